@@ -11,7 +11,7 @@ import { HandlerBots } from './bots/handlers/handler-bots.ts';
 import { planLaunch } from './bots/launch.ts';
 import { Supervisor } from './bots/supervisor.ts';
 import type { BotAccess } from './config/placeholders.ts';
-import { speaksWire, type BotConfig } from './config/schema.ts';
+import { speaksWire, type BotConfig, type Config } from './config/schema.ts';
 import { Workspace } from './config/workspace.ts';
 import { createCore } from './core/core.ts';
 import { Emitter } from './core/events.ts';
@@ -30,6 +30,10 @@ export interface GatewayOptions {
   workspaceFolder: string;
   /** Where the built webview, warden and preload are. */
   assetFolder: string;
+  /** By default, the workspace's own. */
+  dataFolder?: string;
+  /** Takes the place of the workspace's file. */
+  config?: Config;
   port?: number;
   log(text: string): void;
 }
@@ -42,20 +46,18 @@ export interface Gateway {
 }
 
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
-  const workspace = new Workspace(options.workspaceFolder);
-  return claimDataFolder(dataFolderOf(workspace.folder), (previous) =>
-    assemble(workspace, options, previous),
-  );
+  const workspace = new Workspace(options.workspaceFolder, options.config);
+  const { dataFolder = dataFolderOf(workspace.folder) } = options;
+  return claimDataFolder(dataFolder, (previous) => assemble(workspace, { ...options, dataFolder }, previous));
 }
 
 /** Wires the parts together. They know the core and this file, and not each other. */
 async function assemble(
   workspace: Workspace,
-  options: GatewayOptions,
+  options: GatewayOptions & { dataFolder: string },
   previous?: Endpoint,
 ): Promise<Gateway> {
-  const { assetFolder, log } = options;
-  const dataFolder = dataFolderOf(workspace.folder);
+  const { assetFolder, dataFolder, log } = options;
   const onCrash = (error: unknown) => log(maskForLog(String((error as Error).stack ?? error)));
   const endpoint = { pid: process.pid, port: 0, token: previous?.token ?? randomBytes(24).toString('hex') };
 

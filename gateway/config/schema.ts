@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Duration } from '../core/duration.ts';
 import { isLoopback } from '../core/loopback.ts';
 import { Platform } from '../core/model.ts';
+import { DRILL_IDS } from './drill-ids.ts';
 
 /** Names go into URLs and file-like keys, so they are kept plain. */
 const Name = z
@@ -79,6 +80,18 @@ const Bot = z.strictObject({
   stopTimeout: Timeout.prefault('5s').describe('How long a graceful stop may take before the kill.'),
   resetCommand: Text.optional().describe('The message that Reset sends to the bot, such as "/reset".'),
   probe: Text.optional().describe('A message that the bot answers. An empty chat offers it.'),
+  memory: z
+    .strictObject({
+      tell: Text.describe('Tells the bot a fact, such as "My name is Ada".'),
+      ask: Text.describe('Asks for it back, such as "What is my name?".'),
+      expect: Text.describe('What the answer holds if the bot remembers, such as "Ada".'),
+    })
+    .optional()
+    .describe('A dialogue that shows whether the bot remembers, for the memory and identity drills.'),
+  expect: z
+    .partialRecord(z.enum(DRILL_IDS), z.enum(['required', 'accepted']))
+    .default({})
+    .describe('By drill: "required" turns a warning into a failure, "accepted" a failure into a warning.'),
   handler: Text.optional().describe('A .ts or .js module, relative to this file, that exports a handler.'),
   freshnessWindow: Duration.prefault('15m').describe(
     'A handler gets no turn for a message that waited longer.',

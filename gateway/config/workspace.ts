@@ -15,9 +15,13 @@ export class Workspace {
   problem?: Problem;
   private readonly path: string;
 
-  constructor(readonly folder: string) {
+  /** A `fixed` config takes the place of the file, which is then never read. */
+  constructor(
+    readonly folder: string,
+    private readonly fixed?: Config,
+  ) {
     this.path = join(folder, CONFIG_FILE);
-    this.config = loadConfig(this.path);
+    this.config = fixed ?? loadConfig(this.path);
   }
 
   /** Polls, because editors save by renaming, which a watch on the file would not survive. */
@@ -30,7 +34,7 @@ export class Workspace {
   refresh(): void {
     const before = [this.config, this.problem];
     try {
-      this.config = loadConfig(this.path);
+      this.config = this.fixed ?? loadConfig(this.path);
       this.problem = undefined;
     } catch (error) {
       this.problem = problemOf(error);
