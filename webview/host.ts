@@ -1,12 +1,5 @@
 import type { Client, StreamEvent } from '../gateway/api/client.ts';
-import type { ChatTarget, EditorAction } from './protocol.ts';
-
-/** What the user was about to send. It outlives the page. */
-export interface Draft {
-  text?: string;
-  speaker?: string;
-  topicId?: number;
-}
+import type { ChatTarget, Draft, EditorAction } from './protocol.ts';
 
 /** What the chat needs from its surroundings: an editor panel, or a browser tab. */
 export interface Host {
@@ -17,4 +10,8 @@ export interface Host {
   saveDraft(target: ChatTarget, changed: Draft): void;
   saveFile(fileId: string, name: string): Promise<void>;
   runInEditor?(action: EditorAction): void;
+  /** Without it, the chat shows a message's calls itself. */
+  inspect?(threadId: string, messageId: number): void;
+  saveScenario?(threadId: string): void;
+  markSeen?(threadId: string, messageId: number): void;
 }

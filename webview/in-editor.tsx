@@ -5,14 +5,8 @@ import { Emitter } from '../gateway/core/events.ts';
 import { ChatModel } from './chat-model.ts';
 import { Chat } from './components/chat.tsx';
 import { focusComposer } from './components/composer.tsx';
-import type { Draft, Host } from './host.ts';
-import type { ChatTarget, ToExtension, ToPanel } from './protocol.ts';
-
-/** Kept by the editor while the panel is hidden, and across reloads of the window. */
-interface PanelState {
-  target?: ChatTarget;
-  unsent?: Draft;
-}
+import type { Host } from './host.ts';
+import type { PanelState, ToExtension, ToPanel } from './protocol.ts';
 
 export interface EditorApi {
   postMessage(message: ToExtension): void;
@@ -36,11 +30,17 @@ export function startInEditor(root: HTMLElement, editor: EditorApi): void {
         post({ type: 'call', id: lastCallId, operation, input });
       }),
     subscribe: (listener) => events.subscribe(listener),
-    rememberThread: (_target, threadId) => post({ type: 'remember', threadId }),
+    rememberThread: (_target, threadId) => {
+      save({ threadId });
+      post({ type: 'remember', threadId });
+    },
     readDraft: () => editor.getState()?.unsent ?? {},
     saveDraft: (target, changed) => save({ unsent: { ...host.readDraft(target), ...changed } }),
     saveFile: async (fileId, name) => post({ type: 'save', fileId, name }),
     runInEditor: (action) => post({ type: 'action', action }),
+    inspect: (threadId, messageId) => post({ type: 'inspect', threadId, messageId }),
+    saveScenario: (threadId) => post({ type: 'saveScenario', threadId }),
+    markSeen: (threadId, messageId) => post({ type: 'seen', threadId, messageId }),
   };
 
   let chat: ChatModel | undefined;

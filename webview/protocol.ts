@@ -1,7 +1,10 @@
 import type { StreamEvent } from '../gateway/api/client.ts';
-import type { Operation } from '../gateway/api/routes.ts';
 import type { Problem } from '../gateway/core/errors.ts';
-import type { Platform, Thread } from '../gateway/core/model.ts';
+import type { Message } from '../gateway/core/message.ts';
+import type { Marker, Platform, Thread } from '../gateway/core/model.ts';
+import type { ToExtension } from './panel-messages.ts';
+
+export type { ToExtension };
 
 /** Whose conversation a chat shows. */
 export interface ChatTarget {
@@ -42,18 +45,39 @@ export const GROUP_KINDS = [
 ] as const;
 
 /** What only the editor can do for a chat. */
-export type EditorAction = 'startGateway' | 'showOutput';
+export type EditorAction = Extract<ToExtension, { type: 'action' }>['action'];
 
-/** The panel has no token and no network: the extension makes its calls. */
-export type ToExtension =
-  | { type: 'ready' }
-  | { type: 'call'; id: number; operation: Operation; input: object }
-  | { type: 'remember'; threadId: string }
-  | { type: 'save'; fileId: string; name: string }
-  | { type: 'action'; action: EditorAction };
+/** What the user was about to send. It outlives the page. */
+export interface Draft {
+  text?: string;
+  speaker?: string;
+  topicId?: number;
+}
+
+/** Messages to read with no gateway behind them, such as a finding of the check. */
+export interface Recording {
+  title: string;
+  note?: string;
+  platform: Platform;
+  threads: { label: string; messages: Message[]; markers: Marker[] }[];
+  /** The messages that the note is about. */
+  highlightIds?: number[];
+}
+
+/** Kept by the editor while the panel is hidden, and handed to the extension after a reload of the window. */
+export interface PanelState {
+  target?: ChatTarget;
+  threadId?: string;
+  unsent?: Draft;
+  recording?: Recording;
+}
 
 export type ToPanel =
   | { type: 'open'; target: ChatTarget; threadId?: string; isFresh?: boolean }
+  /** After `open`: scrolls to a message, however old, and changes the thread if need be. */
+  | { type: 'reveal'; threadId: string; messageId: number }
+  /** In place of `open`. */
+  | { type: 'recording'; recording: Recording }
   | { type: 'focus' }
   | { type: 'event'; event: StreamEvent }
   | { type: 'answer'; id: number; output?: unknown; problem?: Problem };
