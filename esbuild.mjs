@@ -31,7 +31,11 @@ const results = await Promise.all([
     external: ['bufferutil', 'utf-8-validate'],
   }),
   build({ ...shared, entryPoints: ['gateway/index.ts'], format: 'esm', minifyWhitespace: false }),
-  build({ ...node, entryPoints: { extension: 'extension/extension.ts' }, external: ['vscode'] }),
+  build({
+    ...node,
+    entryPoints: { extension: 'extension/extension.ts', anchor: 'extension/debug/anchor.ts' },
+    external: ['vscode'],
+  }),
   // It runs on whichever Node the bot uses, and shows in the bot's stack traces.
   build({
     ...node,

@@ -42,6 +42,15 @@ export function readHistory(state: State, thread: Thread, query: HistoryQuery): 
   return { messages, markers, hasMore: start > 0 };
 }
 
+/** The oldest messages that are newer than the one with this id. `hasMore` tells of newer ones still. */
+export function readLater(state: State, thread: Thread, afterId: number, limit: number): HistoryPage {
+  const history = state.history(thread.id);
+  const start = countLeading(history, ({ id }) => id <= afterId);
+  const [first, next] = [history[start], history[start + limit]];
+  const markers = first ? markersBetween(state, thread, start > 0 ? first : undefined, next) : [];
+  return { messages: history.slice(start, start + limit), markers, hasMore: next !== undefined };
+}
+
 function search(history: Message[], end: number, text: string, limit: number): HistoryPage {
   const needle = foldCase(text);
   const found: Message[] = [];
