@@ -1,24 +1,41 @@
+import { once } from 'node:events';
+import { InvalidArgumentError, type Command } from 'commander';
 import { chatUrlOf } from '../api/client.ts';
 import type { GatewayEvent } from '../api/events.ts';
 import { describeProblem } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
 import { urlOf } from '../store/endpoint.ts';
+import { stopSignal } from './exit.ts';
 import { tellParent } from './parent.ts';
 
-export interface ServeOptions {
+interface ServeOptions {
   port?: number;
   json?: boolean;
   start: boolean;
 }
 
-export async function serve({ port, json, start }: ServeOptions): Promise<void> {
+export function registerServe(program: Command): void {
+  program
+    .command('serve')
+    .description('serve the threadlab.json in this folder, and start its bots')
+    .option('--port <number>', 'the port to listen on (default: the last one used, or a free one)', parsePort)
+    .option('--json', 'print {"url","token"} as the first line, once listening')
+    .option('--no-start', 'leave the bots stopped')
+    .action(serve);
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('Use a number up to 65535.');
+  return Number(text);
+}
+
+async function serve({ port, json, start }: ServeOptions): Promise<void> {
   // A reader that goes away, as `head -1` does, must not take the gateway with it.
   for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
   const log = (text: string) => void process.stderr.write(`${text}\n`);
   const starting = startGateway({ workspaceFolder: process.cwd(), assetFolder: __dirname, port, log });
-  const askedToStop = new Promise((resolve) => {
-    for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) process.on(event, resolve);
-  });
+  const askedToStop = once(stopSignal(), 'abort');
   const gateway = await starting;
 
   const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { addUser, removeUser, renameUser } from '../../../gateway/config/edit-users.ts';
 import { parseConfig } from '../../../gateway/config/load.ts';
 

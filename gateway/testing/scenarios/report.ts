@@ -1,0 +1,34 @@
+import type { Problem } from '../../core/errors.ts';
+import type { PlatformName } from './steps.ts';
+
+/** Why a step did not pass. */
+export interface StepFailure {
+  /** The whole story, for a person. */
+  message: string;
+  /** For a diff. */
+  expected: string;
+  actual: string;
+  /** The bot's last lines. */
+  output: string[];
+}
+
+/** One file on one platform. Without a platform, the file could not be read or has no bot. */
+export interface ScenarioId {
+  /** An absolute path. */
+  file: string;
+  platform?: PlatformName;
+}
+
+export type ScenarioResult = ScenarioId & { title: string; durationMs: number } & (
+    | { outcome: 'passed' }
+    | { outcome: 'failed'; line: number; failure: StepFailure }
+    /** It could not be run. */
+    | { outcome: 'error'; line?: number; problem: Problem }
+  );
+
+/** What `threadlab test` tells a parent that started it with an IPC channel. Lines count from 1. */
+export type ScenarioMessage =
+  | ({ type: 'scenario-started'; title: string } & ScenarioId)
+  | ({ type: 'scenario-step'; line: number } & ScenarioId)
+  | ({ type: 'scenario-output'; text: string } & ScenarioId)
+  | ({ type: 'scenario-ended' } & ScenarioResult);

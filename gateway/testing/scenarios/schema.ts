@@ -1,0 +1,2 @@
+export { renderScenario } from './render.ts';
+export type * from './steps.ts';
