@@ -53,7 +53,7 @@ export function startInEditor(root: HTMLElement, editor: EditorApi): void {
       calls.delete(message.id);
     }
     if (message.type === 'open') {
-      save({ target: message.target });
+      save({ target: message.target, folder: message.folder });
       chat ??= new ChatModel(host, message.target);
       render(<Chat chat={chat} />, root);
       void (message.isFresh ? chat.newChat() : chat.open(message.threadId));

@@ -67,13 +67,15 @@ export interface Recording {
 /** Kept by the editor while the panel is hidden, and handed to the extension after a reload of the window. */
 export interface PanelState {
   target?: ChatTarget;
+  /** The workspace folder whose gateway the chat belongs to. */
+  folder?: string;
   threadId?: string;
   unsent?: Draft;
   recording?: Recording;
 }
 
 export type ToPanel =
-  | { type: 'open'; target: ChatTarget; threadId?: string; isFresh?: boolean }
+  | { type: 'open'; target: ChatTarget; folder?: string; threadId?: string; isFresh?: boolean }
   /** After `open`: scrolls to a message, however old, and changes the thread if need be. */
   | { type: 'reveal'; threadId: string; messageId: number }
   /** In place of `open`. */
