@@ -1,11 +1,15 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import split2 from 'split2';
 import { Emitter } from '../core/events.ts';
 import type { Launch } from './launch.ts';
+import { prepareWarden, takeWarden } from './spare-warden.ts';
 import type { Exit, StopOrder, WardenOrder, WardenReport } from './warden-protocol.ts';
 
 /** Output that never ends its line must not fill the gateway's memory. */
 const LINE_LIMIT = { maxLength: 2 ** 20, skipOverflow: true };
+
+/** Time for the warden at hand to spawn its bot first. */
+const SPARE_AFTER_MS = 100;
 
 /** One run of a bot's command, under its warden. */
 export class BotProcess {
@@ -21,14 +25,7 @@ export class BotProcess {
   private readonly warden: ChildProcess;
 
   constructor(wardenPath: string, launch: Launch, onLine: (line: string) => void) {
-    this.warden = spawn(process.execPath, [wardenPath], {
-      // In a group of its own, so that it survives whatever kills the gateway's group.
-      detached: true,
-      env: { ...process.env, NODE_OPTIONS: undefined },
-      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-      serialization: 'advanced',
-      windowsHide: true,
-    });
+    this.warden = takeWarden(wardenPath);
     for (const stream of [this.warden.stdout, this.warden.stderr]) {
       stream?.pipe(split2(LINE_LIMIT)).on('data', onLine);
     }
@@ -47,6 +44,8 @@ export class BotProcess {
       });
     });
     this.order({ type: 'launch', launch });
+    // Restarts come often, and need not wait for a warden.
+    setTimeout(prepareWarden, SPARE_AFTER_MS, wardenPath).unref();
   }
 
   stop(order: StopOrder): void {

@@ -68,6 +68,6 @@ describe('a Baileys bot’s time until it is ready', () => {
       { ms: Math.round(median(times[name])), ratio: Number(ratioOf(name).toFixed(2)) },
     ];
     console.table(Object.fromEntries(Object.keys(times).map(rowOf)));
-    assert.ok(ratioOf('login') <= MAX_RATIO);
+    assert.ok(Math.max(ratioOf('login'), ratioOf('pairing')) <= MAX_RATIO);
   });
 });

@@ -3,7 +3,7 @@ import type { AuthenticationCreds } from '@whiskeysockets/baileys';
 import type { PairingSecret } from './linked-device.ts';
 
 /** Time for a bot to answer its QR by asking for a code instead. */
-const GLANCE_MS = 50;
+const GLANCE_MS = 10;
 const CODE_PATIENCE_MS = 5000;
 
 /**

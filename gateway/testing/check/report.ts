@@ -1,0 +1,55 @@
+import type { DrillId } from '../../config/drill-ids.ts';
+import type { Problem } from '../../core/errors.ts';
+import type { Message } from '../../core/message.ts';
+import type { Marker, Platform, Thread } from '../../core/model.ts';
+
+export type Verdict = 'pass' | 'warn' | 'fail' | 'skipped';
+
+/** One line of the proof. */
+export interface Moment {
+  /** Since the drill began. */
+  atMs: number;
+  /** A user's name, the bot's, or "Threadlab". */
+  who: string;
+  what: string;
+}
+
+export interface Conversation {
+  thread: Thread;
+  messages: Message[];
+  markers: Marker[];
+}
+
+/** What comes with a `warn` or a `fail`. */
+export interface Finding {
+  cause: string;
+  cure: string;
+  timeline: Moment[];
+  conversations: Conversation[];
+  /** The bot's last lines. */
+  output: string[];
+  /** The text of a `*.chat.yaml` file that fails for the same reason. */
+  scenario: string;
+}
+
+export interface Subject {
+  bot: string;
+  platform: Platform;
+}
+
+export interface DrillResult extends Subject {
+  id: DrillId;
+  verdict: Verdict;
+  /** What the user saw, or why the drill could not judge. */
+  reason: string;
+  durationMs: number;
+  finding?: Finding;
+}
+
+/** The check's progress. A parent that started it with an IPC channel gets each of these. */
+export type CheckEvent =
+  | ({ type: 'control-started' } & Subject)
+  | ({ type: 'control-passed'; summary: string } & Subject)
+  | ({ type: 'not-judged'; problem: Problem } & Subject)
+  | ({ type: 'drill-started'; id: DrillId } & Subject)
+  | { type: 'drill-ended'; result: DrillResult };
