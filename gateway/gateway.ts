@@ -15,7 +15,7 @@ import { speaksWire, type BotConfig, type Config } from './config/schema.ts';
 import { Workspace } from './config/workspace.ts';
 import { createCore } from './core/core.ts';
 import { Emitter } from './core/events.ts';
-import type { Happening, Platform } from './core/model.ts';
+import { Platform, type Happening } from './core/model.ts';
 import type { Platforms } from './core/platform.ts';
 import { maskForLog } from './core/secrets.ts';
 import type { PlatformHost, WirePlatform } from './platforms/shared/wire-platform.ts';
@@ -25,6 +25,7 @@ import { WhatsApp } from './platforms/whatsapp/whatsapp.ts';
 import { claimDataFolder } from './store/data-folder.ts';
 import { dataFolderOf, urlOf, type Endpoint } from './store/endpoint.ts';
 import { FileStore } from './store/file-store.ts';
+import { Wiretap } from './testing/traffic/wiretap.ts';
 
 export interface GatewayOptions {
   workspaceFolder: string;
@@ -42,6 +43,8 @@ export interface Gateway {
   endpoint: Endpoint;
   events: Emitter<GatewayEvent>;
   startBots(): Promise<void>;
+  /** Settles once no follower of the events holds the gateway. */
+  released(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -90,40 +93,53 @@ async function assemble(
     }
   }
 
+  const wiretap = new Wiretap(core.ledger, {
+    canKill: (bot) => supervisor.bot(bot).hasProcess,
+    kill: (bot) => supervisor.bot(bot).stop('SIGKILL'),
+  });
+  wiretap.calls.subscribe((call) => events.emit({ type: 'call', call }));
+  wiretap.faults.changes.subscribe((faults) => events.emit({ type: 'faults', faults }));
+
   const host: PlatformHost = {
     core,
     workspace,
+    wiretap,
     url: () => urlOf(endpoint),
     statusOf: (bot) => supervisor.bot(bot).status,
+    isDebugging: (bot) => supervisor.bot(bot).debug !== undefined,
     onListening: (bot, pid) => supervisor.onListening(bot, pid),
     tell: (bot, line) => supervisor.bot(bot).log(`[Threadlab] ${line}`),
-    onRefusal(refusal) {
-      host.tell(refusal.bot, `${refusal.method} was refused: ${refusal.reason}`);
-      events.emit({ type: 'refusal', ...refusal });
+    onRefusal({ bot, method, status, reason: unmasked }, threadId) {
+      const reason = maskForLog(unmasked);
+      if (threadId && core.ledger.state.threads.has(threadId))
+        mark({ kind: 'refused', threadId, method, reason });
+      host.tell(bot, `${method} was refused: ${reason}`);
+      events.emit({ type: 'refusal', bot, method, status, reason });
     },
     onCrash,
   };
   const whatsapp = new WhatsApp(host, assetFolder);
-  const wires = new Map<Platform, WirePlatform>([
-    ['telegram', createTelegram(host)],
-    ['whatsapp', whatsapp],
-    ['whatsapp-cloud', createWhatsAppCloud(host)],
-  ]);
-  for (const [platform, { rules }] of wires) platforms[platform] = rules;
+  const wires: Record<Platform, WirePlatform> = {
+    telegram: createTelegram(host),
+    whatsapp,
+    'whatsapp-cloud': createWhatsAppCloud(host),
+  };
+  const allWires = Object.values(wires);
+  for (const platform of Platform.options) platforms[platform] = wires[platform].rules;
   const accessOf = (bot: BotConfig): BotAccess =>
     Object.fromEntries(
-      [...wires]
-        .filter(([platform]) => speaksWire(bot, platform))
-        .map(([platform, wire]) => [platform, wire.accessFor(bot)]),
+      Platform.options
+        .filter((platform) => speaksWire(bot, platform))
+        .map((platform) => [platform, wires[platform].accessFor(bot)]),
     );
 
   const supervisor: Supervisor = new Supervisor(workspace, {
     mark,
     emit(event) {
       events.emit(event);
-      if (event.type === 'bot') for (const wire of wires.values()) wire.onBotState(event.bot, event.state);
+      if (event.type === 'bot') for (const wire of allWires) wire.onBotState(event.bot, event.state);
     },
-    prepare: (bot) => Promise.all([...wires.values()].map((wire) => wire.beforeStart?.(bot))),
+    prepare: (bot) => Promise.all(allWires.map((wire) => wire.beforeStart?.(bot))),
     spawn(bot, onLine) {
       const launch = planLaunch(bot, {
         workspaceFolder: workspace.folder,
@@ -131,37 +147,50 @@ async function assemble(
         dataFolder,
         port: endpoint.port,
         access: accessOf(bot),
+        debug: supervisor.bot(bot.name).debug,
       });
       const process = new BotProcess(join(assetFolder, 'warden.cjs'), launch, onLine);
       if (bot.handler) handlerBots.attach(bot, bot.handler, process);
       process.windDown ??= async ({ signal }) => {
-        if (signal !== 'SIGKILL')
-          await Promise.all([...wires.values()].map((wire) => wire.beforeStop?.(bot.name)));
+        if (signal !== 'SIGKILL') await Promise.all(allWires.map((wire) => wire.beforeStop?.(bot.name)));
       };
       return process;
     },
   });
-  const handlerBots: HandlerBots = new HandlerBots(core, workspace, supervisor);
+  const handlerBots: HandlerBots = new HandlerBots(core, workspace, supervisor, wiretap);
 
   const app = createServer(onCrash);
-  const handlers = createHandlers({ core, workspace, supervisor, handlerBots, whatsapp, accessOf, onCrash });
+  const handlers = createHandlers({
+    core,
+    workspace,
+    supervisor,
+    handlerBots,
+    whatsapp,
+    wires,
+    wiretap,
+    transportOf: (bot, platform) => (bot.handler ? 'handler' : wires[platform].transportOf(bot.name)),
+    accessOf,
+    onCrash,
+  });
   await app.register(apiPlugin, { prefix: '/api', token: endpoint.token, handlers, events: stream });
   await app.register(pagePlugin, { assetFolder });
-  for (const { routes } of wires.values()) await app.register(routes);
+  for (const { routes } of allWires) await app.register(routes);
   endpoint.port = await listen(app, options.port, previous?.port);
   mark({ kind: 'gateway-restarted' });
-  for (const wire of wires.values()) wire.start();
+  for (const wire of allWires) wire.start();
   const unwatch = workspace.watch();
 
   return {
     endpoint,
     events,
     startBots: () => supervisor.startAll(),
+    released: () => stream.released(),
     async close() {
       unwatch();
       stream.close();
+      wiretap.close();
       await supervisor.close();
-      for (const wire of wires.values()) wire.close();
+      for (const wire of allWires) wire.close();
       // The open port is what holds the data folder, so it is given up last.
       store.close();
       await app.close();

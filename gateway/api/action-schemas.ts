@@ -8,7 +8,7 @@ import { Platform } from '../core/model.ts';
 // The operations in which a simulated person does something.
 
 export const ById = z.object({ id: z.guid('is not a thread id (a UUID)').toLowerCase() });
-const ByMessage = ById.extend({ messageId: z.coerce.number<number>().int() });
+export const ByMessage = ById.extend({ messageId: z.coerce.number<number>().int() });
 const Acting = z.strictObject({
   user: z.string().optional().describe('The member of a group who acts. By default, its creator.'),
 });

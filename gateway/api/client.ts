@@ -1,7 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { fail, problemOf, ThreadlabError, type Problem } from '../core/errors.ts';
 import type { GatewayEvent } from './events.ts';
-import { ROUTES, type Operation } from './routes.ts';
+import { HOLD_HEADER, ROUTES, type Operation } from './routes.ts';
 import type { Input, Output } from './schemas.ts';
 
 const RECONNECT_MS = 300;
@@ -43,14 +43,22 @@ export function createClient(address: Address): Client {
   };
 }
 
-/** Follows the event stream, resuming where it left off, until the returned function is called. */
-export function followEvents(address: Address, listener: (event: StreamEvent) => void): () => void {
+/**
+ * Follows the event stream, resuming where it left off, until the returned function is called.
+ * With `holdsGateway`, a gateway whose parent has gone keeps running for this follower.
+ */
+export function followEvents(
+  address: Address,
+  listener: (event: StreamEvent) => void,
+  { holdsGateway = false } = {},
+): () => void {
   const stopped = new AbortController();
   let lastId: string | undefined;
   let isConnected: boolean | undefined;
 
   async function read(): Promise<never> {
     const headers: Record<string, string> = lastId ? { 'last-event-id': lastId } : {};
+    if (holdsGateway) headers[HOLD_HEADER] = '1';
     const response = await request(address, '/events', { headers, signal: stopped.signal });
     isConnected = true;
     // A reader that is cut off before its first event must still learn that it missed some.

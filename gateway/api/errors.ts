@@ -14,6 +14,8 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   unknown_thread: 404,
   unknown_message: 404,
   unknown_file: 404,
+  unknown_fault: 404,
+  unknown_call: 404,
   bot_not_managed: 409,
   config_missing: 409,
   config_invalid: 409,
@@ -23,6 +25,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   queue_full: 429,
   check_failed: 502,
   gateway_unavailable: 503,
+  store_unavailable: 503,
   store_unwritable: 507,
 };
 

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { GatewayEvent } from './events.ts';
+import { isFleeting, type GatewayEvent } from './events.ts';
 
 const REPLAYABLE_EVENTS = 5000;
 const MAX_UNREAD_BYTES = 16 * 2 ** 20;
@@ -10,6 +10,7 @@ const HEARTBEAT_MS = 20_000;
 export class EventStream {
   isClosed = false;
   private readonly readers = new Set<ServerResponse>();
+  private readonly holders = new Set<Promise<unknown>>();
   private readonly recent = new Map<number, string>();
   // Starting from the time puts every id above those of earlier gateways, which this one cannot replay.
   private lastId = Date.now() * 1000;
@@ -17,8 +18,7 @@ export class EventStream {
   private readonly heartbeat = setInterval(() => this.broadcast(': ping\n\n'), HEARTBEAT_MS).unref();
 
   publish(event: GatewayEvent): void {
-    // Output and typing are worthless late, and would push the rest out of the window.
-    if (['output', 'typing', 'draft'].includes(event.type)) return this.broadcast(frame(event));
+    if (isFleeting(event.type)) return this.readers.size > 0 ? this.broadcast(frame(event)) : undefined;
     // What was erased must not be replayed.
     if (event.type === 'erased') this.recent.clear();
     const text = frame(event, ++this.lastId);
@@ -27,11 +27,21 @@ export class EventStream {
     this.broadcast(text);
   }
 
-  attach(response: ServerResponse, lastEventId: string | undefined): void {
+  attach(response: ServerResponse, lastEventId: string | undefined, isHolder = false): void {
     response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-store' });
     response.write(lastEventId === undefined ? ': connected\n\n' : this.since(Number(lastEventId)));
     this.readers.add(response);
     response.once('close', () => this.readers.delete(response));
+    if (!isHolder) return;
+    const left: Promise<unknown> = new Promise((resolve) => response.once('close', resolve)).then(() =>
+      this.holders.delete(left),
+    );
+    this.holders.add(left);
+  }
+
+  /** Settles once no reader holds the gateway. */
+  async released(): Promise<void> {
+    while (this.holders.size > 0) await Promise.all(this.holders);
   }
 
   close(): void {

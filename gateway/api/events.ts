@@ -1,11 +1,19 @@
 import type { BotEvent } from '../bots/status.ts';
 import type { Problem } from '../core/errors.ts';
 import type { CoreEvent } from '../core/events.ts';
+import type { Fault } from '../testing/faults/schema.ts';
+import type { Call } from '../testing/traffic/schema.ts';
 
 export type GatewayEvent =
   | CoreEvent
   | BotEvent
   | { type: 'refusal'; bot: string; method: string; status: number; reason: string }
+  | { type: 'faults'; faults: Fault[] }
+  /** A call is held, or has ended. */
+  | { type: 'call'; call: Call }
   | { type: 'config'; problem?: Problem }
   /** Events were missed and cannot be replayed: read the state afresh. */
   | { type: 'resync' };
+
+/** Frequent, and worthless late or kept elsewhere: they are not replayed, and change no overview. */
+export const isFleeting = (type: string) => ['output', 'typing', 'draft', 'call'].includes(type);

@@ -1,16 +1,20 @@
 import { Emitter } from '../core/events.ts';
 import type { Problem } from '../core/errors.ts';
+import type { Fault } from '../testing/faults/schema.ts';
 import type { Client, StreamEvent } from './client.ts';
+import { isFleeting } from './events.ts';
 import type { BotInfo, ThreadInfo, UserInfo } from './schemas.ts';
 
 const MIN_REFRESH_GAP_MS = 100;
 
-/** A client's live copy of the bots, users and threads, for a tree or a picker. */
+/** A client's live copy of the bots, users, threads and faults, for a tree or a picker. */
 export class Overview {
   readonly changes = new Emitter<void>();
   bots: BotInfo[] = [];
   users: UserInfo[] = [];
   threads: ThreadInfo[] = [];
+  faults: Fault[] = [];
+  clockOffsetMs = 0;
   configProblem?: Problem;
   private readonly threadsByUser = new Map<string, ThreadInfo[]>();
   private isStale = false;
@@ -20,7 +24,7 @@ export class Overview {
 
   /** However many events arrive, one refresh runs at a time. */
   async onEvent({ type }: StreamEvent): Promise<void> {
-    if (['output', 'typing', 'draft', 'disconnected'].includes(type)) return;
+    if (isFleeting(type) || type === 'disconnected') return;
     this.isStale = true;
     if (this.isRefreshing) return;
     this.isRefreshing = true;
@@ -42,11 +46,13 @@ export class Overview {
       { bots: this.bots },
       { users: this.users },
       { threads: this.threads },
-      { configProblem: this.configProblem },
+      { faults: this.faults },
+      { configProblem: this.configProblem, clockOffsetMs: this.clockOffsetMs },
     ] = await Promise.all([
       this.client('listBots', {}),
       this.client('listUsers', {}),
       this.client('listThreads', {}),
+      this.client('listFaults', {}),
       this.client('getGateway', {}),
     ]);
     this.threadsByUser.clear();

@@ -7,7 +7,7 @@ import { failShuttingDown } from '../core/errors.ts';
 import { requireLocal, requireToken } from './access.ts';
 import type { EventStream } from './event-stream.ts';
 import type { Handlers } from './handlers/services.ts';
-import { ROUTES, type Operation } from './routes.ts';
+import { HOLD_HEADER, ROUTES, type Operation } from './routes.ts';
 import { ErrorBody, SCHEMAS, type OperationSchema } from './schemas.ts';
 
 export interface ApiOptions {
@@ -66,7 +66,11 @@ export async function apiPlugin(
     headers: z.looseObject({ 'last-event-id': z.string().optional() }),
   };
   app.get('/events', { schema: eventsSchema }, (request, reply) => {
-    events.attach(reply.hijack().raw, request.headers['last-event-id'] as string | undefined);
+    events.attach(
+      reply.hijack().raw,
+      request.headers['last-event-id'] as string | undefined,
+      HOLD_HEADER in request.headers,
+    );
   });
   app.get('/openapi.json', { schema: { hide: true } }, async () => app.swagger());
 }

@@ -16,6 +16,7 @@ export const ROUTES = {
   checkThread: ['GET', '/threads/:id'],
   sendMessage: ['POST', '/threads/:id/messages'],
   readMessages: ['GET', '/threads/:id/messages'],
+  searchMessages: ['GET', '/messages'],
   resetThread: ['POST', '/threads/:id/reset'],
   stopTurn: ['POST', '/threads/:id/stop'],
   sendFile: ['POST', '/threads/:id/files'],
@@ -32,7 +33,17 @@ export const ROUTES = {
   setMember: ['POST', '/threads/:id/members'],
   disconnectBot: ['POST', '/bots/:name/disconnect'],
   setAddressing: ['POST', '/threads/:id/addressing'],
+  addFault: ['POST', '/faults'],
+  listFaults: ['GET', '/faults'],
+  clearFault: ['DELETE', '/faults/:id'],
+  clearFaults: ['DELETE', '/faults'],
+  listCalls: ['GET', '/traffic'],
+  readCall: ['GET', '/traffic/:id'],
+  redeliver: ['POST', '/threads/:id/messages/:messageId/redeliver'],
   readFile: ['GET', '/files/:id'],
 } as const;
+
+/** A reader of the event stream sends it to keep the gateway running. */
+export const HOLD_HEADER = 'threadlab-hold';
 
 export type Operation = keyof typeof ROUTES;

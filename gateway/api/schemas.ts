@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BOT_STATES } from '../bots/status.ts';
+import { BOT_STATES, TRANSPORTS } from '../bots/status.ts';
 import { Duration } from '../core/duration.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import { IsoDate, PageSize } from '../core/history.ts';
@@ -8,6 +8,7 @@ import { Marker, Platform, StopSignal, Thread, TranscriptEntry, TranscriptRole }
 import { ACTION_SCHEMAS, ById } from './action-schemas.ts';
 import type { Operation } from './routes.ts';
 import { WHATSAPP_SCHEMAS } from './whatsapp-schemas.ts';
+import { WIRE_SCHEMAS } from './wire-schemas.ts';
 
 const Problem = z.object({
   code: z.string() as unknown as z.ZodType<ErrorCode>,
@@ -29,6 +30,10 @@ const BotInfo = z.object({
     .describe('`stalled`: alive, but it never connected. `waiting`: started by hand, and not connected.'),
   managed: z.boolean().describe('Whether Threadlab starts and stops it.'),
   hasHandler: z.boolean(),
+  transports: z
+    .partialRecord(Platform, z.enum(TRANSPORTS))
+    .describe('How it gets its messages. Telegram’s is absent until the bot polls or sets a webhook.'),
+  isDebugging: z.boolean(),
   pid: z.int().optional(),
   queued: z.int().describe('Messages that it has not confirmed.'),
   problem: Problem.optional(),
@@ -51,6 +56,12 @@ export type ThreadInfo = z.infer<typeof ThreadInfo>;
 
 const ByName = z.object({ name: z.string() });
 const WithSignal = z.strictObject({ signal: StopSignal.default('SIGTERM') });
+const Starting = WithSignal.extend({
+  debug: z
+    .strictObject({ env: z.record(z.string(), z.string()) })
+    .nullish()
+    .describe('The variables that attach a debugger. They hold for later starts too, until null is given.'),
+});
 const ByKey = z.object({ key: z.string().min(1) });
 const Limit = z.coerce.number<number>().pipe(PageSize);
 
@@ -87,19 +98,19 @@ export const SCHEMAS = {
   startBot: {
     summary: 'Starts a bot, unless it is running. Answers once it is connected',
     params: ByName,
-    input: WithSignal,
+    input: Starting,
     output: BotInfo,
   },
   stopBot: {
     summary: 'Stops a bot’s whole process tree. Answers once it is gone',
     params: ByName,
-    input: WithSignal,
+    input: WithSignal.extend({ debug: z.null().optional().describe('Null ends debugging.') }),
     output: BotInfo,
   },
   restartBot: {
     summary: 'Stops a bot and starts it again. Answers once it is connected',
     params: ByName,
-    input: WithSignal,
+    input: Starting,
     output: BotInfo,
   },
   advanceClock: {
@@ -167,6 +178,11 @@ export const SCHEMAS = {
       thread: Thread,
     }),
   },
+  searchMessages: {
+    summary: 'Searches all history. Newest first',
+    input: z.strictObject({ q: z.string().min(1, 'is empty'), limit: Limit.default(30) }),
+    output: z.object({ hits: z.array(z.object({ message: Message, thread: Thread })), hasMore: z.boolean() }),
+  },
   resetThread: {
     summary: 'Ends the session. Only `keepHistory: false` also clears the thread',
     params: ById,
@@ -179,6 +195,7 @@ export const SCHEMAS = {
     output: z.object({ stopped: z.boolean() }),
   },
   ...WHATSAPP_SCHEMAS,
+  ...WIRE_SCHEMAS,
   readFile: {
     summary: 'The bytes of a message’s media',
     params: z.object({ id: z.string() }),

@@ -12,7 +12,7 @@ import {
   stoppedEarly,
 } from './diagnosis.ts';
 import { watchPoller } from './poller-watch.ts';
-import type { BotEvent, BotState, BotStatus } from './status.ts';
+import type { BotEvent, BotState, BotStatus, Debug } from './status.ts';
 
 const KEPT_LINES = 500;
 const KEPT_LINE_LENGTH = 4000;
@@ -44,6 +44,8 @@ interface Run {
 export class Bot {
   /** The last lines of the current or last run. */
   output: string[] = [];
+  /** While it is set, the bot may stand still for any length of time. */
+  debug?: Debug;
   private state: BotState = 'stopped';
   private problem?: Problem;
   private run?: Run;
@@ -149,7 +151,7 @@ export class Bot {
     let settleStart!: Run['settleStart'];
     const started = new Promise<Problem | undefined>((resolve) => (settleStart = resolve));
     const patience = setTimeout(() => {
-      if (run.isConnected || run.stoppedBy) return;
+      if (run.isConnected || run.stoppedBy || this.debug) return;
       // It is left running: it may yet connect, and its output shows where it is stuck.
       this.enter('stalled', diagnoseSilence(config, this.output));
       settleStart(this.problem);

@@ -1,13 +1,15 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { npmRunPathEnv } from 'npm-run-path';
+import { parse } from 'shell-quote';
 import { fillPlaceholders, placeholdersIn, type BotAccess } from '../config/placeholders.ts';
 import { CONFIG_FILE } from '../config/file.ts';
 import type { BotConfig } from '../config/schema.ts';
-import { fail } from '../core/errors.ts';
+import { fail, refuse } from '../core/errors.ts';
 import { withRedirect } from './redirect/environment.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
 import { findRuntime } from './runtime.ts';
+import type { Debug } from './status.ts';
 
 /** All that is needed to run a bot's process. */
 export interface Launch {
@@ -26,10 +28,11 @@ export interface LaunchContext {
   port: number;
   /** For the platforms that the bot speaks itself. */
   access: BotAccess;
+  debug?: Debug;
 }
 
 export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
-  const { workspaceFolder, assetFolder, dataFolder, port, access } = context;
+  const { workspaceFolder, assetFolder, dataFolder, port, access, debug } = context;
   const cwd = resolve(workspaceFolder, bot.cwd ?? '.');
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) refuseMissing(bot, 'cwd', cwd);
 
@@ -45,20 +48,37 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   };
   const redirect = writeRedirectFiles(dataFolder, bot.name, join(assetFolder, 'preload.cjs'), target);
   const env = withRedirect(
-    npmRunPathEnv({ cwd, env: { ...inherited, ...own }, addExecPath: false }),
+    npmRunPathEnv({ cwd, env: withDebugger({ ...inherited, ...own }, debug), addExecPath: false }),
     redirect,
   );
 
   if (bot.handler) {
     const module = resolve(workspaceFolder, bot.handler);
     if (!statSync(module, { throwIfNoEntry: false })?.isFile()) refuseMissing(bot, 'handler', module);
-    // The host runs on the gateway's own Node. Electron may ignore NODE_OPTIONS, so the preload is named again.
-    const nodeArgs = ['--require', redirect.loaderPath, join(assetFolder, 'host.cjs'), module];
+    // The host runs on the gateway's own Node. Electron may ignore NODE_OPTIONS, so preloads are named again.
+    const attaching = parse(debug?.env.NODE_OPTIONS ?? '', (name) => `$${name}`).filter(
+      (word) => typeof word === 'string',
+    );
+    const nodeArgs = ['--require', redirect.loaderPath, ...attaching, join(assetFolder, 'host.cjs'), module];
     return { command: process.execPath, nodeArgs, cwd, env: { ...env, ELECTRON_RUN_AS_NODE: '1' } };
   }
   const command = bot.command ?? refuseUnmanaged(bot);
   requireRedirectable(bot, command, cwd);
   return { command: fill(command), cwd, env };
+}
+
+function withDebugger(env: NodeJS.ProcessEnv, debug?: Debug): NodeJS.ProcessEnv {
+  if (!debug) return env;
+  return { ...env, ...debug.env, NODE_OPTIONS: [env.NODE_OPTIONS, debug.env.NODE_OPTIONS].join(' ').trim() };
+}
+
+export function requireDebuggable({ name, command, cwd = '.' }: BotConfig, workspaceFolder: string): void {
+  const runtime = (command && findRuntime(command, resolve(workspaceFolder, cwd))) ?? 'node';
+  if (runtime === 'node') return;
+  refuse(
+    `${name} runs on ${runtime}, and Threadlab attaches a debugger only to Node.`,
+    `Remove its "command" from ${CONFIG_FILE}, and start it by hand under its own debugger.`,
+  );
 }
 
 function refuseMissing({ name }: BotConfig, setting: string, path: string): never {

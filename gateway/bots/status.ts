@@ -11,6 +11,14 @@ export const BOT_STATES = [
 ] as const;
 export type BotState = (typeof BOT_STATES)[number];
 
+export const TRANSPORTS = ['polling', 'webhook', 'socket', 'handler'] as const;
+export type Transport = (typeof TRANSPORTS)[number];
+
+/** The variables with which a debugger attaches to every Node process of a bot. */
+export interface Debug {
+  env: Record<string, string>;
+}
+
 export interface BotStatus {
   state: BotState;
   pid?: number;

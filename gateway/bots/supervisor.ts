@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { BotConfig } from '../config/schema.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { failShuttingDown, ThreadlabError } from '../core/errors.ts';
 import type { StopSignal } from '../core/model.ts';
 import { Bot, type BotHost } from './bot.ts';
-import { refuseUnmanaged } from './launch.ts';
-import type { BotStatus } from './status.ts';
+import { refuseUnmanaged, requireDebuggable } from './launch.ts';
+import type { BotStatus, Debug } from './status.ts';
 
 export const isManaged = (config: BotConfig) => Boolean(config.command ?? config.handler);
 
@@ -36,18 +37,23 @@ export class Supervisor {
     return isManaged(config) || status.state === 'running' ? status : { state: 'waiting' };
   }
 
-  async start(name: string): Promise<void> {
+  /** `debug` holds for later starts too, until it is null. A change to it takes a new process. */
+  async start(name: string, debug?: Debug | null): Promise<void> {
     const config = this.freshConfig(name);
-    await this.bot(name).start(config);
+    const needsNewProcess = this.setDebug(config, debug) && this.bot(name).hasProcess;
+    await (needsNewProcess ? this.bot(name).restart(config, 'SIGTERM') : this.bot(name).start(config));
   }
 
-  async restart(name: string, signal: StopSignal): Promise<void> {
+  async restart(name: string, signal: StopSignal, debug?: Debug | null): Promise<void> {
     const config = this.freshConfig(name);
+    this.setDebug(config, debug);
     await this.bot(name).restart(config, signal);
   }
 
-  async stop(name: string, signal: StopSignal): Promise<void> {
-    await this.bot(this.managedConfig(name).name).stop(signal);
+  async stop(name: string, signal: StopSignal, debug?: null): Promise<void> {
+    const config = this.managedConfig(name);
+    this.setDebug(config, debug);
+    await this.bot(config.name).stop(signal);
   }
 
   /** Failures are not thrown: each is reported as its bot's state. */
@@ -66,6 +72,15 @@ export class Supervisor {
   onListening(name: string, pid: number | undefined): void {
     if (isManaged(this.workspace.bot(name))) this.bot(name).onListening(pid);
     else this.bot(name).onListeningByHand();
+  }
+
+  /** Says whether it changed. */
+  private setDebug(config: BotConfig, debug: Debug | null | undefined): boolean {
+    const bot = this.bot(config.name);
+    if (debug === undefined || isDeepStrictEqual(debug ?? undefined, bot.debug)) return false;
+    if (debug) requireDebuggable(config, this.workspace.folder);
+    bot.debug = debug ?? undefined;
+    return true;
   }
 
   private readonly spawnUnlessClosed: BotHost['spawn'] = (config, onLine) => {

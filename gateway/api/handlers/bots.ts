@@ -3,7 +3,7 @@ import type { BotConfig } from '../../config/schema.ts';
 import type { BotInfo } from '../schemas.ts';
 import type { Handlers, Services } from './services.ts';
 
-export function botHandlers({ core, workspace, supervisor, accessOf }: Services) {
+export function botHandlers({ core, workspace, supervisor, accessOf, transportOf }: Services) {
   function describe(config: BotConfig): BotInfo {
     const { name, platforms, probe } = config;
     return {
@@ -12,6 +12,10 @@ export function botHandlers({ core, workspace, supervisor, accessOf }: Services)
       probe,
       managed: isManaged(config),
       hasHandler: config.handler !== undefined,
+      transports: Object.fromEntries(
+        platforms.map((platform) => [platform, transportOf(config, platform)]).filter(([, known]) => known),
+      ),
+      isDebugging: supervisor.bot(name).debug !== undefined,
       ...supervisor.status(config),
       queued: platforms.reduce((sum, platform) => sum + core.deliveries.size({ bot: name, platform }), 0),
       ...accessOf(config),
@@ -21,8 +25,8 @@ export function botHandlers({ core, workspace, supervisor, accessOf }: Services)
   return {
     listBots: () => ({ bots: workspace.config.bots.map(describe) }),
     getBotOutput: ({ name }) => ({ lines: supervisor.bot(workspace.bot(name).name).output }),
-    startBot: ({ name }) => describeAfter(name, supervisor.start(name)),
-    stopBot: ({ name, signal }) => describeAfter(name, supervisor.stop(name, signal)),
-    restartBot: ({ name, signal }) => describeAfter(name, supervisor.restart(name, signal)),
+    startBot: ({ name, debug }) => describeAfter(name, supervisor.start(name, debug)),
+    stopBot: ({ name, signal, debug }) => describeAfter(name, supervisor.stop(name, signal, debug)),
+    restartBot: ({ name, signal, debug }) => describeAfter(name, supervisor.restart(name, signal, debug)),
   } satisfies Partial<Handlers>;
 }

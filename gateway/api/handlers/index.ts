@@ -6,6 +6,7 @@ import type { Handlers, Services } from './services.ts';
 import { threadHandlers } from './threads.ts';
 import { userHandlers } from './users.ts';
 import { whatsappHandlers } from './whatsapp.ts';
+import { wireHandlers } from './wire.ts';
 
 export const createHandlers = (services: Services): Handlers => ({
   ...gatewayHandlers(services),
@@ -15,4 +16,5 @@ export const createHandlers = (services: Services): Handlers => ({
   ...actionHandlers(services),
   ...groupHandlers(services),
   ...whatsappHandlers(services),
+  ...wireHandlers(services),
 });

@@ -43,6 +43,17 @@ export function threadHandlers({
       const thread = threads.get(id);
       return { ...readHistory(state, thread, { limit, before, offsetId, text }), thread };
     },
+    searchMessages({ q: text, limit }) {
+      const hits = [...state.threads.values()]
+        .flatMap((thread) =>
+          readHistory(state, thread, { text, limit: limit + 1 }).messages.map((message) => ({
+            message,
+            thread,
+          })),
+        )
+        .toSorted((a, b) => b.message.id - a.message.id);
+      return { hits: hits.slice(0, limit), hasMore: hits.length > limit };
+    },
     resetThread({ id, keepHistory }) {
       const thread = threads.get(id);
       const text = workspace.resetCommandOf(thread.bot);

@@ -3,9 +3,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
+import type { Message } from '../../core/message.ts';
 import type { StopSignal, Thread } from '../../core/model.ts';
 import { stopCutOffTurn } from '../../core/turns/ending.ts';
 import { TurnRunner } from '../../core/turns/runner.ts';
+import type { Wiretap } from '../../testing/traffic/wiretap.ts';
 import type { BotProcess } from '../bot-process.ts';
 import type { Supervisor } from '../supervisor.ts';
 import { connectToHost } from './connection.ts';
@@ -22,10 +24,18 @@ export class HandlerBots {
     private readonly core: Core,
     private readonly workspace: Workspace,
     private readonly supervisor: Supervisor,
+    private readonly wiretap: Wiretap,
   ) {}
 
   stopTurn(thread: Thread): boolean {
     return this.runners.get(thread.bot)?.stopTurn(thread.id) ?? stopCutOffTurn(this.core, thread);
+  }
+
+  /** A connector knows a repeat by its id, so it gets no second turn. */
+  redeliver({ id: threadId, bot, platform }: Thread, message: Message): void {
+    const exchange = this.wiretap.open({ bot, platform, direction: 'to-bot', method: 'duplicate' });
+    exchange.link(threadId, message.id);
+    exchange.end({ status: 200, reason: 'The message was received before, so it gets no second turn' });
   }
 
   attach(config: BotConfig, handler: string, process: BotProcess): void {
@@ -47,14 +57,18 @@ export class HandlerBots {
       onReady: (handle, identity) => {
         if (process.isStopping) return;
         bot.onListening(undefined);
-        const policy = { ...config, threadHistory: this.workspace.threadHistoryOf(config) };
+        const policy = {
+          ...config,
+          threadHistory: this.workspace.threadHistoryOf(config),
+          ...(bot.debug && { turnTimeout: Infinity }),
+        };
         this.runners.set(
           name,
           (runner = new TurnRunner(this.core, { bot: name, handle, identity, policy, log, isAfterCrash })),
         );
       },
       onFrozen: () => {
-        if (process.isStopping) return;
+        if (process.isStopping || bot.debug) return;
         log('The handler is blocking its process, which is being restarted.');
         this.crashes.set(name, bot.output);
         this.restart(name, 'SIGKILL');

@@ -1,10 +1,13 @@
 import type { FastifyInstance } from 'fastify';
-import type { BotState, BotStatus } from '../../bots/status.ts';
+import type { BotState, BotStatus, Transport } from '../../bots/status.ts';
 import type { PlatformAccess } from '../../config/placeholders.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
+import type { Message } from '../../core/message.ts';
+import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
+import type { Wiretap } from '../../testing/traffic/wiretap.ts';
 
 export interface Refusal {
   bot: string;
@@ -18,23 +21,31 @@ export interface Refusal {
 export interface PlatformHost {
   core: Core;
   workspace: Workspace;
+  wiretap: Wiretap;
   /** The gateway's own address, once it listens. */
   url(): string;
   statusOf(bot: string): BotStatus;
+  isDebugging(bot: string): boolean;
   /** The bot is ready for its messages. `pid` is its process, when the redirect named it. */
   onListening(bot: string, pid?: number): void;
   /** Adds a line to the bot's output. */
   tell(bot: string, line: string): void;
-  onRefusal(refusal: Refusal): void;
+  /** With a thread, it also shows in that chat. */
+  onRefusal(refusal: Refusal, threadId?: string): void;
   onCrash(error: unknown): void;
 }
 
 /** A platform whose protocol bots speak to the gateway. */
 export interface WirePlatform {
   rules: PlatformRules;
+  /** The calls that a bot can make, as faults and the traffic log name them. */
+  methods: readonly string[];
   /** A Fastify plugin. */
   routes(app: FastifyInstance): Promise<void>;
   accessFor(bot: BotConfig): PlatformAccess;
+  transportOf(bot: string): Transport | undefined;
+  /** Hands over again a message that the bot has been given. */
+  redeliver(thread: Thread, message: Message): void;
   /** Called once the gateway listens. */
   start(): void;
   /** Rejects if the bot must not be started. */

@@ -2,9 +2,12 @@ import type { ApiMethods } from '@grammyjs/types';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
+import type { Wiretap } from '../../testing/traffic/wiretap.ts';
+import type { Handouts } from './handouts.ts';
 import type { LongPolls } from './long-polls.ts';
 import type { OpenQueries } from './open-queries.ts';
 import type { Params } from './params.ts';
+import type { UpdateIds } from './redelivery.ts';
 import type { Settings } from './settings.ts';
 import type { Webhooks } from './webhooks/webhooks.ts';
 
@@ -13,7 +16,10 @@ export interface Telegram {
   core: Core;
   workspace: Workspace;
   settings: Settings;
+  wiretap: Wiretap;
   polls: LongPolls;
+  handouts: Handouts;
+  updateIds: UpdateIds;
   webhooks: Webhooks;
   queries: OpenQueries;
 }
@@ -24,6 +30,11 @@ export interface Call extends Telegram {
   params: Params;
   /** Registers what to do if the bot hangs up before it has the answer. */
   onHangUp(listener: () => void): void;
+  hasHungUp(): boolean;
+  /** Closes the connection, with no answer. */
+  cut(): undefined;
+  /** It came in a webhook's answer. */
+  isInAnswer?: boolean;
   /** Tells the gateway that the bot is listening for updates. */
   reportListening(): void;
   /** Adds a description to a successful answer. */

@@ -1,31 +1,69 @@
 import { ThreadlabError } from '../../core/errors.ts';
-import type { Refusal } from '../shared/wire-platform.ts';
+import type { Thread } from '../../core/model.ts';
+import type { Exchange } from '../../testing/traffic/exchange.ts';
+import { runTapped } from '../shared/tapped-http.ts';
+import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Call } from './call.ts';
 import { findThread } from './chats.ts';
-import { notSimulated, TelegramError } from './errors.ts';
+import { injectedError, notSimulated, TelegramError, toTelegramError } from './errors.ts';
 import { METHODS } from './methods/index.ts';
-import { REAL_METHODS } from './real-methods.ts';
+import { isSendMethod, REAL_METHODS } from './real-methods.ts';
 
-/** Runs a method. A refusal is also shown to the developer, since many bots swallow theirs. */
-export async function dispatch(
-  call: Call,
-  name: string,
-  report: (refusal: Refusal) => void,
-): Promise<unknown> {
+const MAX_NAME_LENGTH = 64;
+
+/** Runs a method, if the faults let it, and gives the body of the answer. */
+export function dispatch(call: Call, name: string, host: PlatformHost): Promise<object | undefined> {
   const method = REAL_METHODS.get(name.toLowerCase());
-  if (!method) throw new TelegramError(404, 'Not Found: method not found');
-  try {
-    return await (METHODS.get(method) ?? notSimulated(method))(call);
-  } catch (thrown) {
+  // A mistyped URL may have a token where the method should be.
+  const exchange = open(call, method ?? name.replace(/\W.*/s, '').slice(0, MAX_NAME_LENGTH));
+  return runTapped(host, exchange, call.cut, {
+    async run() {
+      if (!method) throw new TelegramError(404, 'Not Found: method not found');
+      const run = METHODS.get(method) ?? notSimulated(method);
+      return { ok: true, result: method === 'getUpdates' ? await poll(call, exchange, run) : run(call) };
+    },
+    inject: injectedError,
     // The core's own checks are a last line, for what no rule here has caught.
-    const isInvalid = thrown instanceof ThreadlabError && thrown.problem.code === 'invalid_request';
-    const error = isInvalid ? new TelegramError(400, `Bad Request: ${thrown.problem.message}`) : thrown;
-    if (error instanceof TelegramError) {
-      const thread = findThread(call);
-      if (thread)
-        call.core.ledger.mark({ kind: 'refused', threadId: thread.id, method, reason: error.message });
-      report({ bot: call.inbox.bot, method, status: error.status, reason: error.message });
-    }
-    throw error;
+    explain: (error) =>
+      error instanceof ThreadlabError && error.problem.code === 'invalid_request'
+        ? new TelegramError(400, `Bad Request: ${error.problem.message}`)
+        : toTelegramError(error, host.onCrash),
+    // Writing to a pinned user may just have opened it.
+    threadId: () => threadOf(call)?.id,
+  });
+}
+
+function open(call: Call, method: string): Exchange {
+  const { wiretap, inbox, params, core, isInAnswer } = call;
+  const thread = threadOf(call);
+  const exchange = wiretap.open({
+    ...inbox,
+    direction: 'from-bot',
+    method,
+    isSend: isSendMethod(method),
+    threadId: thread?.id,
+    request: params.given,
+    isRoutine: method === 'getUpdates',
+    outlivesBot: isInAnswer,
+  });
+  const subject = core.ledger.state.findMessage(params.integer('message_id'));
+  if (subject && subject.threadId === thread?.id) exchange.link(thread.id, subject.id);
+  return exchange;
+}
+
+/** A poll that was held may have lost its bot, and must not then push a newer one aside. */
+async function poll(call: Call, exchange: Exchange, run: (call: Call) => unknown): Promise<unknown> {
+  const unwatch = call.wiretap.watchLine(exchange.call, call.cut, () => exchange);
+  try {
+    return call.hasHungUp() ? [] : await run(call);
+  } finally {
+    unwatch();
+    if (call.hasHungUp()) exchange.lose('The bot hung up');
   }
+}
+
+function threadOf(call: Call): Thread | undefined {
+  const { params, queries, inbox, core } = call;
+  const query = queries.find(inbox, params.text('callback_query_id') || params.text('inline_query_id'));
+  return query ? core.ledger.state.threads.get(query.threadId) : findThread(call);
 }

@@ -63,8 +63,17 @@ export function edit<Shape>(
   const fields = { ...changed, ...buttonFields({ native: nativeAfter(message, changed) }, inline) };
   const before = appearanceOf({ ...message, text: message.isTextless ? '' : message.text });
   if (isDeepStrictEqual(before, appearanceOf({ ...before, ...fields }))) badRequest(NOT_MODIFIED);
-  call.core.threads.edit(message, fields);
+  call.core.threads.edit(message, {
+    ...fields,
+    native: { ...fields.native, formerFiles: formerFiles(message, changed) },
+  });
   return isInline || wireMessage<Shape>(call, message);
+}
+
+function formerFiles(message: Message, { media }: Partial<Content>): string[] | undefined {
+  const earlier = nativeOf(message).formerFiles;
+  const replaced = media && message.media?.file?.id;
+  return replaced ? [...new Set([...(earlier ?? []), replaced])] : earlier;
 }
 
 /** New content leaves alone how the message was sent. */

@@ -1,11 +1,40 @@
+import { STATUS_CODES } from 'node:http';
+import { ThreadlabError } from '../../core/errors.ts';
+import type { Injected } from '../../testing/traffic/exchange.ts';
+
 /** A refusal in Telegram's own words. */
 export class TelegramError extends Error {
   constructor(
     readonly status: number,
     description: string,
+    readonly retryAfter?: number,
   ) {
     super(description);
   }
+
+  get body(): object {
+    const { status, message, retryAfter } = this;
+    const parameters = retryAfter && { parameters: { retry_after: retryAfter } };
+    return { ok: false, error_code: status, description: message, ...parameters };
+  }
+}
+
+export function injectedError({ status, retryAfter }: Injected): TelegramError {
+  if (status === 429)
+    return new TelegramError(429, `Too Many Requests: retry after ${retryAfter}`, retryAfter);
+  if (status === 403) return new TelegramError(403, 'Forbidden: bot was blocked by the user');
+  return new TelegramError(status, STATUS_CODES[status] ?? 'Internal Server Error');
+}
+
+export function toTelegramError(error: unknown, onCrash: (error: unknown) => void): TelegramError {
+  if (error instanceof TelegramError) return error;
+  const { statusCode = 500 } = error as { statusCode?: number };
+  if (statusCode === 413) return new TelegramError(413, 'Request Entity Too Large');
+  if (statusCode < 500) return new TelegramError(statusCode, STATUS_CODES[statusCode] ?? 'Bad Request');
+  onCrash(error);
+  return error instanceof ThreadlabError
+    ? new TelegramError(503, 'Service Unavailable')
+    : new TelegramError(500, 'Internal Server Error');
 }
 
 export function badRequest(reason: string): never {

@@ -156,11 +156,12 @@ export function findByFileId(
   if (!message || ledger.state.thread(message.threadId).bot !== inbox.bot) return undefined;
   const originUser =
     message.role === 'user' ? senderOf(ledger.state.thread(message.threadId), message) : message.originUser;
-  const { file: known, motion } = nativeOf(message);
+  const { file: known, motion, formerFiles } = nativeOf(message);
   if (message.media && digestOf(message.media) === digest)
     return { media: { ...message.media, kind }, known, originUser };
   if (motion?.digest === digest) return { media: { kind } };
-  const bytes = message.editedAt === undefined ? undefined : ledger.store.readFile(digest);
+  // The store is shared, so a hash that this message never had may be another bot's file.
+  const bytes = formerFiles?.includes(digest) ? ledger.store.readFile(digest) : undefined;
   return (
     bytes && {
       media: { ...describeFile(bytes, ''), name: undefined, kind, file: { id: digest, size: bytes.length } },

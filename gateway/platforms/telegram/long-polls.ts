@@ -1,6 +1,6 @@
 import { TelegramError } from './errors.ts';
 
-export type PollEnd = 'update' | 'timeout' | 'hang-up';
+export type PollEnd = 'update' | 'timeout' | 'hang-up' | 'cut';
 
 const OTHER_POLLER =
   'terminated by other getUpdates request; make sure that only one bot instance is running';
@@ -29,7 +29,7 @@ export class LongPolls {
     this.waiting.get(bot)?.(new TelegramError(409, `Conflict: ${reason}`));
   }
 
-  wake(bot: string): void {
-    this.waiting.get(bot)?.('update');
+  wake(bot: string, end: PollEnd = 'update'): void {
+    this.waiting.get(bot)?.(end);
   }
 }

@@ -23,8 +23,12 @@ export class OpenQueries {
     this.open.set(`${id}/${bot}`, delivery);
   }
 
-  require({ bot }: Inbox, id: string, kind: 'press' | 'inline-query'): Delivery {
-    const delivery = this.open.get(`${id}/${bot}`);
+  find({ bot }: Inbox, id: string): Delivery | undefined {
+    return this.open.get(`${id}/${bot}`);
+  }
+
+  require(inbox: Inbox, id: string, kind: 'press' | 'inline-query'): Delivery {
+    const delivery = this.find(inbox, id);
     return delivery?.event.kind === kind && this.isFresh(delivery) ? delivery : tooOld();
   }
 

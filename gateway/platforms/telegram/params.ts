@@ -12,6 +12,8 @@ export class Upload {
 
 /** A call's parameters as Telegram sees them: whatever the encoding, each is text, and absent means empty. */
 export class Params {
+  /** As the bot sent them, for the traffic log. */
+  readonly given: Record<string, unknown> = Object.create(null);
   private readonly values = new Map<string, string>();
   private readonly uploads = new Map<string, Upload>();
 
@@ -19,6 +21,7 @@ export class Params {
   constructor(...sources: unknown[]) {
     for (const source of sources.toReversed().filter(isObject)) {
       for (const [name, value] of Object.entries(source)) {
+        this.given[name] = value;
         if (value instanceof Upload) this.uploads.set(name, value);
         else this.values.set(name, typeof value === 'string' ? value : toJson(value));
       }

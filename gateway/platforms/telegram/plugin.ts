@@ -1,14 +1,13 @@
-import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { speaksWire } from '../../config/schema.ts';
-import { ThreadlabError } from '../../core/errors.ts';
+import { cutConnection, serveTapped } from '../shared/tapped-http.ts';
 import { pidOf } from '../shared/bot-pid.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { acceptTelegramBodies, readParams } from './bodies.ts';
 import type { Call, Telegram } from './call.ts';
 import { dispatch } from './dispatch.ts';
 import { download } from './downloads.ts';
-import { TelegramError } from './errors.ts';
+import { injectedError, TelegramError, toTelegramError } from './errors.ts';
 
 type Request = FastifyRequest<{ Params: { token: string; method: string } }>;
 
@@ -18,14 +17,11 @@ export async function serveBotApi(
   telegram: Telegram,
   host: PlatformHost,
 ): Promise<void> {
-  telegram.core.ledger.arrivals.subscribe(
-    ({ inbox }) => inbox.platform === 'telegram' && telegram.polls.wake(inbox.bot),
-  );
-
   await acceptTelegramBodies(app);
   app.setErrorHandler((error: FastifyError, _request, reply) => {
-    const { status, message } = toTelegramError(error, host.onCrash);
-    return reply.code(status).send({ ok: false, error_code: status, description: message });
+    const { status, retryAfter, body } = toTelegramError(error, host.onCrash);
+    if (retryAfter) reply.header('retry-after', retryAfter);
+    return reply.code(status).send(body);
   });
 
   async function handler(request: Request, reply: FastifyReply) {
@@ -36,10 +32,12 @@ export async function serveBotApi(
       inbox: { bot, platform: 'telegram' },
       params: readParams(request),
       onHangUp: (listener) => void reply.raw.once('close', listener),
+      hasHungUp: () => request.socket.destroyed,
+      cut: () => cutConnection(reply),
       reportListening: () => host.onListening(bot, pidOf(request)),
       describe: (text) => void (description = text),
     };
-    return { ok: true, result: await dispatch(call, request.params.method, host.onRefusal), description };
+    return { ...(await dispatch(call, request.params.method, host)), description };
   }
   for (const url of ['/bot:token/:method', '/bot:token/test/:method']) {
     app.route({
@@ -52,7 +50,18 @@ export async function serveBotApi(
     });
   }
   app.get<{ Params: { token: string; '*': string } }>('/file/bot:token/*', async ({ params }, reply) => {
-    const bytes = download(telegram, authenticate(telegram, params.token), params['*']);
+    const bot = authenticate(telegram, params.token);
+    const opening = {
+      bot,
+      platform: 'telegram',
+      method: 'download',
+      request: { file_path: params['*'] },
+    } as const;
+    const bytes = await serveTapped(host, opening, reply, {
+      run: () => download(telegram, bot, params['*']),
+      inject: injectedError,
+      explain: (error) => toTelegramError(error, host.onCrash),
+    });
     return reply.type('application/octet-stream').send(bytes);
   });
 }
@@ -65,15 +74,4 @@ function authenticate({ workspace, settings }: Telegram, token: string): string 
   throw /^[1-9]\d*:./.test(token)
     ? new TelegramError(401, 'Unauthorized')
     : new TelegramError(404, 'Not Found');
-}
-
-function toTelegramError(error: FastifyError, onCrash: (error: unknown) => void): TelegramError {
-  if (error instanceof TelegramError) return error;
-  const { statusCode = 500 } = error;
-  if (statusCode === 413) return new TelegramError(413, 'Request Entity Too Large');
-  if (statusCode < 500) return new TelegramError(statusCode, STATUS_CODES[statusCode] ?? 'Bad Request');
-  onCrash(error);
-  return error instanceof ThreadlabError
-    ? new TelegramError(503, 'Service Unavailable')
-    : new TelegramError(500, 'Internal Server Error');
 }

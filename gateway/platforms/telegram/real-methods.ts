@@ -38,6 +38,11 @@ const NAMES = `
   upgradeGift uploadStickerFile verifyChat verifyUser
 `;
 
+const SENDS = /^(send(?!ChatAction|ChatJoinRequest|CustomRequest|\w*Draft)|(forward|copy)Message)/;
+
+/** Whether a method puts a new message in a chat. */
+export const isSendMethod = (name: string) => SENDS.test(name) && REAL_METHODS.has(name.toLowerCase());
+
 /** Every method that the Bot API has, by its lower-case name: the server ignores case. */
 export const REAL_METHODS = new Map(
   NAMES.trim()

@@ -1,21 +1,27 @@
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import type { Telegram } from './call.ts';
 import { commandMenu } from './command-menu.ts';
+import { Handouts } from './handouts.ts';
 import { LongPolls } from './long-polls.ts';
 import { OpenQueries } from './open-queries.ts';
 import { serveBotApi } from './plugin.ts';
+import { REAL_METHODS } from './real-methods.ts';
+import { redeliver, UpdateIds } from './redelivery.ts';
 import { telegramRules } from './rules.ts';
 import { Settings } from './settings.ts';
 import { isDelivered } from './update-filter.ts';
 import { Webhooks } from './webhooks/webhooks.ts';
 
 export function createTelegram(host: PlatformHost): WirePlatform {
-  const { core, workspace } = host;
+  const { core, workspace, wiretap } = host;
   const telegram: Telegram = {
     core,
     workspace,
     settings: new Settings(core.ledger),
+    wiretap,
     polls: new LongPolls(),
+    handouts: new Handouts(),
+    updateIds: new UpdateIds(),
     queries: new OpenQueries(core.ledger),
     webhooks: new Webhooks(() => telegram, host),
   };
@@ -25,9 +31,25 @@ export function createTelegram(host: PlatformHost): WirePlatform {
       delivers: (thread, event, message) => isDelivered(telegram, thread, event, message),
       commandMenu: (thread, user) => commandMenu(telegram, thread, user),
     },
+    methods: [...REAL_METHODS.values(), 'download'],
     routes: (app) => serveBotApi(app, telegram, host),
     accessFor: ({ name }) => ({ apiRoot: host.url(), token: telegram.settings.of(name).token }),
-    start: () => telegram.webhooks.start(),
+    transportOf(bot) {
+      if (telegram.webhooks.of(bot)) return 'webhook';
+      return telegram.handouts.pollers.has(bot) ? 'polling' : undefined;
+    },
+    redeliver: (thread, message) => redeliver(telegram, thread, message),
+    start() {
+      for (const { name: bot } of workspace.config.bots)
+        for (const delivery of core.deliveries.pending({ bot, platform: 'telegram' }))
+          telegram.updateIds.note(delivery);
+      core.ledger.arrivals.subscribe(({ inbox, delivery }) => {
+        if (inbox.platform !== 'telegram') return;
+        telegram.updateIds.note(delivery);
+        telegram.polls.wake(inbox.bot);
+      });
+      telegram.webhooks.start();
+    },
     onBotState: (bot, state) => telegram.webhooks.of(bot)?.onBotState(state),
     close: () => telegram.webhooks.close(),
   };

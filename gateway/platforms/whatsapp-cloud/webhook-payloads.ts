@@ -22,13 +22,13 @@ const MEDIA_TYPES: Record<string, string> = {
   video_note: 'video',
 };
 
-export function payloadOf(host: PlatformHost, business: Business, delivery: Delivery): object {
+export function payloadOf(host: PlatformHost, business: Business, deliveries: Delivery[]): object {
   const metadata = { display_phone_number: business.phone, phone_number_id: business.phoneNumberId };
-  const value = { messaging_product: 'whatsapp', metadata, ...valueOf(host, business, delivery) };
-  return {
-    object: 'whatsapp_business_account',
-    entry: [{ id: business.accountId, changes: [{ value, field: 'messages' }] }],
-  };
+  const entry = deliveries.map((delivery) => {
+    const value = { messaging_product: 'whatsapp', metadata, ...valueOf(host, business, delivery) };
+    return { id: business.accountId, changes: [{ value, field: 'messages' }] };
+  });
+  return { object: 'whatsapp_business_account', entry };
 }
 
 function valueOf(

@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import { acceptsConnections, post, type Answer, type Failure } from '../shared/webhooks/post.ts';
+import { Poster } from '../shared/webhooks/poster.ts';
 import { Sender } from '../shared/webhooks/sender.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { businessOf } from './business.ts';
@@ -93,12 +94,17 @@ export class Webhook {
   private startSending(): Sender {
     const { core, onCrash } = this.host;
     const { inbox } = businessOf(this.host, this.bot);
+    const poster = new Poster(this.host, inbox, {
+      isBatched: true,
+      compose: (batch) => payloadOf(this.host, businessOf(this.host, this.bot), batch),
+      send: async (payload, signal, withinMs) => this.outage() ?? this.post(payload, signal, withinMs),
+    });
     const sender = new Sender(core, inbox, {
       maxConnections: MAX_CONNECTIONS,
       refusalsHoldLane: false,
       laneOf: ({ threadId, event }) =>
         event.kind === 'status' ? event.platformId : core.threads.get(threadId).account,
-      post: (delivery, signal) => this.post(delivery, signal),
+      post: async (delivery, signal) => this.outage() ?? poster.post(delivery, signal),
       onAnswer: async () => (this.lastTold = undefined),
       onFailure: ({ error, isPortClosed }) =>
         isPortClosed || this.report(`A webhook was not delivered, and will be sent again: ${error}`),
@@ -108,21 +114,23 @@ export class Webhook {
     return sender;
   }
 
+  private outage(): Failure | undefined {
+    const { workspace, statusOf } = this.host;
+    const isDown = workspace.findBot(this.bot)?.command && statusOf(this.bot).state !== 'running';
+    return isDown ? { error: 'The bot is down', isPortClosed: true } : undefined;
+  }
+
   /** Meta escapes all but ASCII and signs those bytes, which breaks a bot that signs its own re-encoding. */
-  private async post(delivery: Delivery, signal: AbortSignal): Promise<Answer | Failure> {
+  private async post(payload: object, signal: AbortSignal, withinMs?: number): Promise<Answer | Failure> {
     const { url, appSecret } = this.config;
-    const isDown =
-      this.host.workspace.findBot(this.bot)?.command && this.host.statusOf(this.bot).state !== 'running';
-    if (isDown) return { error: 'The bot is down', isPortClosed: true };
-    const payload = JSON.stringify(payloadOf(this.host, businessOf(this.host, this.bot), delivery));
-    const json = payload.replace(
+    const json = JSON.stringify(payload).replace(
       /[\u0080-\uffff]/g,
       (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
     );
     const headers: Record<string, string> = { 'user-agent': 'facebookexternalua' };
     if (appSecret)
       headers['x-hub-signature-256'] = `sha256=${createHmac('sha256', appSecret).update(json).digest('hex')}`;
-    const answer = await post({ url, headers }, json, signal);
+    const answer = await post({ url, headers }, json, signal, withinMs);
     return 'error' in answer || answer.status === 200
       ? answer
       : { status: answer.status, error: `It answered ${answer.status}, and only 200 counts` };

@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { speaksWire } from '../../config/schema.ts';
 import { fail } from '../../core/errors.ts';
 import { acceptsConnections } from '../shared/webhooks/post.ts';
+import { requeue } from '../shared/requeue.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import { businessOf } from './business.ts';
+import { CLOUD_METHODS } from './methods.ts';
 import { PREFIX, serveGraphApi } from './plugin.ts';
 import { cloudRules } from './rules.ts';
 import { Webhook } from './webhook.ts';
@@ -26,6 +28,9 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
 
   return {
     rules: cloudRules,
+    methods: CLOUD_METHODS,
+    transportOf: () => 'webhook',
+    redeliver: (thread, message) => requeue(core, thread, message),
     routes: (app) => serveGraphApi(app, host),
     accessFor({ name }) {
       const { token, phoneNumberId } = businessOf(host, name);

@@ -5,12 +5,16 @@ import { join, resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import { warnOfOldBaileys } from '../../bots/baileys-version.ts';
-import type { BotState } from '../../bots/status.ts';
+import type { BotState, Transport } from '../../bots/status.ts';
 import type { PlatformAccess } from '../../config/placeholders.ts';
 import { speaksWire, type BotConfig } from '../../config/schema.ts';
+import type { Message } from '../../core/message.ts';
+import type { Thread } from '../../core/model.ts';
 import { pidOf } from '../shared/bot-pid.ts';
+import { requeue } from '../shared/requeue.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import { mediaRoutes } from './media-routes.ts';
+import { DEVICE_METHODS } from './methods.ts';
 import { whatsappRules } from './rules.ts';
 import type { WhatsAppServer } from './server.ts';
 import { readCard, serveWithoutUpgrade, turnAway } from './upgrades.ts';
@@ -20,6 +24,7 @@ const PREFIX = '/whatsapp';
 /** The door to the linked-device platform. The rest is large, so it is loaded when a bot first needs it. */
 export class WhatsApp implements WirePlatform {
   readonly rules = whatsappRules;
+  readonly methods = DEVICE_METHODS;
   server?: WhatsAppServer;
   private http?: Server;
   /** No bot outlives the gateway, so its token need not either. */
@@ -41,6 +46,14 @@ export class WhatsApp implements WirePlatform {
     const token = this.tokens.get(name) ?? randomBytes(24).toString('hex');
     this.tokens.set(name, token);
     return { apiRoot: this.host.url() + PREFIX, token };
+  }
+
+  transportOf(): Transport {
+    return 'socket';
+  }
+
+  redeliver(thread: Thread, message: Message): void {
+    requeue(this.host.core, thread, message);
   }
 
   start(): void {

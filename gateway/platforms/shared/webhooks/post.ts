@@ -48,7 +48,7 @@ export async function post(
 ): Promise<Answer | Failure> {
   const deadline = new AbortController();
   const giveUp = () => deadline.abort();
-  const timer = setTimeout(giveUp, withinMs);
+  const timer = withinMs === Infinity ? undefined : setTimeout(giveUp, withinMs);
   signal.addEventListener('abort', giveUp);
   try {
     const request = (url.startsWith('https:') ? https : http).request(url, {

@@ -4,6 +4,7 @@ import type { Inbox } from '../../../core/model.ts';
 import type { Delivery } from '../../../core/user-events.ts';
 import { Backoff } from './backoff.ts';
 import type { Answer, Failure } from './post.ts';
+import type { Posting } from './poster.ts';
 import { Slots } from './slots.ts';
 
 /** How a platform delivers. */
@@ -13,7 +14,7 @@ export interface Courier {
   laneOf(delivery: Delivery): string;
   /** Whether a delivery that the bot answers with an error holds up its lane. One that finds no bot always does. */
   refusalsHoldLane: boolean;
-  post(delivery: Delivery, signal: AbortSignal): Promise<Answer | Failure>;
+  post(delivery: Delivery, signal: AbortSignal): Promise<Posting>;
   /** The delivery is confirmed. Its lane waits for this, so that replies keep their order. */
   onAnswer(answer: Answer): Promise<unknown>;
   onFailure(failure: Failure): void;
@@ -94,8 +95,8 @@ export class Sender {
       this.courier.onFailure(outcome);
       return outcome;
     }
-    this.core.deliveries.remove(this.inbox, [delivery], 'delivered');
-    await this.courier.onAnswer(outcome);
+    if (this.isOwed(delivery)) this.core.deliveries.remove(this.inbox, [delivery], 'delivered');
+    for (const answer of outcome) await this.courier.onAnswer(answer);
     return undefined;
   }
 

@@ -1,7 +1,6 @@
 import type { Family } from '../call.ts';
 import { TelegramError } from '../errors.ts';
 import { applyAllowedUpdates } from '../update-filter.ts';
-import { wireUpdate } from '../wire/update.ts';
 
 const WEBHOOK_IS_ACTIVE =
   "Conflict: can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first";
@@ -24,11 +23,6 @@ export const updates = {
     if (offset < 0) deliveries.dropAllButNewest(inbox, -offset);
     else if (offset <= nextId + 10) deliveries.confirmBefore(inbox, offset);
 
-    let batch = deliveries.handOut(inbox, limit);
-    if (batch.length === 0 && timeout > 0) {
-      const end = await call.polls.wait(inbox.bot, timeout * 1000, call.onHangUp);
-      if (end === 'update') batch = deliveries.handOut(inbox, limit);
-    }
-    return batch.map((delivery) => wireUpdate(call, delivery));
+    return call.handouts.poll(call, limit, timeout * 1000);
   },
 } satisfies Family;

@@ -4,11 +4,11 @@ import type { Inbox } from '../../../core/model.ts';
 import { maskForLog } from '../../../core/secrets.ts';
 import type { Delivery } from '../../../core/user-events.ts';
 import { acceptsConnections, post, type Answer, type Failure } from '../../shared/webhooks/post.ts';
+import { Poster } from '../../shared/webhooks/poster.ts';
 import { Sender } from '../../shared/webhooks/sender.ts';
 import type { PlatformHost } from '../../shared/wire-platform.ts';
 import type { Call, Telegram } from '../call.ts';
 import { dispatch } from '../dispatch.ts';
-import { TelegramError } from '../errors.ts';
 import { wireUpdate } from '../wire/update.ts';
 import { callIn } from './answer.ts';
 import { laneOf } from './lanes.ts';
@@ -35,11 +35,19 @@ export class Webhook {
     readonly target: Target | Obstacle,
   ) {
     if ('url' in target) {
+      const poster = new Poster(host, inbox, {
+        isBatched: false,
+        compose: ([delivery]) => ({
+          ...wireUpdate(telegram, delivery),
+          update_id: telegram.updateIds.of(delivery),
+        }),
+        send: (update, signal, withinMs) => post(target, JSON.stringify(update), signal, withinMs),
+      });
       this.sender = new Sender(telegram.core, inbox, {
         maxConnections: target.maxConnections,
         refusalsHoldLane: true,
         laneOf: (delivery) => laneOf(telegram, delivery),
-        post: (delivery, signal) => post(target, JSON.stringify(wireUpdate(telegram, delivery)), signal),
+        post: (delivery, signal) => poster.post(delivery, signal),
         onAnswer: (answer) => this.onAnswer(answer),
         onFailure: (failure) => this.onFailure(failure),
         onCrash: host.onCrash,
@@ -95,16 +103,15 @@ export class Webhook {
       ...telegram,
       inbox,
       params: asked.params,
+      isInAnswer: true,
       onHangUp() {},
+      hasHungUp: () => false,
+      cut: () => undefined,
       reportListening() {},
       describe() {},
     };
-    try {
-      await dispatch(call, asked.method, host.onRefusal);
-    } catch (error) {
-      // Telegram discards the result. The developer has been shown the refusal.
-      if (!(error instanceof TelegramError)) host.onCrash(error);
-    }
+    // Telegram discards the result. The developer has been shown any refusal.
+    await dispatch(call, asked.method, host).catch(() => {});
   }
 
   private onFailure({ error, status, isPortClosed }: Failure): void {

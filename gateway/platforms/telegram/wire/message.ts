@@ -20,6 +20,8 @@ export interface MessageNative extends Native {
   origin?: MessageOrigin;
   /** A message that came with a reply keyboard cannot be edited. */
   hasKeyboard?: boolean;
+  /** The files that edits have replaced. Their ids still work. */
+  formerFiles?: string[];
   citation?: Citation;
   /** The video of a live photo, of which nothing else is kept. */
   motion?: { digest: string; size?: number };

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { Workspace } from '../../../../../gateway/config/workspace.ts';
 import { createTelegram } from '../../../../../gateway/platforms/telegram/telegram.ts';
+import { Wiretap } from '../../../../../gateway/testing/traffic/wiretap.ts';
 import { onCleanup } from '../../../../support/cleanup.ts';
 import { INBOX, makeCore } from '../../../../support/core.ts';
 import { webhookServer } from '../../../../support/webhook.ts';
@@ -13,6 +14,8 @@ describe('a Telegram webhook on a full disk', () => {
     const telegram = createTelegram({
       core,
       workspace,
+      wiretap: new Wiretap(core.ledger, {}),
+      isDebugging: () => false,
       statusOf: () => ({ state: 'running' }),
       onCrash: (error) => crashes.push(error.message),
     });

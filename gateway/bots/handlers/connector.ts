@@ -1,0 +1,1 @@
+export const HANDLER_METHODS = ['reply', 'react'] as const;

@@ -1,0 +1,98 @@
+import type { Update } from '@grammyjs/types';
+import type { Delivery } from '../../core/user-events.ts';
+import type { Exchange, Ruling } from '../../testing/traffic/exchange.ts';
+import type { Call } from './call.ts';
+import { wireUpdate } from './wire/update.ts';
+
+/** Updates on their way past the faults. It outlasts a poll: while it is held, polls find nothing. */
+interface Passage {
+  exchange: Exchange;
+  isHeld: boolean;
+}
+
+/** Gives a polling bot its updates. */
+export class Handouts {
+  /** The bots that have polled since the gateway started. */
+  readonly pollers = new Set<string>();
+  private readonly passages = new Map<string, Passage>();
+  /** Confirmed updates to give once more. In the queue, the next poll's offset would discard them. */
+  private readonly repeats = new Map<string, Delivery[]>();
+
+  repeat(bot: string, delivery: Delivery): void {
+    this.repeats.set(bot, [...(this.repeats.get(bot) ?? []), delivery]);
+  }
+
+  async poll(call: Call, limit: number, timeoutMs: number): Promise<Update[]> {
+    const { bot } = call.inbox;
+    const deadline = Date.now() + timeoutMs;
+    let onHangUp: (() => void) | undefined;
+    this.pollers.add(bot);
+    call.onHangUp(() => onHangUp?.());
+    for (;;) {
+      const updates = this.handOut(call, limit);
+      const leftMs = deadline - Date.now();
+      if (updates || leftMs <= 0) return updates ?? [];
+      const end = await call.polls.wait(bot, leftMs, (listener) => (onHangUp = listener));
+      if (end === 'cut') call.cut();
+      if (end !== 'update') return [];
+    }
+  }
+
+  private handOut(call: Call, limit: number): Update[] | undefined {
+    const { core, inbox } = call;
+    const repeats = this.dueRepeats(call).slice(0, limit);
+    const next = [...repeats];
+    for (const delivery of core.deliveries.pending(inbox)) {
+      if (next.length === limit) break;
+      next.push(delivery);
+    }
+    let passage = this.passages.get(inbox.bot);
+    if (next.length === 0) {
+      passage?.exchange.lose('It was no longer to be delivered');
+      this.passages.delete(inbox.bot);
+      return undefined;
+    }
+    passage?.exchange.carry(next);
+    passage ??= this.open(call, next);
+    if (passage.isHeld) return undefined;
+
+    const { exchange } = passage;
+    this.passages.delete(inbox.bot);
+    if (exchange.isOver) return cut(call);
+    const batch = [...repeats, ...core.deliveries.handOut(inbox, limit - repeats.length)];
+    const left = this.repeats.get(inbox.bot)?.filter((delivery) => !repeats.includes(delivery));
+    if (left) this.repeats.set(inbox.bot, left);
+    const updates = batch.map((delivery) => wireUpdate(call, delivery));
+    return exchange.finish({ status: 200, response: { ok: true, result: updates } }) ? updates : cut(call);
+  }
+
+  private open({ wiretap, inbox, params, polls }: Call, next: Delivery[]): Passage {
+    const opening = { ...inbox, direction: 'to-bot', method: 'getUpdates', request: params.given } as const;
+    const exchange = wiretap.open(opening).carry(next);
+    const ruling = exchange.admit();
+    const passage = { exchange, isHeld: ruling instanceof Promise };
+    const resume = (ruled: Ruling) => {
+      if (this.passages.get(inbox.bot) !== passage) return;
+      passage.isHeld = false;
+      if (ruled !== 'go') this.passages.delete(inbox.bot);
+      polls.wake(inbox.bot, ruled === 'go' ? 'update' : 'cut');
+    };
+    if (ruling instanceof Promise) void ruling.then(resume);
+    this.passages.set(inbox.bot, passage);
+    return passage;
+  }
+
+  /** One waits until the first is confirmed, and goes with its message if that is erased. */
+  private dueRepeats({ core: { ledger }, inbox }: Call): Delivery[] {
+    const { state } = ledger;
+    return (this.repeats.get(inbox.bot) ?? []).filter(
+      ({ seq, event }) =>
+        'messageId' in event && state.findMessage(event.messageId) && !state.queue(inbox)?.pending.has(seq),
+    );
+  }
+}
+
+function cut(call: Call): [] {
+  call.cut();
+  return [];
+}

@@ -1,0 +1,11 @@
+/** The Graph API names no methods, so these are Threadlab's names for the calls that a bot makes. */
+export const CLOUD_METHODS = [
+  'messages',
+  'reaction',
+  'read',
+  'uploadMedia',
+  'getMedia',
+  'deleteMedia',
+  'download',
+  'getPhoneNumber',
+] as const;

@@ -1,0 +1,106 @@
+import { parseDuration } from '../../core/duration.ts';
+import { fail } from '../../core/errors.ts';
+import { Emitter } from '../../core/events.ts';
+import type { Ledger } from '../../core/ledger.ts';
+import type { Call } from '../traffic/schema.ts';
+import type { Fault, FaultInput, HeldCalls } from './schema.ts';
+
+export const MAX_FAULTS = 1000;
+
+/** What a fault's scope is compared with. */
+export type Subject = Pick<Call, 'bot' | 'platform' | 'direction' | 'method' | 'isSend' | 'threadIds'>;
+
+export function covers(fault: FaultInput, call: Subject): boolean {
+  const { bot = call.bot, platform = call.platform, threadId, method } = fault;
+  if (bot !== call.bot || platform !== call.platform) return false;
+  if (threadId !== undefined && !call.threadIds.includes(threadId)) return false;
+  // A status follows each send, and would use up a count that was meant for a user's message.
+  if (call.method === 'status' || fault.kind === 'withhold')
+    return call.method === 'status' && fault.kind === 'withhold';
+  if (method === 'deliver' || fault.kind === 'deliver-twice') return call.direction === 'to-bot';
+  if (call.direction === 'to-bot') return false;
+  if (method === 'send' || fault.kind === 'flood-limits') return call.isSend;
+  // "iq" stands for "iq:usync" and its like.
+  return method === undefined || [call.method, call.method.split(':')[0]].includes(method);
+}
+
+/** The active faults, oldest first, and the calls that they hold. They last until the gateway stops. */
+export class FaultRegistry {
+  readonly changes = new Emitter<Fault[]>();
+  /** With what lets each held call go. */
+  private readonly active = new Map<Fault, Set<(held: HeldCalls) => void>>();
+  private lastId = 0;
+
+  constructor(private readonly ledger: Pick<Ledger, 'after'>) {}
+
+  get isEmpty(): boolean {
+    return this.active.size === 0;
+  }
+
+  list(): Fault[] {
+    return Array.from(this.active.keys(), (fault) => ({ ...fault }));
+  }
+
+  add(input: FaultInput): Fault {
+    if (this.active.size === MAX_FAULTS)
+      fail('invalid_request', `There are ${MAX_FAULTS} faults already.`, 'Clear some first.');
+    const fault = { ...input, id: ++this.lastId, hits: 0, held: 0 };
+    this.active.set(fault, new Set());
+    this.announce();
+    return fault;
+  }
+
+  /** Gives how many there were. */
+  clear(isWanted: (fault: Fault) => boolean, held: HeldCalls): number {
+    const cleared = [...this.active].filter(([fault]) => isWanted(fault));
+    for (const [fault] of cleared) this.active.delete(fault);
+    for (const [, waiting] of cleared) for (const letGo of waiting) letGo(held);
+    if (cleared.length > 0) this.announce();
+    return cleared.length;
+  }
+
+  /** The oldest that covers the call, passes the test and is not used up. */
+  find<Found extends Fault>(call: Subject, test: (fault: Fault) => fault is Found): Found | undefined;
+  find(call: Subject, test: (fault: Fault) => boolean): Fault | undefined;
+  find(call: Subject, test: (fault: Fault) => boolean): Fault | undefined {
+    for (const fault of this.active.keys())
+      if (fault.hits !== fault.count && covers(fault, call) && test(fault)) return fault;
+    return undefined;
+  }
+
+  hit(fault: Fault): void {
+    fault.hits++;
+    this.onProgress(fault);
+  }
+
+  /** A hit that lasts until the fault is cleared, or its delay has passed on the simulated clock. */
+  detain(fault: Fault): Promise<HeldCalls> {
+    return new Promise((resolve) => {
+      const waiting = this.active.get(fault);
+      const letGo = (held: HeldCalls) => {
+        cancel?.();
+        waiting?.delete(letGo);
+        fault.held--;
+        this.onProgress(fault);
+        resolve(held);
+      };
+      const cancel =
+        fault.kind === 'delay'
+          ? this.ledger.after(parseDuration(fault.by) ?? 0, () => letGo('release'))
+          : undefined;
+      waiting?.add(letGo);
+      fault.held++;
+      this.hit(fault);
+    });
+  }
+
+  private onProgress(fault: Fault): void {
+    if (!this.active.has(fault)) return;
+    if (fault.hits === fault.count && fault.held === 0) this.active.delete(fault);
+    this.announce();
+  }
+
+  private announce(): void {
+    this.changes.emit(this.list());
+  }
+}

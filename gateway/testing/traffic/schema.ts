@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { Platform } from '../../core/model.ts';
+
+export const Call = z.object({
+  id: z.int(),
+  bot: z.string(),
+  platform: Platform,
+  direction: z
+    .enum(['from-bot', 'to-bot'])
+    .describe('Whatever hands events to the bot is `to-bot`, a getUpdates with results included.'),
+  method: z.string(),
+  isSend: z.boolean().describe('It puts a new message in a chat, or was meant to.'),
+  state: z
+    .enum(['open', 'held', 'done', 'lost'])
+    .describe('`lost`: the caller got no answer. With a `status`, the call was applied all the same.'),
+  startedAt: z.int().describe('Real time, in milliseconds.'),
+  durationMs: z.number().optional(),
+  status: z.int().optional().describe('HTTP, or like it: 400 and above is a refusal.'),
+  reason: z.string().optional(),
+  faultId: z.int().optional().describe('The last fault that hit it.'),
+  threadIds: z.array(z.string()),
+  messageIds: z.array(z.int()),
+});
+export type Call = z.infer<typeof Call>;
+
+export const CallDetail = Call.extend({ request: z.unknown().optional(), response: z.unknown().optional() });
+export type CallDetail = z.infer<typeof CallDetail>;

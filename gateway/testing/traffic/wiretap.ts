@@ -1,0 +1,105 @@
+import { Emitter, type CoreEvent } from '../../core/events.ts';
+import type { Ledger } from '../../core/ledger.ts';
+import { FloodMeter, type Excess } from '../faults/flood.ts';
+import { covers, FaultRegistry } from '../faults/registry.ts';
+import type { Fault, FaultInput } from '../faults/schema.ts';
+import { Exchange, type Opening } from './exchange.ts';
+import { TrafficLog } from './log.ts';
+import type { Call } from './schema.ts';
+
+export interface Killer {
+  canKill(bot: string): boolean;
+  /** Settles once the bot is gone. */
+  kill(bot: string): Promise<void>;
+}
+
+/** Every transport passes its calls through here, to be logged and to meet the faults. */
+export class Wiretap {
+  /** A call is held, or has ended. */
+  readonly calls = new Emitter<Call>();
+  readonly log = new TrafficLog();
+  readonly faults: FaultRegistry;
+  private readonly meters = new WeakMap<Fault, FloodMeter>();
+  private readonly deaths = new Map<string, Promise<void>>();
+  /** Open long polls and sockets, with what cuts each. */
+  private readonly lines = new Set<{ open(): Exchange; subject: Opening; cut(): void }>();
+  private applying?: Exchange;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly killer: Killer,
+  ) {
+    this.faults = new FaultRegistry(ledger);
+    ledger.events.subscribe((event) => this.onEvent(event));
+  }
+
+  open(opening: Opening): Exchange {
+    return new Exchange(this, opening);
+  }
+
+  /** Registers a connection that stays open, for a cut to end. Gives what to call when it closes. */
+  watchLine(subject: Opening, cut: () => void, open = () => this.open(subject)): () => void {
+    const line = { subject, cut, open };
+    this.lines.add(line);
+    return () => void this.lines.delete(line);
+  }
+
+  inject(input: FaultInput): Fault {
+    const fault = this.faults.add(input);
+    for (const line of fault.kind === 'cut' ? this.lines : []) {
+      if (fault.hits === fault.count || !covers(fault, { ...line.subject, isSend: false, threadIds: [] }))
+        continue;
+      const exchange = line.open();
+      exchange.take(fault);
+      exchange.lose('The connection was cut');
+      this.lines.delete(line);
+      line.cut();
+    }
+    return { ...fault };
+  }
+
+  attribute<Result>(exchange: Exchange, work: () => Result): Result {
+    const outer = this.applying;
+    this.applying = exchange;
+    try {
+      return work();
+    } finally {
+      this.applying = outer;
+    }
+  }
+
+  meter(fault: Fault, { threadIds: [threadId = ''] }: Call): Excess | undefined {
+    const meter = this.meters.get(fault) ?? new FloodMeter();
+    this.meters.set(fault, meter);
+    const thread = this.ledger.state.threads.get(threadId);
+    return thread && meter.admit(thread, this.ledger.now());
+  }
+
+  canKill(bot: string): boolean {
+    return this.killer.canKill(bot);
+  }
+
+  kill(bot: string): Promise<void> {
+    const death = this.deathOf(bot) ?? this.killer.kill(bot).finally(() => this.deaths.delete(bot));
+    this.deaths.set(bot, death);
+    return death;
+  }
+
+  /** A kill takes a moment to land. Nothing that the bot does meanwhile counts, so the outcome is no race. */
+  deathOf(bot: string): Promise<void> | undefined {
+    return this.deaths.get(bot);
+  }
+
+  close(): void {
+    this.faults.clear(() => true, 'drop');
+  }
+
+  private onEvent(event: CoreEvent): void {
+    if (event.type === 'erased') {
+      const { state } = this.ledger;
+      this.log.purge(state);
+      this.faults.clear(({ threadId }) => threadId !== undefined && !state.threads.has(threadId), 'drop');
+    } else if ('message' in event) this.applying?.link(event.message.threadId, event.message.id);
+    else if ('threadId' in event) this.applying?.link(event.threadId);
+  }
+}
