@@ -169,6 +169,14 @@ export const SCHEMAS = {
       limit: Limit.default(30),
       before: IsoDate.optional(),
       offset_id: z.coerce.number<number>().int().min(1).optional(),
+      after_id: z.coerce
+        .number<number>()
+        .int()
+        .min(0)
+        .optional()
+        .describe(
+          'Reads forwards: the oldest messages that are newer than this one. `hasMore` then means newer ones.',
+        ),
       q: z.string().optional(),
     }),
     output: z.object({

@@ -1,6 +1,6 @@
 import { clearThread } from '../../core/erasure.ts';
-import { fail } from '../../core/errors.ts';
-import { readHistory } from '../../core/history.ts';
+import { fail, refuse } from '../../core/errors.ts';
+import { readHistory, readLater } from '../../core/history.ts';
 import { involves } from '../../core/membership.ts';
 import type { Handlers, Services } from './services.ts';
 
@@ -39,8 +39,16 @@ export function threadHandlers({
         return fail('check_failed', 'The thread could not be checked.', 'Keep it, and try again.');
       }
     },
-    readMessages({ id, limit, before, offset_id: offsetId, q: text }) {
+    readMessages({ id, limit, before, offset_id: offsetId, after_id: afterId, q: text }) {
       const thread = threads.get(id);
+      if (afterId !== undefined) {
+        if ((before ?? offsetId ?? text) !== undefined)
+          refuse(
+            'after_id reads forwards, and before, offset_id and q read backwards.',
+            'Give it with limit alone.',
+          );
+        return { ...readLater(state, thread, afterId, limit), thread };
+      }
       return { ...readHistory(state, thread, { limit, before, offsetId, text }), thread };
     },
     searchMessages({ q: text, limit }) {

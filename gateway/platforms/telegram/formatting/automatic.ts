@@ -1,10 +1,11 @@
+import type { Span } from '../../../core/content.ts';
 import { findBankCards } from './bank-cards.ts';
 import { type Entity, sortEntities } from './entity.ts';
 import { dropOverlaps } from './nesting.ts';
 import { findAppLinks, findWebAddresses } from './url-search.ts';
 
 // The entities that Telegram finds in any text, after TDLib's find_entities. Phone numbers are missing because
-// only the closed back end finds them.
+// only the closed back end finds them. The chat bundles this file too, so it and its imports use nothing of Node's.
 
 const WORD = String.raw`\p{L}\p{N}_`;
 const TAG = String.raw`\p{L}\p{Nd}_\u00b7\u0d80-\u0dff\u200c`;
@@ -39,6 +40,17 @@ export function findAutomatic(text: string): Entity[] {
       ...findWebAddresses(text),
     ]),
   );
+}
+
+/** A text's own spans, and what Telegram would find around them. Bots are not told of bank cards. */
+export function withAutomatic(text: string, spans: Span[]): Span[] {
+  const opaque = spans.filter(({ type }) => ['code', 'pre', 'text_link'].includes(type));
+  const found = findAutomatic(text).filter(
+    ({ type, offset, length }) =>
+      type !== 'bank_card_number' &&
+      opaque.every((span) => offset >= span.offset + span.length || offset + length <= span.offset),
+  );
+  return [...(found as Span[]), ...spans].toSorted((a, b) => a.offset - b.offset || b.length - a.length);
 }
 
 function* findMentions(text: string): Generator<Entity> {

@@ -1,5 +1,6 @@
 import { isIPv6 } from 'node:net';
 import { isWellFormed, lowerAscii, runStart, SPACES } from './strings.ts';
+import { isPort } from './url-rules.ts';
 
 // Follows TDLib's LinkManager::check_link and parse_url. The URL class accepts and rewrites other things.
 
@@ -16,7 +17,6 @@ interface HttpUrl {
   path: string;
 }
 
-const MAX_PORT = 65_535;
 const SPACE = new RegExp(`[${SPACES}]`);
 const BAD_IN_HOST = /%(?![\da-f]{2})|[^\w.!$,~*'();&+=%\u0080-\uffff-]/i;
 const BAD_IN_USERINFO = /%(?![\da-f]{2})|[^\w.!$,~*'();&+=%:\u0080-\uffff-]/i;
@@ -29,9 +29,6 @@ export function checkLink(url: string): { url: string } | Refusal {
   if ('url' in result) return result;
   return { error: `URL ${isWellFormed(url) ? `'${url}' ` : ''}is invalid: ${result.error}` };
 }
-
-export const isPort = (digits: string): boolean =>
-  /^0*[1-9]\d{0,4}$/.test(digits) && Number(digits) <= MAX_PORT;
 
 function checkWebLink(link: string): { url: string } | Refusal {
   const parsed = parseHttpUrl(link);

@@ -11,7 +11,9 @@ export const isWellFormed = (text: string): boolean => !/\p{Surrogate}/u.test(te
 export const lowerAscii = (text: string): string => text.replace(/[A-Z]+/g, (run) => run.toLowerCase());
 
 /** Errors count UTF-8 bytes, though entities count UTF-16 code units. */
-export const byteOffset = (text: string, index: number): number => Buffer.byteLength(text.slice(0, index));
+export const byteOffset = (text: string, index: number): number => byteLength(text.slice(0, index));
+
+export const byteLength = (text: string): number => new TextEncoder().encode(text).length;
 
 /** What a sticky pattern matches at `index`, if anything. */
 export function matchAt(pattern: RegExp, text: string, index: number): string {

@@ -1,6 +1,6 @@
-import { isIPv4 } from 'node:net';
 import ianaDomains from 'tlds' with { type: 'json' };
-import { lowerAscii, runStart } from './strings.ts';
+import { regexes } from 'zod/v4/core';
+import { byteLength, lowerAscii, runStart } from './strings.ts';
 
 // Which of the addresses in a text Telegram marks, after TDLib's is_email_address and fix_url.
 
@@ -14,11 +14,15 @@ const TOP_LEVEL_DOMAINS = new Set([
   ...'bentley dabur dunlop kerrylogistics lancaster lipsy pramerica redstone'.split(' '),
 ]);
 
+const MAX_PORT = 65_535;
 const MAX_LABEL_BYTES = 63;
 const LOOKALIKE_DOMAIN = 'teiegram.org';
 const MAILBOX = /^(?:[\w-]{0,26}[.+]){0,10}[\w-]{1,35}$/;
 const MAIL_DOMAIN = /^(?:(?!_|-)[\w-]{1,30}(?<!_|-)\.){1,6}[a-z]{2,8}$/i;
 const URL_HEAD = /^((?:https?|ftp|tonsite):\/\/)?(?:[^/?#@]*@)?([^/?#]*)/i;
+
+export const isPort = (digits: string): boolean =>
+  /^0*[1-9]\d{0,4}$/.test(digits) && Number(digits) <= MAX_PORT;
 
 export function isEmail(candidate: string): boolean {
   const at = candidate.indexOf('@');
@@ -34,7 +38,7 @@ export function urlLength(candidate: string): number {
 }
 
 function isLinkableHost(host: string, hasScheme: boolean): boolean {
-  if (isIPv4(host)) return true;
+  if (regexes.ipv4.test(host)) return true;
   const labels = host.split('.');
   const [name, topLevel] = labels.slice(-2);
   if (name === undefined || topLevel === undefined || !labels.every(isLabel)) return false;
@@ -44,7 +48,7 @@ function isLinkableHost(host: string, hasScheme: boolean): boolean {
 }
 
 const isLabel = (label: string): boolean =>
-  label !== '' && !label.endsWith('-') && Buffer.byteLength(label) <= MAX_LABEL_BYTES;
+  label !== '' && !label.endsWith('-') && byteLength(label) <= MAX_LABEL_BYTES;
 
 /** A capital only at the start suggests a missing space between sentences, as in "done.It works". */
 function isKnownTopLevel(label: string): boolean {

@@ -1,7 +1,6 @@
 import { type Entity, spanBetween } from './entity.ts';
-import { isPort } from './links.ts';
-import { lowerAscii, matchAt, runStart } from './strings.ts';
-import { isEmail, TRAILING_PUNCTUATION, urlLength } from './url-rules.ts';
+import { byteLength, lowerAscii, matchAt, runStart } from './strings.ts';
+import { isEmail, isPort, TRAILING_PUNCTUATION, urlLength } from './url-rules.ts';
 
 // Finds what looks like an address in running text; url-rules.ts decides whether it is one.
 
@@ -27,8 +26,7 @@ export function* findAppLinks(text: string): Generator<Entity> {
   let end = 0;
   for (const { 0: match, 1: scheme = '', index } of text.matchAll(APP_LINK)) {
     // TDLib stops looking once too little is left for the shortest link.
-    if (index < end || Buffer.byteLength(text.slice(end, end + MIN_APP_LINK_BYTES)) < MIN_APP_LINK_BYTES)
-      continue;
+    if (index < end || byteLength(text.slice(end, end + MIN_APP_LINK_BYTES)) < MIN_APP_LINK_BYTES) continue;
     end = skipPath(index + match.length);
     yield { type: 'url', ...spanBetween(index - scheme.length, end) };
   }

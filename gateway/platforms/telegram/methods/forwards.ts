@@ -6,7 +6,8 @@ import { findMessage, readMessageIds, requireChat, requireMessage } from '../cha
 import { badRequest, postponed } from '../errors.ts';
 import { forwardedKeyboard, type InlineKeyboard } from '../reply-markup.ts';
 import { buttonFields, deliver, readDestination, readTopic, type Content } from '../sending.ts';
-import { nativeOf, wireMessage, withAutomatic } from '../wire/message.ts';
+import { withAutomatic } from '../formatting/automatic.ts';
+import { nativeOf, wireMessage } from '../wire/message.ts';
 import { wireUser } from '../wire/parties.ts';
 import { pollIdOf } from '../wire/poll.ts';
 import { canHaveCaption, captionFields, readCaption } from '../wording.ts';

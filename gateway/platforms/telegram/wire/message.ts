@@ -1,10 +1,10 @@
 import type { MessageOrigin, Message as WireMessage } from '@grammyjs/types';
-import type { Native, Span } from '../../../core/content.ts';
+import type { Native } from '../../../core/content.ts';
 import { senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Telegram } from '../call.ts';
-import { findEntities } from '../formatting/index.ts';
+import { withAutomatic } from '../formatting/automatic.ts';
 import { wireMedia } from './media.ts';
 import { botUser, wireChat, wireDate, wireUser } from './parties.ts';
 import { wirePoll } from './poll.ts';
@@ -86,14 +86,6 @@ function textFields({ text, spans = [], media, isTextless, role, isViaBot }: Mes
   const entities = role === 'user' && !isViaBot ? withAutomatic(text, spans) : spans;
   const [textField, entitiesField] = media ? ['caption', 'caption_entities'] : ['text', 'entities'];
   return { [textField]: text, ...(entities.length > 0 && { [entitiesField]: entities }) };
-}
-
-export function withAutomatic(text: string, spans: Span[]): Span[] {
-  const opaque = spans.filter(({ type }) => ['code', 'pre', 'text_link'].includes(type));
-  const found = findEntities(text).filter(({ offset, length }) =>
-    opaque.every((span) => offset >= span.offset + span.length || offset + length <= span.offset),
-  );
-  return [...(found as Span[]), ...spans].toSorted((a, b) => a.offset - b.offset || b.length - a.length);
 }
 
 /** In a forum, a message that replies to nothing counts as a reply to the line that opened its topic. */
