@@ -1,4 +1,6 @@
-// The `threadlab` package, for handler modules.
+// The `threadlab` package, for handler modules and for tests.
+import type { Lab, LabOptions } from './testing/scenarios/lab-types.ts';
+
 export {
   continuityPrompt,
   historyTools,
@@ -7,3 +9,22 @@ export {
   type HistoryTool,
 } from './core/turns/history-tools.ts';
 export type * from './core/turns/turn.ts';
+export type * from './testing/scenarios/lab-types.ts';
+export type {
+  Expect,
+  ExpectTranscript,
+  Fault,
+  InlineBot,
+  PlatformName,
+  Say,
+  ScenarioUser,
+} from './testing/scenarios/steps.ts';
+
+/** Starts a bot on a throwaway gateway, for a test to talk to. Close it when the test ends. */
+export async function openLab(options?: LabOptions): Promise<Lab> {
+  // Every handler imports this file, and none of them needs a gateway of its own.
+  const bundle: { default: { openLab: typeof openLab } } = await import(
+    new URL('lab.cjs', import.meta.url).href
+  );
+  return bundle.default.openLab(options);
+}

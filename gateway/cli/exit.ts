@@ -1,9 +1,11 @@
 export const EXIT = { fine: 0, failed: 1, couldNotRun: 2 } as const;
 
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
 /** Aborts on Ctrl-C, on a kill that can be caught, and when an IPC parent goes away. The caller must then exit. */
-export function stopSignal(): AbortSignal {
+export function stopSignal(events = [...STOP_SIGNALS, 'disconnect']): AbortSignal {
   const stop = new AbortController();
-  for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) process.on(event, () => stop.abort());
+  for (const event of events) process.on(event, () => stop.abort());
   return stop.signal;
 }
 

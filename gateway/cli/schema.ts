@@ -1,9 +1,13 @@
 import type { Command } from 'commander';
 import { configJsonSchema } from '../config/schema.ts';
+import { scenarioJsonSchema } from '../testing/scenarios/json-schema.ts';
 
 export function registerSchema(program: Command): void {
   program
     .command('schema')
     .description('print the JSON schema of threadlab.json')
-    .action(() => console.log(JSON.stringify(configJsonSchema(), undefined, 2)));
+    .option('--scenario', 'print that of *.chat.yaml instead')
+    .action(({ scenario }: { scenario?: boolean }) =>
+      console.log(JSON.stringify(scenario ? scenarioJsonSchema() : configJsonSchema(), undefined, 2)),
+    );
 }

@@ -5,7 +5,7 @@ import type { GatewayEvent } from '../api/events.ts';
 import { describeProblem } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
 import { urlOf } from '../store/endpoint.ts';
-import { stopSignal } from './exit.ts';
+import { STOP_SIGNALS, stopSignal } from './exit.ts';
 import { tellParent } from './parent.ts';
 
 interface ServeOptions {
@@ -35,7 +35,8 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
   for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
   const log = (text: string) => void process.stderr.write(`${text}\n`);
   const starting = startGateway({ workspaceFolder: process.cwd(), assetFolder: __dirname, port, log });
-  const askedToStop = once(stopSignal(), 'abort');
+  const askedToStop = once(stopSignal(STOP_SIGNALS), 'abort');
+  const orphaned = once(process, 'disconnect');
   const gateway = await starting;
 
   const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };
@@ -49,7 +50,8 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
   else if (!process.send) console.log(`Chat in your browser: ${chatUrlOf(address)}\nPress Ctrl-C to stop.`);
   if (start) void gateway.startBots();
 
-  await askedToStop;
+  // Another window may still be using the gateway of one that has closed.
+  await Promise.race([askedToStop, orphaned.then(() => gateway.released())]);
   await gateway.close();
   process.exit(0);
 }

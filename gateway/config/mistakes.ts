@@ -24,7 +24,7 @@ const EXPECTED: Record<string, string> = {
 
 const label = (path: Path) => (path.length > 0 ? z.core.toDotPath(path) : 'The config');
 
-function suggest(typed: string, choices: readonly string[]): string {
+export function suggest(typed: string, choices: readonly string[]): string {
   const nearest = closest(typed, choices);
   return distance(typed.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, nearest.length / 3)
     ? `Did you mean "${nearest}"?`
@@ -39,7 +39,7 @@ function keysAt(path: Path): string[] {
   return Object.keys(schema.properties ?? {}).filter((key) => key !== '$schema');
 }
 
-export function explainIssue(issue: z.core.$ZodIssue): Mistake {
+export function explainIssue(issue: z.core.$ZodIssue, name = label(issue.path as Path)): Mistake {
   const path = issue.path as Path;
   switch (issue.code) {
     case 'unrecognized_keys': {
@@ -47,20 +47,20 @@ export function explainIssue(issue: z.core.$ZodIssue): Mistake {
       return { path: [...path, key], cause: `"${key}" is not a setting.`, fix: suggest(key, keysAt(path)) };
     }
     case 'invalid_value': {
-      const cause = `${label(path)} cannot be ${JSON.stringify(issue.input)}.`;
+      const cause = `${name} cannot be ${JSON.stringify(issue.input)}.`;
       return { path, cause, fix: suggest(String(issue.input), issue.values.map(String)) };
     }
     case 'invalid_type': {
       const expected = EXPECTED[issue.expected] ?? issue.expected;
       return issue.input === undefined
-        ? { path, cause: `${label(path)} is missing.`, fix: `Add "${path.at(-1)}", as ${expected}.` }
-        : { path, cause: `${label(path)} has the wrong type.`, fix: `Write it as ${expected}.` };
+        ? { path, cause: `${name} is missing.`, fix: `Add "${path.at(-1)}", as ${expected}.` }
+        : { path, cause: `${name} has the wrong type.`, fix: `Write it as ${expected}.` };
     }
     default: {
       const fix = (issue.code === 'custom' && issue.params?.fix) || 'Correct the value.';
       return {
         path,
-        cause: `${label(path)}${/^[a-z]/.test(issue.message) ? '' : ':'} ${issue.message}.`,
+        cause: `${name}${/^[a-z]/.test(issue.message) ? '' : ':'} ${issue.message}.`,
         fix,
       };
     }

@@ -1,5 +1,18 @@
 import { Document, isScalar, visit } from 'yaml';
-import { MAIN_FIELDS, type Scenario, type Step } from './steps.ts';
+import { plainFields } from './patterns.ts';
+import { mainFieldOf, type Scenario, type Step } from './steps.ts';
+
+/** What JSON's quoting leaves as it is, though a reader cannot see it or would take it for damage. */
+const UNSEEN = /[\u007F-\u00A0\u200B\u200E\u200F\u2028-\u202E\u2066-\u2069\uFEFF\uFFFD-\uFFFF]/g;
+
+const NEEDS_QUOTES = [
+  new RegExp(UNSEEN.source),
+  /[^\P{Cc}\n]|\p{Cs}/u,
+  // Space at the ends would not survive an editor, or a block's indentation.
+  /^\s|\s$|[^\S\n]\n|\n[^\S\n]/,
+  // Bare, it makes `expect` a different step.
+  /^silence$/,
+];
 
 /** The text of a `*.chat.yaml` file. `comment` goes first, and can have several lines. */
 export function renderScenario({ title, bot, platforms, users, steps, ...rest }: Scenario, comment?: string) {
@@ -12,22 +25,19 @@ export function renderScenario({ title, bot, platforms, users, steps, ...rest }:
       if (key === 'value' && list.items.every(isScalar) && !isSteps(path.at(-1))) list.flow = true;
     },
     Scalar(_, scalar) {
-      // Spaces at a line's ends would not survive an editor, nor unseen characters a reader.
-      if (/[^\P{C}\n]|[^\S\n]$|^\s/mu.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
+      if (NEEDS_QUOTES.some((pattern) => pattern.test(String(scalar.value)))) scalar.type = 'QUOTE_DOUBLE';
     },
   });
-  return document.toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true });
+  return document
+    .toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true })
+    .replace(UNSEEN, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 const isSteps = (pair: unknown) => String((pair as { key: unknown }).key) === 'steps';
 
 function shortFormOf({ do: verb, ...given }: Step): unknown {
-  const fields: Record<string, unknown> = Object.fromEntries(
-    Object.entries(given)
-      .filter(([, value]) => value !== undefined)
-      .map(([name, value]) => [name, value instanceof RegExp ? String(value) : value]),
-  );
-  const { [MAIN_FIELDS[verb] ?? '']: main, ...others } = fields;
+  const fields = plainFields(given);
+  const { [mainFieldOf(verb) ?? '']: main, ...others } = fields;
   if (Object.keys(fields).length === 0) return verb;
   const isShort = typeof main === 'string' || Array.isArray(main);
   return isShort ? { [verb]: main, ...others } : { [verb]: fields };

@@ -19,12 +19,13 @@ export interface ScenarioId {
   platform?: PlatformName;
 }
 
-export type ScenarioResult = ScenarioId & { title: string; durationMs: number } & (
-    | { outcome: 'passed' }
-    | { outcome: 'failed'; line: number; failure: StepFailure }
-    /** It could not be run. */
-    | { outcome: 'error'; line?: number; problem: Problem }
-  );
+export type Outcome =
+  | { outcome: 'passed' }
+  | { outcome: 'failed'; line: number; failure: StepFailure }
+  /** It could not be run. */
+  | { outcome: 'error'; line?: number; problem: Problem };
+
+export type ScenarioResult = ScenarioId & { title: string; durationMs: number } & Outcome;
 
 /** What `threadlab test` tells a parent that started it with an IPC channel. Lines count from 1. */
 export type ScenarioMessage =

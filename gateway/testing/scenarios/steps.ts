@@ -12,7 +12,7 @@ export type DurationText = string;
 export interface Where {
   /** A user's key. */
   as?: string;
-  /** A group's title. Without it, the user's private chat. */
+  /** The title of a group or a chat. Without it, the user's newest private chat. */
   in?: string;
 }
 
@@ -57,8 +57,8 @@ export interface Say extends Where, Attachment {
 
 /** All that is given must hold for one message. */
 export interface TextTest {
-  /** It holds this text. */
-  text?: string;
+  /** It holds this text. Text between slashes, such as `/hello/i`, is a pattern. */
+  text?: string | RegExp;
   /** It is exactly this text. */
   equals?: string;
   /** It matches this regular expression. */
@@ -78,19 +78,44 @@ export interface Expect extends Where, Patience, TextTest, Counts {
   /** The kind of its media, such as "photo" or "poll". */
   media?: string;
   /** No message holds this text, once the bot has finished. */
-  not?: string;
+  not?: string | RegExp;
   /** The bot answers a press with a notice that holds this text. */
-  toast?: string;
+  toast?: string | RegExp;
 }
 
 export interface ExpectTranscript extends TextTest, Counts, Patience {
   as?: string;
   role?: 'user' | 'assistant' | 'system';
   /** No entry holds this text. */
-  not?: string;
+  not?: string | RegExp;
 }
 
-export type Fault = Record<string, unknown>;
+export interface Fault {
+  kind:
+    | 'refuse'
+    | 'delay'
+    | 'hold'
+    | 'lose-response'
+    | 'deliver-twice'
+    | 'cut'
+    | 'flood-limits'
+    | 'withhold'
+    | 'kill';
+  /** The platform's name for a call, `send` for any new message, or `deliver`. Without it, every call. */
+  method?: string;
+  /** How many calls it hits. Without it, it lasts until it is cleared. */
+  count?: number;
+  /** For `refuse`: 403, 429, or 500 to 599. */
+  status?: number;
+  /** For 429, in seconds. */
+  retryAfter?: number;
+  /** For `delay`. */
+  by?: DurationText;
+  /** For `kill`: before or after the call is applied. */
+  when?: 'before' | 'after';
+  /** By default, the one that the scenario is running on. */
+  platform?: PlatformName;
+}
 
 export type Signal = 'SIGTERM' | 'SIGINT' | 'SIGKILL';
 
@@ -113,7 +138,13 @@ export interface StepFields {
   unblock: { as?: string };
   addressing: Where & { by: 'pn' | 'lid' };
   reset: Where & { keepHistory?: boolean };
-  'new chat': { as?: string };
+  'new chat': {
+    as?: string;
+    /** By default, the one that the scenario is running on. */
+    platform?: PlatformName;
+    /** For `in`, to come back to it after another new chat. */
+    title?: string;
+  };
   'new group': {
     title: string;
     /** The first is its creator. By default, all the users. */
@@ -142,7 +173,7 @@ export interface StepFields {
   'expect silence': Where & Patience;
   'expect transcript': ExpectTranscript;
   'expect running': Patience;
-  /** The bot ends by itself. Any other crash fails the scenario. */
+  /** The bot ends by itself, or by a `kill` fault. Any other crash fails the scenario. */
   'expect exit': Pick<Patience, 'timeout'>;
 }
 
@@ -150,7 +181,7 @@ export type Verb = keyof StepFields;
 export type Step<Of extends Verb = Verb> = { [Name in Of]: { do: Name } & StepFields[Name] }[Of];
 
 /** The field that a value right after the step's name sets, as in `say: hi`. */
-export const MAIN_FIELDS: { [Name in Verb]?: keyof StepFields[Name] & string } = {
+export const MAIN_FIELDS = {
   say: 'text',
   press: 'button',
   edit: 'text',
@@ -169,11 +200,14 @@ export const MAIN_FIELDS: { [Name in Verb]?: keyof StepFields[Name] & string } =
   restart: 'signal',
   advance: 'by',
   disconnect: 'reason',
+  fault: 'kind',
   'clear faults': 'held',
   expect: 'text',
   'expect silence': 'quiet',
   'expect transcript': 'text',
-};
+} as const satisfies { [Name in Verb]?: keyof StepFields[Name] };
+
+export const mainFieldOf = (verb: Verb) => (MAIN_FIELDS as Partial<Record<Verb, string>>)[verb];
 
 export interface ScenarioUser {
   key: string;

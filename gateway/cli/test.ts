@@ -1,0 +1,92 @@
+import { relative } from 'node:path';
+import { styleText } from 'node:util';
+import { Option, type Command } from 'commander';
+import prettyMs from 'pretty-ms';
+import { describeProblem, fail } from '../core/errors.ts';
+import { Platform } from '../core/model.ts';
+import { writeJUnit, type JUnitCase } from '../testing/junit.ts';
+import { findScenarios } from '../testing/scenarios/files.ts';
+import type { ScenarioMessage, ScenarioResult } from '../testing/scenarios/report.ts';
+import { runFile } from '../testing/scenarios/run-file.ts';
+import { printable } from '../testing/scenarios/wording.ts';
+import { exit, EXIT, stopSignal } from './exit.ts';
+import { debugOfParent, tellParent } from './parent.ts';
+
+interface TestOptions {
+  junit?: string;
+  bot?: string;
+  platform?: Platform;
+}
+
+const MARKS = { passed: ['green', '✓'], failed: ['red', '✗'], error: ['yellow', '!'] } as const;
+const TALLIES = { passed: 'passed', failed: 'failed', error: 'could not run' };
+
+export function registerTest(program: Command): void {
+  program
+    .command('test')
+    .description('run scenarios')
+    .argument('[files...]', 'files, folders or globs (default: every *.chat.yaml under this folder)')
+    .option('--junit <file>', 'also write a JUnit report')
+    .option('--bot <name>', 'only this bot’s scenarios, and those that name none')
+    .addOption(new Option('--platform <name>', 'only on this platform').choices(Platform.options))
+    .action(test);
+}
+
+async function test(given: string[], { junit, bot, platform }: TestOptions): Promise<void> {
+  // A reader that goes away must not cut the clean-up short.
+  process.stdout.on('error', () => {});
+  const [cwd, signal] = [process.cwd(), stopSignal()];
+  let told: Promise<unknown> | undefined;
+  function tell(message: ScenarioMessage): void {
+    told = tellParent<ScenarioMessage>(message);
+    if (message.type === 'scenario-ended') console.log(describeResult(message));
+  }
+
+  const results: ScenarioResult[] = [];
+  const options = { cwd, bot, platform, signal, tell, assetFolder: __dirname, debug: debugOfParent() };
+  for (const file of await findScenarios(given, cwd)) {
+    if (!signal.aborted) results.push(...(await runFile(file, options)));
+  }
+  if (signal.aborted) return exit(EXIT.couldNotRun);
+  if (results.length === 0) {
+    const wanted = [bot && `for ${bot}`, platform && `on ${platform}`].filter(Boolean).join(' ');
+    fail('scenario_invalid', `No scenario is ${wanted}.`, 'Check --bot and --platform.');
+  }
+
+  const countOf = (wanted: string) => results.filter(({ outcome }) => outcome === wanted).length;
+  const tallies = Object.entries(TALLIES).filter(([outcome]) => countOf(outcome) > 0);
+  console.log(`\n${tallies.map(([outcome, words]) => `${countOf(outcome)} ${words}`).join(', ')}`);
+  if (junit) writeJUnit(junit, results.map(junitCaseOf));
+  await told;
+  await exit(countOf('error') > 0 ? EXIT.couldNotRun : countOf('failed') > 0 ? EXIT.failed : EXIT.fine);
+}
+
+const nameOf = ({ title, platform }: ScenarioResult) => (platform ? `${title} (${platform})` : title);
+
+function detailsOf(result: ScenarioResult): string | undefined {
+  if (result.outcome === 'passed') return undefined;
+  const place = `${relative('.', result.file)}${result.line ? `:${result.line}` : ''}`;
+  return `${place}: ${result.outcome === 'failed' ? result.failure.message : describeProblem(result.problem)}`;
+}
+
+function describeResult(result: ScenarioResult): string {
+  const [colour, mark] = MARKS[result.outcome];
+  const duration = result.platform ? `  ${prettyMs(result.durationMs)}` : '';
+  const details = detailsOf(result)?.replace(/^/gm, '    ');
+  const text = printable(`${nameOf(result)}${duration}${details ? `\n${details}\n` : ''}`);
+  return `${styleText(colour, mark, { stream: process.stdout })} ${text}`;
+}
+
+function junitCaseOf(result: ScenarioResult): JUnitCase {
+  const { outcome, durationMs } = result;
+  const [file, details] = [relative('.', result.file), detailsOf(result)];
+  return {
+    suite: file,
+    name: nameOf(result),
+    file,
+    outcome,
+    durationMs,
+    message: details?.split('\n')[0],
+    details,
+  };
+}

@@ -1,0 +1,196 @@
+import { describeMessage } from '../../core/message-text.ts';
+import type { Message } from '../../core/message.ts';
+import type { ChatLog, Output } from './chat-log.ts';
+import { textTester } from './patterns.ts';
+import { Unmet, type Stage } from './stage.ts';
+import type { Expect, StepFields } from './steps.ts';
+import { labelsOf, quote, showCounts, showOutput, showPart, showTests } from './wording.ts';
+
+const SHOWN_ITEMS = 20;
+
+/** What an expectation is about: a chat's window, or a transcript. */
+interface Subject<Item> {
+  noun: [one: string, many: string];
+  place: string;
+  /** Each item once, as it is now. */
+  read(): Item[] | Promise<Item[]>;
+  /** Also what items said before they were edited. */
+  readVersions(): Item[] | Promise<Item[]>;
+  passes(item: Item): boolean;
+  textOf(item: Item): string;
+  show(item: Item): string;
+}
+
+const listOf = (lines: string[]) => (lines.length > 0 ? lines.slice(-SHOWN_ITEMS).join('\n') : '(nothing)');
+
+const hasTests = ({ text, equals, matches, buttons, media, toast }: Expect) =>
+  [text, equals, matches, buttons, media, toast].some((test) => test !== undefined);
+const hasCounts = ({ count, atLeast, atMost }: Expect) => (count ?? atLeast ?? atMost) !== undefined;
+
+export const keysOf = ({ keyboard }: ChatLog) => keyboard?.rows.flat().map(({ text }) => text) ?? [];
+
+function outputTester(step: Expect, log: ChatLog): (output: Output) => boolean {
+  const [textPasses, toastPasses] = [textTester(step), textTester({ text: step.toast })];
+  function hasButtons(message: Message, wanted: string[]): boolean {
+    if (wanted.length === 0) return labelsOf(message).length === 0;
+    const labels = [...labelsOf(message), ...keysOf(log)].map((label) => label.normalize());
+    return wanted.every((label) => labels.includes(label.normalize()));
+  }
+  return ({ message, toast }) =>
+    message
+      ? step.toast === undefined &&
+        textPasses(message.text) &&
+        (step.media === undefined || step.media === message.media?.kind) &&
+        (step.buttons === undefined || hasButtons(message, step.buttons))
+      : step.toast !== undefined && toastPasses(toast);
+}
+
+/** Waits for enough items, and where there is an upper bound, for the bot to finish. Gives those that pass. */
+async function requireCount<Item>(stage: Stage, step: Expect, subject: Subject<Item>): Promise<Item[]> {
+  const [least, most] = [step.count ?? step.atLeast ?? (hasCounts(step) ? 0 : 1), step.count ?? step.atMost];
+  const passing = async () => (await subject.read()).filter(subject.passes);
+  const until = async () => (await passing()).length >= least;
+  const arrival = await stage.watch.wait({ until, isForOutput: true, timeoutMs: stage.timeoutMs(step) });
+  const ending =
+    arrival === 'met' && most !== undefined ? await stage.watch.wait(stage.finishing(step)) : arrival;
+  const found = await passing();
+  const isRight = found.length >= least && found.length <= (most ?? Infinity);
+  if (isRight && (ending === 'met' || ending === 'finished')) return found;
+
+  const expected = `${showCounts(step, subject.noun)}${showTests(step)}`;
+  const tally = `there ${found.length === 1 ? 'was' : 'were'} ${found.length}`;
+  const isTold = isRight || ending === 'crashed' || (found.length === 0 && arrival !== 'met');
+  const why = !isTold
+    ? tally
+    : arrival === 'met'
+      ? stage.explainUnfinished(ending, step)
+      : stage.explain(ending, step);
+  throw new Unmet(
+    `Expected ${expected} ${subject.place}, but ${why}.`,
+    expected,
+    listOf((await subject.read()).map(subject.show)),
+  );
+}
+
+/** Waits for the bot to finish, and fails as soon as `find` gives anything. */
+async function requireNone(
+  stage: Stage,
+  step: Expect,
+  expected: string,
+  place: string,
+  find: () => Promise<string[]>,
+) {
+  const ending = await stage.watch.wait({
+    until: async () => (await find()).length > 0,
+    ...stage.finishing(step),
+  });
+  if (ending === 'finished') return;
+  const found = await find();
+  const why = ending === 'met' ? `there was ${found[0]}` : stage.explainUnfinished(ending, step);
+  throw new Unmet(`Expected ${expected} ${place}, but ${why}.`, expected, listOf(found));
+}
+
+async function requireAbsent<Item>(stage: Stage, step: Expect, subject: Subject<Item>): Promise<void> {
+  if (step.not === undefined) return;
+  const holds = textTester({ text: step.not });
+  const find = async () =>
+    (await subject.readVersions()).filter((item) => holds(subject.textOf(item))).map(subject.show);
+  await requireNone(stage, step, `no ${subject.noun[0]} that ${showPart(step.not)}`, subject.place, find);
+}
+
+async function requireNext(
+  stage: Stage,
+  step: Expect,
+  log: ChatLog,
+  subject: Subject<Output>,
+): Promise<Output[]> {
+  const expected = `a ${subject.noun[0]}${showTests(step)}`;
+  const claim = [expected, step.text, step.equals].join('\n');
+  let found: Output | undefined;
+  const until = () => (found = log.take(claim, subject.passes));
+  const ending = await stage.watch.wait({ until, isForOutput: true, timeoutMs: stage.timeoutMs(step) });
+  if (found) return [found];
+
+  const outputs = log.unmatched();
+  const last = outputs.at(-1);
+  const why = `${stage.explain(ending, step)}.${last ? ` Its last was ${showOutput(last)}.` : ''}`;
+  // Plain text against plain text makes a diff that can be read.
+  const text = step.equals ?? step.text;
+  const isPlain = typeof text === 'string' && !step.buttons && !step.media;
+  const actual = listOf(outputs.map(isPlain ? subject.textOf : showOutput));
+  throw new Unmet(`Expected ${expected} ${subject.place}, but ${why}`, isPlain ? text : expected, actual);
+}
+
+export type Expectation = Extract<keyof StepFields, `expect${string}` | 'wait until held'>;
+
+export const EXPECTATIONS: {
+  [Name in Expectation]: (stage: Stage, step: StepFields[Name]) => Promise<Message[] | void>;
+} = {
+  async expect(stage, step) {
+    const { log, name } = await stage.chatToJudge(step);
+    const subject: Subject<Output> = {
+      noun: step.toast === undefined ? ['message', 'messages'] : ['notice', 'notices'],
+      place: `to ${name}`,
+      read: () => log.latest(),
+      readVersions: () => log.outputs(),
+      passes: outputTester(step, log),
+      textOf: ({ message, toast }) => (message ? describeMessage(message) : toast),
+      show: showOutput,
+    };
+    let found: Output[] = [];
+    if (hasCounts(step)) found = await requireCount(stage, step, subject);
+    else if (hasTests(step)) found = await requireNext(stage, step, log, subject);
+    await requireAbsent(stage, step, subject);
+    log.onJudged(hasCounts(step));
+    return found.flatMap(({ message }) => message ?? []);
+  },
+
+  async 'expect silence'(stage, step) {
+    const { log, name } = await stage.chatToJudge(step);
+    await requireNone(stage, step, 'silence', `towards ${name}`, async () => log.news().map(showOutput));
+    log.onJudged(true);
+  },
+
+  async 'expect transcript'(stage, step) {
+    const key = stage.user(step.as ?? stage.current?.user);
+    const query = { key, roles: step.role, limit: stage.options.cast.config.transcripts.maxPerUser };
+    const read = async () => (await stage.client('readTranscript', query)).entries;
+    const passes = textTester(step);
+    const subject: Subject<{ role: string; text: string }> = {
+      noun: ['line', 'lines'],
+      place: `in ${key}’s transcript`,
+      read,
+      readVersions: read,
+      passes: ({ text }) => passes(text),
+      textOf: ({ text }) => text,
+      show: ({ role, text }) => `${quote(text)} (${role})`,
+    };
+    if (hasCounts(step) || hasTests(step)) await requireCount(stage, step, subject);
+    await requireAbsent(stage, step, subject);
+  },
+
+  async 'expect running'(stage, step) {
+    const ending = await stage.watch.wait(stage.finishing(step));
+    if (ending === 'finished' && stage.watch.state === 'running') return;
+    const why = stage.explainUnfinished(ending, step);
+    throw new Unmet(`Expected ${stage.bot} to finish and keep running, but ${why}.`, 'running', why);
+  },
+
+  async 'expect exit'(stage, step) {
+    const { watch } = stage;
+    const until = () => watch.crashes.shift() ?? watch.state === 'stopped';
+    if ((await watch.wait({ until, timeoutMs: stage.timeoutMs(step) })) === 'met') return;
+    throw new Unmet(`Expected ${stage.bot} to exit, but it is still running.`, 'an exit', 'running');
+  },
+
+  async 'wait until held'(stage, step) {
+    const until = () => stage.watch.faults.some(({ held }) => held > 0);
+    const ending = await stage.watch.wait({ until, isForOutput: true, timeoutMs: stage.timeoutMs(step) });
+    if (ending === 'met') return;
+    throw new Unmet(
+      `Expected a call to hold, but ${stage.explain(ending, step)}.`,
+      'a held call',
+      '(nothing)',
+    );
+  },
+};

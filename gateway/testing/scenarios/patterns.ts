@@ -1,0 +1,59 @@
+import { createContext, Script } from 'node:vm';
+import { fail } from '../../core/errors.ts';
+import type { TextTest } from './steps.ts';
+
+const MAX_MATCH_MS = 1000;
+const BETWEEN_SLASHES = /^\/(.+)\/([imsuv]*)$/s;
+
+/** Without the flags that would make a test depend on the one before. */
+const patternText = ({ source, flags }: RegExp) => `/${source}/${flags.replace(/[dgy]/g, '')}`;
+
+/** A step's fields as a file can hold them. */
+export const plainFields = (fields: object): Record<string, unknown> =>
+  Object.fromEntries(
+    Object.entries(fields)
+      .filter(([, value]) => value !== undefined)
+      .map(([name, value]) => [name, value instanceof RegExp ? patternText(value) : value]),
+  );
+
+export const isPattern = (text: string) => BETWEEN_SLASHES.test(text);
+
+/** Takes it with or without slashes. Throws a SyntaxError. */
+export function compilePattern(given: string | RegExp): RegExp {
+  const text = typeof given === 'string' ? given : patternText(given);
+  const [, source = text, flags = ''] = BETWEEN_SLASHES.exec(text) ?? [];
+  // Without the flag, \p{L} would match the text "p{L}".
+  const needsUnicode = /\\[pPu]\{/.test(source) && !/[uv]/.test(flags);
+  return new RegExp(source.normalize(), needsUnicode ? `${flags}u` : flags);
+}
+
+const search = new Script('pattern.test(text)');
+let context: object | undefined;
+
+/** The gateway shares this thread, so a pattern that backtracks without end is cut short. */
+function matches(pattern: RegExp, text: string): boolean {
+  context = Object.assign(context ?? createContext(), { pattern, text });
+  try {
+    return search.runInContext(context, { timeout: MAX_MATCH_MS });
+  } catch {
+    return fail(
+      'scenario_invalid',
+      `The pattern ${pattern} took over a second on one message.`,
+      'Rewrite it without a repeat inside a repeat, such as (a+)+.',
+    );
+  }
+}
+
+/** A test of a text. It remembers its answers, since a wait asks again at each event. */
+export function textTester({ text: part, equals, matches: pattern }: TextTest): (text: string) => boolean {
+  const isLiteral = typeof part === 'string' && !isPattern(part);
+  const patterns = [isLiteral ? undefined : part, pattern].flatMap((each) =>
+    each ? compilePattern(each) : [],
+  );
+  const test = (text: string) =>
+    (!isLiteral || text.includes(part.normalize())) &&
+    (equals === undefined || text === equals.normalize()) &&
+    patterns.every((each) => matches(each, text));
+  const answers = new Map<string, boolean>();
+  return (text) => answers.get(text) ?? answers.set(text, test(text.normalize())).get(text)!;
+}

@@ -1,0 +1,94 @@
+import { basename, dirname } from 'node:path';
+import { problemOf, type Problem } from '../../core/errors.ts';
+import { castFor, requirePlatform, type Cast } from './cast.ts';
+import { readScenario, workspaceAbove } from './files.ts';
+import type { Outcome, ScenarioId, ScenarioMessage, ScenarioResult } from './report.ts';
+import { Run, StepError, type RunOptions } from './run.ts';
+import type { PlatformName, Scenario } from './steps.ts';
+
+export interface FileOptions extends Pick<RunOptions, 'assetFolder' | 'debug' | 'signal'> {
+  /** The workspace of a file that has no config above it. */
+  cwd: string;
+  /** Leaves out other bots' scenarios, and is the bot of those that name none. */
+  bot?: string;
+  platform?: PlatformName;
+  tell(message: ScenarioMessage): void;
+}
+
+interface Plan {
+  scenario: Scenario;
+  lines: number[];
+  cast: Cast;
+}
+
+/** Runs a file on each of its platforms. A file that cannot be run gives one result. */
+export async function runFile(file: string, options: FileOptions): Promise<ScenarioResult[]> {
+  let title = basename(file).replace(/(\.chat)?\.ya?ml$/, '');
+  const results: ScenarioResult[] = [];
+  async function report(platform: PlatformName | undefined, work: () => Promise<Outcome> | Outcome) {
+    const startedAt = performance.now();
+    options.tell({ type: 'scenario-started', file, platform, title });
+    const outcome = await work();
+    if (options.signal?.aborted) return;
+    results.push({ file, platform, title, durationMs: performance.now() - startedAt, ...outcome });
+    options.tell({ type: 'scenario-ended', ...results.at(-1)! });
+  }
+  const reject = (problem: Problem, line?: number) =>
+    report(undefined, () => ({ outcome: 'error', line, problem }));
+
+  try {
+    const {
+      scenario,
+      lines,
+      mistakes: [mistake],
+      ...parsed
+    } = readScenario(file);
+    title = parsed.title ?? title;
+    if (mistake)
+      await reject({ code: 'scenario_invalid', message: mistake.message, fix: mistake.fix }, mistake.line);
+    if (!scenario) return results;
+    const { bot = options.bot } = scenario;
+    if (options.bot !== undefined && options.bot !== (typeof bot === 'object' ? bot.name : bot)) return [];
+    const cast = castFor(
+      { ...scenario, bot },
+      workspaceAbove(dirname(file)) ?? workspaceAbove(options.cwd) ?? options.cwd,
+    );
+    const platforms = (scenario.platforms ?? cast.bot.platforms).map((each) =>
+      requirePlatform(cast.bot, each),
+    );
+    for (const platform of new Set(platforms)) {
+      if (platform !== (options.platform ?? platform) || options.signal?.aborted) continue;
+      await report(platform, () => runOn({ file, platform }, { scenario, lines, cast }, options));
+    }
+  } catch (error) {
+    await reject(problemOf(error));
+  }
+  return results;
+}
+
+async function runOn(
+  id: Required<ScenarioId>,
+  { scenario, lines, cast }: Plan,
+  options: FileOptions,
+): Promise<Outcome> {
+  const { assetFolder, debug, signal, tell } = options;
+  const { timeout, quiet, steps } = scenario;
+  const onOutput = (text: string) => tell({ type: 'scenario-output', ...id, text });
+  let run: Run | undefined;
+  let line: number | undefined;
+  try {
+    const place = { cast, platform: id.platform, folder: dirname(id.file) };
+    run = await Run.open({ ...place, timeout, quiet, assetFolder, debug, signal, onOutput });
+    for (const [index, step] of steps.entries()) {
+      tell({ type: 'scenario-step', ...id, line: (line = lines[index]!) });
+      await run.perform(step);
+    }
+    await run.finish();
+    return { outcome: 'passed' };
+  } catch (error) {
+    if (error instanceof StepError) return { outcome: 'failed', line: line!, failure: error.failure };
+    return { outcome: 'error', line, problem: problemOf(error) };
+  } finally {
+    await run?.close();
+  }
+}

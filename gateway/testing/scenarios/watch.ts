@@ -1,0 +1,123 @@
+import type { Client } from '../../api/client.ts';
+import type { GatewayEvent } from '../../api/events.ts';
+import type { BotState } from '../../bots/status.ts';
+import type { BotConfig } from '../../config/schema.ts';
+import type { Problem } from '../../core/errors.ts';
+import type { Fault } from '../faults/schema.ts';
+
+/** The end of a queue, of a quiet spell or of a typing indicator has no event, so a wait looks again this often. */
+const LOOK_AGAIN_MS = 20;
+
+/** How a wait ended. */
+export type Ending = 'met' | 'finished' | 'crashed' | 'timed-out';
+
+export interface Wait {
+  until?(): unknown;
+  /** Also ends once the bot has finished, for which a wire bot must be quiet this long. */
+  quietMs?: number;
+  /** Also ends once the bot can send nothing more: it is stopped, or its handler's turns are over. */
+  isForOutput?: boolean;
+  timeoutMs: number;
+}
+
+/** Follows what the bot is doing, so that steps can wait on it. */
+export class BotWatch {
+  state: BotState = 'stopped';
+  faults: Fault[] = [];
+  /** Those that no step has expected. */
+  readonly crashes: Problem[] = [];
+  /** How many events it had not confirmed, when last asked. */
+  queued = 0;
+  private activeAt = 0;
+  private busyAt = 0;
+  private readonly typingUntil = new Map<string, number>();
+  private wake?: () => void;
+  private eventCount = 0;
+
+  constructor(
+    private readonly client: Client,
+    private readonly bot: BotConfig,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  onEvent(event: GatewayEvent): void {
+    if (event.type === 'bot') this.state = event.state;
+    if (event.type === 'bot' && event.state === 'failed' && event.problem) this.crashes.push(event.problem);
+    if (event.type === 'faults') this.faults = event.faults;
+    if (event.type === 'typing') this.typingUntil.set(event.threadId, performance.now() + event.durationMs);
+    if (event.type === 'message' && event.message.role === 'assistant')
+      this.typingUntil.delete(event.message.threadId);
+    // Polls, pings and the bot's own chores concern no chat, and go on for ever.
+    if (
+      event.type === 'call' ? event.call.threadIds.length > 0 : /^(message|draft|toast|bot$)/.test(event.type)
+    )
+      this.touch();
+    if (event.type === 'output') return;
+    this.eventCount++;
+    this.wake?.();
+  }
+
+  touch(): void {
+    this.activeAt = performance.now();
+  }
+
+  isHolding(kind: 'hold' | 'delay'): boolean {
+    return this.faults.some((fault) => fault.kind === kind && fault.held > 0);
+  }
+
+  get isDown(): boolean {
+    return this.state === 'stopped' || this.state === 'failed';
+  }
+
+  /**
+   * Lets the bot finish with what it has, as a person would before going on. Long work is not waited out,
+   * so a scenario can interrupt it.
+   */
+  async letCatchUp(quietMs: number, timeoutMs: number): Promise<void> {
+    const isQuiet = () => performance.now() - this.activeAt >= quietMs;
+    await this.wait({
+      until: () => this.queued === 0 || this.isDown || this.isHolding('hold') || isQuiet(),
+      timeoutMs,
+    });
+  }
+
+  async wait({ until, quietMs, isForOutput, timeoutMs }: Wait): Promise<Ending> {
+    const deadline = performance.now() + timeoutMs + (quietMs ?? 0);
+    for (;;) {
+      this.signal?.throwIfAborted();
+      const [seen, isLate] = [this.eventCount, performance.now() > deadline];
+      // The queue is read first: all that the bot sent before it emptied has been heard by then.
+      this.queued = (await this.client('listBots', {})).bots[0]!.queued;
+      if (this.isBusy()) this.busyAt = performance.now();
+      if (await until?.()) return 'met';
+      if (this.crashes.length > 0) return 'crashed';
+      if (isForOutput && (this.isDown || (this.bot.handler && this.queued === 0))) return 'finished';
+      if (quietMs !== undefined && this.hasFinished(quietMs, isLate)) return 'finished';
+      if (isLate) return 'timed-out';
+      if (seen === this.eventCount) await this.nextEvent();
+    }
+  }
+
+  /** A bot whose call is held can do no more, however much it has left. */
+  private isBusy(): boolean {
+    if (this.isDown) return false;
+    return (
+      this.state !== 'running' || this.isHolding('delay') || (this.queued > 0 && !this.isHolding('hold'))
+    );
+  }
+
+  /** Typing promises more, though it is a promise that bots break. */
+  private hasFinished(quietMs: number, isLate: boolean): boolean {
+    if (this.isDown) return true;
+    const now = performance.now();
+    const isTyping = !this.bot.handler && [...this.typingUntil.values()].some((end) => end > now);
+    return !this.isBusy() && (isLate || !isTyping) && now - Math.max(this.activeAt, this.busyAt) >= quietMs;
+  }
+
+  private nextEvent(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, LOOK_AGAIN_MS);
+      this.wake = () => resolve(clearTimeout(timer));
+    });
+  }
+}
