@@ -157,7 +157,7 @@ async function assemble(
       return process;
     },
   });
-  const handlerBots: HandlerBots = new HandlerBots(core, workspace, supervisor, wiretap);
+  const handlerBots: HandlerBots = new HandlerBots(core, workspace, supervisor, host);
 
   const app = createServer(onCrash);
   const handlers = createHandlers({

@@ -21,6 +21,8 @@ export function createServer(onCrash: (error: unknown) => void): FastifyInstance
         fix: 'Percent-encode it.',
       }),
   });
+  // A bot that stood at a breakpoint would make its next call on a connection that had been closed as idle.
+  app.server.keepAliveTimeout = 0;
   app.setErrorHandler((error: FastifyError, _request, reply) => {
     const problem = explain(error);
     if (!problem) onCrash(error);

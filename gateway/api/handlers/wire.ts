@@ -1,11 +1,11 @@
-import { HANDLER_METHODS } from '../../bots/handlers/connector.ts';
+import { HANDLER_METHODS, ignoreRepeat } from '../../bots/handlers/connector.ts';
 import { isManaged } from '../../bots/supervisor.ts';
 import { fail, refuse } from '../../core/errors.ts';
 import { fitFault, type Target } from '../../testing/faults/fitness.ts';
 import type { Fault, FaultInput } from '../../testing/faults/schema.ts';
 import type { Handlers, Services } from './services.ts';
 
-export function wireHandlers({ core, workspace, wiretap, wires, handlerBots, transportOf }: Services) {
+export function wireHandlers({ core, workspace, wiretap, wires, transportOf }: Services) {
   const { threads, ledger } = core;
 
   function targetsOf({ bot, platform, threadId }: FaultInput): Target[] {
@@ -52,7 +52,7 @@ export function wireHandlers({ core, workspace, wiretap, wires, handlerBots, tra
           'Choose a message that the bot has received.',
         );
       }
-      if (workspace.bot(thread.bot).handler) return handlerBots.redeliver(thread, message);
+      if (workspace.bot(thread.bot).handler) return ignoreRepeat(wiretap, thread, message);
       const keptMs = wires[thread.platform].rules.retentionMs({ kind: 'message', messageId });
       if (ledger.now() - message.timestamp > keptMs)
         refuse(`Message ${messageId} is older than ${thread.platform} keeps any.`, 'Choose a newer one.');

@@ -3,14 +3,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
-import type { Message } from '../../core/message.ts';
 import type { StopSignal, Thread } from '../../core/model.ts';
 import { stopCutOffTurn } from '../../core/turns/ending.ts';
 import { TurnRunner } from '../../core/turns/runner.ts';
-import type { Wiretap } from '../../testing/traffic/wiretap.ts';
 import type { BotProcess } from '../bot-process.ts';
 import type { Supervisor } from '../supervisor.ts';
 import { connectToHost } from './connection.ts';
+import { Connector, type ConnectorHost } from './connector.ts';
 import { watchSources } from './source-watch.ts';
 
 /** Joins each handler's process to the core, and restarts it when it is saved, frozen, or crashes mid-turn. */
@@ -24,18 +23,11 @@ export class HandlerBots {
     private readonly core: Core,
     private readonly workspace: Workspace,
     private readonly supervisor: Supervisor,
-    private readonly wiretap: Wiretap,
+    private readonly host: ConnectorHost,
   ) {}
 
   stopTurn(thread: Thread): boolean {
     return this.runners.get(thread.bot)?.stopTurn(thread.id) ?? stopCutOffTurn(this.core, thread);
-  }
-
-  /** A connector knows a repeat by its id, so it gets no second turn. */
-  redeliver({ id: threadId, bot, platform }: Thread, message: Message): void {
-    const exchange = this.wiretap.open({ bot, platform, direction: 'to-bot', method: 'duplicate' });
-    exchange.link(threadId, message.id);
-    exchange.end({ status: 200, reason: 'The message was received before, so it gets no second turn' });
   }
 
   attach(config: BotConfig, handler: string, process: BotProcess): void {
@@ -45,6 +37,7 @@ export class HandlerBots {
     const isAfterCrash = this.crashes.has(name);
     bot.output.push(...(this.crashes.get(name) ?? []));
     this.crashes.delete(name);
+    const connector = new Connector(this.host);
     let runner: TurnRunner | undefined;
 
     // A load that fails may stop short of some files, so until one succeeds the earlier ones stay watched.
@@ -64,7 +57,14 @@ export class HandlerBots {
         };
         this.runners.set(
           name,
-          (runner = new TurnRunner(this.core, { bot: name, handle, identity, policy, log, isAfterCrash })),
+          (runner = new TurnRunner(this.core, {
+            bot: name,
+            ...connector.hooksFor(handle),
+            identity,
+            policy,
+            log,
+            isAfterCrash,
+          })),
         );
       },
       onFrozen: () => {
@@ -77,6 +77,7 @@ export class HandlerBots {
 
     process.windDown = async ({ signal, graceMs }) => {
       const isGraceful = signal !== 'SIGKILL';
+      if (isGraceful) connector.stop();
       if (isGraceful) await Promise.race([runner?.drain(), delay(graceMs, undefined, { ref: false })]);
       runner?.close(isGraceful);
     };

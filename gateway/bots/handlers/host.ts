@@ -4,7 +4,14 @@ import { createBirpc } from 'birpc';
 import { createJiti } from 'jiti/static';
 import type { Handler, IdentityResolver, Turn } from '../../core/turns/turn.ts';
 import { filesNamedIn, listLoadedFiles } from './loaded-files.ts';
-import { channelOptions, toPortable, TURN_METHODS, type GatewayCalls, type HostCalls } from './protocol.ts';
+import {
+  channelOptions,
+  toPortable,
+  TURN_METHODS,
+  type GatewayCalls,
+  type HostCalls,
+  type Refused,
+} from './protocol.ts';
 
 delete process.env.ELECTRON_RUN_AS_NODE;
 // One turn's stray promise, such as a reply after a stop, must not take every other turn down with it.
@@ -58,9 +65,11 @@ function proxies(turnId: number, part: keyof typeof TURN_METHODS): object {
     return (...args: unknown[]) => {
       // Made here, so that a refusal's stack shows the handler's line and not the gateway's.
       const refusal = new Error();
-      return gateway.invoke(turnId, part, method, args).catch(({ message }: Error) => {
+      return gateway.invoke(turnId, part, method, args).catch(({ message, status, code }: Refused) => {
         throw Object.assign(refusal, {
           message,
+          ...(status && { status }),
+          ...(code && { code }),
           stack: refusal.stack?.replace(/^Error/, () => `Error: ${message}`),
         });
       });

@@ -26,6 +26,13 @@ export interface GatewayCalls {
   invoke(turnId: number, part: keyof typeof TURN_METHODS, method: string, args: unknown[]): Promise<unknown>;
 }
 
+/** Why a call failed. It is a plain object, since an Error would cross to the host without its own fields. */
+export interface Refused {
+  message: string;
+  status?: number;
+  code?: string;
+}
+
 /** Judged where it was thrown: no copy of an error keeps all that tells whether to retry. */
 export const toPortable = (error: unknown) => ({
   message: messageOf(error),

@@ -13,7 +13,10 @@ export const tooOld = () =>
 export class OpenQueries {
   private readonly open = new Map<string, Delivery>();
 
-  constructor(private readonly ledger: Ledger) {}
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly isDebugging: (bot: string) => boolean,
+  ) {}
 
   add(bot: string, id: string, delivery: Delivery): void {
     for (const [key, old] of this.open) {
@@ -32,7 +35,8 @@ export class OpenQueries {
     return delivery?.event.kind === kind && this.isFresh(delivery) ? delivery : tooOld();
   }
 
-  private isFresh({ at }: Delivery): boolean {
-    return this.ledger.now() - at <= ANSWER_WITHIN_MS;
+  private isFresh({ at, threadId }: Delivery): boolean {
+    const bot = this.ledger.state.threads.get(threadId)?.bot;
+    return bot !== undefined && (this.ledger.now() - at <= ANSWER_WITHIN_MS || this.isDebugging(bot));
   }
 }

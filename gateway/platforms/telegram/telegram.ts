@@ -22,7 +22,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     polls: new LongPolls(),
     handouts: new Handouts(),
     updateIds: new UpdateIds(),
-    queries: new OpenQueries(core.ledger),
+    queries: new OpenQueries(core.ledger, host.isDebugging),
     webhooks: new Webhooks(() => telegram, host),
   };
   return {

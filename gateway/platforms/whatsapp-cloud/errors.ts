@@ -1,4 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { messageOf, ThreadlabError } from '../../core/errors.ts';
+import type { Injected } from '../../testing/traffic/exchange.ts';
 
 /** A refusal in Meta's envelope. */
 export class GraphError extends Error {
@@ -27,6 +29,36 @@ export class GraphError extends Error {
     };
     return { error };
   }
+}
+
+/** Meta says of no rate limit when it ends. */
+export function injectedError({ status, isPerChat }: Injected): GraphError {
+  if (isPerChat) {
+    const details = 'Too many messages were sent to the same phone number in a short period of time.';
+    return new GraphError(400, 131056, '(#131056) (Business Account, Consumer Account) pair rate limit hit', {
+      details,
+    });
+  }
+  if (status === 429) {
+    const details = 'Cloud API message throughput has been reached.';
+    return new GraphError(429, 130429, '(#130429) Rate limit hit', { details });
+  }
+  if (status === 403)
+    return new GraphError(403, 10, '(#10) Application does not have permission for this action');
+  return status === 500
+    ? new GraphError(500, 131000, '(#131000) Something went wrong')
+    : new GraphError(status, 2, '(#2) Service temporarily unavailable');
+}
+
+export function toGraphError(error: unknown, onCrash: (error: unknown) => void): GraphError {
+  if (error instanceof GraphError) return error;
+  // The core's own checks are a last line, for what no rule here has caught.
+  if (error instanceof ThreadlabError && error.problem.code === 'invalid_request')
+    return new GraphError(400, 100, `(#100) ${error.problem.message}`);
+  const { statusCode = 500 } = error as { statusCode?: number };
+  if (statusCode < 500) return new GraphError(statusCode, 100, `(#100) ${messageOf(error)}`);
+  onCrash(error);
+  return new GraphError(statusCode, 1, 'An unknown error occurred');
 }
 
 export function invalidParameter(details: string): never {

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { UserEvent } from '../../core/user-events.ts';
@@ -5,6 +6,7 @@ import type { PlatformHost } from '../shared/wire-platform.ts';
 import { accountOfUserId, userIdOf, type Business } from './business.ts';
 import { readContent } from './contents.ts';
 import { GraphError, invalidParameter, notSimulated } from './errors.ts';
+import type { CloudMethod } from './methods.ts';
 import { CONTENTS, Envelope, parse, ReadMark } from './requests.ts';
 import { messageIdIn, newMessageId } from './rules.ts';
 import { STATUS_ERRORS } from './webhook-payloads.ts';
@@ -14,26 +16,35 @@ const TYPING_MS = 25_000;
 
 type Status = Omit<UserEvent & { kind: 'status' }, 'kind' | 'platformId'>;
 
+/** As much of a body as tells where it goes. It is checked only when it is applied. */
+const Addressed = z
+  .object({ to: z.coerce.string(), recipient: z.string(), message_id: z.string() })
+  .partial();
+
+export function methodOfPost(body: unknown): CloudMethod {
+  if (typeof body !== 'object' || body === null) return 'messages';
+  if ('status' in body) return 'read';
+  return 'type' in body && body.type === 'reaction' ? 'reaction' : 'messages';
+}
+
+export function threadOfPost(host: PlatformHost, business: Business, body: unknown): Thread | undefined {
+  const { state } = host.core.ledger;
+  const { to, recipient = '', message_id: wamid } = Addressed.safeParse(body).data ?? {};
+  const message = wamid && findMessage(host, business, wamid);
+  if (message) return state.thread(message.threadId);
+  return state.currentThread(business.inbox, accountOf(business, to, recipient) ?? '');
+}
+
+const accountOf = (business: Business, to: string | undefined, recipient: string) =>
+  to ? to.replace(/\D/g, '') : accountOfUserId(business, recipient);
+
 /** POST /{phone-number-id}/messages. Success means accepted: how it fared comes later, as statuses. */
 export function postMessage(host: PlatformHost, business: Business, body: unknown): object {
-  if (typeof body === 'object' && body !== null && 'status' in body) return markRead(host, business, body);
+  if (methodOfPost(body) === 'read') return markRead(host, business, body);
   const envelope = parse(Envelope, body);
   if (envelope.recipient_type === 'group') notSimulated('groups');
   const thread = findRecipient(host, business, envelope);
-  let sent: [platformId: string, statuses: Status[]];
-  try {
-    sent = send(host, business, thread, envelope);
-  } catch (error) {
-    if (error instanceof GraphError)
-      host.core.ledger.mark({
-        kind: 'refused',
-        threadId: thread.id,
-        method: 'messages',
-        reason: error.reason,
-      });
-    throw error;
-  }
-  const [platformId, statuses] = sent;
+  const [platformId, statuses] = send(host, business, thread, envelope);
   const tag = envelope.biz_opaque_callback_data;
   host.core.ledger.commitAll(
     host.core.deliveries.enqueue(
@@ -84,8 +95,7 @@ function send(
 /** The bot is told only by a webhook, which many ignore, so the developer is told in the chat. */
 function lose(host: PlatformHost, { id, bot }: Thread, code: keyof typeof STATUS_ERRORS): [string, Status[]] {
   const reason = `(#${code}) ${STATUS_ERRORS[code].join(': ')}`;
-  host.core.ledger.mark({ kind: 'refused', threadId: id, method: 'messages', reason });
-  host.onRefusal({ bot, method: 'messages', status: 200, reason });
+  host.onRefusal({ bot, method: 'messages', status: 200, reason }, id);
   return [newMessageId(0), [{ status: 'failed', code }]];
 }
 
@@ -103,7 +113,7 @@ function findRecipient(
   { to, recipient }: Envelope,
 ): Thread {
   const address = to || recipient || invalidParameter('The parameter to is required.');
-  const account = to ? address.replace(/\D/g, '') : accountOfUserId(business, address);
+  const account = accountOf(business, to, address);
   const thread = account && core.ledger.state.currentThread(business.inbox, account);
   if (thread) return thread;
   const user =

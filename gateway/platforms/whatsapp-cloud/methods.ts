@@ -9,3 +9,4 @@ export const CLOUD_METHODS = [
   'download',
   'getPhoneNumber',
 ] as const;
+export type CloudMethod = (typeof CLOUD_METHODS)[number];

@@ -1,13 +1,21 @@
 import { getMultipartBoundary, parseMultipart } from '@remix-run/multipart-parser';
-import type { FastifyError, FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { PID_HEADER } from '../../bots/redirect/settings.ts';
 import { speaksWire } from '../../config/schema.ts';
-import { ThreadlabError } from '../../core/errors.ts';
+import { serveTapped } from '../shared/tapped-http.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { adoptPhoneNumberId, businessOf, type Business } from './business.ts';
-import { GraphError, invalidParameter, notSimulated, unknownObject } from './errors.ts';
+import {
+  GraphError,
+  injectedError,
+  invalidParameter,
+  notSimulated,
+  toGraphError,
+  unknownObject,
+} from './errors.ts';
 import { deleteUpload, findMedia, MAX_UPLOAD_BYTES, saveUpload } from './media.ts';
-import { postMessage } from './messages.ts';
+import { methodOfPost, postMessage, threadOfPost } from './messages.ts';
+import type { CloudMethod } from './methods.ts';
 
 export const PREFIX = '/graph';
 
@@ -15,6 +23,16 @@ const DOWNLOAD_PATH = '/whatsapp_business/attachments/';
 const URL_LIFETIME_MS = 5 * 60_000;
 
 type Request = FastifyRequest<{ Params: { '*': string }; Querystring: Record<string, string | undefined> }>;
+
+/** A request, read but not yet applied. */
+interface GraphCall<Result> {
+  method: string;
+  request: unknown;
+  threadId?: string;
+  /** Writing to a pinned number may open the thread. */
+  findThread?(): string | undefined;
+  run(): Result;
+}
 
 /** The part of the Graph API that a WhatsApp bot uses. */
 export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): Promise<void> {
@@ -34,79 +52,95 @@ export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): P
   });
   app.addContentTypeParser('*', async () => notSimulated('a body that is neither JSON nor multipart'));
   app.setErrorHandler((error: FastifyError, _request, reply) => {
-    const { statusCode = 500 } = error;
-    if (!(error instanceof GraphError) && statusCode >= 500) host.onCrash(error);
-    const refusal =
-      error instanceof GraphError
-        ? error
-        : new GraphError(
-            statusCode,
-            statusCode < 500 ? 100 : 1,
-            statusCode < 500 ? `(#100) ${error.message}` : 'An unknown error occurred',
-          );
+    const refusal = toGraphError(error, host.onCrash);
     return reply.code(refusal.status).send(refusal.body);
   });
   // Before the body is read, so that a stranger cannot make the gateway buffer an upload.
   app.addHook('onRequest', async (request) => void authenticate(host, request as Request));
 
+  const serve = <Result>({ inbox }: Business, call: GraphCall<Result>, reply: FastifyReply) => {
+    const { run, ...opening } = call;
+    return serveTapped(host, { ...inbox, ...opening, isSend: call.method === 'messages' }, reply, {
+      run,
+      inject: injectedError,
+      explain: (error) => toGraphError(error, host.onCrash),
+      threadId: call.findThread,
+    });
+  };
   app.get(PREFIX + DOWNLOAD_PATH, async (request: Request, reply) => {
-    const { mid = '', ext } = request.query;
-    const media =
-      Number(ext) > host.core.ledger.now() ? findMedia(host, authenticate(host, request), mid) : undefined;
-    const bytes = media?.file && host.core.ledger.store.readFile(media.file.id);
-    return bytes
-      ? reply.type(media.mimeType ?? 'application/octet-stream').send(bytes)
-      : reply.code(404).send();
-  });
-  app.all(`${PREFIX}/*`, async (request: Request) => {
     const business = authenticate(host, request);
-    const [id = '', edge, ...deeper] = request.params['*']
-      .replace(/^v\d+\.\d+\//, '')
-      .replace(/\/$/, '')
-      .split('/');
-    const method = `${request.method} /{id}${edge ? `/${edge}` : ''}`;
-    try {
-      return deeper.length > 0 ? notSimulated(method) : run(host, business, method, id, request);
-    } catch (thrown) {
-      // The core's own checks are a last line, for what no rule here has caught.
-      const isInvalid = thrown instanceof ThreadlabError && thrown.problem.code === 'invalid_request';
-      const error = isInvalid ? new GraphError(400, 100, `(#100) ${thrown.problem.message}`) : thrown;
-      if (error instanceof GraphError)
-        host.onRefusal({ bot: business.inbox.bot, method, status: error.status, reason: error.reason });
-      throw error;
-    }
+    const { mid = '', ext } = request.query;
+    const media = findMedia(host, business, mid);
+    const run = () =>
+      (Number(ext) > host.core.ledger.now() &&
+        media?.file &&
+        host.core.ledger.store.readFile(media.file.id)) ||
+      noSuchFile();
+    const bytes = await serve(business, { method: 'download', request: { mid }, run }, reply);
+    return reply.type(media?.mimeType ?? 'application/octet-stream').send(bytes);
+  });
+  app.all(`${PREFIX}/*`, async (request: Request, reply) => {
+    const business = authenticate(host, request);
+    return reply.send(await serve(business, readCall(host, business, request), reply));
   });
 }
 
-function run(host: PlatformHost, business: Business, method: string, id: string, request: Request): object {
-  if (method === 'POST /{id}/messages' || method === 'POST /{id}/media') {
-    const configured = host.workspace.findBot(business.inbox.bot)?.webhook?.phoneNumberId;
-    // An unset variable in the bot's URL is the usual way to get this wrong.
-    if (configured ? id !== configured : !/^(?!undefined$|null$)[\w-]{1,64}$/.test(id))
-      unknownObject('post', id);
-    adoptPhoneNumberId(host, business, id);
-    return method.endsWith('messages')
-      ? postMessage(host, business, request.body)
-      : { id: upload(host, business, request) };
-  }
+function readCall(host: PlatformHost, business: Business, request: Request): GraphCall<object> {
+  const path = request.params['*'].replace(/^v\d+\.\d+\//, '').replace(/\/$/, '');
+  const [id = '', edge, ...deeper] = path.split('/');
+  const route = `${request.method} /{id}${edge ? `/${edge}` : ''}`;
+  const { body, query } = request;
+  const call = (method: CloudMethod, run: () => object) => ({ method, request: body ?? { id }, run });
   const isOwnId = id === business.phoneNumberId;
-  if ((method !== 'GET /{id}' && method !== 'DELETE /{id}') || !(isOwnId || /^\d+$/.test(id)))
-    notSimulated(method);
+  const isObject = isOwnId || /^\d+$/.test(id);
+
+  function fromNumber(run: () => object): () => object {
+    return () => {
+      const configured = host.workspace.findBot(business.inbox.bot)?.webhook?.phoneNumberId;
+      // An unset variable in the bot's URL is the usual way to get this wrong.
+      if (configured ? id !== configured : !/^(?!undefined$|null$)[\w-]{1,64}$/.test(id))
+        unknownObject('post', id);
+      adoptPhoneNumberId(host, business, id);
+      return run();
+    };
+  }
+  if (deeper.length === 0 && route === 'POST /{id}/messages') {
+    const findThread = () => threadOfPost(host, business, body)?.id;
+    const post = call(
+      methodOfPost(body),
+      fromNumber(() => postMessage(host, business, body)),
+    );
+    return { ...post, threadId: findThread(), findThread };
+  }
+  if (deeper.length === 0 && route === 'POST /{id}/media')
+    return call(
+      'uploadMedia',
+      fromNumber(() => ({ id: upload(host, business, request) })),
+    );
+  if (isObject && route === 'DELETE /{id}') {
+    return call('deleteMedia', () => {
+      if (!findMedia(host, business, id)?.file) unknownObject('delete', id);
+      deleteUpload(host, business, id);
+      return { success: true };
+    });
+  }
+  if (!isObject || route !== 'GET /{id}')
+    return { method: route, request: body, run: () => notSimulated(route) };
   // A bot may check its number before it has sent from it.
-  if (
-    method === 'GET /{id}' &&
-    (isOwnId || /display_phone_number|verified_name/.test(request.query.fields ?? ''))
-  ) {
-    return { id, display_phone_number: business.phone, verified_name: business.inbox.bot };
-  }
+  return isOwnId || /display_phone_number|verified_name/.test(query.fields ?? '')
+    ? call('getPhoneNumber', () => ({
+        id,
+        display_phone_number: business.phone,
+        verified_name: business.inbox.bot,
+      }))
+    : call('getMedia', () => describeMedia(host, business, id, request));
+}
+
+function describeMedia(host: PlatformHost, business: Business, id: string, { headers }: Request): object {
   const { file, mimeType } = findMedia(host, business, id) ?? {};
-  if (!file) unknownObject(request.method.toLowerCase(), id);
-  if (method === 'DELETE /{id}') {
-    deleteUpload(host, business, id);
-    return { success: true };
-  }
+  if (!file) unknownObject('get', id);
   // A redirected bot would send its real token to the gateway's own address, so it gets Meta's.
-  const origin = request.headers[PID_HEADER] ? 'https://lookaside.fbsbx.com' : host.url() + PREFIX;
+  const origin = headers[PID_HEADER] ? 'https://lookaside.fbsbx.com' : host.url() + PREFIX;
   const url = `${origin}${DOWNLOAD_PATH}?mid=${id}&ext=${host.core.ledger.now() + URL_LIFETIME_MS}`;
   return {
     messaging_product: 'whatsapp',
@@ -116,6 +150,10 @@ function run(host: PlatformHost, business: Business, method: string, id: string,
     file_size: file.size,
     id,
   };
+}
+
+function noSuchFile(): never {
+  throw new GraphError(404, 100, 'The file is gone, or its URL has expired');
 }
 
 function upload(host: PlatformHost, business: Business, { headers, body }: Request): string {

@@ -83,7 +83,12 @@ export class Webhook {
     for (const [name, value] of Object.entries({ mode: 'subscribe', challenge, verify_token: verifyToken })) {
       asked.searchParams.append(`hub.${name}`, value);
     }
-    const answer = await post({ url: asked.href, headers: {} }, undefined, this.closing.signal);
+    const answer = await post(
+      { url: asked.href, headers: {} },
+      undefined,
+      this.closing.signal,
+      this.host.isDebugging(this.bot) ? Infinity : undefined,
+    );
     if (!('error' in answer) && answer.status === 200 && answer.body.toString() === challenge) return true;
     this.report(
       `The webhook failed verification: ${'error' in answer ? answer.error : 'it must answer 200 with the bare hub.challenge'}`,

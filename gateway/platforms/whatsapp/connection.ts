@@ -1,10 +1,12 @@
 import type { WebSocket } from 'ws';
 import type { DeviceCard } from '../../bots/redirect/linked-device.ts';
 import { messageOf, type ThreadlabError } from '../../core/errors.ts';
+import type { Opening, Outcome } from '../../testing/traffic/exchange.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Disconnect } from './controls.ts';
 import type { Keyring } from './crypto/keyring.ts';
-import { refuse, StanzaError } from './errors.ts';
+import { injectedError, refuse, StanzaError } from './errors.ts';
+import type { StanzaRequest } from './from-bot/request.ts';
 import type { MediaHost } from './media-host.ts';
 import { Pairing } from './pairing.ts';
 import { nameOfQuery } from './queries/index.ts';
@@ -58,6 +60,13 @@ export class Connection {
       onBroken: (error) =>
         this.report('frame', 400, `It is malformed, so the socket was closed: ${messageOf(error)}`),
     });
+    const unwatch = options.host.wiretap.watchLine(this.openingOf({ method: 'socket' }), () =>
+      socket.terminate(),
+    );
+    socket.once('close', () => {
+      unwatch();
+      if (this.stage instanceof OnlineDevice) this.stage.feed.close();
+    });
   }
 
   get isOpen(): boolean {
@@ -84,7 +93,9 @@ export class Connection {
   private logIn(ownNumber: string, send: (stanza: BinaryNode) => void): OnlineDevice {
     const { host, bot, pid, card, keyring, media } = this.options;
     const inbox = { bot, platform: 'whatsapp' as const };
-    const link = { core: host.core, workspace: host.workspace, inbox, ownNumber, keyring, media, send };
+    const { core, workspace, wiretap, onCrash } = host;
+    const cut = () => this.socket.terminate();
+    const link = { core, workspace, wiretap, onCrash, inbox, ownNumber, keyring, media, send, cut };
     const device = new OnlineDevice(link, () => {
       host.onListening(bot, pid);
       device.feed.start(card.awaitsHistory);
@@ -94,13 +105,43 @@ export class Connection {
 
   private onStanza(stanza: BinaryNode): void {
     try {
-      if (this.stage instanceof OnlineDevice) this.stage.onStanza(stanza);
-      else if (stanza.attrs.xmlns === 'w:p')
+      if (this.stage instanceof OnlineDevice) {
+        const request = this.stage.read(stanza);
+        if (request) this.serve(stanza, request).catch(this.options.host.onCrash);
+      } else if (stanza.attrs.xmlns === 'w:p')
         this.transport.send(node('iq', { id: stanza.attrs.id, type: 'result' }));
       else if (!this.stage.onStanza(stanza)) refuse(400, 'The device is not paired yet');
     } catch (error) {
-      this.decline(stanza, this.explain(error));
+      const { status, message } = this.explain(error);
+      this.transport.send(refusalOf(stanza, status, message));
+      this.report(stanza.tag === 'iq' ? nameOfQuery(stanza) : stanza.tag, status, message);
     }
+  }
+
+  /** It waits only where a fault makes it, so that stanzas are otherwise applied and answered in order. */
+  private async serve(stanza: BinaryNode, { run, after, ...opening }: StanzaRequest): Promise<void> {
+    const exchange = this.options.host.wiretap.open(this.openingOf(opening));
+    const admission = exchange.admit();
+    const ruling = admission instanceof Promise ? await admission : admission;
+    if (ruling === 'lost') return this.socket.terminate();
+
+    let outcome: Outcome & { response: BinaryNode[] };
+    try {
+      if (ruling !== 'go') throw injectedError(ruling);
+      outcome = { status: 200, response: exchange.apply(run) ?? [] };
+    } catch (error) {
+      const { status, message: reason } = this.explain(error);
+      outcome = { status, reason, response: [refusalOf(stanza, status, reason)] };
+      this.report(opening.method, status, reason, stanza.tag === 'message' ? opening.threadId : undefined);
+    }
+    const finishing = exchange.finish(outcome);
+    if (finishing instanceof Promise ? await finishing : finishing)
+      for (const answer of outcome.response) this.transport.send(answer);
+    if (outcome.status === 200 && this.isOpen) after?.();
+  }
+
+  private openingOf(opening: Omit<StanzaRequest, 'run'>): Opening {
+    return { ...opening, bot: this.options.bot, platform: 'whatsapp', direction: 'from-bot' };
   }
 
   private explain(error: unknown): StanzaError {
@@ -112,19 +153,15 @@ export class Connection {
     return new StanzaError(500, `The gateway could not handle it: ${messageOf(error)}`);
   }
 
-  private decline(stanza: BinaryNode, { status, message }: StanzaError): void {
-    const { tag, attrs } = stanza;
-    const { id, to: from = SERVER } = attrs;
-    const error = [node('error', { code: status, text: message })];
-    this.transport.send(
-      tag === 'iq'
-        ? node('iq', { id, from, type: 'error' }, error)
-        : node('ack', { id, from, class: tag, error: status }, error),
-    );
-    this.report(tag === 'iq' ? nameOfQuery(stanza) : tag, status, message);
+  private report(method: string, status: number, reason: string, threadId?: string): void {
+    this.options.host.onRefusal({ bot: this.options.bot, method, status, reason }, threadId);
   }
+}
 
-  private report(method: string, status: number, reason: string): void {
-    this.options.host.onRefusal({ bot: this.options.bot, method, status, reason });
-  }
+function refusalOf({ tag, attrs }: BinaryNode, status: number, text: string): BinaryNode {
+  const { id, to: from = SERVER } = attrs;
+  const error = [node('error', { code: status, text })];
+  return tag === 'iq'
+    ? node('iq', { id, from, type: 'error' }, error)
+    : node('ack', { id, from, class: tag, error: status }, error);
 }

@@ -8,6 +8,12 @@ export class StanzaError extends Error {
   }
 }
 
+/** WhatsApp's own words for these codes. */
+const TEXTS: Record<number, string> = { 403: 'forbidden', 429: 'rate-overlimit', 503: 'service-unavailable' };
+
+export const injectedError = ({ status }: { status: number }) =>
+  new StanzaError(status, TEXTS[status] ?? 'internal-server-error');
+
 export function refuse(status: number, reason: string): never {
   throw new StanzaError(status, reason);
 }

@@ -1,6 +1,7 @@
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
+import type { Wiretap } from '../../testing/traffic/wiretap.ts';
 import type { Keyring } from './crypto/keyring.ts';
 import type { MediaHost } from './media-host.ts';
 import type { BinaryNode } from './wire/nodes.ts';
@@ -14,7 +15,11 @@ export interface Link {
   ownNumber: string;
   keyring: Keyring;
   media: MediaHost;
+  wiretap: Wiretap;
   send(stanza: BinaryNode): void;
+  /** Ends the socket without a word, as a network does. */
+  cut(): void;
+  onCrash(error: unknown): void;
 }
 
 /** A time as stanzas carry it. By default, now. */

@@ -1,20 +1,41 @@
 import type { IncomingMessage } from 'node:http';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { fail } from '../../core/errors.ts';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { fail, messageOf } from '../../core/errors.ts';
+import { serveTapped } from '../shared/tapped-http.ts';
+import type { PlatformHost } from '../shared/wire-platform.ts';
+import { injectedError, refuse, StanzaError } from './errors.ts';
 import type { MediaHost } from './media-host.ts';
 
 const MAX_UPLOAD_BYTES = 100 * 2 ** 20;
 
 export interface MediaOptions {
+  host: PlatformHost;
   /** Undefined for a call without a bot's token. */
   identify(request: IncomingMessage): { bot: string; media: MediaHost } | undefined;
 }
 
 /** The media servers. Version lookups come here too and get a 404, on which Baileys uses its own version. */
-export async function mediaRoutes(app: FastifyInstance, { identify }: MediaOptions): Promise<void> {
+export async function mediaRoutes(app: FastifyInstance, { host, identify }: MediaOptions): Promise<void> {
   const authenticate = ({ raw }: FastifyRequest) =>
     identify(raw) ??
     fail('unauthorized', 'The bot’s token is missing or wrong.', 'Let Threadlab start the bot.');
+
+  const serve = <Result>(
+    bot: string,
+    method: string,
+    request: unknown,
+    reply: FastifyReply,
+    run: () => Result,
+  ) =>
+    serveTapped(host, { bot, platform: 'whatsapp', method, request }, reply, {
+      run,
+      inject: injectedError,
+      explain: (error) => (error instanceof StanzaError ? error : new StanzaError(500, messageOf(error))),
+    });
+  app.setErrorHandler((error, _request, reply) => {
+    if (!(error instanceof StanzaError)) throw error;
+    return reply.code(error.status).send(error.message);
+  });
 
   // Before the body is read, so that a stranger cannot make the gateway buffer an upload.
   app.addHook('onRequest', async (request) => void authenticate(request));
@@ -23,16 +44,20 @@ export async function mediaRoutes(app: FastifyInstance, { identify }: MediaOptio
 
   app.post<{ Body?: Buffer }>('/mms/*', { bodyLimit: MAX_UPLOAD_BYTES }, async (request, reply) => {
     const { bot, media } = authenticate(request);
-    const { url, directPath } = media.upload(bot, request.body ?? Buffer.alloc(0));
-    return reply.send({ url, direct_path: directPath });
+    const { body = Buffer.alloc(0) } = request;
+    const stored = await serve(bot, 'upload', body, reply, () => {
+      const { url, directPath } = media.upload(bot, body);
+      return { url, direct_path: directPath };
+    });
+    return reply.send(stored);
   });
   app.get<{ Params: { name: string } }>('/v/:name', async (request, reply) => {
     const { bot, media } = authenticate(request);
-    const bytes =
-      media.download(bot, `/v/${request.params.name}`) ??
-      fail('unknown_file', 'There is no such file.', 'Use the path from one of this bot’s messages.');
+    const path = `/v/${request.params.name}`;
+    const read = () => media.download(bot, path) ?? refuse(404, 'None of this bot’s messages has that file');
+    const bytes = await serve(bot, 'download', { path }, reply, read);
     const [range, first, last] = /^bytes=(\d+)-(\d*)$/.exec(request.headers.range ?? '') ?? [];
-    if (!range) return reply.send(bytes);
+    if (!range || !bytes) return reply.send(bytes);
     return reply.code(206).send(bytes.subarray(Number(first), last ? Number(last) + 1 : undefined));
   });
 }

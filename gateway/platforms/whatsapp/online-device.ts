@@ -1,5 +1,7 @@
+import { findChat } from './chats.ts';
 import { notSimulated } from './errors.ts';
 import { Recipients } from './from-bot/messages.ts';
+import type { StanzaRequest } from './from-bot/request.ts';
 import { declineReupload, markRead, showTyping } from './from-bot/signals.ts';
 import { wireSeconds, type Link } from './link.ts';
 import { LINKED_DEVICE_ID } from './pairing.ts';
@@ -27,49 +29,61 @@ export class OnlineDevice {
     link.send(node('success', { t: wireSeconds(link), lid: jidOf(link.ownNumber, 'lid', LINKED_DEVICE_ID) }));
   }
 
-  onStanza(stanza: BinaryNode): void {
+  /** What the stanza asks for. One that only answers the server is dealt with here, and gives nothing. */
+  read(stanza: BinaryNode): StanzaRequest | void {
+    const { link } = this;
+    const about = { threadId: findChat(link, stanza.attrs.to)?.id, request: stanza };
     switch (stanza.tag) {
       case 'iq':
-        return this.onQuery(stanza);
+        return stanza.attrs.type === 'result' ? undefined : { ...about, ...this.readQuery(stanza) };
       case 'message':
-        return this.recipients.receive(stanza);
-      case 'receipt':
-        return this.onReceipt(stanza);
+        return { ...about, ...this.recipients.read(stanza) };
+      case 'receipt': {
+        const request = this.readReceipt(stanza);
+        return request && { ...about, ...request };
+      }
       case 'ack':
         return this.onAck(stanza);
       case 'chatstate':
-        return showTyping(this.link, stanza);
+        return { ...about, method: 'chatstate', run: () => showTyping(link, stanza) };
       case 'presence':
+        // It expects no answer.
+        return { ...about, method: 'presence', run() {} };
       case 'ib':
-        // Neither expects an answer.
-        return;
+        return undefined;
       default:
-        notSimulated(`the stanza "${stanza.tag}"`);
+        return { ...about, method: stanza.tag, run: () => notSimulated(`the stanza "${stanza.tag}"`) };
     }
   }
 
-  private onQuery(query: BinaryNode): void {
-    if (query.attrs.type === 'result') return;
-    const content = answerQuery(this.link, query);
-    const result = resultOf(query, content);
-    if (childOf(result, 'error')) result.attrs.type = 'error';
-    this.link.send(result);
-    if (query.attrs.xmlns === 'passive') this.onActive();
+  private readQuery(query: BinaryNode): StanzaRequest {
+    const { xmlns = '' } = query.attrs;
+    return {
+      method: `iq:${xmlns}`,
+      isRoutine: xmlns === 'w:p',
+      run: () => {
+        const result = resultOf(query, answerQuery(this.link, query));
+        if (childOf(result, 'error')) result.attrs.type = 'error';
+        return [result];
+      },
+      after: xmlns === 'passive' ? this.onActive : undefined,
+    };
   }
 
-  private onReceipt(receipt: BinaryNode): void {
+  private readReceipt(receipt: BinaryNode): StanzaRequest | void {
+    const { link, feed } = this;
     const { id, type } = receipt.attrs;
     switch (type) {
       case 'retry':
-        return this.feed.onRetry(id);
+        return feed.onRetry(id);
       case 'read':
       case 'played':
-        return markRead(this.link, receipt);
+        return { method: 'read', run: () => markRead(link, receipt) };
       case 'server-error':
-        declineReupload(this.link, receipt);
-        return notSimulated('asking a phone to upload a file again');
+        declineReupload(link, receipt);
+        return { method: 'receipt', run: () => notSimulated('asking a phone to upload a file again') };
       default:
-        return this.feed.onReceived(id);
+        return feed.onReceived(id);
     }
   }
 

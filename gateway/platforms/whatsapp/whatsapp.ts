@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { IncomingMessage, Server } from 'node:http';
+import { STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
@@ -13,6 +13,7 @@ import type { Thread } from '../../core/model.ts';
 import { pidOf } from '../shared/bot-pid.ts';
 import { requeue } from '../shared/requeue.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
+import type { Caller } from './connection.ts';
 import { mediaRoutes } from './media-routes.ts';
 import { DEVICE_METHODS } from './methods.ts';
 import { whatsappRules } from './rules.ts';
@@ -39,7 +40,11 @@ export class WhatsApp implements WirePlatform {
 
   readonly routes = async (app: FastifyInstance): Promise<void> => {
     this.http = app.server;
-    await app.register(mediaRoutes, { prefix: PREFIX, identify: (request) => this.identify(request) });
+    await app.register(mediaRoutes, {
+      prefix: PREFIX,
+      host: this.host,
+      identify: (request) => this.identify(request),
+    });
   };
 
   accessFor({ name }: BotConfig): PlatformAccess {
@@ -104,11 +109,40 @@ export class WhatsApp implements WirePlatform {
   private onSocket(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     const bot = this.identify(request)?.bot;
     const card = readCard(request);
-    if (bot && card) return this.server?.accept({ bot, card, pid: pidOf(request) }, request, stream, head);
+    if (bot && card)
+      return void this.connect({ bot, card, pid: pidOf(request) }, request, stream, head).catch(
+        this.host.onCrash,
+      );
     turnAway(stream);
     if (!bot || this.warned.has(bot)) return;
     this.warned.add(bot);
     const reason = 'Threadlab does not simulate WhatsApp for this client. Use Baileys 7';
     this.host.onRefusal({ bot, method: 'connect', status: 501, reason });
+  }
+
+  private async connect(
+    caller: Caller,
+    request: IncomingMessage,
+    stream: Duplex,
+    head: Buffer,
+  ): Promise<void> {
+    const { bot } = caller;
+    const exchange = this.host.wiretap.open({
+      bot,
+      platform: 'whatsapp',
+      direction: 'from-bot',
+      method: 'connect',
+    });
+    stream.on('error', () => {});
+    const ruling = await exchange.admit();
+    if (typeof ruling === 'object') {
+      const { status } = ruling;
+      const reason = STATUS_CODES[status] ?? 'Error';
+      this.host.onRefusal({ bot, method: 'connect', status, reason });
+      turnAway(stream, status);
+      exchange.end({ status, reason });
+    } else if (ruling === 'go' && (await exchange.finish({ status: 101 })))
+      this.server?.accept(caller, request, stream, head);
+    else stream.destroy();
   }
 }

@@ -74,24 +74,25 @@ export class FaultRegistry {
   }
 
   /** A hit that lasts until the fault is cleared, or its delay has passed on the simulated clock. */
-  detain(fault: Fault): Promise<HeldCalls> {
-    return new Promise((resolve) => {
-      const waiting = this.active.get(fault);
-      const letGo = (held: HeldCalls) => {
-        cancel?.();
-        waiting?.delete(letGo);
-        fault.held--;
-        this.onProgress(fault);
-        resolve(held);
-      };
-      const cancel =
-        fault.kind === 'delay'
-          ? this.ledger.after(parseDuration(fault.by) ?? 0, () => letGo('release'))
-          : undefined;
-      waiting?.add(letGo);
-      fault.held++;
-      this.hit(fault);
-    });
+  detain(fault: Fault): { held: Promise<HeldCalls>; withdraw(): void } {
+    const waiting = this.active.get(fault) ?? new Set();
+    let resolve!: (held: HeldCalls) => void;
+    const held = new Promise<HeldCalls>((settle) => (resolve = settle));
+    const letGo = (ending: HeldCalls) => {
+      if (!waiting.delete(letGo)) return;
+      cancel?.();
+      fault.held--;
+      this.onProgress(fault);
+      resolve(ending);
+    };
+    const cancel =
+      fault.kind === 'delay'
+        ? this.ledger.after(parseDuration(fault.by) ?? 0, () => letGo('release'))
+        : undefined;
+    waiting.add(letGo);
+    fault.held++;
+    this.hit(fault);
+    return { held, withdraw: () => letGo('drop') };
   }
 
   private onProgress(fault: Fault): void {

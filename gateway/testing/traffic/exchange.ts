@@ -50,6 +50,8 @@ export class Exchange {
   /** Each holds a call once. */
   private readonly passed: Fault[] = [];
   private isInjected = false;
+  /** Takes it out of the fault that holds it. */
+  private withdraw?: () => void;
 
   constructor(
     private readonly tap: Wiretap,
@@ -74,6 +76,11 @@ export class Exchange {
 
   get isOver(): boolean {
     return this.call.state === 'done' || this.call.state === 'lost';
+  }
+
+  /** Whether a `hold` has kept it waiting, and not only a delay. */
+  get wasHeld(): boolean {
+    return this.passed.some(is('hold'));
   }
 
   link(threadId: string, messageId?: number): void {
@@ -113,6 +120,16 @@ export class Exchange {
     const injected = this.refusal() ?? this.flood();
     this.isInjected = injected !== undefined;
     return injected ?? (this.take(this.find(is('cut'))) ? this.lose('The connection was cut') : 'go');
+  }
+
+  /** The same for a call that cannot outlast its caller. */
+  admitUnless(signal: AbortSignal, reason: string): Ruling | Promise<Ruling> {
+    const ruling = this.admit();
+    if (!(ruling instanceof Promise)) return ruling;
+    const onAbort = () => this.lose(reason);
+    if (signal.aborted) onAbort();
+    signal.addEventListener('abort', onAbort);
+    return ruling.finally(() => signal.removeEventListener('abort', onAbort));
   }
 
   /** Runs the call's work, and links it to the messages that this makes or changes. */
@@ -174,9 +191,11 @@ export class Exchange {
     const { tap, call } = this;
     this.passed.push(holder);
     Object.assign(call, { state: 'held', faultId: holder.id });
-    const held = tap.faults.detain(holder);
+    const { held, withdraw } = tap.faults.detain(holder);
+    this.withdraw = withdraw;
     this.publish();
     const isDropped = (await held) === 'drop';
+    this.withdraw = undefined;
     if (this.isOver) return 'lost';
     call.state = 'open';
     return isDropped ? this.lose('It was held, and then dropped') : this.admit();
@@ -197,10 +216,11 @@ export class Exchange {
     const { call } = this;
     if (this.isOver) return;
     call.state = state;
+    this.withdraw?.();
     if (!call.id && call.faultId === undefined && (status ?? 0) < 400) return;
     call.durationMs = Math.round((performance.now() - this.began) * 10) / 10;
     call.status = status;
-    call.reason = reason && maskForLog(reason).slice(0, MAX_REASON_LENGTH);
+    if (reason) call.reason = maskForLog(reason).slice(0, MAX_REASON_LENGTH);
     this.enterLog();
     this.tap.log.attach(call, 'response', response);
     this.publish();

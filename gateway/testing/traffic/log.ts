@@ -29,7 +29,8 @@ export const copyOf = (call: Call): Call => ({
   messageIds: [...call.messageIds],
 });
 
-const isError = ({ state, status = 0 }: Call) => state === 'lost' || status >= 400;
+const isError = ({ state, status = 0, direction, reason }: Call) =>
+  state === 'lost' || status >= 400 || (direction === 'from-bot' && reason !== undefined);
 const bytesOf = ({ request, response }: Entry) => (request?.bytes ?? 0) + (response?.bytes ?? 0);
 
 /** The latest calls, in memory. */

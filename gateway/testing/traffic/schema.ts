@@ -16,7 +16,10 @@ export const Call = z.object({
   startedAt: z.int().describe('Real time, in milliseconds.'),
   durationMs: z.number().optional(),
   status: z.int().optional().describe('HTTP, or like it: 400 and above is a refusal.'),
-  reason: z.string().optional(),
+  reason: z
+    .string()
+    .optional()
+    .describe('With status 200, a send that WhatsApp accepted and did not deliver.'),
   faultId: z.int().optional().describe('The last fault that hit it.'),
   threadIds: z.array(z.string()),
   messageIds: z.array(z.int()),

@@ -101,5 +101,8 @@ export class Wiretap {
       this.faults.clear(({ threadId }) => threadId !== undefined && !state.threads.has(threadId), 'drop');
     } else if ('message' in event) this.applying?.link(event.message.threadId, event.message.id);
     else if ('threadId' in event) this.applying?.link(event.threadId);
+    // WhatsApp accepts some sends that it then never delivers.
+    else if (event.type === 'marker' && event.marker.kind === 'refused' && this.applying)
+      this.applying.call.reason = event.marker.reason;
   }
 }

@@ -7,7 +7,8 @@ import { wireSeconds, type Link } from '../link.ts';
 import { accountOfJid, addressingOf, jidOf } from '../wire/addresses.ts';
 import { bytesOf, childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
 import { unpadded, type proto } from '../wire/protobufs.ts';
-import { record } from './record.ts';
+import { methodOf, record } from './record.ts';
+import type { StanzaRequest } from './request.ts';
 
 const MAX_RETRIES = 2;
 
@@ -17,40 +18,49 @@ export class Recipients {
 
   constructor(private readonly link: Link) {}
 
-  receive(stanza: BinaryNode): void {
-    const { link } = this;
-    const { id = refuse(400, 'The message has no id'), to = '' } = stanza.attrs;
+  /** It is decrypted at once, so that the sessions keep in step whatever a fault then does to it. */
+  read(stanza: BinaryNode): StanzaRequest {
+    const { to = '' } = stanza.attrs;
     const copies = this.openCopies(stanza);
+    const content = to.endsWith('@g.us') ? this.openForGroup(stanza, copies) : copies.get(accountOfJid(to));
+    const method = content ? methodOf(content) : 'message';
+    return {
+      method,
+      isSend: content !== undefined && method === 'message',
+      // The bot is asked to send it again, and that is the one that counts.
+      isExempt: !content,
+      request: { ...stanza, content },
+      run: () => this.receive(stanza, method, content),
+    };
+  }
+
+  private receive({ attrs }: BinaryNode, method: string, content?: proto.IMessage): BinaryNode[] {
+    const { link } = this;
+    const { id = refuse(400, 'The message has no id'), to = '' } = attrs;
     if (!accountOfJid(to)) notSimulated(`messages to ${to}`);
     if (accountOfJid(to) === link.ownNumber) notSimulated('messages and requests to the bot’s own phone');
 
     const thread = openChat(link, to);
-    const acknowledge = () =>
-      link.send(node('ack', { id, class: 'message', from: to, t: wireSeconds(link) }));
+    const t = wireSeconds(link);
+    const ack = node('ack', { id, class: 'message', from: to, t });
     if (thread.isBlocked) {
       // The sender is never told: the message stays at one tick.
       const reason = 'The user has blocked the bot';
-      link.core.ledger.mark({ kind: 'refused', threadId: thread.id, method: 'sendMessage', reason });
-      return acknowledge();
+      link.core.ledger.mark({ kind: 'refused', threadId: thread.id, method, reason });
+      return [ack];
     }
 
-    const content = thread.group ? this.openForGroup(stanza, copies) : copies.get(thread.account);
-    if (content) record(link, thread, id, content);
-    const count = content ? 0 : this.countRetry(id);
-    acknowledge();
-    const receipts = readersOf(thread).map((participant) => ({
-      id,
-      from: to,
-      participant,
-      t: wireSeconds(link),
-    }));
+    const receipts = readersOf(thread).map((participant) => ({ id, from: to, participant, t }));
     // A session that an earlier gateway held is gone. The bot mends it, as it would for a reinstalled phone.
-    if (!content)
-      return link.send(
-        node('receipt', { ...receipts[0], type: 'retry' }, [node('retry', { id, count, v: 1 })]),
-      );
-    for (const type of [undefined, 'read'])
-      for (const receipt of receipts) link.send(node('receipt', { ...receipt, type }));
+    if (!content) {
+      const retry = node('retry', { id, count: this.countRetry(id), v: 1 });
+      return [ack, node('receipt', { ...receipts[0], type: 'retry' }, [retry])];
+    }
+    record(link, thread, id, content);
+    const read = [undefined, 'read'].flatMap((type) =>
+      receipts.map((receipt) => node('receipt', { ...receipt, type })),
+    );
+    return [ack, ...read];
   }
 
   /** Every phone opens its copy, the bot's own included, so that no session falls behind. */

@@ -8,6 +8,13 @@ import { draftOf, quotedIdOf, textOf, unwrap } from './drafts.ts';
 
 const { Type: Protocol } = proto.Message.ProtocolMessage;
 
+export function methodOf(wrapped: proto.IMessage): 'message' | 'reaction' | 'edit' | 'delete' {
+  const { reactionMessage, protocolMessage } = unwrap(wrapped);
+  if (reactionMessage) return 'reaction';
+  if (!protocolMessage) return 'message';
+  return protocolMessage.type === Protocol.REVOKE ? 'delete' : 'edit';
+}
+
 /** Does to the chat what the bot's decrypted message asks for. */
 export function record(link: Link, thread: Thread, id: string, wrapped: proto.IMessage): void {
   const { threads } = link.core;

@@ -1,12 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { DeliveryState } from '../../../core/message.ts';
 import type { Delivery } from '../../../core/user-events.ts';
+import type { Exchange, Ruling } from '../../../testing/traffic/exchange.ts';
 import type { Link } from '../link.ts';
 import { node, SERVER } from '../wire/nodes.ts';
 import { emptyHistory, letterFor, type Letter } from './letters.ts';
 import { Sealer } from './sealer.ts';
 
 const MAX_RETRIES = 5;
+const MAX_BATCH = 100;
 /** Baileys confirms a backlog at once, and holds it until 100 ms after its end before the handler sees it. */
 const BACKLOG_SETTLES_MS = 400;
 
@@ -14,10 +16,29 @@ interface Flight {
   letter: Letter;
   /** Absent for the first history, which is in no queue. */
   delivery?: Delivery;
+  isOffline: boolean;
+  isSent: boolean;
   retries: number;
   /** Baileys follows each request for a retry with a refusal of that attempt. */
   expectedRefusals: number;
 }
+
+/** One call in the traffic log: an event, or all that a fault kept waiting. */
+interface Shipment {
+  exchange?: Exchange;
+  /** Those that are not confirmed yet. None while a fault holds it. */
+  flights: Flight[];
+  landed: Flight[];
+}
+
+const flightOf = (letter: Letter, delivery?: Delivery, isOffline = false): Flight => ({
+  letter,
+  delivery,
+  isOffline,
+  isSent: false,
+  retries: 0,
+  expectedRefusals: 0,
+});
 
 /**
  * Feeds a socket from the bot's queue, one event at a time. Baileys handles live messages side by side, and
@@ -26,7 +47,7 @@ interface Flight {
 export class Feed {
   private readonly sealer: Sealer;
   private backlogEnd?: number;
-  private flight?: Flight;
+  private shipment?: Shipment;
   /** The backlog's size, until the bot has been told that it is over. */
   private unannounced?: number;
   private backlogSentAt = 0;
@@ -45,19 +66,26 @@ export class Feed {
     if (!awaitsHistory) return this.sendNext();
     // Baileys looks for the first history only once the backlog is over.
     this.endBacklog();
-    return this.launch(emptyHistory(this.link));
+    return this.ship(undefined, [flightOf(emptyHistory(this.link))]);
   }
 
   sendNext(): void {
-    const { core, inbox } = this.link;
-    if (this.backlogEnd === undefined || this.flight || this.isStopped) return undefined;
-    for (const delivery of core.deliveries.pending(inbox)) {
-      if (delivery.seq > this.backlogEnd) this.endBacklog();
-      const letter = letterFor(this.link, delivery);
-      if (letter) return this.launch(letter, delivery);
-      core.deliveries.remove(inbox, [delivery], 'withheld');
-    }
-    return this.endBacklog();
+    if (this.backlogEnd === undefined || this.isStopped) return undefined;
+    const { exchange: current } = this.shipment ?? {};
+    if (current?.call.state === 'held') current.carry(this.oldest(MAX_BATCH));
+    if (this.shipment) return undefined;
+    const flights = this.nextFlights(1);
+    if (!flights[0]?.isOffline) this.endBacklog();
+    if (flights.length === 0) return undefined;
+
+    const exchange = this.open(flights);
+    const ruling = exchange.admit();
+    if (ruling === 'go') return this.ship(exchange, flights);
+    if (!(ruling instanceof Promise)) return this.link.cut();
+    this.shipment = { exchange, flights: [], landed: [] };
+    if (exchange.call.state === 'held') exchange.carry(this.oldest(MAX_BATCH));
+    this.endBacklog();
+    return void ruling.then((ruled) => this.resume(exchange, ruled)).catch(this.link.onCrash);
   }
 
   /** Sends no more, and settles once what was sent has reached the bot's handler. */
@@ -67,22 +95,66 @@ export class Feed {
     await delay(Math.max(0, this.backlogSentAt + BACKLOG_SETTLES_MS - Date.now()));
   }
 
+  /** The socket has closed. What was not confirmed stays queued for the next. */
+  close(): void {
+    this.isStopped = true;
+    this.shipment?.exchange?.lose('The socket closed');
+  }
+
   onReceived(id: string | undefined): void {
     this.land(id, 'delivered');
   }
 
   onRefused(id: string | undefined): void {
-    const flight = this.flightOf(id);
+    const flight = this.inFlight(id);
     if (flight?.expectedRefusals) flight.expectedRefusals--;
     else this.land(id, 'dropped');
   }
 
   onRetry(id: string | undefined): void {
-    const flight = this.flightOf(id);
+    const flight = this.inFlight(id);
     if (!flight || flight.retries === MAX_RETRIES) return;
     flight.retries++;
     flight.expectedRefusals++;
     this.transmit(flight);
+  }
+
+  /** Baileys puts several messages in one upsert only when they are marked as a backlog. */
+  private resume(exchange: Exchange, ruling: Ruling): void {
+    if (ruling !== 'go') return this.link.cut();
+    const flights = this.isStopped ? [] : this.nextFlights(MAX_BATCH);
+    if (flights.length === 0) {
+      exchange.lose('It was no longer to be delivered');
+      this.shipment = undefined;
+      return undefined;
+    }
+    if (exchange.wasHeld && flights.length > 1) for (const flight of flights) flight.isOffline = true;
+    return this.ship(exchange, flights);
+  }
+
+  private oldest(limit: number): Delivery[] {
+    const oldest: Delivery[] = [];
+    for (const delivery of this.link.core.deliveries.pending(this.link.inbox))
+      if (oldest.push(delivery) === limit) break;
+    return oldest;
+  }
+
+  private nextFlights(limit: number): Flight[] {
+    const { core, inbox } = this.link;
+    const flights: Flight[] = [];
+    for (const delivery of core.deliveries.pending(inbox)) {
+      const letter = letterFor(this.link, delivery);
+      if (!letter) core.deliveries.remove(inbox, [delivery], 'withheld');
+      else if (flights.push(flightOf(letter, delivery, delivery.seq <= (this.backlogEnd ?? 0))) === limit)
+        break;
+    }
+    return flights;
+  }
+
+  private open(flights: Flight[], isExempt = false): Exchange {
+    const { wiretap, inbox } = this.link;
+    const exchange = wiretap.open({ ...inbox, direction: 'to-bot', method: 'incoming', isExempt });
+    return exchange.carry(flights.flatMap(({ delivery }) => delivery ?? []));
   }
 
   /** Without this, Baileys holds everything back for 30 s. */
@@ -92,27 +164,48 @@ export class Feed {
     this.unannounced = undefined;
   }
 
-  private flightOf(id: string | undefined): Flight | undefined {
-    return this.flight?.letter.attributes.id === id ? this.flight : undefined;
+  private inFlight(id: string | undefined): Flight | undefined {
+    return this.shipment?.flights.find(({ letter, isSent }) => isSent && letter.attributes.id === id);
   }
 
-  private launch(letter: Letter, delivery?: Delivery): void {
-    const flight = { letter, delivery, retries: 0, expectedRefusals: 0 };
-    this.transmit(flight);
-    this.flight = flight;
+  private ship(exchange: Exchange | undefined, flights: Flight[]): void {
+    exchange?.setRequest(flights.map(({ letter, isOffline }) => ({ ...letter, isOffline })));
+    // Baileys takes a backlog in order by itself.
+    const isBacklog = flights.every(({ isOffline }) => isOffline);
+    for (const flight of isBacklog ? flights : flights.slice(0, 1)) this.transmit(flight);
+    this.shipment = { exchange, flights, landed: [] };
   }
 
-  private transmit({ letter, delivery, retries }: Flight): void {
-    const isBacklog = delivery && delivery.seq <= (this.backlogEnd ?? 0);
-    if (isBacklog) this.backlogSentAt = Date.now();
-    this.link.send(this.sealer.seal(letter, { offline: isBacklog ? 1 : undefined }, retries));
+  private transmit(flight: Flight): void {
+    const { letter, isOffline, retries } = flight;
+    if (isOffline) this.backlogSentAt = Date.now();
+    this.link.send(this.sealer.seal(letter, { offline: isOffline ? 1 : undefined }, retries));
+    flight.isSent = true;
   }
 
   private land(id: string | undefined, outcome: DeliveryState): void {
-    const flight = this.flightOf(id);
-    if (!flight) return;
-    this.flight = undefined;
-    if (flight.delivery) this.link.core.deliveries.remove(this.link.inbox, [flight.delivery], outcome);
-    this.sendNext();
+    const { link, shipment } = this;
+    const flight = this.inFlight(id);
+    if (!flight || !shipment) return undefined;
+    const { exchange, flights, landed } = shipment;
+    landed.push(...flights.splice(flights.indexOf(flight), 1));
+    const [next] = flights;
+    const result = outcome === 'dropped' ? { status: 400, reason: 'The bot refused it' } : { status: 200 };
+    // WhatsApp sends again what was not confirmed, but only on the next socket.
+    if (!next && exchange?.finish(result) === false) return link.cut();
+    if (!next) this.shipment = undefined;
+    if (flight.delivery) link.core.deliveries.remove(link.inbox, [flight.delivery], outcome);
+    if (next) return next.isSent || this.isStopped ? undefined : this.transmit(next);
+    return !this.isStopped && exchange?.repeats() ? this.repeat(exchange, landed) : this.sendNext();
+  }
+
+  /** Under the same id and encrypted afresh, as a phone sends again. Baileys would discard the same bytes unread. */
+  private repeat(first: Exchange, landed: Flight[]): void {
+    const exchange = this.open(landed, true);
+    exchange.call.faultId = first.call.faultId;
+    this.ship(
+      exchange,
+      landed.map(({ letter }) => flightOf(letter)),
+    );
   }
 }

@@ -1,0 +1,10 @@
+import type { Opening } from '../../../testing/traffic/exchange.ts';
+import type { BinaryNode } from '../wire/nodes.ts';
+
+/** A stanza from the bot, read but not yet applied. */
+export interface StanzaRequest extends Omit<Opening, 'bot' | 'platform' | 'direction'> {
+  /** Gives the stanzas that answer it. */
+  run(): BinaryNode[] | void;
+  /** What follows the answer. */
+  after?(): void;
+}
