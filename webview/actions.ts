@@ -2,9 +2,11 @@ import type { Input } from '../gateway/api/schemas.ts';
 import type { Keyboard } from '../gateway/core/content.ts';
 import { fail, problemOf } from '../gateway/core/errors.ts';
 import type { Message } from '../gateway/core/message.ts';
+import type { Fault } from '../gateway/testing/faults/schema.ts';
 import type { ChatModel } from './chat-model.ts';
-import { actorOf, messagesInView, nameOf, replyTargetOf, topicOf } from './chat-state.ts';
+import { actorOf, isInTopic, nameOf, replyTargetOf, topicOf } from './chat-state.ts';
 import { readUpload } from './files.ts';
+import { showLatest } from './paging.ts';
 
 // What the user does in a chat. Each action says whether it worked, and the chat shows why not.
 
@@ -21,6 +23,7 @@ async function post(chat: ChatModel, deliver: (envelope: Envelope) => Promise<un
   const { state } = chat;
   const envelope = { user: actorOf(state), replyTo: replyTargetOf(state)?.id, topicId: topicOf(state)?.id };
   cancelReply(chat);
+  void showLatest(chat);
   const isStored = await chat.inThread((id) => deliver({ id, ...envelope }));
   if (!isStored) chat.set({ replyTo: chat.state.replyTo ?? envelope.replyTo });
   return isStored;
@@ -46,9 +49,9 @@ export async function pressKey(
   const { state } = chat;
   // In a group the answer is a reply, which is how it reaches a bot that is not shown every message.
   const asker = state.thread?.group
-    ? messagesInView(state).findLast(
-        ({ role, service, isDeleted }) => role === 'assistant' && !service && !isDeleted,
-      )
+    ? state.recent
+        .filter(isInTopic(state))
+        .findLast(({ role, service, isDeleted }) => role === 'assistant' && !service && !isDeleted)
     : undefined;
   const contact = { phone: PHONE, name: nameOf(state, chat.target.user) };
   const content = asks ? { contact: { contact }, location: { location: GREENWICH } }[asks] : { text };
@@ -107,11 +110,26 @@ export function askInline(chat: ChatModel, query: string): Promise<boolean> {
   });
 }
 
-export const chooseInline = (chat: ChatModel, queryId: string, resultId: string) =>
-  chat.inThread((id) => chat.host.client('chooseInline', { id, queryId, resultId }));
+export function chooseInline(chat: ChatModel, queryId: string, resultId: string): Promise<boolean> {
+  void showLatest(chat);
+  return chat.inThread((id) => chat.host.client('chooseInline', { id, queryId, resultId }));
+}
 
 export const setBlocked = (chat: ChatModel, blocked: boolean) =>
   chat.inThread((id) => chat.host.client('setBlocked', { id, blocked }));
+
+export async function redeliver(chat: ChatModel, { threadId: id, id: messageId }: Message): Promise<void> {
+  if (await chat.inThread(() => chat.host.client('redeliver', { id, messageId })))
+    chat.set({ toast: { text: `${chat.target.bot} gets the message again.` } });
+}
+
+export function showCalls(chat: ChatModel, { threadId, id }: Message): void {
+  if (chat.host.inspect) chat.host.inspect(threadId, id);
+  else chat.set({ inspected: id });
+}
+
+export const clearFaults = (chat: ChatModel, faults: Fault[]) =>
+  chat.attempt(() => Promise.all(faults.map(({ id }) => chat.host.client('clearFault', { id }))));
 
 /** Without a member, it is about the bot. */
 export const setMember = (

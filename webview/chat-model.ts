@@ -4,9 +4,10 @@ import { fail, problemOf } from '../gateway/core/errors.ts';
 import { Emitter } from '../gateway/core/events.ts';
 import { actorOf, changesFrom, isKeyboardSpent, NO_THREAD, type ChatState } from './chat-state.ts';
 import type { Host } from './host.ts';
+import { PAGE_SIZE, windowOf } from './message-window.ts';
 import type { ChatTarget } from './protocol.ts';
 
-const PAGE_SIZE = 60;
+const MAX_PAGE_SIZE = 1000;
 const BOT_DRAFT_MS = 30_000;
 
 /** One chat: which thread it shows, kept in step with the gateway. */
@@ -26,7 +27,7 @@ export class ChatModel {
     readonly target: ChatTarget,
   ) {
     const { speaker, topicId } = host.readDraft(target);
-    this.state = { ...NO_THREAD, users: [], speaker, topicId };
+    this.state = { ...NO_THREAD, users: [], clockOffsetMs: 0, faults: [], speaker, topicId };
     this.dispose = host.subscribe((event) => void this.enqueue(() => this.onEvent(event)));
   }
 
@@ -73,27 +74,8 @@ export class ChatModel {
   }
 
   get isBotWorking(): boolean {
-    const { bot, messages, gatewayProblem } = this.state;
-    return !gatewayProblem && bot?.state === 'running' && messages.some(({ turn }) => turn === 'running');
-  }
-
-  loadEarlier(): Promise<boolean> {
-    return this.inThread(async (id) => {
-      const { messages, markers } = this.state;
-      const page = await this.host.client('readMessages', {
-        id,
-        limit: PAGE_SIZE,
-        offset_id: messages[0]?.id,
-      });
-      this.set({
-        messages: [...page.messages, ...messages],
-        markers: [
-          ...page.markers.filter(({ id: earlier }) => earlier < (markers[0]?.id ?? Infinity)),
-          ...markers,
-        ],
-        hasMore: page.hasMore,
-      });
-    });
+    const { bot, recent, gatewayProblem } = this.state;
+    return !gatewayProblem && bot?.state === 'running' && recent.some(({ turn }) => turn === 'running');
   }
 
   startBot(afterPassing?: string): Promise<boolean> {
@@ -151,14 +133,26 @@ export class ChatModel {
 
   private async show(id: string): Promise<void> {
     const isShown = id === this.state.thread?.id;
-    const shown = isShown ? this.state.messages.length : 0;
+    const { messages, hasLater } = isShown ? this.state.shown : NO_THREAD.shown;
+    const limit = Math.min(MAX_PAGE_SIZE, Math.max(PAGE_SIZE, messages.length));
     try {
-      const page = await this.host.client('readMessages', {
-        id,
-        limit: Math.min(1000, Math.max(PAGE_SIZE, shown)),
+      const page = await this.host.client('readMessages', { id, limit });
+      const { thread, messages: recent } = page;
+      // Reading a thread again keeps the reader's place, however far back it is.
+      const last = hasLater ? messages.at(-1) : undefined;
+      const past = last && (await this.host.client('readMessages', { id, limit, offset_id: last.id + 1 }));
+      const shown = past?.messages.length ? windowOf(past, true) : windowOf(page);
+      const { replyTo } = this.host.readDraft(this.target);
+      const fresh = { ...NO_THREAD, replyTo, isKeyboardFolded: isKeyboardSpent(thread, recent) };
+      this.set({
+        ...(!isShown && fresh),
+        thread,
+        recent,
+        shown,
+        quoted: [],
+        threadId: id,
+        loadProblem: undefined,
       });
-      const fresh = { ...NO_THREAD, isKeyboardFolded: isKeyboardSpent(page.thread, page.messages) };
-      this.set({ ...(!isShown && fresh), ...page, threadId: id, loadProblem: undefined });
       this.host.rememberThread(this.target, id);
     } catch (error) {
       if (problemOf(error).code !== 'unknown_thread') throw error;
@@ -171,8 +165,17 @@ export class ChatModel {
       this.host.client('listBots', {}),
       this.host.client('listUsers', {}),
       this.readCommands(),
+      this.readConditions(),
     ]);
     this.set({ bot: bots.find(({ name }) => name === this.target.bot) ?? null, users });
+  }
+
+  private async readConditions(): Promise<void> {
+    const [{ clockOffsetMs }, { faults }] = await Promise.all([
+      this.host.client('getGateway', {}),
+      this.host.client('listFaults', {}),
+    ]);
+    this.set({ clockOffsetMs, faults });
   }
 
   /** The chat works without its menu, so a failure only leaves the old one. */
@@ -199,6 +202,8 @@ export class ChatModel {
       case 'resync':
       case 'erased':
         return void this.reload();
+      case 'marker':
+        return event.marker.kind === 'time-passed' ? this.readConditions().catch(() => {}) : undefined;
       case 'typing':
         return isHere ? this.showBriefly('activity', event.action, event.durationMs) : undefined;
       case 'draft':
@@ -222,7 +227,7 @@ export class ChatModel {
     );
   }
 
-  private enqueue<Result>(task: () => Promise<Result>): Promise<Result> {
+  enqueue<Result>(task: () => Promise<Result>): Promise<Result> {
     const result = this.work.then(task);
     this.work = result.catch(() => {});
     return result;

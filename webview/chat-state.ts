@@ -4,7 +4,9 @@ import type { Problem } from '../gateway/core/errors.ts';
 import { concerns } from '../gateway/core/markers.ts';
 import { isPresent, memberOf, senderOf } from '../gateway/core/membership.ts';
 import type { Message } from '../gateway/core/message.ts';
-import type { Marker, Thread } from '../gateway/core/model.ts';
+import type { Thread } from '../gateway/core/model.ts';
+import type { Fault } from '../gateway/testing/faults/schema.ts';
+import { MAX_SHOWN, withMarker, withMessage, type IsDrawn, type MessageWindow } from './message-window.ts';
 
 export type InlineResults = Extract<StreamEvent, { type: 'inline-results' }>['results'];
 
@@ -12,9 +14,20 @@ export interface ChatState {
   threadId?: string;
   /** Absent until the thread has loaded. */
   thread?: Thread;
-  messages: Message[];
-  markers: Marker[];
-  hasMore: boolean;
+  /** The newest messages, wherever the user has scrolled to. */
+  recent: Message[];
+  shown: MessageWindow;
+  /** Messages that a reply refers to, and that may be in neither. */
+  quoted: Message[];
+  isPaging: boolean;
+  /** The user has scrolled away from the newest message. */
+  isAway: boolean;
+  /** A new value scrolls the view: to that message, or else to the end. */
+  jump?: { messageId?: number };
+  clockOffsetMs: number;
+  faults: Fault[];
+  /** The message whose calls are open. */
+  inspected?: number;
   /** Null if the config no longer has it. */
   bot?: BotInfo | null;
   users: UserInfo[];
@@ -44,9 +57,13 @@ export interface ChatState {
 /** Resets all that belongs to one thread. */
 export const NO_THREAD = {
   thread: undefined,
-  messages: [],
-  markers: [],
-  hasMore: false,
+  recent: [],
+  shown: { messages: [], markers: [], hasEarlier: false, hasLater: false },
+  quoted: [],
+  isPaging: false,
+  isAway: false,
+  jump: undefined,
+  inspected: undefined,
   commands: [],
   activity: undefined,
   botDraft: undefined,
@@ -75,24 +92,30 @@ export function isOwn(state: ChatState, message: Message): boolean {
 export const topicOf = ({ thread, topicId }: ChatState) =>
   thread?.group?.topics?.find(({ id }) => id === topicId);
 
-export function messagesInView(state: ChatState): Message[] {
+export function isInTopic(state: ChatState): IsDrawn {
   const topicId = topicOf(state)?.id;
-  return state.thread?.group?.topics
-    ? state.messages.filter((message) => message.topicId === topicId)
-    : state.messages;
+  return (message) => !state.thread?.group?.topics || message.topicId === topicId;
 }
+
+export const findMessage = ({ recent, shown, quoted }: ChatState, messageId: number) =>
+  [...recent, ...shown.messages, ...quoted].find(({ id }) => id === messageId);
+
+/** A fault in another of the bot's chats counts, since a bot that is stuck there may be silent here. */
+export const faultsInPlay = ({ faults }: ChatState, name: string) =>
+  faults.filter(({ bot = name }) => bot === name);
 
 /** What the next message replies to: the user's choice, or else a prompt that the bot wants answered. */
 export function replyTargetOf(state: ChatState): Message | undefined {
   const { thread, replyTo, settledPrompt } = state;
-  const messages = messagesInView(state);
+  const messages = state.recent.filter(isInTopic(state));
   const prompt = thread?.keyboard?.replyTo;
   const isOpen =
     prompt !== undefined &&
     prompt !== settledPrompt &&
     !messages.some((message) => message.id > prompt && isOwn(state, message));
   const wanted = replyTo ?? (isOpen ? prompt : undefined);
-  return messages.find(({ id, isDeleted }) => id === wanted && !isDeleted);
+  const target = wanted === undefined ? undefined : findMessage(state, wanted);
+  return target && !target.isDeleted && isInTopic(state)(target) ? target : undefined;
 }
 
 /** The record does not say that a one-time keyboard was used, but the user's last message suggests it. */
@@ -106,31 +129,39 @@ export function isKeyboardSpent({ keyboard }: Thread, messages: Message[]): bool
 
 /** What an event changes, where that needs neither a request nor a timer. */
 export function changesFrom(event: StreamEvent, state: ChatState): Partial<ChatState> | undefined {
-  const { thread, threadId, messages, markers, bot, presses, inline } = state;
+  const { thread, threadId, recent, shown, quoted, isAway, bot, presses, inline } = state;
   switch (event.type) {
     case 'disconnected':
       return { gatewayProblem: event.problem };
+    case 'faults':
+      return { faults: event.faults };
     case 'bot':
       return bot && event.bot === bot.name
         ? { bot: { ...bot, state: event.state, problem: event.problem } }
         : undefined;
     case 'message': {
       const { message } = event;
-      if (message.threadId !== threadId || message.id <= (messages.at(-1)?.id ?? 0)) return undefined;
+      if (message.threadId !== threadId || message.id <= (recent.at(-1)?.id ?? 0)) return undefined;
       return {
-        messages: [...messages, message],
+        recent: [...recent.slice(1 - MAX_SHOWN), message],
+        shown: withMessage(shown, message, isAway, isInTopic(state)),
         ...(message.role === 'assistant' && { activity: undefined, botDraft: undefined }),
       };
     }
-    case 'message-changed':
+    case 'message-changed': {
       if (event.message.threadId !== threadId) return undefined;
-      return { messages: messages.map((old) => (old.id === event.message.id ? event.message : old)) };
-    case 'marker': {
-      const isNew = event.marker.id > (markers.at(-1)?.id ?? 0);
-      return thread && isNew && concerns(event.marker, thread)
-        ? { markers: [...markers, event.marker] }
-        : undefined;
+      const update = (messages: Message[]) =>
+        messages.map((old) => (old.id === event.message.id ? event.message : old));
+      return {
+        recent: update(recent),
+        quoted: update(quoted),
+        shown: { ...shown, messages: update(shown.messages) },
+      };
     }
+    case 'marker':
+      return thread && concerns(event.marker, thread)
+        ? { shown: withMarker(shown, event.marker) }
+        : undefined;
     case 'thread-changed': {
       if (!thread || event.thread.id !== threadId) return undefined;
       // When nothing differs, the bot has sent the same keyboard again.

@@ -5,7 +5,9 @@ import { Emitter } from '../gateway/core/events.ts';
 import { ChatModel } from './chat-model.ts';
 import { Chat } from './components/chat.tsx';
 import { focusComposer } from './components/composer.tsx';
+import { RecordingView } from './components/recording.tsx';
 import type { Host } from './host.ts';
+import { reveal } from './paging.ts';
 import type { PanelState, ToExtension, ToPanel } from './protocol.ts';
 
 export interface EditorApi {
@@ -51,6 +53,11 @@ export function startInEditor(root: HTMLElement, editor: EditorApi): void {
     if (message.type === 'answer') {
       calls.get(message.id)?.(message);
       calls.delete(message.id);
+    }
+    if (message.type === 'reveal' && chat) void reveal(chat, message.threadId, message.messageId);
+    if (message.type === 'recording') {
+      save({ recording: message.recording });
+      render(<RecordingView recording={message.recording} />, root);
     }
     if (message.type === 'open') {
       save({ target: message.target, folder: message.folder });

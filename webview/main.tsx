@@ -3,7 +3,10 @@ import { startInEditor, type EditorApi } from './in-editor.tsx';
 import './styles/theme.css';
 import './styles/layout.css';
 import './styles/timeline.css';
+import './styles/bubble.css';
 import './styles/content.css';
+import './styles/keys.css';
+import './styles/platforms.css';
 import './styles/composer.css';
 import './styles/overlays.css';
 

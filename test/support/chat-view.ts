@@ -23,6 +23,10 @@ export function chatView(root) {
       await view.button('More').click();
       await root.getByRole('menuitem', { name, exact: true }).click();
     },
+    async breakThings(name) {
+      await view.button('Break things').click();
+      await root.getByRole('menuitem', { name, exact: true }).click();
+    },
     /** Picks from a message's menu. */
     async act(bubble, name) {
       await bubble.getByRole('button', { name: 'Actions' }).click();

@@ -52,17 +52,6 @@ describe('the chat in a browser', () => {
     await chat.bubble('old').waitFor();
   });
 
-  it('loads earlier messages without moving the view', async () => {
-    const id = await gateway.mint();
-    for (let n = 1; n <= 70; n++) await gateway.say(id, `note ${n}`);
-    await open();
-    await chat.button('Show earlier messages').scrollIntoViewIfNeeded();
-    const { y } = await chat.bubble('note 11').boundingBox();
-    await chat.button('Show earlier messages').click();
-    await chat.showsLines(Array.from({ length: 70 }, (_, index) => `note ${index + 1}`));
-    assert.ok(Math.abs((await chat.bubble('note 11').boundingBox()).y - y) < 2);
-  });
-
   it('keeps what was typed while the gateway is down, and reconnects by itself', async () => {
     await open();
     await chat.send('before');

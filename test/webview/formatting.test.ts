@@ -61,6 +61,18 @@ describe('formatted text in the chat', () => {
     assert.deepEqual(await Promise.all(['strong', 'em', 'a'].map(joined)), ['abc', 'bcd', 'd']);
   });
 
+  it('marks the links and commands in the user’s own words, but not inside code', async () => {
+    const { gateway, id, chat } = await openScene();
+    await gateway.call('sendMessage', {
+      id,
+      text: '/code /help example.com a/b done.It',
+      spans: [span('code', 0, 5)],
+    });
+    await chat.button('/help').waitFor();
+    const text = chat.bubbles.last().locator('.text');
+    assert.deepEqual(await text.locator('a, button').allTextContents(), ['/help', 'example.com']);
+  });
+
   it('stays shallow and small however many spans overlap', () => {
     const count = 50_000;
     const types = ['bold', 'italic', 'spoiler', 'blockquote', 'url'];

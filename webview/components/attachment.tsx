@@ -3,26 +3,46 @@ import type { Media } from '../../gateway/core/content.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { readBlob } from '../files.ts';
 import { describeSize, MEDIA_NAMES } from '../wording.ts';
-import { Icon } from './icon.tsx';
+import { Icon, IconButton, type IconName } from './icon.tsx';
 
-const MAX_PICTURE_PX = { photo: 280, sticker: 128 };
+const MAX_PICTURE_PX = { photo: 320, sticker: 128 };
+
+const ICONS: Partial<Record<Media['kind'], IconName>> = {
+  photo: 'picture',
+  sticker: 'picture',
+  video: 'video',
+  video_note: 'video',
+  animation: 'video',
+  audio: 'music',
+  voice: 'microphone',
+  location: 'place',
+  venue: 'place',
+  contact: 'person',
+  dice: 'dice',
+  game: 'dice',
+  invoice: 'payment',
+  paid_media: 'payment',
+};
 
 interface Props {
-  chat: ChatModel;
+  chat?: ChatModel;
   media: Media;
 }
 
+export const isPicture = ({ kind, file }: Media) =>
+  file !== undefined && (kind === 'photo' || kind === 'sticker');
+
 export function Attachment({ chat, media }: Props) {
-  const { kind, file } = media;
-  return file && (kind === 'photo' || kind === 'sticker') ? (
-    <Picture key={file.id} chat={chat} media={media} fileId={file.id} maxPx={MAX_PICTURE_PX[kind]} />
+  const { file } = media;
+  return chat && file && isPicture(media) ? (
+    <Picture key={file.id} chat={chat} media={media} fileId={file.id} />
   ) : (
     <Card chat={chat} media={media} />
   );
 }
 
 /** What cannot be drawn, such as an animated sticker, is offered as a file. */
-function Picture({ chat, media, fileId, maxPx }: Props & { fileId: string; maxPx: number }) {
+function Picture({ chat, media, fileId }: Required<Props> & { fileId: string }) {
   const [source, setSource] = useState<string>();
   const [isBroken, setBroken] = useState(false);
   useEffect(() => {
@@ -33,10 +53,11 @@ function Picture({ chat, media, fileId, maxPx }: Props & { fileId: string; maxPx
   if (isBroken) return <Card chat={chat} media={media} />;
 
   // Its room is kept from the start, so that the chat does not jump when it arrives.
+  const maxPx = MAX_PICTURE_PX[media.kind === 'sticker' ? 'sticker' : 'photo'];
   const { width = maxPx, height = maxPx, name, kind } = media;
   const scale = Math.min(1, maxPx / Math.max(width, height));
   return (
-    <div class="picture" style={{ width: `${width * scale}px`, aspectRatio: `${width} / ${height}` }}>
+    <div class="picture" style={{ '--width': `${width * scale}px`, '--ratio': `${width} / ${height}` }}>
       {source && <img src={source} alt={name ?? MEDIA_NAMES[kind]} onError={() => setBroken(true)} />}
     </div>
   );
@@ -47,20 +68,20 @@ function Card({ chat, media: { kind, file, url, name } }: Props) {
   const details = [name && MEDIA_NAMES[kind], file && describeSize(file.size), url && 'not fetched'];
   return (
     <div class="card">
-      {file && <Icon name="file" />}
+      <span class="badge">
+        <Icon name={ICONS[kind] ?? 'file'} />
+      </span>
       <div>
         <p dir="auto">{title}</p>
         {url && <code>{url}</code>}
         <small>{details.filter(Boolean).join(' · ')}</small>
       </div>
-      {file && (
-        <button
-          class="secondary"
-          aria-label={`Save ${title}`}
+      {chat && file && (
+        <IconButton
+          icon="save"
+          label={`Save ${title}`}
           onClick={() => void chat.attempt(() => chat.host.saveFile(file.id, name ?? kind))}
-        >
-          Save
-        </button>
+        />
       )}
     </div>
   );

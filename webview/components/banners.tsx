@@ -93,7 +93,7 @@ function OutageBanner({ chat, name }: { chat: ChatModel; name: string }) {
   const [choice, setChoice] = useState('');
   const [typed, setTyped] = useState('');
   const [isBusy, setBusy] = useState(false);
-  const waiting = chat.state.messages.filter(({ delivery }) => delivery === 'queued').length;
+  const waiting = chat.state.recent.filter(({ delivery }) => delivery === 'queued').length;
 
   async function bringBack(event: Event) {
     event.preventDefault();

@@ -2,7 +2,9 @@ import { useLayoutEffect, useReducer } from 'preact/hooks';
 import { setBlocked } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { Banners } from './banners.tsx';
+import { CallsDialog } from './calls.tsx';
 import { Composer, focusComposer } from './composer.tsx';
+import { Conditions } from './conditions.tsx';
 import { GroupBar } from './group-bar.tsx';
 import { Header } from './header.tsx';
 import { ReplyKeyboard } from './reply-keyboard.tsx';
@@ -12,11 +14,13 @@ import { Toast } from './toast.tsx';
 export function Chat({ chat }: { chat: ChatModel }) {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
-  const { threadId, thread } = chat.state;
+  const { threadId, thread, inspected } = chat.state;
   return (
-    <main class="chat" data-thread={threadId}>
+    <main class="chat" data-thread={threadId} data-platform={chat.target.platform}>
       <Header chat={chat} />
+      <Conditions chat={chat} />
       <Toast chat={chat} />
+      {inspected !== undefined && <CallsDialog chat={chat} messageId={inspected} />}
       <Timeline chat={chat} />
       <Banners chat={chat} />
       {thread?.group && <GroupBar chat={chat} group={thread.group} />}

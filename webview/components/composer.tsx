@@ -1,9 +1,10 @@
 import type { TargetedKeyboardEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { describeMessage } from '../../gateway/core/message-text.ts';
 import { cancelReply, editMessage, sendFile, sendText } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { replyTargetOf } from '../chat-state.ts';
+import { excerptOf } from '../excerpt.ts';
+import { loadQuoted } from '../paging.ts';
 import { Icon, IconButton } from './icon.tsx';
 import { useSuggestions } from './suggestions.tsx';
 
@@ -72,8 +73,16 @@ export function Composer({ chat }: { chat: ChatModel }) {
       {subject && (
         <div class="subject">
           <p role="status">
-            <strong>{editing ? 'Editing' : `Replying to ${subject.author}`}</strong>{' '}
-            <bdi>{describeMessage(subject)}</bdi>
+            <strong>
+              {editing ? (
+                'Editing'
+              ) : (
+                <>
+                  Replying to <bdi>{subject.author}</bdi>
+                </>
+              )}
+            </strong>{' '}
+            <bdi>{excerptOf(subject)}</bdi>
           </p>
           <IconButton
             icon="close"
@@ -139,6 +148,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
           </button>
         )}
         <button
+          class="send"
           aria-label="Send"
           title="Send (Enter). Shift+Enter starts a new line."
           onClick={thenFocus(() => submit(text))}
@@ -150,11 +160,17 @@ export function Composer({ chat }: { chat: ChatModel }) {
   );
 }
 
-/** The unsent text, which the host keeps and a button may fill in. */
+/** The unsent text, which a button may fill in. The host keeps it, and the message that it replies to. */
 function useDraft(chat: ChatModel) {
   const { host, target } = chat;
+  const { thread, replyTo, quoted, shown } = chat.state;
   const [text, setText] = useState(() => host.readDraft(target).text ?? '');
   useLayoutEffect(() => host.saveDraft(target, { text }), [host, target, text]);
+  useLayoutEffect(() => {
+    if (!thread) return;
+    host.saveDraft(target, { replyTo });
+    if (replyTo !== undefined && !replyTargetOf(chat.state)) void loadQuoted(chat, replyTo);
+  }, [chat, thread?.id, replyTo, quoted, shown]);
   useLayoutEffect(
     () =>
       chat.prefills.subscribe((prefill) => {

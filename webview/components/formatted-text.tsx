@@ -1,6 +1,8 @@
 import type { ComponentChild, ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Message } from '../../gateway/core/message.ts';
+import type { Platform } from '../../gateway/core/model.ts';
+import { withAutomatic } from '../../gateway/platforms/telegram/formatting/automatic.ts';
 import { sendText } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { spanTree, type TextNode } from '../span-tree.ts';
@@ -16,19 +18,24 @@ const TAGS: Record<string, 'strong' | 'em' | 'u' | 's' | 'code' | 'blockquote'> 
   expandable_blockquote: 'blockquote',
 };
 
-export function FormattedText({ chat, message: { text, spans } }: { chat: ChatModel; message: Message }) {
-  const content = useMemo(
-    () => spanTree(text, spans ?? []).map((node) => draw(chat, node)),
-    [chat, text, spans],
-  );
-  return (
-    <div class="text" dir="auto">
-      {content}
-    </div>
-  );
+interface Props {
+  chat?: ChatModel;
+  platform: Platform;
+  message: Message;
 }
 
-function draw(chat: ChatModel, node: TextNode): ComponentChild {
+export function FormattedText({ chat, platform, message: { text, spans, role, isDeleted } }: Props) {
+  const content = useMemo(() => {
+    // Only what came through the Bot API is stored with the links and commands that Telegram finds in it.
+    const isRaw = platform === 'telegram' && (role === 'user' || !spans?.length);
+    return spanTree(text, isRaw ? withAutomatic(text, spans ?? []) : (spans ?? [])).map((node) =>
+      draw(chat, node),
+    );
+  }, [chat, platform, role, text, spans]);
+  return <span class={isDeleted ? 'text deleted' : 'text'}>{content}</span>;
+}
+
+function draw(chat: ChatModel | undefined, node: TextNode): ComponentChild {
   if (typeof node === 'string') return node;
   const { span, spanText } = node;
   const children = node.children.map((child) => draw(chat, child));
@@ -36,7 +43,11 @@ function draw(chat: ChatModel, node: TextNode): ComponentChild {
     case 'markup':
       return null;
     case 'pre':
-      return <pre data-language={span.language}>{children}</pre>;
+      return (
+        <pre dir="ltr" data-language={span.language}>
+          {children}
+        </pre>
+      );
     case 'spoiler':
       return <Spoiler>{children}</Spoiler>;
     case 'text_link':
@@ -46,6 +57,7 @@ function draw(chat: ChatModel, node: TextNode): ComponentChild {
     case 'email':
       return <Link url={`mailto:${spanText}`}>{children}</Link>;
     case 'bot_command':
+      if (!chat) return <span class="mention">{children}</span>;
       return (
         <button class="command" onClick={() => void sendText(chat, spanText)}>
           {children}

@@ -2,6 +2,7 @@ import type { Group } from '../../gateway/core/group.ts';
 import { isPresent } from '../../gateway/core/membership.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { actorOf, nameOf, topicOf } from '../chat-state.ts';
+import { showLatest } from '../paging.ts';
 import { Select, type Option } from './select.tsx';
 
 export function GroupBar({ chat, group: { members, topics } }: { chat: ChatModel; group: Group }) {
@@ -25,7 +26,10 @@ export function GroupBar({ chat, group: { members, topics } }: { chat: ChatModel
               isClosed ? `${name} (closed)` : name,
             ]),
           ]}
-          onPick={(id) => chat.speak({ topicId: id ? Number(id) : undefined })}
+          onPick={(id) => {
+            chat.speak({ topicId: id ? Number(id) : undefined });
+            void showLatest(chat);
+          }}
         />
       )}
     </div>

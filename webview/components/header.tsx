@@ -5,13 +5,16 @@ import type { ChatModel } from '../chat-model.ts';
 import { nameOf } from '../chat-state.ts';
 import { PLATFORM_NAMES } from '../protocol.ts';
 import { BOT_STATE_NAMES, countOf } from '../wording.ts';
+import { BreakMenu } from './break-menu.tsx';
 import { focusComposer } from './composer.tsx';
 import { Confirm } from './confirm.tsx';
+import { Icon } from './icon.tsx';
 import { Members } from './members.tsx';
 import { Menu, MenuItem } from './menu.tsx';
 
 export function Header({ chat }: { chat: ChatModel }) {
-  const { group, isBlocked } = chat.state.thread ?? {};
+  const { group, isBlocked, id: threadId } = chat.state.thread ?? {};
+  const { saveScenario } = chat.host;
   const [dialog, setDialog] = useState<'clear' | 'members'>();
 
   /** The second click of a double click is not a second request. */
@@ -26,24 +29,30 @@ export function Header({ chat }: { chat: ChatModel }) {
 
   return (
     <header>
+      <span class="avatar">
+        <Icon name={chat.target.groupId ? 'group' : 'bot'} />
+      </span>
       <Parties chat={chat} />
       <div class="actions">
         {!chat.target.groupId && (
           <button
-            class="secondary"
+            class="quiet"
+            aria-label="New chat"
             title="Start a thread with a fresh account"
             onClick={once(() => chat.newChat())}
           >
-            New chat
+            <Icon name="plus" /> <span>New chat</span>
           </button>
         )}
         <button
-          class="secondary"
+          class="quiet"
+          aria-label="Reset"
           title="End the session and keep the history"
           onClick={once(() => chat.reset())}
         >
-          Reset
+          <Icon name="reset" /> <span>Reset</span>
         </button>
+        <BreakMenu chat={chat} />
         <Menu label="More">
           {group ? (
             <MenuItem label="Members…" onPick={() => setDialog('members')} />
@@ -52,6 +61,9 @@ export function Header({ chat }: { chat: ChatModel }) {
               label={isBlocked ? 'Unblock bot' : 'Block bot'}
               onPick={() => setBlocked(chat, !isBlocked)}
             />
+          )}
+          {saveScenario && threadId && (
+            <MenuItem label="Save as scenario…" onPick={() => saveScenario(threadId)} />
           )}
           <MenuItem label="Clear…" onPick={() => setDialog('clear')} />
         </Menu>
@@ -81,7 +93,9 @@ function Parties({ chat }: { chat: ChatModel }) {
   const presence = activity ? `${activity.replaceAll('_', ' ')}…` : botState && BOT_STATE_NAMES[botState];
   return (
     <div class="who">
-      <h1 dir="auto">{group?.title ?? target.bot}</h1>
+      <h1 title={group?.title}>
+        <bdi>{group?.title ?? target.bot}</bdi>
+      </h1>
       <p>
         {presence && (
           <span class={`presence ${botState}`}>{group ? `${target.bot} ${presence}` : presence}</span>

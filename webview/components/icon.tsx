@@ -3,6 +3,27 @@ import type { ButtonHTMLAttributes } from 'preact';
 const PATHS = {
   clock: 'M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11ZM8 5v3.2l2 1.3',
   ticks: 'm1 8.5 3 3 6-7M7.3 10.8l.7.7 6-7',
+  tick: 'm3.5 8.5 3 3 6-7',
+  refused: 'M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11ZM4.1 11.9l7.8-7.8',
+  down: 'm3.5 6 4.5 4.5L12.5 6',
+  plus: 'M8 3v10M3 8h10',
+  reset: 'M3.2 6a5.2 5.2 0 1 1-.1 3.6M3 2.8V6h3.2',
+  bolt: 'M9 1.8 3.5 9h4L7 14.2 12.5 7h-4Z',
+  save: 'M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10',
+  copy: 'M6 6h7.5v7.5H6ZM10 6V2.5H2.5V10H6',
+  picture: 'M2.5 3h11v10h-11ZM2.5 11 6 7.5l3 3L10.5 9l3 3M10.5 5.8v.2',
+  video: 'M2 4.5h8.5v7H2ZM10.5 7 14 5v6l-3.5-2',
+  music:
+    'M6 11.5V4l7-1.5V10M6 11.5a1.7 1.7 0 1 1-3.4 0 1.7 1.7 0 0 1 3.4 0ZM13 10a1.7 1.7 0 1 1-3.4 0 1.7 1.7 0 0 1 3.4 0Z',
+  microphone: 'M6 4a2 2 0 0 1 4 0v3.5a2 2 0 0 1-4 0ZM3.8 7.5a4.2 4.2 0 0 0 8.4 0M8 11.7V14',
+  place:
+    'M8 14S3.8 9.6 3.8 6.4a4.2 4.2 0 0 1 8.4 0C12.2 9.6 8 14 8 14ZM8 5a1.4 1.4 0 1 0 0 2.8A1.4 1.4 0 0 0 8 5Z',
+  person: 'M8 2.5a2.6 2.6 0 1 0 0 5.2 2.6 2.6 0 0 0 0-5.2ZM3 13.5c.4-4.8 9.6-4.8 10 0',
+  dice: 'M3 3h10v10H3ZM5.7 5.6v.2M8 7.9v.2M10.3 10.2v.2',
+  payment: 'M2 4h12v8.5H2ZM2 7h12M4.5 10h2',
+  bot: 'M3 5.5h10v7.5H3ZM8 5.5V2.8M6 8.3v1.2M10 8.3v1.2M1.2 8.3v2M14.8 8.3v2',
+  group:
+    'M6 3a2.3 2.3 0 1 0 0 4.6A2.3 2.3 0 0 0 6 3ZM1.5 13c.4-4.4 8.6-4.4 9 0M10.5 3.2a2.3 2.3 0 0 1 0 4.2M12 9.8c1.4.5 2.4 1.6 2.5 3.2',
   warning: 'M8 2.5 14 13H2ZM8 6.5v3M8 11v.5',
   send: 'M2.5 2.5 14 8 2.5 13.5 4.5 8ZM4.5 8H9',
   attach: 'm13 7.5-5 5a3.2 3.2 0 0 1-4.5-4.5l5.2-5.2a2.1 2.1 0 0 1 3 3L6.6 10.9a1 1 0 0 1-1.5-1.5L9.5 5',
@@ -14,7 +35,7 @@ const PATHS = {
   external: 'm5 11 6-6M6 5h5v5',
 };
 
-type IconName = keyof typeof PATHS;
+export type IconName = keyof typeof PATHS;
 
 export function Icon({ name }: { name: IconName }) {
   return (

@@ -7,7 +7,7 @@ import { Link } from './link.tsx';
 import { inlinePrefix } from './suggestions.tsx';
 
 interface Props {
-  chat: ChatModel;
+  chat?: ChatModel;
   message: Message;
 }
 
@@ -31,13 +31,15 @@ function InlineButton({ chat, message, button }: Props & { button: Button }) {
   if (url !== undefined) {
     return (
       <Link url={url}>
-        {text} <Icon name="external" />
+        <bdi>{text}</bdi> <Icon name="external" />
       </Link>
     );
   }
+  const label = <Label message={message} button={button} />;
+  if (!chat) return <span>{label}</span>;
   const isPending = chat.state.presses.some((press) => press.messageId === message.id && press.data === data);
 
-  function act(): unknown {
+  const act = (): unknown => {
     if (data !== undefined) return pressButton(chat, message, data);
     if (inlineQuery !== undefined) return chat.prefills.emit(inlinePrefix(chat) + inlineQuery);
     if (copyText === undefined) return refuseButton(chat, text);
@@ -48,11 +50,23 @@ function InlineButton({ chat, message, button }: Props & { button: Button }) {
           toast: { text: `The clipboard is not available. The text is: ${copyText}`, isAlert: true },
         }),
     );
-  }
+  };
 
   return (
     <button class="secondary" title={data ?? copyText} aria-busy={isPending} onClick={act}>
-      {text} {isPending && <Icon name="clock" />}
+      {label} {isPending && <Icon name="clock" />}
     </button>
+  );
+}
+
+/** A row of a WhatsApp list also has a description. */
+function Label({ message, button: { text, data, copyText } }: { message: Message; button: Button }) {
+  const choices = message.native?.choices as { id: string; description?: string }[] | undefined;
+  const description = choices?.find(({ id }) => id === data)?.description;
+  return (
+    <>
+      <bdi>{text}</bdi> {copyText !== undefined && <Icon name="copy" />}
+      {description && <small dir="auto">{description}</small>}
+    </>
   );
 }

@@ -1,12 +1,20 @@
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { IconButton } from './icon.tsx';
+import { IconButton, type IconName } from './icon.tsx';
 
 const MARGIN_PX = 4;
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
 
 /** A popover, so that no scrolling box clips it, and Escape or a click elsewhere closes it. */
-export function Menu({ label, children }: { label: string; children: ComponentChildren }) {
+export function Menu({
+  label,
+  icon = 'more',
+  children,
+}: {
+  label: string;
+  icon?: IconName;
+  children: ComponentChildren;
+}) {
   const id = useId();
   const popover = useRef<HTMLDivElement>(null);
   const [isOpen, setOpen] = useState(false);
@@ -32,7 +40,7 @@ export function Menu({ label, children }: { label: string; children: ComponentCh
 
   return (
     <div class="menu">
-      <IconButton icon="more" label={label} aria-haspopup="menu" aria-expanded={isOpen} popovertarget={id} />
+      <IconButton icon={icon} label={label} aria-haspopup="menu" aria-expanded={isOpen} popovertarget={id} />
       <div
         id={id}
         ref={popover}

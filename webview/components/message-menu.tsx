@@ -1,6 +1,6 @@
 import { isAdmin, memberOf } from '../../gateway/core/membership.ts';
 import type { Message } from '../../gateway/core/message.ts';
-import { deleteMessage, react } from '../actions.ts';
+import { deleteMessage, react, redeliver, showCalls } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { actorOf, isOwn } from '../chat-state.ts';
 import { focusComposer } from './composer.tsx';
@@ -14,7 +14,7 @@ const bare = (emoji: string) => emoji.replaceAll('\uFE0F', '');
 
 export function MessageMenu({ chat, message }: { chat: ChatModel; message: Message }) {
   const { state } = chat;
-  const { media, reactions } = message;
+  const { media, reactions, role, delivery } = message;
   const actor = actorOf(state);
   const member = state.thread && actor !== undefined ? memberOf(state.thread, actor) : undefined;
   const isMine = isOwn(state, message);
@@ -25,6 +25,9 @@ export function MessageMenu({ chat, message }: { chat: ChatModel; message: Messa
     chat.set({ editing: undefined, ...changes });
     focusComposer();
   }
+
+  const calls = <MenuItem label="Show calls" onPick={() => showCalls(chat, message)} />;
+  if (message.isDeleted) return <Menu label="Actions">{calls}</Menu>;
 
   return (
     <Menu label="Actions">
@@ -43,6 +46,10 @@ export function MessageMenu({ chat, message }: { chat: ChatModel; message: Messa
           />
         ))}
       </div>
+      {calls}
+      {role === 'user' && (delivery === 'delivered' || delivery === 'read') && (
+        <MenuItem label="Redeliver" onPick={() => redeliver(chat, message)} />
+      )}
     </Menu>
   );
 }

@@ -1,11 +1,8 @@
-import type { TargetedSubmitEvent } from 'preact';
-import { useState } from 'preact/hooks';
 import type { UserInfo } from '../../gateway/api/schemas.ts';
-import { fail, problemOf, type Problem } from '../../gateway/core/errors.ts';
+import { fail } from '../../gateway/core/errors.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { GROUP_KINDS, type ChatTarget } from '../protocol.ts';
-import { ProblemBanner } from './banners.tsx';
-import { closeDialog, Dialog } from './dialog.tsx';
+import { FormDialog } from './form-dialog.tsx';
 
 interface Props {
   chat: ChatModel;
@@ -15,10 +12,7 @@ interface Props {
 }
 
 export function NewGroup({ chat: { host, target }, users, onCreated, onClose }: Props) {
-  const [problem, setProblem] = useState<Problem>();
-  const [isBusy, setBusy] = useState(false);
-
-  async function create(form: FormData): Promise<ChatTarget> {
+  async function create(form: FormData): Promise<void> {
     const { bot, platform } = target;
     const [creator, ...others] = form.getAll('user').map(String);
     if (creator === undefined) fail('invalid_request', 'A group needs a member.', 'Tick at least one.');
@@ -32,55 +26,33 @@ export function NewGroup({ chat: { host, target }, users, onCreated, onClose }: 
       isForum,
       botIsAdmin: form.has('botIsAdmin'),
     });
-    return { bot, platform, user: creator, groupId: threadId };
-  }
-
-  async function onSubmit(event: TargetedSubmitEvent<HTMLFormElement>) {
-    event.preventDefault();
-    setBusy(true);
-    try {
-      onCreated(await create(new FormData(event.currentTarget)));
-      onClose();
-    } catch (error) {
-      setProblem(problemOf(error));
-      setBusy(false);
-    }
+    onCreated({ bot, platform, user: creator, groupId: threadId });
   }
 
   return (
-    <Dialog label="New group" onClose={onClose}>
-      <form onSubmit={onSubmit}>
-        <strong>New group with {target.bot}</strong>
-        <label>
-          Title <input name="title" required maxLength={128} />
-        </label>
-        <label>
-          Kind
-          <select name="kind">
-            {GROUP_KINDS.map(({ label }) => (
-              <option key={label}>{label}</option>
-            ))}
-          </select>
-        </label>
-        <fieldset>
-          <legend>Members. The first is its creator.</legend>
-          {users.map(({ key, name }) => (
-            <label key={key}>
-              <input type="checkbox" name="user" value={key} defaultChecked /> {name}
-            </label>
+    <FormDialog title="New group" verb="Create" onSubmit={create} onClose={onClose}>
+      <label>
+        Title <input name="title" required maxLength={128} />
+      </label>
+      <label>
+        Kind
+        <select name="kind">
+          {GROUP_KINDS.map(({ label }) => (
+            <option key={label}>{label}</option>
           ))}
-        </fieldset>
-        <label>
-          <input type="checkbox" name="botIsAdmin" /> The bot is an administrator
-        </label>
-        {problem && <ProblemBanner problem={problem} />}
-        <div class="actions">
-          <button type="button" class="secondary" onClick={closeDialog}>
-            Cancel
-          </button>
-          <button disabled={isBusy}>Create</button>
-        </div>
-      </form>
-    </Dialog>
+        </select>
+      </label>
+      <fieldset>
+        <legend>Members. The first is its creator.</legend>
+        {users.map(({ key, name }) => (
+          <label key={key}>
+            <input type="checkbox" name="user" value={key} defaultChecked /> {name}
+          </label>
+        ))}
+      </fieldset>
+      <label>
+        <input type="checkbox" name="botIsAdmin" /> The bot is an administrator
+      </label>
+    </FormDialog>
   );
 }

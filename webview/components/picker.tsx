@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Overview } from '../../gateway/api/overview.ts';
 import type { ChatModel } from '../chat-model.ts';
+import { excerptOf } from '../excerpt.ts';
 import { PLATFORM_NAMES, targetKey, targetOf, type ChatTarget } from '../protocol.ts';
 import { countOf } from '../wording.ts';
 import { NewGroup } from './new-group.tsx';
@@ -23,7 +24,7 @@ export function Picker({ chat, overview: { bots, users, threads }, onPick }: Pro
   const threadOptions = ownThreads.map(({ id, messageCount, lastMessage }): Option => {
     return [
       id,
-      `${countOf(messageCount, 'message')}: ${[...(lastMessage?.text ?? '')].slice(0, 30).join('')}`,
+      `${countOf(messageCount, 'message')}: ${[...(lastMessage ? excerptOf(lastMessage) : '')].slice(0, 30).join('')}`,
     ];
   });
   if (!ownThreads.some(({ id }) => id === state.threadId))

@@ -6,12 +6,13 @@ import type { ChatModel } from '../chat-model.ts';
 import { actorOf, nameOf } from '../chat-state.ts';
 import { countOf } from '../wording.ts';
 
-export function PollCard({ chat, message, poll }: { chat: ChatModel; message: Message; poll: Poll }) {
+export function PollCard({ chat, message, poll }: { chat?: ChatModel; message: Message; poll: Poll }) {
   const { question, options, allowsMultiple, allowsRevoting, isAnonymous, correct, explanation } = poll;
   const [ticked, setTicked] = useState<number[]>([]);
-  const actor = actorOf(chat.state) ?? '';
+  const actor = (chat && actorOf(chat.state)) ?? '';
   const hasVoted = options.some(({ voters }) => voters.includes(actor));
-  const isOver = poll.isClosed || message.isDeleted;
+  const isOver = poll.isClosed || message.isDeleted || !chat;
+  const cast = async (chosen: number[]) => chat && vote(chat, message, chosen);
   const showsResults = hasVoted || isOver;
   const total = new Set(options.flatMap(({ voters }) => voters)).size;
   const summary = [
@@ -29,7 +30,7 @@ export function PollCard({ chat, message, poll }: { chat: ChatModel; message: Me
         {[
           correct?.includes(index) && 'Correct',
           voters.includes(actor) && 'Your vote',
-          !isAnonymous && voters.map((voter) => nameOf(chat.state, voter)).join(', '),
+          !isAnonymous && voters.map((voter) => (chat ? nameOf(chat.state, voter) : voter)).join(', '),
         ]
           .filter(Boolean)
           .join(' · ')}
@@ -46,10 +47,10 @@ export function PollCard({ chat, message, poll }: { chat: ChatModel; message: Me
             setTicked(checked ? [...ticked, index] : ticked.filter((other) => other !== index))
           }
         />
-        {text}
+        <bdi>{text}</bdi>
       </label>
     ) : (
-      <button key={index} class="secondary" onClick={() => void vote(chat, message, [index])}>
+      <button key={index} class="secondary" dir="auto" onClick={() => void cast([index])}>
         {text}
       </button>
     );
@@ -61,15 +62,12 @@ export function PollCard({ chat, message, poll }: { chat: ChatModel; message: Me
       {options.map(showsResults ? result : choice)}
       {showsResults && explanation && <p dir="auto">{explanation}</p>}
       {!showsResults && allowsMultiple && (
-        <button
-          disabled={ticked.length === 0}
-          onClick={() => void vote(chat, message, ticked).then(() => setTicked([]))}
-        >
+        <button disabled={ticked.length === 0} onClick={() => void cast(ticked).then(() => setTicked([]))}>
           Vote
         </button>
       )}
       {hasVoted && allowsRevoting && !isOver && (
-        <button class="secondary" onClick={() => void vote(chat, message, [])}>
+        <button class="secondary" onClick={() => void cast([])}>
           Retract vote
         </button>
       )}

@@ -14,6 +14,7 @@ export function ReplyKeyboard({ chat }: { chat: ChatModel }) {
             <button
               key={index}
               class="secondary"
+              dir="auto"
               onClick={() => {
                 void pressKey(chat, key);
                 if (keyboard.isOneTime) focusComposer();

@@ -1,0 +1,42 @@
+import type { Marker } from '../../gateway/core/model.ts';
+import { MOMENT } from '../dates.ts';
+import { countOf, describeMarker } from '../wording.ts';
+import { Icon } from './icon.tsx';
+
+const UNFOLDED_MARKERS = 4;
+
+/** An old thread collects every later restart, so a long run folds away all but its end. */
+export function Markers({ run }: { run: Marker[] }) {
+  const lines = run.map((marker) => <Line key={marker.id} marker={marker} />);
+  const folded = lines.length > UNFOLDED_MARKERS + 1 ? lines.splice(0, lines.length - UNFOLDED_MARKERS) : [];
+  const noun = run[0]?.kind === 'refused' ? 'earlier refusal' : 'earlier event';
+  return (
+    <div class="markers">
+      {folded.length > 0 && (
+        <details>
+          <summary>{countOf(folded.length, noun)}</summary>
+          {folded}
+        </details>
+      )}
+      {lines}
+    </div>
+  );
+}
+
+/** A refusal is drawn as the bubble that never came. */
+function Line({ marker }: { marker: Marker }) {
+  return (
+    <p class={`marker ${marker.kind}`} title={MOMENT.format(marker.timestamp)}>
+      {marker.kind === 'refused' ? (
+        <>
+          <Icon name="refused" />
+          <span>
+            <strong>{marker.method} was refused.</strong> {marker.reason}
+          </span>
+        </>
+      ) : (
+        <span>{describeMarker(marker)}</span>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,58 @@
+import type { Platform } from '../../gateway/core/model.ts';
+import type { ChatModel } from '../chat-model.ts';
+import { describeDay, MOMENT } from '../dates.ts';
+import type { MessageWindow } from '../message-window.ts';
+import { arrangeRows } from '../rows.ts';
+import { Bubble } from './bubble.tsx';
+import { Markers } from './markers.tsx';
+
+interface Props extends Pick<MessageWindow, 'messages' | 'markers'> {
+  /** Without a chat, the rows are only for reading. */
+  chat?: ChatModel;
+  platform: Platform;
+  foundIds: number[];
+}
+
+export function Rows({ chat, platform, messages, markers, foundIds }: Props) {
+  const byId = new Map(messages.map((message) => [message.id, message]));
+  const now = chat && Date.now() + chat.state.clockOffsetMs;
+  const rows = arrangeRows(messages, markers).map((row) => {
+    switch (row.kind) {
+      case 'day':
+        return (
+          <p key={row.key} class="day">
+            {describeDay(row.timestamp, now)}
+          </p>
+        );
+      case 'markers':
+        return <Markers key={row.key} run={row.run} />;
+      case 'service': {
+        const { id, text, timestamp, isDeleted } = row.message;
+        return (
+          <p
+            key={row.key}
+            class={foundIds.includes(id) ? 'service found' : 'service'}
+            dir="auto"
+            title={MOMENT.format(timestamp)}
+            data-ids={id}
+            tabIndex={-1}
+          >
+            {isDeleted ? <del>{text}</del> : text}
+          </p>
+        );
+      }
+      case 'bubble':
+        return (
+          <Bubble
+            key={row.key}
+            chat={chat}
+            platform={platform}
+            row={row}
+            original={byId.get(row.parts[0].replyTo ?? 0)}
+            isFound={row.parts.some(({ id }) => foundIds.includes(id))}
+          />
+        );
+    }
+  });
+  return <>{rows}</>;
+}
