@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const shared = {
@@ -20,6 +20,8 @@ const node = {
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };
 
+// Its chunks are named by their content, so old ones would pile up.
+rmSync('dist/library', { recursive: true, force: true });
 for (const folder of ['dist', '.cache']) mkdirSync(folder, { recursive: true });
 const results = await Promise.all([
   build({ ...node, entryPoints: { cli: 'gateway/cli/main.ts', warden: 'gateway/bots/warden.ts' } }),
@@ -30,11 +32,34 @@ const results = await Promise.all([
     entryPoints: { whatsapp: 'gateway/platforms/whatsapp/server.ts' },
     external: ['bufferutil', 'utf-8-validate'],
   }),
+  // Loaded only when a bot's own store is read. pg does without its native binding.
+  build({
+    ...node,
+    entryPoints: { 'store-reader': 'gateway/library/reader/reader.ts' },
+    external: ['pg-native'],
+  }),
   build({ ...shared, entryPoints: ['gateway/index.ts'], format: 'esm', minifyWhitespace: false }),
   build({
     ...node,
     entryPoints: { extension: 'extension/extension.ts', anchor: 'extension/debug/anchor.ts' },
     external: ['vscode'],
+  }),
+  // The entries share their chunks, and CommonJS programs load the same files with require().
+  build({
+    ...node,
+    entryPoints: ['core', 'grammy', 'baileys', 'redis', 'postgres'].map(
+      (name) => `gateway/library/${name}.ts`,
+    ),
+    outdir: 'dist/library',
+    outExtension: {},
+    format: 'esm',
+    splitting: true,
+    minifyWhitespace: false,
+    external: ['grammy', '@whiskeysockets/baileys'],
+    // For the bundled CommonJS packages, which require Node's own modules.
+    banner: {
+      js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);",
+    },
   }),
   // It runs on whichever Node the bot uses, and shows in the bot's stack traces.
   build({

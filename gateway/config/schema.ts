@@ -67,6 +67,32 @@ const ThreadHistory = z
   .optional()
   .describe('The window of a handler’s turn.context. What falls out of it stays in the history.');
 
+export const ENV_PLACEHOLDER = /\$\{env\.(\w+)\}/g;
+
+/** Whatever is written here ends up in version control. */
+function holdsPassword(url: string): boolean {
+  const written = url.replace(ENV_PLACEHOLDER, '');
+  return /\/\/[^/@:]*:.+@|[?&]\w*password=[^&]/i.test(written);
+}
+
+const Store = z
+  .strictObject({
+    url: Text.refine((url) => /^((rediss?|postgres(ql)?):\/\/|\$\{env\.\w+\}$)/.test(url), {
+      message: 'must be a redis:// or a postgres:// URL',
+      params: { fix: 'Write one such as "redis://localhost:6379", or "${env.REDIS_URL}".' },
+    })
+      .refine((url) => !holdsPassword(url), {
+        message: 'holds a password',
+        params: { fix: 'Write ${env.NAME} in its place, and set that variable where Threadlab starts.' },
+      })
+      .describe('A redis:// or postgres:// URL. ${env.NAME} stands for its password, or for all of it.'),
+    prefix: Text.optional().describe(
+      'The key prefix, if it is neither "threadlab" nor the Chat SDK’s default.',
+    ),
+  })
+  .describe('Where the bot keeps its own transcripts. Threadlab only reads there.');
+export type StoreConfig = z.output<typeof Store>;
+
 const Bot = z.strictObject({
   name: Name.describe('The bot’s name in Threadlab. Its threads are stored under this name.'),
   platforms: z.array(Platform).min(1, 'is empty').describe('The platforms that the bot is on.'),
@@ -92,6 +118,7 @@ const Bot = z.strictObject({
     .partialRecord(z.enum(DRILL_IDS), z.enum(['required', 'accepted']))
     .default({})
     .describe('By drill: "required" turns a warning into a failure, "accepted" a failure into a warning.'),
+  store: Store.optional(),
   handler: Text.optional().describe('A .ts or .js module, relative to this file, that exports a handler.'),
   freshnessWindow: Duration.prefault('15m').describe(
     'A handler gets no turn for a message that waited longer.',
@@ -140,6 +167,16 @@ const Bot = z.strictObject({
     .describe('Where a webhook bot listens on this machine.'),
 });
 export type BotConfig = z.output<typeof Bot>;
+
+/** The library takes these under the same names, with the same defaults. */
+export const HandlerSettings = Bot.pick({
+  stopTimeout: true,
+  freshnessWindow: true,
+  turnTimeout: true,
+  threadHistory: true,
+  allow: true,
+  help: true,
+});
 
 /** Whether the bot talks to the platform itself, and not through the core. */
 export const speaksWire = (bot: BotConfig, platform: Platform) =>

@@ -34,6 +34,7 @@ export const Change = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('clock'), offsetMs: z.int() }),
   z.object({ type: z.literal('setting'), key: z.string(), value: z.unknown() }),
+  z.object({ type: z.literal('unset'), key: z.string() }),
 ]);
 export type Change = z.infer<typeof Change>;
 

@@ -52,13 +52,18 @@ export function readLater(state: State, thread: Thread, afterId: number, limit: 
 }
 
 function search(history: Message[], end: number, text: string, limit: number): HistoryPage {
-  const needle = foldCase(text);
+  const matches = searchFor(text);
   const found: Message[] = [];
   for (let index = end - 1; index >= 0 && found.length <= limit; index--) {
     const message = history[index];
-    if (message && foldCase(describeMessage(message)).includes(needle)) found.push(message);
+    if (message && matches(message)) found.push(message);
   }
   return { messages: found.slice(0, limit).toReversed(), markers: [], hasMore: found.length > limit };
+}
+
+export function searchFor(text: string): (message: Message) => boolean {
+  const needle = foldCase(text);
+  return (message) => foldCase(describeMessage(message)).includes(needle);
 }
 
 /** Upper case unites ß with SS and ς with σ; dropping the dot above unites Turkish İ with i. */

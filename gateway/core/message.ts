@@ -33,6 +33,7 @@ export const Message = z.object({
   ...Wording,
   revisions: z.array(z.object(Wording)).optional().describe('What a user’s message said before each edit.'),
   timestamp: z.int().describe('Simulated time in milliseconds; strictly rising within a thread.'),
+  sentAt: z.int().optional().describe('For one that came from a real platform, the time that it gave.'),
   platformId: z.string().optional().describe('The platform’s id for it, where that is not `id`.'),
   userKey: z.string().nullable().optional().describe('Whose transcript it is in. Absent until resolved.'),
   replyTo: z.int().optional(),

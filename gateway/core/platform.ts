@@ -25,6 +25,8 @@ export interface PlatformRules {
   /** The longest message, in code points. */
   maxTextLength: number;
   maxCaptionLength: number;
+  /** The kinds of file that take no caption. */
+  captionless?: readonly string[];
   /** For a platform whose message ids are not Threadlab's own. */
   newMessageId?(id: number): string;
   /** Whether pressing a button sends its text as a reply. */

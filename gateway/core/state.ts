@@ -65,8 +65,10 @@ export class State {
   check(changes: Change[]): void {
     const added = new Set<unknown>(changes.map((change) => change.type === 'message' && change.message.id));
     for (const change of changes) {
+      if (change.type === 'thread') added.add(change.thread.id);
       if (change.type === 'amend-thread') this.thread(change.id);
-      if (change.type === 'message') this.thread(change.message.threadId);
+      if (change.type === 'message' && !added.has(change.message.threadId))
+        this.thread(change.message.threadId);
       if (change.type === 'amend-message' && !added.has(change.id)) this.message(change.id);
       if (change.type !== 'enqueue') continue;
       const { threadId, event } = change.delivery;
@@ -150,6 +152,9 @@ export class State {
       case 'setting':
         this.settings.set(change.key, change.value);
         break;
+      case 'unset':
+        this.settings.delete(change.key);
+        break;
     }
   }
 
@@ -168,6 +173,11 @@ export class State {
 
   findMessage(id: number): Message | undefined {
     return this.messages.get(id);
+  }
+
+  /** For a state that holds only the end of a thread: an older message, to be quoted or amended. */
+  recall(message: Message): void {
+    if (!this.messages.has(message.id)) this.messages.set(message.id, message);
   }
 
   queue(inbox: Inbox): Queue | undefined {

@@ -126,7 +126,7 @@ export class Threads {
     const wording =
       text === undefined
         ? {}
-        : { isTextless: false, ...this.wordingOf(this.get(message.threadId), { text, media }) };
+        : { isTextless: false, ...this.wordingOf(this.get(message.threadId), { ...message, text, media }) };
     const edited = withoutTokens({ ...fields, ...wording, editedAt: this.ledger.now() });
     this.amend(message, edited, [...along, ...this.transcripts.retranscribe({ ...message, ...edited })]);
   }
@@ -197,13 +197,14 @@ export class Threads {
       platformId:
         draft.platformId ?? rulesOf(this.platforms, thread.platform).newMessageId?.(state.lastMessageId + 1),
       // No two are equal in a thread, so paging by date can neither skip nor repeat a message.
-      timestamp: Math.max(this.ledger.now(), previous + 1),
+      timestamp: Math.max(Math.min(draft.sentAt ?? Infinity, this.ledger.now()), previous + 1),
     });
   }
 
-  private wordingOf(
+  /** Throws for what the platform would not carry. One with `sentAt` it has carried already. */
+  wordingOf(
     { platform }: Thread,
-    { text, media }: Pick<Draft, 'text' | 'media'>,
+    { text, media, sentAt }: Pick<Draft, 'text' | 'media' | 'sentAt'>,
   ): Pick<Draft, 'text' | 'isTextless' | 'spans'> {
     if (text.trim() === '') {
       return media
@@ -212,7 +213,7 @@ export class Threads {
     }
     const rules = rulesOf(this.platforms, platform);
     const [what, limit] = media ? ['caption', rules.maxCaptionLength] : ['message', rules.maxTextLength];
-    if (text.length <= limit || [...text].length <= limit)
+    if (sentAt !== undefined || text.length <= limit || [...text].length <= limit)
       return { text, ...(rules.findSpans && { spans: rules.findSpans(text) }) };
     return fail(
       'invalid_request',

@@ -70,21 +70,8 @@ export class Transcripts {
       : [];
   }
 
-  /** The newest that match, in the order in which they were appended. */
-  list({
-    platforms = [],
-    threadId,
-    roles = [],
-    limit = DEFAULT_LIST_LIMIT,
-    ...scope
-  }: TranscriptQuery): TranscriptEntry[] {
-    const matching = this.entries(scope).filter(
-      (entry) =>
-        (platforms.length === 0 || platforms.includes(entry.platform)) &&
-        (roles.length === 0 || roles.includes(entry.role)) &&
-        (threadId === undefined || threadId === entry.threadId),
-    );
-    return matching.slice(Math.max(0, matching.length - limit));
+  list(query: TranscriptQuery): TranscriptEntry[] {
+    return selectEntries(this.entries(query), query);
   }
 
   count(scope: TranscriptScope): number {
@@ -105,29 +92,51 @@ export class Transcripts {
     return { deleted };
   }
 
-  private entries({ userKey, bot }: TranscriptScope): TranscriptEntry[] {
+  entries({ userKey, bot }: TranscriptScope): TranscriptEntry[] {
     const transcript = this.ledger.state.transcripts.get(userKey);
     if (!transcript || transcript.expiresAt <= this.ledger.now()) return [];
     return transcript.entries.filter((entry) => bot === undefined || bot === entry.bot);
   }
 
-  private changeFor({ id: threadId, bot, platform }: Thread, draft: EntryDraft, timestamp: number) {
-    const { maxPerUser, retention, storeFormatted } = this.policy();
-    const { userKey, role, text, platformMessageId, formatted } = draft;
-    const entry: TranscriptEntry = {
-      id: crypto.randomUUID(),
-      userKey,
-      role,
-      text: maskTokens(text),
-      platform,
-      bot,
-      threadId,
-      timestamp,
-      ...(platformMessageId !== undefined && { platformMessageId }),
-      ...(storeFormatted &&
-        formatted !== undefined && { formatted: JSON.parse(maskTokens(JSON.stringify(formatted))) }),
-    };
-    const at = this.ledger.now();
-    return { type: 'transcribe', entry, at, keep: maxPerUser, expiresAt: at + retention } satisfies Change;
+  private changeFor(thread: Thread, draft: EntryDraft, timestamp: number) {
+    return filingOf(thread, draft, this.policy(), this.ledger.now(), timestamp);
   }
+}
+
+/** The newest that match, in the order in which they were appended. */
+export function selectEntries<Entry extends { platform: string; role: string; threadId: string }>(
+  entries: Entry[],
+  { platforms = [], threadId, roles = [], limit = DEFAULT_LIST_LIMIT }: Omit<TranscriptQuery, 'userKey'>,
+): Entry[] {
+  const matching = entries.filter(
+    (entry) =>
+      (platforms.length === 0 || platforms.includes(entry.platform)) &&
+      (roles.length === 0 || roles.includes(entry.role)) &&
+      (threadId === undefined || threadId === entry.threadId),
+  );
+  return matching.slice(Math.max(0, matching.length - limit));
+}
+
+/** The change that appends one entry. */
+export function filingOf(
+  { id: threadId, bot, platform }: Pick<Thread, 'id' | 'bot' | 'platform'>,
+  { userKey, role, text, platformMessageId, formatted }: EntryDraft,
+  { maxPerUser, retention, storeFormatted }: TranscriptPolicy,
+  at: number,
+  timestamp = at,
+) {
+  const entry: TranscriptEntry = {
+    id: crypto.randomUUID(),
+    userKey,
+    role,
+    text: maskTokens(text),
+    platform,
+    bot,
+    threadId,
+    timestamp,
+    ...(platformMessageId !== undefined && { platformMessageId }),
+    ...(storeFormatted &&
+      formatted !== undefined && { formatted: JSON.parse(maskTokens(JSON.stringify(formatted))) }),
+  };
+  return { type: 'transcribe', entry, at, keep: maxPerUser, expiresAt: at + retention } satisfies Change;
 }

@@ -5,6 +5,8 @@ interface Limits {
   ledger: Ledger;
   signal: AbortSignal;
   timeoutMs: number;
+  /** Asked when the time is up. If it says yes, the work gets as long again. */
+  isExcused?(): boolean;
 }
 
 /** Settles with the work, or rejects as soon as the signal aborts: a handler may never notice. */
@@ -21,13 +23,15 @@ function unlessAborted<Result>(signal: AbortSignal, work: () => Result | Promise
 
 /** The same, with a deadline on the simulated clock. The work gets a signal that covers both. */
 export async function withDeadline<Result>(
-  { ledger, signal, timeoutMs }: Limits,
+  { ledger, signal, timeoutMs, isExcused }: Limits,
   work: (signal: AbortSignal) => Result | Promise<Result>,
 ): Promise<Result> {
   const deadline = new AbortController();
-  const cancel = ledger.after(timeoutMs, () =>
-    deadline.abort(new TurnFailure(`It did not finish within ${timeoutMs / 1000} s.`)),
-  );
+  const ring = () => {
+    if (isExcused?.()) cancel = ledger.after(timeoutMs, ring);
+    else deadline.abort(new TurnFailure(`It did not finish within ${timeoutMs / 1000} s.`));
+  };
+  let cancel = ledger.after(timeoutMs, ring);
   const either = AbortSignal.any([signal, deadline.signal]);
   try {
     return await unlessAborted(either, () => work(either));

@@ -14,10 +14,14 @@ import { contextOf, toChatMessage } from './session.ts';
 import { splitText } from './split-text.ts';
 import type { ReplyOptions, Turn } from './turn.ts';
 
+/** A turn outlasts its timeout for a rate limit or an outage, but not for ever: its own sends may be the cause. */
+const MAX_PLATFORM_WAIT_MS = 15 * 60_000;
+
 /** Says something as the bot, in answer to the job's message. */
-export function answer({ core, program, thread, message }: Job, draft: Omit<Draft, 'author'>): Message {
+export async function answer(job: Job, draft: Omit<Draft, 'author'>): Promise<Message> {
+  const { surroundings, program, thread, message, signal } = job;
   const { id: turnOf, userKey = null } = message;
-  return core.threads.recordOutbound(thread, { ...draft, author: program.bot, turnOf, userKey });
+  return surroundings.say(thread, { ...draft, author: program.bot, turnOf, userKey }, signal);
 }
 
 export function answersTo({ core, thread, message }: Job): Message[] {
@@ -27,16 +31,26 @@ export function answersTo({ core, thread, message }: Job): Message[] {
 
 /** Gives the message to the handler once. Rejects if that fails, hangs, or leaves the user with nothing. */
 export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
-  const { core, program, thread, message } = job;
-  const { ledger, threads } = core;
+  const { core, surroundings, program, thread, message } = job;
+  const { ledger } = core;
   const alreadySent = answersTo(job);
   let hasResponded = alreadySent.length > 0;
   let isOver = false;
+  let sending: Promise<unknown> = Promise.resolve();
 
   function createTurn(signal: AbortSignal): Turn {
     const requireOpen = () => {
       if (isOver || signal.aborted)
         fail('turn_over', 'The turn is over.', 'Await every reply, and watch turn.signal.');
+    };
+    /** Sends go out in the order of their calls, whether or not the handler awaits them. */
+    const respond = <Result>(send: () => Promise<Result>): Promise<Result> => {
+      const sent = sending.then(requireOpen).then(send);
+      sending = sent.then(
+        () => (hasResponded = true),
+        () => {},
+      );
+      return sent;
     };
     return {
       message: toChatMessage(ledger, message),
@@ -51,23 +65,31 @@ export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
       transcripts: transcriptsFor(job, requireOpen),
       async reply(text, options) {
         requireOpen();
-        const last = sendReply(job, checkArguments('reply', { ...options, text }), alreadySent);
-        hasResponded = true;
-        return toChatMessage(ledger, last);
+        const reply = checkArguments('reply', { ...options, text });
+        return toChatMessage(ledger, await respond(() => sendReply({ ...job, signal }, reply, alreadySent)));
       },
       async react(emoji, messageId) {
         requireOpen();
         checkArguments('react', { emoji, messageId });
-        threads.react(threads.message(thread, messageId ?? message.id), emoji);
-        hasResponded = true;
+        await respond(async () =>
+          surroundings.react(await surroundings.message(thread, messageId ?? message.id), emoji, signal),
+        );
       },
       staySilent: async () => void (hasResponded = true),
     };
   }
 
   try {
-    const limits = { ledger, signal: job.signal, timeoutMs: program.policy.turnTimeout };
-    await withDeadline(limits, (signal) => program.handle(createTurn(signal)));
+    const startedAt = ledger.now();
+    const isExcused = () => surroundings.isWaiting() && ledger.now() - startedAt < MAX_PLATFORM_WAIT_MS;
+    const limits = { ledger, signal: job.signal, timeoutMs: program.policy.turnTimeout, isExcused };
+    await withDeadline(limits, async (signal) => {
+      try {
+        await program.handle(createTurn(signal));
+      } finally {
+        await sending;
+      }
+    });
   } finally {
     isOver = true;
   }
@@ -76,29 +98,30 @@ export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
 }
 
 /** Each part that an earlier attempt sent is used up in place of a new send. */
-function sendReply(
+async function sendReply(
   job: Job,
   { text, replyTo, media }: ReplyOptions & { text: string },
   alreadySent: Message[],
-): Message {
-  const { core, thread } = job;
-  if (replyTo !== undefined) core.threads.message(thread, replyTo);
-  const { maxTextLength, maxCaptionLength } = rulesOf(core.platforms, thread.platform);
+): Promise<Message> {
+  const { core, surroundings, thread, signal } = job;
+  if (replyTo !== undefined) await surroundings.message(thread, replyTo);
+  const { maxTextLength, maxCaptionLength, captionless } = rulesOf(core.platforms, thread.platform);
   const parts = splitText(text, maxTextLength);
   // Text that is too long for a caption follows the file.
-  const [first = '', ...rest] = media && [...text].length > maxCaptionLength ? ['', ...parts] : parts;
+  const follows = media && ([...text].length > maxCaptionLength || captionless?.includes(media.kind));
+  const [first = '', ...rest] = follows ? ['', ...parts] : parts;
 
-  function send(draft: Omit<Draft, 'author'>): Message {
+  async function send(draft: Omit<Draft, 'author'>): Promise<Message> {
+    signal.throwIfAborted();
     const wording = maskTokens([draft.media && labelOf(draft.media), draft.text].filter(Boolean).join(' '));
     const index = alreadySent.findIndex(
       (sent) => describeMessage(sent) === wording && sourceOf(sent.media) === sourceOf(draft.media),
     );
     return (index >= 0 && alreadySent.splice(index, 1)[0]) || answer(job, draft);
   }
-  return rest.reduce(
-    (_, part) => send({ text: part }),
-    send({ text: first, replyTo, media: media && storeMedia(job, media) }),
-  );
+  let last = await send({ text: first, replyTo, media: media && storeMedia(job, media) });
+  for (const part of rest) last = await send({ text: part });
+  return last;
 }
 
 const sourceOf = (media?: Media) => media?.file?.id ?? maskTokens(media?.url ?? '');

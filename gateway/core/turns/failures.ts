@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { problemOf } from '../errors.ts';
 
 const NETWORK_CODE =
   /^(ECONN(RESET|REFUSED|ABORTED)|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_(SOCKET|\w+_TIMEOUT))$/;
@@ -34,6 +35,11 @@ export function isTransient(error: unknown): boolean {
     },
   );
 }
+
+/** The user has blocked the bot or is gone, so not even an apology would arrive. */
+export const isUnreachable = (error: unknown) => problemOf(error).code === 'chat_unreachable';
+
+export const isRefusal = (error: unknown) => isUnreachable(error) || problemOf(error).code === 'send_refused';
 
 export function stackOf(error: unknown): string {
   const stacks = layersOf(error).flatMap(({ stack }) => (typeof stack === 'string' ? [stack] : []));

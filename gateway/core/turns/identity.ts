@@ -19,7 +19,8 @@ export async function resolveIdentity({
   if (!identity) return configuredKey;
   try {
     const author = { id: thread.account, name: message.author, configuredKey };
-    const key = await withDeadline({ ledger, signal, timeoutMs: RESOLVER_TIMEOUT_MS }, () =>
+    const timeoutMs = program.policy.turnTimeout === Infinity ? Infinity : RESOLVER_TIMEOUT_MS;
+    const key = await withDeadline({ ledger, signal, timeoutMs }, () =>
       identity({ platform: thread.platform, author, message: toChatMessage(ledger, message) }),
     );
     if (key && typeof key !== 'string') throw new TypeError(`It gave a ${typeof key}, not a string or null.`);

@@ -10,6 +10,11 @@ export class Lanes {
     return tail;
   }
 
+  /** The same for work that gives a result. Its failure is its caller's, and the lane goes on. */
+  run<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => void this.add(key, () => work().then(resolve, reject)));
+  }
+
   async idle(): Promise<void> {
     await Promise.all(this.tails.values());
   }

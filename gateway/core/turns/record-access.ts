@@ -1,23 +1,26 @@
-import { readHistory, type HistoryQuery } from '../history.ts';
+import type { HistoryQuery } from '../history.ts';
+import type { Message } from '../message.ts';
 import type { TranscriptEntry } from '../model.ts';
+import { selectEntries } from '../transcripts.ts';
 import { checkArguments } from './arguments.ts';
 import type { Job } from './program.ts';
-import { toChatMessage } from './session.ts';
+import { toChatMessage, type Clock } from './session.ts';
 import type { History, Transcripts } from './turn.ts';
 
 /** A turn reads its own thread, and no other. */
-export function historyFor({ core: { ledger, threads }, thread }: Job): History {
-  const read = (query: HistoryQuery) =>
-    readHistory(ledger.state, threads.get(thread.id), query).messages.map((message) =>
-      toChatMessage(ledger, message),
-    );
+export const historyFor = ({ core, surroundings, thread }: Job): History =>
+  historyOver(core.ledger, (query) => surroundings.readHistory(thread, query));
+
+export function historyOver(
+  clock: Clock,
+  find: (query: HistoryQuery) => Message[] | Promise<Message[]>,
+): History {
+  const read = async (query: HistoryQuery) =>
+    (await find(query)).map((message) => toChatMessage(clock, message));
   return {
     async read(query) {
       const { before, ...paging } = checkArguments('history.read', query);
-      return read({
-        ...paging,
-        before: before === undefined ? undefined : before + ledger.state.clockOffsetMs,
-      });
+      return read({ ...paging, before: before === undefined ? undefined : before - clock.toWireTime(0) });
     },
     search: async (text, query) => read(checkArguments('history.search', { ...query, text })),
   };
@@ -25,7 +28,7 @@ export function historyFor({ core: { ledger, threads }, thread }: Job): History 
 
 /** A turn reaches any user's transcript, but only the entries of its own bot. */
 export function transcriptsFor(
-  { core, program: { bot }, thread, message }: Job,
+  { core, surroundings, program: { bot }, thread, message }: Job,
   requireOpen: () => void,
 ): Transcripts {
   const { ledger, transcripts } = core;
@@ -39,16 +42,20 @@ export function transcriptsFor(
       requireOpen();
       const draft = checkArguments('transcripts.append', entry);
       const { userKey } = scopeOf(draft);
-      return userKey ? onWire(transcripts.append(thread, { ...draft, userKey })) : null;
+      if (!userKey) return null;
+      const appended = transcripts.append(thread, { ...draft, userKey });
+      await surroundings.stored();
+      return onWire(appended);
     },
     async list(query) {
       const filter = checkArguments('transcripts.list', query);
-      return transcripts.list({ ...filter, ...scopeOf(filter) }).map(onWire);
+      return selectEntries(await surroundings.readEntries(scopeOf(filter)), filter).map(onWire);
     },
-    count: async (query) => transcripts.count(scopeOf(checkArguments('transcripts.count', query))),
+    count: async (query) =>
+      (await surroundings.readEntries(scopeOf(checkArguments('transcripts.count', query)))).length,
     async delete(query) {
       requireOpen();
-      return transcripts.delete(scopeOf(checkArguments('transcripts.delete', query)));
+      return surroundings.deleteEntries(scopeOf(checkArguments('transcripts.delete', query)));
     },
   };
 }

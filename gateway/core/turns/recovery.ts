@@ -1,9 +1,10 @@
+import { messageOf } from '../errors.ts';
 import type { TurnState } from '../message.ts';
 import { rulesOf } from '../platform.ts';
 import { pause } from './abortable.ts';
 import { answer, answersTo, runAttempt } from './attempt.ts';
 import { NOTICES } from './commands.ts';
-import { isTransient, stackOf } from './failures.ts';
+import { isRefusal, isTransient, isUnreachable, stackOf } from './failures.ts';
 import type { Job } from './program.ts';
 
 /** After a longer attempt the user has waited enough, and an apology serves them better than a retry. */
@@ -12,11 +13,12 @@ export const RETRY_PAUSE_MS = 500;
 
 /** Runs a turn to an end that the user can see, unless they or a shutdown stop it. */
 export async function takeTurn(job: Job): Promise<TurnState> {
-  const { core, program, thread, message, signal } = job;
+  const { core, surroundings, program, thread, message, signal } = job;
   const { ledger } = core;
   const log = (text: string) => program.log(`Turn for message ${message.id} in thread ${thread.id}: ${text}`);
   const delivery = rulesOf(core.platforms, thread.platform).hasReadReceipts ? 'read' : 'delivered';
 
+  await program.beforeTurn?.(job);
   // Attempts are stored before they run, so a message that crashes the bot cannot do so for ever.
   if ((message.attempts ?? 0) >= 2) log('both attempts were cut off.');
   while ((message.attempts ?? 0) < 2 && !signal.aborted) {
@@ -27,23 +29,38 @@ export async function takeTurn(job: Job): Promise<TurnState> {
       id: message.id,
       fields: { turn: 'running', attempts: attempt, delivery },
     });
+    await surroundings.stored();
     try {
       await runAttempt(job, attempt);
       return 'done';
     } catch (error) {
       if (signal.aborted) break;
-      const willRetry = attempt === 1 && isTransient(error) && ledger.now() - startedAt <= BRIEF_ATTEMPT_MS;
+      if (isUnreachable(error)) {
+        log(messageOf(error));
+        return 'failed';
+      }
+      const wasBrief =
+        program.policy.turnTimeout === Infinity || ledger.now() - startedAt <= BRIEF_ATTEMPT_MS;
+      const willRetry = attempt === 1 && isTransient(error) && wasBrief;
       log(`attempt ${attempt} failed${willRetry ? ', and will be retried' : ''}. ${stackOf(error)}`);
       if (!willRetry) break;
       await pause({ ledger, signal, timeoutMs: RETRY_PAUSE_MS });
     }
   }
   if (signal.aborted) return 'stopped';
-  notify(job, NOTICES.failure);
+  await notify(job, NOTICES.failure);
   return 'failed';
 }
 
 /** The core's own word in the chat. It is said once, even if a crash makes the job run again. */
-export function notify(job: Job, text: string): void {
-  if (!answersTo(job).some(({ isNotice }) => isNotice)) answer(job, { text, isNotice: true });
+export async function notify(job: Job, text: string): Promise<void> {
+  if (job.thread.isBlocked) return;
+  try {
+    if (!answersTo(job).some(({ isNotice }) => isNotice)) await answer(job, { text, isNotice: true });
+  } catch (error) {
+    if (job.signal.aborted) return;
+    // What the platform refuses now, it would refuse at every later start too.
+    if (!isRefusal(error)) throw error;
+    job.program.log(`A notice in thread ${job.thread.id} was not sent. ${messageOf(error)}`);
+  }
 }

@@ -10,6 +10,7 @@ import { resolveIdentity, storeIdentity } from './identity.ts';
 import { Lanes } from './lanes.ts';
 import type { Job, Program } from './program.ts';
 import { notify, takeTurn } from './recovery.ts';
+import { wholeRecord, type Surroundings } from './surroundings.ts';
 
 interface Task {
   job: Job;
@@ -37,6 +38,7 @@ export class TurnRunner {
   constructor(
     private readonly core: Core,
     private readonly program: Program,
+    private readonly surroundings: Surroundings = wholeRecord(core),
   ) {
     const backlog = Platform.options.flatMap((platform) => [
       ...core.deliveries.pending({ bot: program.bot, platform }),
@@ -86,7 +88,7 @@ export class TurnRunner {
   }
 
   private accept(delivery: Delivery): void {
-    const { core, program } = this;
+    const { core, surroundings, program } = this;
     const { seq, threadId, event } = delivery;
     // Only a bot that had a command until now has other events queued.
     if (event.kind !== 'message')
@@ -95,7 +97,7 @@ export class TurnRunner {
     const message = core.ledger.state.message(messageId);
     const thread = core.threads.get(message.threadId);
     const controller = new AbortController();
-    const job: Job = { core, program, thread, message, signal: controller.signal };
+    const job: Job = { core, surroundings, program, thread, message, signal: controller.signal };
     const task = { job, seq, controller, verdict: this.judge(job) };
     // It cannot wait its turn behind the turn that it is to stop.
     const isNewStop = message.delivery === 'queued' && commandIn(message) === 'stop';
@@ -131,7 +133,7 @@ export class TurnRunner {
     const arrival = {
       isOwnEcho: message.role === 'assistant',
       sender: [thread.user, thread.account],
-      timestamp: message.timestamp,
+      timestamp: message.sentAt ?? message.timestamp,
     };
     return judgeArrival(arrival, program.policy, core.ledger.now());
   }
@@ -143,8 +145,9 @@ export class TurnRunner {
       core.threads.reset(thread, true, message.id);
     if (verdict !== 'turn') return verdict;
     if (!command) return takeTurn(job);
-    if (command === 'reset') notify(job, NOTICES.reset);
-    if (command === 'help') notify(job, [program.policy.help, NOTICES.help].filter(Boolean).join('\n\n'));
+    if (command === 'reset') await notify(job, NOTICES.reset);
+    if (command === 'help')
+      await notify(job, [program.policy.help, NOTICES.help].filter(Boolean).join('\n\n'));
     return 'done';
   }
 

@@ -5,7 +5,9 @@ import { commandIn } from './commands.ts';
 import type { Job } from './program.ts';
 import type { ChatMessage } from './turn.ts';
 
-export function toChatMessage(ledger: Ledger, message: Message): ChatMessage {
+export type Clock = Pick<Ledger, 'toWireTime'>;
+
+export function toChatMessage(clock: Clock, message: Message): ChatMessage {
   const { id, threadId, role, author, text, replyTo, media } = message;
   return {
     id,
@@ -14,10 +16,15 @@ export function toChatMessage(ledger: Ledger, message: Message): ChatMessage {
     role,
     author,
     text,
-    timestamp: ledger.toWireTime(message.timestamp),
+    timestamp: clock.toWireTime(message.timestamp),
     ...(replyTo !== undefined && { replyTo }),
     ...(media && { media: { kind: media.kind, name: media.name, mimeType: media.mimeType, url: media.url } }),
   };
+}
+
+export function isConversation(message: Message): boolean {
+  const { isNotice, isDeleted, turn, role } = message;
+  return !isNotice && !isDeleted && turn !== 'ignored' && !(role === 'user' && commandIn(message));
 }
 
 /** The session's recent window. A second attempt gets the same one as the first. */
@@ -32,12 +39,7 @@ export function contextOf({ core: { ledger }, program, thread, message }: Job): 
     if (other.id <= sessionAfter || other.timestamp < oldest) break;
     // A reply counts as said when its question was, though later questions may have come in between.
     const cause = other.turnOf ?? other.id;
-    const isConversation =
-      !other.isNotice &&
-      !other.isDeleted &&
-      other.turn !== 'ignored' &&
-      !(other.role === 'user' && commandIn(other));
-    if (isConversation && cause < message.id && cause > sessionAfter) context.push(other);
+    if (isConversation(other) && cause < message.id && cause > sessionAfter) context.push(other);
   }
   return context.toReversed();
 }

@@ -1,0 +1,57 @@
+import type { Message } from '../../core/message.ts';
+import type { Arrival } from './channel.ts';
+import type { Replica } from './replica.ts';
+import type { WorkingSet } from './working-set.ts';
+
+/** Moves one item from the thread's inbox into its record, where the core's runner finds it. */
+export async function takeIn(
+  { program }: Replica,
+  set: WorkingSet,
+  { seq, body }: { seq: number; body: string },
+): Promise<void> {
+  const { core, thread } = set;
+  const arrival = JSON.parse(body) as Arrival;
+  const { kind, platformId, sentAt, author, text, media } = arrival;
+  const known = kind === 'message' ? undefined : await set.findByPlatformId(platformId);
+
+  if (known || kind === 'edit' || kind === 'deletion') {
+    const isTheirs = known?.role === (arrival.isOwn ? 'assistant' : 'user');
+    if (isTheirs && kind === 'deletion') core.threads.amend(known, { isDeleted: true });
+    if (isTheirs && kind === 'edit' && text.trim()) core.threads.edit(known, { text });
+    return set.markTaken(seq);
+  }
+
+  const quoted = arrival.replyTo === undefined ? undefined : await set.findByPlatformId(arrival.replyTo);
+  // A platform may carry a message of nothing but white space, which the record does not take.
+  const draft = {
+    platformId,
+    sentAt,
+    author,
+    text: text.trim() || media ? text : '[blank]',
+    media,
+    replyTo: quoted?.id,
+  };
+  return set.withNewId(() => {
+    if (kind === 'message' || !thread.native) followSender(set, arrival);
+    if (kind === 'message') core.threads.recordInbound(thread, draft);
+    if (kind === 'echo') core.threads.recordEcho(thread, { ...draft, author: program.bot });
+    if (kind === 'sent') {
+      const isResolved = ({ role, userKey }: Message) => role === 'user' && userKey !== undefined;
+      const userKey = program.identity
+        ? (set.state.history(thread.id).findLast(isResolved)?.userKey ?? null)
+        : thread.id;
+      core.threads.recordOutbound(thread, { ...draft, author: program.bot, userKey });
+    }
+    set.markTaken(seq);
+  });
+}
+
+/** Answers go to the address that the user last wrote from. A phone number, once known, is the account. */
+function followSender({ core, thread }: WorkingSet, { accounts, address }: Arrival): void {
+  const [account = thread.account] = accounts.length > 1 ? accounts : [];
+  core.ledger.commit({
+    type: 'amend-thread',
+    id: thread.id,
+    fields: { account, user: account, native: { address } },
+  });
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { Config, HandlerSettings } from '../../config/schema.ts';
+import { FileKind } from '../../core/content.ts';
+import { Duration, DURATION_HINT } from '../../core/duration.ts';
+import { refuse } from '../../core/errors.ts';
+import { Platform, TranscriptRole } from '../../core/model.ts';
+import type { Handler, IdentityResolver } from '../../core/turns/turn.ts';
+import type { StateAdapter } from '../stores/chat-sdk.ts';
+import type { Store } from '../stores/store.ts';
+import type { Arrival } from './channel.ts';
+
+// The caller may be plain JavaScript, so what it passes is checked.
+
+const callable = <Type>() => z.custom<Type>((value) => typeof value === 'function', 'must be a function');
+const having = <Type>(method: string, what: string) =>
+  z.custom<Type>((value) => typeof Reflect.get(Object(value), method) === 'function', `must be ${what}`);
+
+export const Adapter = having<StateAdapter>('appendToList', 'a StateAdapter of the Chat SDK');
+export const TranscriptSettings = Config.shape.transcripts.unwrap();
+
+export const Options = HandlerSettings.extend({
+  handler: callable<Handler>(),
+  identity: callable<IdentityResolver>().optional(),
+  store: having<Store>('admit', 'a store, such as redisStore(client)').optional(),
+  name: z.string().min(1).default('bot'),
+  transcripts: TranscriptSettings.extend({ state: Adapter.optional() }).prefault({}),
+  lease: Duration.refine((ms) => ms >= 1000 && ms <= 3_600_000, 'must be from "1s" to "1h"').prefault('10s'),
+  concurrency: z.int().min(1).max(10_000).default(100),
+  log: callable<(text: string) => void>().optional(),
+});
+
+const Id = z.string().regex(/^[^\0\p{Surrogate}]{1,256}$/u, 'must be 1 to 256 characters');
+
+export const ArrivalShape = z.object({
+  kind: z.enum(['message', 'edit', 'deletion', 'sent', 'echo']),
+  isOwn: z.boolean().optional(),
+  platform: Platform,
+  accounts: z.array(Id).min(1),
+  address: Id,
+  key: Id,
+  platformId: Id,
+  sentAt: z.int(),
+  author: z.string(),
+  text: z.string(),
+  replyTo: Id.optional().catch(undefined),
+  media: z
+    .object({
+      kind: z.enum([...FileKind.options, 'location', 'venue', 'contact', 'dice', 'poll']),
+      name: z.string().optional(),
+      mimeType: z.string().optional(),
+    })
+    .optional(),
+}) satisfies z.ZodType<Arrival>;
+
+export const Whose = z.strictObject({ userKey: z.string().min(1) });
+
+export const EntryQuery = Whose.extend({
+  platforms: z.array(z.string()).optional(),
+  threadId: z.string().optional(),
+  roles: z.array(TranscriptRole).optional(),
+  limit: z.int().min(0).optional(),
+});
+
+export const NewEntry = Whose.extend({
+  role: TranscriptRole,
+  text: z.string().max(65_536),
+  platform: Platform,
+  threadId: z.string(),
+  platformMessageId: z.string().optional(),
+  formatted: z.json().optional(),
+});
+
+export function check<Schema extends z.ZodType>(
+  call: string,
+  schema: Schema,
+  given: unknown,
+): z.output<Schema> {
+  const { data, error } = schema.safeParse(given);
+  const [issue] = error?.issues ?? [];
+  if (!issue) return data as z.output<Schema>;
+  const isDuration = issue.code === 'custom' && issue.params?.fix === DURATION_HINT;
+  return refuse(
+    `${[call, ...issue.path].join(': ')}: ${issue.message}.`,
+    isDuration ? DURATION_HINT : 'See docs/library.md in the threadlab package.',
+  );
+}

@@ -1,0 +1,112 @@
+import { TurnRunner } from '../../core/turns/runner.ts';
+import type { Handler } from '../../core/turns/turn.ts';
+import type { Lease } from '../stores/store.ts';
+import { takeIn } from './intake.ts';
+import { Outlet } from './outlet.ts';
+import { channelOf, type Replica } from './replica.ts';
+import { WorkingSet } from './working-set.ts';
+
+const INBOX_PAGE = 100;
+/** It bounds the memory of a thread that never falls quiet, and gives other threads their go. */
+const MAX_TAKEN = 500;
+
+/** One replica's time on one thread: from its claim until the thread has no work, or must be left. */
+export class Shift {
+  private readonly set: WorkingSet;
+  private readonly outlet: Outlet;
+  private takenCount = 0;
+  private isLeaving = false;
+  private ring = () => {};
+
+  constructor(
+    private readonly replica: Replica,
+    private readonly lease: Lease,
+    head: string,
+  ) {
+    this.set = new WorkingSet(replica, lease, head);
+    this.outlet = new Outlet(replica, this.set);
+  }
+
+  /** There may be something new in the inbox. */
+  wake(): void {
+    this.ring();
+  }
+
+  leave(): void {
+    this.isLeaving = true;
+    this.wake();
+  }
+
+  /** If it rejects, the lease is left to run out, and the next claim goes on from what was stored. */
+  async run(): Promise<void> {
+    const { set, outlet, replica } = this;
+    await set.load();
+    const heart = this.startHeart();
+    let runner: TurnRunner | undefined;
+    set.failed.addEventListener('abort', () => {
+      runner?.close();
+      this.wake();
+    });
+    try {
+      const handle: Handler = (turn) => {
+        outlet.markRead(turn.message.platformMessageId);
+        return replica.program.handle(turn);
+      };
+      runner = new TurnRunner(set.core, { ...replica.program, handle }, outlet);
+      await this.work();
+      await within(
+        replica.stopTimeout,
+        runner.drain().then(() => outlet.idle()),
+      );
+      runner.close(true);
+      clearInterval(heart);
+      await set.release();
+    } finally {
+      clearInterval(heart);
+      runner?.close();
+    }
+  }
+
+  private async work(): Promise<void> {
+    const { set } = this;
+    set.core.ledger.events.subscribe((event) => {
+      if (event.type === 'message-changed' && !set.isUnfinished) this.wake();
+    });
+    while (!this.isLeaving) {
+      const rung = new Promise<void>((resolve) => (this.ring = resolve));
+      const hasMore = await this.takePage();
+      if (hasMore) continue;
+      if (!set.isUnfinished) return;
+      await rung;
+      set.failed.throwIfAborted();
+    }
+  }
+
+  private async takePage(): Promise<boolean> {
+    if (this.takenCount >= MAX_TAKEN) return false;
+    const items = await this.replica.store.readInbox(this.lease.threadId, INBOX_PAGE);
+    for (const item of items) await takeIn(this.replica, this.set, item);
+    this.takenCount += items.length;
+    if (items.length > 0) await this.set.save();
+    return items.length === INBOX_PAGE;
+  }
+
+  private startHeart(): NodeJS.Timeout {
+    const { replica, set, lease } = this;
+    let readyAt = Date.now();
+    return setInterval(() => {
+      // A failure ends the shift through `failed`.
+      set.save().catch(() => {});
+      if (channelOf(replica, lease.platform).isReady()) readyAt = Date.now();
+      // Another replica may have the connection by now.
+      if (Date.now() - readyAt > replica.leaseMs) this.leave();
+      else this.wake();
+    }, replica.beatMs);
+  }
+}
+
+async function within(timeoutMs: number, work: Promise<void>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, timeoutMs)))]);
+  clearTimeout(timer);
+}

@@ -1,0 +1,38 @@
+import type { Change } from '../../core/changes.ts';
+import type { TranscriptEntry } from '../../core/model.ts';
+import { filingOf, selectEntries, type TranscriptPolicy } from '../../core/transcripts.ts';
+import type { Filing, TranscriptStore } from '../stores/store.ts';
+import type { UserTranscripts } from './api.ts';
+import { check, EntryQuery, NewEntry, Whose } from './options.ts';
+
+export function toFiling({ entry, at, keep, expiresAt }: Extract<Change, { type: 'transcribe' }>): Filing {
+  return { userKey: entry.userKey, body: JSON.stringify(entry), keep, ttlMs: expiresAt - at };
+}
+
+export async function readEntries(store: TranscriptStore, userKey: string): Promise<TranscriptEntry[]> {
+  return (await store.readEntries(userKey)).map((body) => JSON.parse(body));
+}
+
+export function transcriptsOn(
+  store: TranscriptStore,
+  policy: TranscriptPolicy,
+  bot: string,
+): UserTranscripts {
+  return {
+    async append(given) {
+      const { threadId: id, platform, ...draft } = check('transcripts.append', NewEntry, given);
+      const change = filingOf({ id, bot, platform }, draft, policy, Date.now());
+      await store.appendEntry(toFiling(change));
+      return change.entry;
+    },
+    async list(given) {
+      const { userKey, ...filter } = check('transcripts.list', EntryQuery, given);
+      return selectEntries(await readEntries(store, userKey), filter);
+    },
+    count: async (given) =>
+      (await store.readEntries(check('transcripts.count', Whose, given).userKey)).length,
+    delete: async (given) => ({
+      deleted: await store.deleteEntries(check('transcripts.delete', Whose, given).userKey),
+    }),
+  };
+}

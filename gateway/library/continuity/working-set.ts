@@ -1,0 +1,205 @@
+import { createHash } from 'node:crypto';
+import type { Change } from '../../core/changes.ts';
+import { createCore, type Core } from '../../core/core.ts';
+import { fail } from '../../core/errors.ts';
+import { platformIdOf } from '../../core/message-text.ts';
+import type { Message } from '../../core/message.ts';
+import type { Platform, Thread } from '../../core/model.ts';
+import type { PlatformRules } from '../../core/platform.ts';
+import { State, type Store as Record } from '../../core/state.ts';
+import { Lanes } from '../../core/turns/lanes.ts';
+import type { Filing, Lease } from '../stores/store.ts';
+import type { Channel } from './channel.ts';
+import { channelOf, type Replica } from './replica.ts';
+import { isPending, readTail, scan } from './stored-history.ts';
+import { readEntries, toFiling } from './transcripts.ts';
+
+interface Head {
+  thread: Thread;
+  /** Entries that a Chat SDK adapter may not have yet. It cannot take part in a commit, so they follow it. */
+  unfiled: Filing[];
+}
+
+/**
+ * The end of one leased thread, as a record that the gateway's core runs on. The core changes it at once, and
+ * `save` takes the changes to the store, which refuses them if the lease has passed to another replica.
+ * Nothing that the user or the handler can see happens before the `save` that it depends on.
+ */
+export class WorkingSet implements Record {
+  readonly state = new State();
+  readonly core: Core;
+  readonly thread: Thread;
+  private readonly failure = new AbortController();
+  private readonly lanes = new Lanes();
+  private readonly files = new Map<string, Uint8Array>();
+  private readonly changedIds = new Set<number>();
+  private readonly filings: Filing[] = [];
+  private readonly taken: number[] = [];
+  private unfiled: Filing[];
+
+  constructor(
+    private readonly replica: Replica,
+    private readonly lease: Lease,
+    head: string,
+  ) {
+    const stored: Head = head ? JSON.parse(head) : { thread: newThread(lease), unfiled: [] };
+    this.thread = { ...stored.thread, bot: replica.program.bot };
+    this.unfiled = stored.unfiled;
+    this.state.apply({ type: 'thread', thread: this.thread });
+    this.core = createCore({
+      store: this,
+      platforms: { [lease.platform]: rulesFor(channelOf(replica, lease.platform)) },
+      directory: {
+        userKeyOf: () => lease.threadId,
+        nameOf: (user) => user,
+        pinnedAccountOf: () => undefined,
+        hasHandler: () => true,
+      },
+      transcriptPolicy: () => replica.transcriptPolicy,
+      realNow: Date.now,
+    });
+  }
+
+  /** Aborts once memory and the store may differ. The thread is then left as a crash would leave it. */
+  get failed(): AbortSignal {
+    return this.failure.signal;
+  }
+
+  get isUnfinished(): boolean {
+    return this.core.deliveries.size(this.thread) > 0;
+  }
+
+  async load(): Promise<void> {
+    const { thread, state, replica } = this;
+    const tail = await readTail(replica.store, thread, replica.program.policy.threadHistory);
+    for (const message of tail) state.apply({ type: 'message', message });
+    const events = tail.filter(isPending).map(({ id }) => ({ kind: 'message' as const, messageId: id }));
+    for (const change of this.core.deliveries.enqueue(thread, events)) state.apply(change);
+
+    const filed = new Set<string>();
+    for (const userKey of new Set(this.unfiled.map((filing) => filing.userKey))) {
+      for (const { id } of await readEntries(replica.transcripts, userKey)) filed.add(id);
+    }
+    this.unfiled = this.unfiled.filter(({ body }) => !filed.has(JSON.parse(body).id));
+  }
+
+  commit(changes: Change[]): void {
+    this.failed.throwIfAborted();
+    this.state.check(changes);
+    for (const change of changes) {
+      if (change.type === 'transcribe') this.filings.push(toFiling(change));
+      else this.state.apply(change);
+      if (change.type === 'message') this.changedIds.add(change.message.id);
+      if (change.type === 'amend-message') this.changedIds.add(change.id);
+    }
+  }
+
+  purge(): void {}
+
+  /** The bytes are kept only until they are sent: the platform has them from then on. */
+  saveFile(bytes: Uint8Array): string {
+    const id = createHash('sha256').update(bytes).digest('hex');
+    this.files.clear();
+    this.files.set(id, bytes);
+    return id;
+  }
+
+  readFile(id: string): Uint8Array | undefined {
+    return this.files.get(id);
+  }
+
+  /** The inbox item goes with the next save. Call it in the same tick as the change that it led to. */
+  markTaken(seq: number): void {
+    this.taken.push(seq);
+  }
+
+  /** Runs a step that records one message, with a new id. Ids rise in a thread, so these take turns. */
+  withNewId<Result>(record: () => Result): Promise<Result> {
+    return this.lanes.run('ids', async () => {
+      this.state.lastMessageId = (await this.orFail(this.replica.store.nextId())) - 1;
+      return record();
+    });
+  }
+
+  /** Any message of the thread, fetched if it is older than those held. */
+  async find(id: number): Promise<Message | undefined> {
+    if (this.state.findMessage(id)) return this.state.message(id);
+    const { value } = await scan(this.replica.store, this.thread.id, { offsetId: id + 1, limit: 1 }).next();
+    if (value?.id === id) this.state.recall(value);
+    return this.state.findMessage(id);
+  }
+
+  async findByPlatformId(platformId: string): Promise<Message | undefined> {
+    const held = this.state.history(this.thread.id).findLast((message) => message.platformId === platformId);
+    if (held) return held;
+    const id = await this.replica.store.findId(this.thread.id, platformId);
+    return id === undefined ? undefined : this.find(id);
+  }
+
+  /** Stores every change so far, and renews the lease. Resolving proves that this replica still holds it. */
+  save(): Promise<void> {
+    return this.lanes.run('saves', () => this.orFail(this.write(this.replica.leaseMs)));
+  }
+
+  async release(): Promise<void> {
+    if (this.replica.transcripts !== this.replica.store) await this.save();
+    await this.lanes.run('saves', () => this.orFail(this.write(0)));
+  }
+
+  private async write(leaseMs: number): Promise<void> {
+    this.failed.throwIfAborted();
+    const { store, transcripts } = this.replica;
+    if (transcripts !== store) this.unfiled.push(...this.filings.splice(0));
+    const messages = Array.from(this.changedIds, (id) => toRow(this.state.message(id)));
+    this.changedIds.clear();
+    const isHeld = await store.commit(this.lease, {
+      head: JSON.stringify({ thread: this.thread, unfiled: this.unfiled } satisfies Head),
+      messages,
+      filings: this.filings.splice(0),
+      taken: this.taken.splice(0),
+      isUnfinished: this.isUnfinished || this.unfiled.length > 0,
+      leaseMs,
+    });
+    if (!isHeld) {
+      fail(
+        'lease_lost',
+        'Another replica has taken the thread over, or it was erased.',
+        'If this replica was only slow, give it a longer "lease".',
+      );
+    }
+    if (leaseMs > 0) for (const filing of this.unfiled.splice(0)) await transcripts.appendEntry(filing);
+  }
+
+  private async orFail<Result>(work: Promise<Result>): Promise<Result> {
+    try {
+      return await work;
+    } catch (error) {
+      this.failure.abort(error);
+      throw error;
+    }
+  }
+}
+
+function toRow(message: Message) {
+  const { id, timestamp } = message;
+  return { id, timestamp, platformId: platformIdOf(message), body: JSON.stringify(message) };
+}
+
+function newThread({ threadId: id, platform }: Lease): Thread {
+  const account = id.slice(platform.length + 1);
+  const names = { id, bot: '', platform: platform as Platform, user: account, account };
+  return { ...names, pinned: true, createdAt: Date.now(), markersAfter: 0, resets: [] };
+}
+
+function rulesFor({ maxTextLength, maxCaptionLength, captionless, markRead }: Channel): PlatformRules {
+  return {
+    maxTextLength,
+    maxCaptionLength,
+    captionless,
+    hasReadReceipts: markRead !== undefined,
+    echoesOwnMessages: true,
+    firstSeq: () => 1,
+    retentionMs: () => Infinity,
+    newAccount: () => fail('invalid_request', 'Only the platform makes accounts.', 'Wait for a message.'),
+  };
+}

@@ -1,0 +1,98 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { unescape } from 'node:querystring';
+import { z } from 'zod';
+import { ENV_PLACEHOLDER, type BotConfig } from '../../config/schema.ts';
+import { fail, messageOf, refuse } from '../../core/errors.ts';
+import { maskTokens } from '../../core/secrets.ts';
+import { isTombstone } from '../stores/chat-sdk.ts';
+import { MAX_TRANSCRIPTS, type ReadLists, type StoredList } from './lists.ts';
+
+const KeptEntry = z.object({
+  id: z.string(),
+  role: z.string(),
+  text: z.string(),
+  platform: z.string(),
+  threadId: z.string(),
+  timestamp: z.number().describe('On the bot’s clock.'),
+});
+
+const KeptTranscript = z.object({
+  userKey: z.string(),
+  shape: z.enum(['threadlab', 'chat-sdk']).describe('Whose stored shape it is in.'),
+  entries: z.array(KeptEntry).describe('The newest 200, oldest first.'),
+  unreadable: z.int().describe('How many of those were left out because they are no entries.'),
+});
+
+export const KeptTranscripts = z.object({
+  place: z.string().describe('The store’s address, without its user, password or query.'),
+  transcripts: z.array(KeptTranscript).describe('At most 100, the most recently written first.'),
+  hasMore: z.boolean().describe('The store may hold more than these.'),
+});
+export type KeptTranscripts = z.infer<typeof KeptTranscripts>;
+
+/** What a bot has kept in its own store. The database clients are a bundle of their own, loaded here. */
+export async function readKeptTranscripts(
+  { name, store }: BotConfig,
+  assetFolder: string,
+  env = process.env,
+): Promise<KeptTranscripts> {
+  if (!store) return refuse(`${name} has no "store".`, 'Add one to its settings in threadlab.json.');
+  const url = fillUrl(store.url, env);
+  const place = `${url.protocol}//${url.host}${url.pathname}`;
+  const path = join(assetFolder, 'store-reader.cjs');
+  const { readLists } = createRequire(path)(path) as { readLists: ReadLists };
+  const { lists, isCutShort } = await readLists(url, store.prefix).catch((error: unknown) =>
+    fail(
+      'store_unavailable',
+      `Could not read ${place}: ${withoutSecrets(messageOf(error), url).replace(/\.$/, '')}.`,
+      `Check that it is running, and the "store" of ${name}.`,
+    ),
+  );
+  const transcripts = lists
+    .map(toTranscript)
+    .filter(({ entries, unreadable }) => entries.length + unreadable > 0)
+    .toSorted((a, b) => (b.entries.at(-1)?.timestamp ?? 0) - (a.entries.at(-1)?.timestamp ?? 0));
+  const hasMore = isCutShort || transcripts.length > MAX_TRANSCRIPTS;
+  return { place, transcripts: transcripts.slice(0, MAX_TRANSCRIPTS), hasMore };
+}
+
+function fillUrl(written: string, env: NodeJS.ProcessEnv): URL {
+  const filled = written.replace(ENV_PLACEHOLDER, (whole, name: string) => {
+    const value =
+      env[name] ??
+      fail(
+        'config_invalid',
+        `The store’s URL needs ${name}, which is not set.`,
+        'Set it where Threadlab starts.',
+      );
+    return whole === written ? value.trim() : encodeURIComponent(value);
+  });
+  const url = /^(rediss?|postgres(ql)?):\/\//.test(filled) ? URL.parse(filled) : null;
+  // An @ past the host is the end of a password with a bare / ? or #, whose start would be shown as the port.
+  if (url && !`${url.pathname}${url.search}${url.hash}`.includes('@')) return url;
+  return fail(
+    'config_invalid',
+    'The store’s URL is not a redis:// or a postgres:// URL.',
+    'Correct it. In a whole URL, the user and the password must be percent-encoded.',
+  );
+}
+
+function withoutSecrets(text: string, { password, searchParams }: URL): string {
+  const secrets = [password, unescape(password), searchParams.get('password')];
+  return secrets.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, '***') : rest), text);
+}
+
+function toTranscript({ userKey, shape, bodies }: StoredList): z.infer<typeof KeptTranscript> {
+  const values = bodies.map(parseOrNull).filter((value) => !isTombstone(value));
+  const entries = values.flatMap((value) => KeptEntry.safeParse(value).data ?? []);
+  return { userKey, shape, entries, unreadable: values.length - entries.length };
+}
+
+function parseOrNull(body: string): unknown {
+  try {
+    return JSON.parse(maskTokens(body));
+  } catch {
+    return null;
+  }
+}

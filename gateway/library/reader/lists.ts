@@ -1,0 +1,15 @@
+export const MAX_TRANSCRIPTS = 100;
+export const MAX_ENTRIES = 200;
+export const TIMEOUT_MS = 5000;
+
+/** One transcript as it is stored, oldest first. */
+export interface StoredList {
+  userKey: string;
+  shape: 'threadlab' | 'chat-sdk';
+  bodies: string[];
+}
+
+export type ReadLists = (url: URL, prefix?: string) => Promise<{ lists: StoredList[]; isCutShort: boolean }>;
+
+/** The key prefix of the Chat SDK's adapters, unless they are given another. */
+export const CHAT_SDK_PREFIX = 'chat-sdk';

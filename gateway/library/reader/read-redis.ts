@@ -1,0 +1,67 @@
+import { Redis } from 'ioredis';
+import { LIST_PREFIX } from '../stores/chat-sdk.ts';
+import { DEFAULT_PREFIX } from '../stores/store.ts';
+import {
+  CHAT_SDK_PREFIX,
+  MAX_ENTRIES,
+  MAX_TRANSCRIPTS,
+  TIMEOUT_MS,
+  type ReadLists,
+  type StoredList,
+} from './lists.ts';
+
+/** Redis cannot list keys by age, so the newest are picked from this many. */
+const MAX_KEYS = 10 * MAX_TRANSCRIPTS;
+const MAX_SCANS = 200;
+
+/** It sends only SCAN and LRANGE. */
+export const readRedis: ReadLists = async (url, prefix) => {
+  const redis = new Redis(url.href, {
+    lazyConnect: true,
+    retryStrategy: null,
+    enableReadyCheck: false,
+    connectTimeout: TIMEOUT_MS,
+    commandTimeout: TIMEOUT_MS,
+  });
+  // A command fails with "Connection is closed". The reason comes as an event.
+  let reason: unknown;
+  redis.on('error', (error) => (reason ??= error instanceof AggregateError ? error.errors[0] : error));
+  const starts = [
+    ['threadlab', `${prefix ?? DEFAULT_PREFIX}:transcript:`],
+    ['chat-sdk', `${prefix ?? CHAT_SDK_PREFIX}:list:${LIST_PREFIX}`],
+  ] as const;
+  try {
+    await redis.connect();
+    const lists: StoredList[] = [];
+    let isCutShort = false;
+    for (const [shape, start] of starts) {
+      const { keys, isWhole } = await findLists(redis, start);
+      isCutShort ||= !isWhole;
+      const read = async (key: string) => ({
+        userKey: key.slice(start.length),
+        shape,
+        bodies: await redis.lrange(key, -MAX_ENTRIES, -1),
+      });
+      lists.push(...(await Promise.all(Array.from(keys, read))));
+    }
+    if (reason) throw reason;
+    return { lists, isCutShort };
+  } catch (error) {
+    throw reason ?? error;
+  } finally {
+    redis.disconnect();
+  }
+};
+
+async function findLists(redis: Redis, start: string): Promise<{ keys: Set<string>; isWhole: boolean }> {
+  const pattern = `${start.replace(/[\\*?[\]]/g, '\\$&')}*`;
+  const keys = new Set<string>();
+  let cursor = '0';
+  for (let scans = 0; scans < MAX_SCANS && keys.size < MAX_KEYS; scans++) {
+    const [next, found] = await redis.scan(cursor, 'MATCH', pattern, 'COUNT', 1000, 'TYPE', 'list');
+    for (const key of found) keys.add(key);
+    if (next === '0') return { keys, isWhole: true };
+    cursor = next;
+  }
+  return { keys, isWhole: false };
+}

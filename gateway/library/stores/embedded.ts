@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
+import { resolve } from 'node:path';
+import { fail, problemOf } from '../../core/errors.ts';
+import { State } from '../../core/state.ts';
+import { claimDataFolder } from '../../store/data-folder.ts';
+import { LOOPBACK } from '../../store/endpoint.ts';
+import { FileStore } from '../../store/file-store.ts';
+import { LocalStore, type OpenRecord } from './local-store.ts';
+import type { Store } from './store.ts';
+
+/** For tests. It outlasts `close`, so a second `createContinuity` on it is a restart. */
+export function memoryStore(): Store {
+  const state = new State();
+  const record: OpenRecord = {
+    state,
+    commit: (changes) => changes.forEach((change) => state.apply(change)),
+    purge() {},
+    close() {},
+  };
+  return new LocalStore('The memory store', async () => record);
+}
+
+/** The gateway's own lowdb checkpoint and journal, in a folder that one process holds at a time. */
+export function embeddedStore(folder = 'threadlab-data'): Store {
+  const path = resolve(folder);
+  return new LocalStore(`The store in ${path}`, (log) => openFolder(path, log));
+}
+
+async function openFolder(folder: string, warn: (text: string) => void): Promise<OpenRecord> {
+  // It serves nothing. An open port shows that the holder lives, and a SIGKILL frees it at once.
+  const sign = createServer((socket) => socket.destroy()).unref();
+  try {
+    const { files } = await claimDataFolder(folder, async () => {
+      await once(sign.listen(0, LOOPBACK), 'listening');
+      const { port } = sign.address() as AddressInfo;
+      return { files: new FileStore(folder, { warn }), endpoint: { pid: process.pid, port, token: '' } };
+    });
+    return {
+      state: files.state,
+      commit: (changes) => files.commit(changes),
+      purge: () => files.purge(),
+      close() {
+        files.close();
+        sign.close();
+      },
+    };
+  } catch (error) {
+    sign.close();
+    if (problemOf(error).code !== 'already_running') throw error;
+    return fail(
+      'already_running',
+      `The store in ${folder} is already in use.`,
+      'Stop the other bot, or give each its own folder. Replicas need Redis or PostgreSQL.',
+    );
+  }
+}

@@ -1,0 +1,40 @@
+import { messageOf, ThreadlabError } from '../../core/errors.ts';
+
+/**
+ * Makes each call end in time, with an error that says what is down. Clients queue their commands while
+ * they reconnect, so without a limit an outage would be a hang.
+ */
+export function guarded<Target extends object>(target: Target, name: string, timeoutMs: number): Target {
+  async function guard(call: () => unknown): Promise<unknown> {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise((_, reject) => {
+      timer = setTimeout(() => reject(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
+    });
+    try {
+      return await Promise.race([call(), late]);
+    } catch (error) {
+      throw unavailable(name, error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+  return new Proxy(target, {
+    get(_, key) {
+      const member: unknown = Reflect.get(target, key);
+      if (typeof member !== 'function') return member;
+      return (...args: unknown[]) => guard(() => member.apply(target, args));
+    },
+  });
+}
+
+function unavailable(name: string, cause: unknown): Error {
+  if (cause instanceof ThreadlabError) return cause;
+  // A refused connection to a name with two addresses has no message of its own.
+  const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+  const error = new ThreadlabError({
+    code: 'store_unavailable',
+    message: `${name} is unavailable: ${reason.replace(/\.$/, '')}.`,
+    fix: 'Check that it is running, and that this client may connect to it.',
+  });
+  return Object.assign(error, { isTransient: true });
+}
