@@ -16,8 +16,12 @@ const node = {
   format: 'cjs',
   target: 'node20.19',
   outExtension: { '.js': '.cjs' },
-  // jsonc-parser's "main" is a UMD file that cannot be bundled.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // Its "main" is a UMD file that cannot be bundled.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // Its ES module needs import.meta.
+    tinyglobby: './node_modules/tinyglobby/dist/index.cjs',
+  },
 };
 
 // Its chunks are named by their content, so old ones would pile up.
@@ -25,6 +29,7 @@ rmSync('dist/library', { recursive: true, force: true });
 for (const folder of ['dist', '.cache']) mkdirSync(folder, { recursive: true });
 const results = await Promise.all([
   build({ ...node, entryPoints: { cli: 'gateway/cli/main.ts', warden: 'gateway/bots/warden.ts' } }),
+  build({ ...node, entryPoints: { lab: 'gateway/testing/scenarios/lab.ts' } }),
   build({ ...node, entryPoints: { host: 'gateway/bots/handlers/host.ts' } }),
   // Loaded only when a bot uses it. The two externals are native add-ons that ws does without.
   build({
@@ -71,5 +76,9 @@ const results = await Promise.all([
   build({ ...shared, entryPoints: { webview: 'webview/main.tsx' }, target: 'es2022', minify: true }),
 ]);
 writeFileSync('dist/threadlab.schema.json', execFileSync(process.execPath, ['dist/cli.cjs', 'schema']));
+writeFileSync(
+  'dist/scenario.schema.json',
+  execFileSync(process.execPath, ['dist/cli.cjs', 'schema', '--scenario']),
+);
 // What went into each bundle, for the test of their licences.
 writeFileSync('.cache/metafiles.json', JSON.stringify(results.map(({ metafile }) => metafile)));

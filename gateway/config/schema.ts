@@ -3,6 +3,7 @@ import { Duration } from '../core/duration.ts';
 import { isLoopback } from '../core/loopback.ts';
 import { Platform } from '../core/model.ts';
 import { DRILL_IDS } from './drill-ids.ts';
+import { jsonSchemaOf } from './json-schema.ts';
 
 /** Names go into URLs and file-like keys, so they are kept plain. */
 const Name = z
@@ -202,14 +203,12 @@ export const Config = z.strictObject({
 });
 export type Config = z.output<typeof Config>;
 
-/** For the editor, which knows two extra keywords and reads patterns without Unicode classes. */
+/** The editor knows two extra keywords. */
 export function configJsonSchema(): object {
-  const schema = z.toJSONSchema(Config, {
-    io: 'input',
-    target: 'draft-7',
-    override: ({ jsonSchema }) => {
-      if (jsonSchema.pattern?.includes('\\p')) delete jsonSchema.pattern;
-    },
-  });
-  return { ...schema, title: 'Threadlab configuration', allowComments: true, allowTrailingCommas: true };
+  return {
+    ...jsonSchemaOf(Config),
+    title: 'Threadlab configuration',
+    allowComments: true,
+    allowTrailingCommas: true,
+  };
 }

@@ -66,7 +66,9 @@ function* tracesIn(state: State, { id, group }: Thread, key: string): Generator<
       fields: { group: { ...group, members }, user: members[0]?.user ?? key },
     };
   }
-  for (const { id: messageId, reactions, poll } of state.history(id)) {
+  for (const { id: messageId, reactions, poll, acts } of state.history(id)) {
+    const kept = acts?.filter((act) => act.user !== key && !('member' in act && act.member === key));
+    if (kept?.length !== acts?.length) yield { type: 'amend-message', id: messageId, fields: { acts: kept } };
     if (reactions?.some(({ user }) => user === key)) {
       yield {
         type: 'amend-message',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Act } from './acts.ts';
 import { Button, Contact, Location, Media, Native, Poll, Span } from './content.ts';
 
 export const DeliveryState = z
@@ -64,6 +65,7 @@ export const Message = z.object({
   attempts: z.int().optional().describe('How many times a handler was given it.'),
   turnOf: z.int().optional().describe('The message whose turn sent this one.'),
   isNotice: z.boolean().optional().describe('The core said this for the handler, so it is in no context.'),
+  acts: z.array(Act).optional().describe('What users did while it was the thread’s newest: the first 100.'),
   caveat: z.string().optional().describe('Where Threadlab differs from the platform for this message.'),
 });
 export type Message = z.infer<typeof Message>;

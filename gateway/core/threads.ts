@@ -1,3 +1,4 @@
+import { MAX_ACTS_PER_MESSAGE, type Deed } from './acts.ts';
 import type { Change } from './changes.ts';
 import type { Deliveries } from './deliveries.ts';
 import { fail } from './errors.ts';
@@ -135,6 +136,22 @@ export class Threads {
   react(message: Message, emoji: string | undefined, user?: string, along: Change[] = []): void {
     const others = (message.reactions ?? []).filter((reaction) => reaction.user !== user);
     this.amend(message, { reactions: emoji ? [...others, { emoji, user }] : others }, along);
+  }
+
+  /** What keeps a note of a user's deed, to be committed with it. */
+  note({ id }: Thread, user: string, deed: Deed): Change[] {
+    const { state } = this.ledger;
+    const newest = state.history(id).at(-1);
+    const earlier = newest?.acts ?? [];
+    if (!newest || earlier.length >= MAX_ACTS_PER_MESSAGE) return [];
+    const place = { afterMessageId: state.lastMessageId, afterMarkerId: state.lastMarkerId };
+    const act = {
+      ...JSON.parse(maskTokens(JSON.stringify(deed))),
+      user,
+      timestamp: this.ledger.now(),
+      ...place,
+    };
+    return [{ type: 'amend-message', id: newest.id, fields: { acts: [...earlier, act] } }];
   }
 
   /** Ends the session, by default after the newest message, and keeps the record. */

@@ -57,11 +57,10 @@ export class UserActions {
     const { text: old, spans, isTextless, editedAt, revisions: earlier = [] } = message;
     const revisions = [...earlier, { text: old, spans, isTextless, editedAt }];
     const event: UserEvent = { kind: 'edit', messageId: message.id, revision: revisions.length };
-    this.threads.edit(
-      message,
-      { text, spans: [], revisions },
-      this.deliveries.enqueue(thread, [event], message),
-    );
+    this.threads.edit(message, { text, spans: [], revisions }, [
+      ...this.deliveries.enqueue(thread, [event], message),
+      ...this.threads.note(thread, user, { kind: 'edit', messageId: message.id }),
+    ]);
   }
 
   /** Deleting the bot's message in a private chat only hides it, so the bot is never told of that. */
@@ -78,7 +77,10 @@ export class UserActions {
       (isOwn || thread.group) &&
       !message.service;
     const events: UserEvent[] = isTold ? [{ kind: 'deletion', messageId: message.id, user }] : [];
-    this.threads.amend(message, { isDeleted: true }, this.deliveries.enqueue(thread, events, message));
+    this.threads.amend(message, { isDeleted: true }, [
+      ...this.deliveries.enqueue(thread, events, message),
+      ...this.threads.note(thread, user, { kind: 'delete', messageId: message.id }),
+    ]);
   }
 
   react(thread: Thread, user: string, message: Message, emoji?: string): void {
@@ -92,7 +94,10 @@ export class UserActions {
     const from = message.reactions?.find((reaction) => reaction.user === user)?.emoji;
     if (from === to) return;
     const event: UserEvent = { kind: 'reaction', messageId: message.id, user, from, to };
-    this.threads.react(message, to, user, this.deliveries.enqueue(thread, [event], message));
+    this.threads.react(message, to, user, [
+      ...this.deliveries.enqueue(thread, [event], message),
+      ...this.threads.note(thread, user, { kind: 'react', messageId: message.id, emoji: to }),
+    ]);
   }
 
   /** `button` is its data or its text. Gives the id that the bot's answer will carry. */
@@ -115,7 +120,12 @@ export class UserActions {
       this.ledger.events.emit({ type: 'toast', threadId: thread.id, pressId: id, isAlert: false });
       return id;
     }
-    this.tell(thread, [{ kind: 'press', messageId: message.id, user, id, data }], message);
+    this.tell(
+      thread,
+      [{ kind: 'press', messageId: message.id, user, id, data }],
+      message,
+      ...this.threads.note(thread, user, { kind: 'press', messageId: message.id, label, data }),
+    );
     return id;
   }
 
@@ -142,11 +152,17 @@ export class UserActions {
       { kind: 'tally', messageId },
       { kind: 'vote', messageId, user, options },
     ];
-    this.tell(thread, events, message, {
-      type: 'amend-message',
-      id: messageId,
-      fields: { poll: { ...poll, options: counted } },
-    });
+    this.tell(
+      thread,
+      events,
+      message,
+      {
+        type: 'amend-message',
+        id: messageId,
+        fields: { poll: { ...poll, options: counted } },
+      },
+      ...this.threads.note(thread, user, { kind: 'vote', messageId, options }),
+    );
   }
 
   /** It holds for every thread on the account. */
