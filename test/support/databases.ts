@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { connect, createServer } from 'node:net';
 import { Redis } from 'ioredis';
-import pg from 'pg';
+import { Pool } from 'pg';
 import { createClient } from 'redis';
 import { postgresStore } from '../../gateway/library/postgres.ts';
 import { redisStore } from '../../gateway/library/redis.ts';
@@ -24,7 +24,7 @@ export const CLIENTS = {
     return client;
   },
   async pg(url) {
-    const pool = new pg.Pool({ connectionString: url, max: 4 }).on('error', ignore);
+    const pool = new Pool({ connectionString: url, max: 4 }).on('error', ignore);
     onCleanup(() => pool.end());
     return pool;
   },
