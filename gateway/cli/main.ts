@@ -3,10 +3,12 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeProblem, problemOf, ThreadlabError } from '../core/errors.ts';
 import { EXIT } from './exit.ts';
+import { registerExport } from './export.ts';
 import { registerInit } from './init.ts';
 import { tellParent } from './parent.ts';
 import { registerSchema } from './schema.ts';
 import { registerServe } from './serve.ts';
+import { registerTest } from './test.ts';
 
 const program = new Command('threadlab')
   .description(manifest.description)
@@ -16,6 +18,8 @@ const program = new Command('threadlab')
 
 registerInit(program);
 registerServe(program);
+registerTest(program);
+registerExport(program);
 registerSchema(program);
 
 program.parseAsync().catch(async (error: unknown) => {

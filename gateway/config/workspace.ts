@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { fail, problemOf, type Problem } from '../core/errors.ts';
 import { Emitter } from '../core/events.ts';
 import type { Inbox, Platform } from '../core/model.ts';
+import { DEFAULT_THREAD_HISTORY } from '../core/turns/program.ts';
 import { loadConfig } from './load.ts';
 import { CONFIG_FILE } from './file.ts';
 import type { BotConfig, Config, UserConfig } from './schema.ts';
@@ -64,7 +65,7 @@ export class Workspace {
   }
 
   threadHistoryOf(bot: BotConfig): { maxMessages: number; ttl: number } {
-    return { maxMessages: 100, ttl: 7 * 24 * 3_600_000, ...this.config.threadHistory, ...bot.threadHistory };
+    return { ...DEFAULT_THREAD_HISTORY, ...this.config.threadHistory, ...bot.threadHistory };
   }
 
   findUser(key: string): UserConfig | undefined {

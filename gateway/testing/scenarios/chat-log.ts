@@ -3,8 +3,7 @@ import type { Keyboard } from '../../core/content.ts';
 import type { Message } from '../../core/message.ts';
 
 /** What the bot put before the user: a message as it was sent or edited, or the answer to a press. */
-export type Output =
-  { message: Message; isEdit: boolean; toast?: never } | { toast: string; message?: never };
+export type Output = { message: Message; toast?: never } | { toast: string; message?: never };
 
 /** Not a line such as "Lin joined", nor something typed on the bot's own phone. */
 export const isFromBot = ({ role, service, delivery }: Message) =>
@@ -20,6 +19,8 @@ const lookOf = ({ text, buttons, media }: Message) => [text, buttons, media];
 export class ChatLog {
   /** Both sides, as they are now. */
   readonly messages = new Map<number, Message>();
+  /** In real time, by message id. */
+  readonly sentAt = new Map<number, number>();
   keyboard?: Keyboard;
   private window: Output[] = [];
   private isJudged = false;
@@ -31,8 +32,9 @@ export class ChatLog {
     const message = structuredClone(given);
     const old = this.messages.get(message.id);
     this.messages.set(message.id, message);
+    if (!old) this.sentAt.set(message.id, performance.now());
     if (isFromBot(message) && !(old && isDeepStrictEqual(lookOf(old), lookOf(message))))
-      this.window.push({ message, isEdit: old !== undefined });
+      this.window.push({ message });
   }
 
   recordToast(toast: string): void {
@@ -62,10 +64,7 @@ export class ChatLog {
   latest(): Output[] {
     const ids = new Set(this.window.flatMap(({ message }) => message?.id ?? []));
     const messages = [...ids].map((id) => this.messages.get(id)!).filter(({ isDeleted }) => !isDeleted);
-    return [
-      ...messages.map((message) => ({ message, isEdit: false })),
-      ...this.window.filter(({ toast }) => toast),
-    ];
+    return [...messages.map((message) => ({ message })), ...this.window.filter(({ toast }) => toast)];
   }
 
   /**

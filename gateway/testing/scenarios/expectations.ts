@@ -1,3 +1,5 @@
+import prettyMs from 'pretty-ms';
+import { parseDuration } from '../../core/duration.ts';
 import { describeMessage } from '../../core/message-text.ts';
 import type { Message } from '../../core/message.ts';
 import type { ChatLog, Output } from './chat-log.ts';
@@ -7,6 +9,8 @@ import type { Expect, StepFields } from './steps.ts';
 import { labelsOf, quote, showCounts, showOutput, showPart, showTests } from './wording.ts';
 
 const SHOWN_ITEMS = 20;
+/** A few too many can be placeholders that the bot will delete. This many is a bot that will not stop. */
+const RUNAWAY_SURPLUS = 10;
 
 /** What an expectation is about: a chat's window, or a transcript. */
 interface Subject<Item> {
@@ -51,8 +55,11 @@ async function requireCount<Item>(stage: Stage, step: Expect, subject: Subject<I
   const passing = async () => (await subject.read()).filter(subject.passes);
   const until = async () => (await passing()).length >= least;
   const arrival = await stage.watch.wait({ until, isForOutput: true, timeoutMs: stage.timeoutMs(step) });
+  const isRunaway = async () => (await passing()).length >= most! + RUNAWAY_SURPLUS;
   const ending =
-    arrival === 'met' && most !== undefined ? await stage.watch.wait(stage.finishing(step)) : arrival;
+    arrival === 'met' && most !== undefined
+      ? await stage.watch.wait({ until: isRunaway, ...stage.finishing(step) })
+      : arrival;
   const found = await passing();
   const isRight = found.length >= least && found.length <= (most ?? Infinity);
   if (isRight && (ending === 'met' || ending === 'finished')) return found;
@@ -121,7 +128,14 @@ async function requireNext(
   throw new Unmet(`Expected ${expected} ${subject.place}, but ${why}`, isPlain ? text : expected, actual);
 }
 
-export type Expectation = Extract<keyof StepFields, `expect${string}` | 'wait until held'>;
+function requireLate({ actedAt }: Stage, notBefore: string, message: Message, { sentAt }: ChatLog): void {
+  const elapsedMs = Math.max(0, sentAt.get(message.id)! - actedAt);
+  if (elapsedMs >= parseDuration(notBefore)!) return;
+  const [expected, actual] = [`no sooner than ${notBefore}`, `after ${prettyMs(elapsedMs)}`];
+  throw new Unmet(`Expected ${quote(message.text)} ${expected}, but it came ${actual}.`, expected, actual);
+}
+
+export type Expectation = Extract<keyof StepFields, `expect${string}` | `wait${string}`>;
 
 export const EXPECTATIONS: {
   [Name in Expectation]: (stage: Stage, step: StepFields[Name]) => Promise<Message[] | void>;
@@ -139,7 +153,8 @@ export const EXPECTATIONS: {
     };
     let found: Output[] = [];
     if (hasCounts(step)) found = await requireCount(stage, step, subject);
-    else if (hasTests(step)) found = await requireNext(stage, step, log, subject);
+    else if (hasTests(step) || step.notBefore) found = await requireNext(stage, step, log, subject);
+    if (step.notBefore && found[0]?.message) requireLate(stage, step.notBefore, found[0].message, log);
     await requireAbsent(stage, step, subject);
     log.onJudged(hasCounts(step));
     return found.flatMap(({ message }) => message ?? []);
@@ -181,6 +196,12 @@ export const EXPECTATIONS: {
     const until = () => watch.crashes.shift() ?? watch.state === 'stopped';
     if ((await watch.wait({ until, timeoutMs: stage.timeoutMs(step) })) === 'met') return;
     throw new Unmet(`Expected ${stage.bot} to exit, but it is still running.`, 'an exit', 'running');
+  },
+
+  async 'wait until hit'(stage, step) {
+    const { watch } = stage;
+    await watch.wait({ until: () => watch.wasRefused, timeoutMs: stage.timeoutMs(step) });
+    watch.wasRefused = false;
   },
 
   async 'wait until held'(stage, step) {

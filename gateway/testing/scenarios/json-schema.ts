@@ -47,11 +47,9 @@ function formsOf(name: string, verb: Verb): Shape[] {
 /** For completion and checking in an editor. `parseScenario` has the last word. */
 export function scenarioJsonSchema(): object {
   const forms = [...VERBS.map((verb) => [verb, verb] as const), ...Object.entries(OTHER_VERBS)];
-  const attachment = {
-    ...fieldsOf(STEP_SHAPES.say),
-    anyOf: [...FILE_KINDS, 'location', 'contact'].map((name) => ({ required: [name] })),
-  };
-  const step = { anyOf: [...forms.flatMap(([name, verb]) => formsOf(name, verb)), attachment] };
+  const say = fieldsOf(STEP_SHAPES.say);
+  const attachments = [...FILE_KINDS, 'location', 'contact'].map((name) => ({ ...say, required: [name] }));
+  const step = { anyOf: [...forms.flatMap(([name, verb]) => formsOf(name, verb)), ...attachments] };
   const head = fieldsOf(HeadShape);
   const bot = { anyOf: [head.properties!.bot, fieldsOf(InlineBotShape)] };
   const steps = { $ref: '#/definitions/steps' };

@@ -24,7 +24,10 @@ export function renderScenario({ title, bot, platforms, users, steps, ...rest }:
     Seq(key, list, path) {
       if (key === 'value' && list.items.every(isScalar) && !isSteps(path.at(-1))) list.flow = true;
     },
-    Scalar(_, scalar) {
+    Scalar(key, scalar) {
+      // An item of a list in brackets has to stay on one line.
+      if (String(scalar.value).includes('\n'))
+        scalar.type = key === 'value' ? 'BLOCK_LITERAL' : 'QUOTE_DOUBLE';
       if (NEEDS_QUOTES.some((pattern) => pattern.test(String(scalar.value)))) scalar.type = 'QUOTE_DOUBLE';
     },
   });

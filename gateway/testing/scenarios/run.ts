@@ -80,6 +80,7 @@ export class Run {
 
   private async act(step: Step<ChatAction | StageAction>): Promise<void> {
     await this.letCatchUp();
+    this.stage.actedAt = performance.now();
     await (isAmong(step, CHAT_ACTIONS) ? this.actInChat(step) : this.actOnStage(step));
     this.stage.watch.touch();
   }

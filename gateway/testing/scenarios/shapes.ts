@@ -160,17 +160,19 @@ export const STEP_SHAPES = {
     }
   }),
   'wait until held': step('Waits until a fault holds a call.', { timeout }),
+  'wait until hit': step('Waits until a fault has refused a call, or else for the timeout.', { timeout }),
   'clear faults': step('Clears all faults.', { held: HeldCalls.optional() }),
   expect: step('The bot sends or edits a message.', {
     ...tests,
     buttons: z.array(Text).optional().describe('It has buttons with these labels. An empty list means none.'),
     media: z.enum(Media.shape.kind.options.flatMap(({ options }) => options)).optional(),
+    notBefore: Wait.optional().describe('It comes no sooner than this after the last action.'),
     toast: Part.optional().describe('The bot answers a press with a notice that holds this text.'),
     ...where,
     ...patience,
   })
     .refine(
-      (fields) => given(fields, ...Object.keys(tests), 'buttons', 'media', 'toast').length > 0,
+      (fields) => given(fields, ...Object.keys(tests), 'buttons', 'media', 'toast', 'notBefore').length > 0,
       mistake(
         'expects nothing',
         'Give it a text, in quotes if it starts with #. For any answer, give "atLeast: 1".',

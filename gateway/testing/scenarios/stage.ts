@@ -49,6 +49,8 @@ export class Stage {
   readonly logs = new Map<string, ChatLog>();
   /** The chat of the last action. */
   current?: Chat;
+  /** When the last action began, in real time. */
+  actedAt = 0;
   private readonly chats = new Map<string, Chat>();
   private readonly privateChats = new Map<string, Chat>();
   private readonly titled = new Map<string, Chat>();

@@ -81,6 +81,8 @@ export interface Expect extends Where, Patience, TextTest, Counts {
   not?: string | RegExp;
   /** The bot answers a press with a notice that holds this text. */
   toast?: string | RegExp;
+  /** It comes no sooner than this after the last action, in real time. */
+  notBefore?: DurationText;
 }
 
 export interface ExpectTranscript extends TextTest, Counts, Patience {
@@ -167,6 +169,8 @@ export interface StepFields {
   /** With `as` or `in`, it hits only that chat. */
   fault: Where & Fault;
   'wait until held': Pick<Patience, 'timeout'>;
+  /** Until a fault has refused a call. After the timeout it goes on, since a deaf bot makes none. */
+  'wait until hit': Pick<Patience, 'timeout'>;
   /** Held calls go through, unless they are dropped. */
   'clear faults': { held?: 'release' | 'drop' };
   expect: Expect;

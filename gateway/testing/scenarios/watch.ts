@@ -28,6 +28,8 @@ export class BotWatch {
   readonly crashes: Problem[] = [];
   /** How many events it had not confirmed, when last asked. */
   queued = 0;
+  /** A fault has refused a call, and no step has waited for that yet. */
+  wasRefused = false;
   private activeAt = 0;
   private busyAt = 0;
   private readonly typingUntil = new Map<string, number>();
@@ -43,6 +45,8 @@ export class BotWatch {
   onEvent(event: GatewayEvent): void {
     if (event.type === 'bot') this.state = event.state;
     if (event.type === 'bot' && event.state === 'failed' && event.problem) this.crashes.push(event.problem);
+    if (event.type === 'call' && event.call.faultId && (event.call.status ?? 0) >= 400)
+      this.wasRefused = true;
     if (event.type === 'faults') this.faults = event.faults;
     if (event.type === 'typing') this.typingUntil.set(event.threadId, performance.now() + event.durationMs);
     if (event.type === 'message' && event.message.role === 'assistant')
@@ -74,9 +78,12 @@ export class BotWatch {
    * so a scenario can interrupt it.
    */
   async letCatchUp(quietMs: number, timeoutMs: number): Promise<void> {
+    const isCutOff = () =>
+      this.isHolding('hold') ||
+      this.faults.some(({ method, kind }) => method === 'deliver' && /hold|refuse|cut/.test(kind));
     const isQuiet = () => performance.now() - this.activeAt >= quietMs;
     await this.wait({
-      until: () => this.queued === 0 || this.isDown || this.isHolding('hold') || isQuiet(),
+      until: () => this.queued === 0 || this.isDown || isCutOff() || isQuiet(),
       timeoutMs,
     });
   }

@@ -3,8 +3,10 @@ import {
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   parseDocument,
+  Parser,
   type Document,
   type Node,
   type Pair,
@@ -16,7 +18,10 @@ import { explainFieldIssue } from './field-issues.ts';
 import { fieldFor } from './spellings.ts';
 
 const MAX_ALIASES = 100;
-const MAX_VALUES = 500_000;
+const MAX_VALUES = 100_000;
+const MAX_TOKENS = 300_000;
+const MAX_DEPTH = 32;
+const TOO_MUCH = ['The scenario is too big.', 'Split it, or use fewer aliases.'] as const;
 
 const QUOTE_IT = 'If it is text, put it in quotes.';
 const SYNTAX_FIXES: Record<string, string> = {
@@ -66,8 +71,9 @@ export class YamlReader {
   private valueCount = 0;
 
   constructor(private readonly text: string) {
+    this.requireModest();
     // The library's own search for repeated keys is quadratic.
-    this.document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false, uniqueKeys: false });
+    this.document = parseDocument(text, { prettyErrors: false, uniqueKeys: false });
     const damage = text.search(/[\0\uFFFD]/);
     if (damage >= 0) this.rejectAt(damage, 'This is not UTF-8 text.', 'Save the file as UTF-8.');
     const wideSpace = /^[ -]*[^\S \t\n]/m.exec(text);
@@ -93,8 +99,7 @@ export class YamlReader {
   /** What an alias stands for, or null for nothing at all. */
   resolve(given: unknown): Node | null {
     const node = given as Node | null;
-    if (++this.valueCount > MAX_VALUES)
-      this.reject(node, 'The scenario is too big.', 'Split it, or use fewer aliases.');
+    if (++this.valueCount > MAX_VALUES) this.reject(node, ...TOO_MUCH);
     if (node?.tag && node.tag !== 'tag:yaml.org,2002:str')
       this.reject(node, 'YAML reads ! as a tag.', QUOTE_IT);
     if (!isAlias(node)) return isScalar(node) && node.type === 'PLAIN' && node.source === '' ? null : node;
@@ -121,6 +126,19 @@ export class YamlReader {
     const { cause, fix } = explainFieldIssue(owner, issue);
     const nearest = path.map((_, index) => places.get(path.slice(0, index + 1).join('.'))).findLast(Boolean);
     return this.reject(nearest ?? at, cause, fix);
+  }
+
+  /** A first pass, which also finds the lines. The library has no limits, and a line of brackets can fill the heap. */
+  private requireModest(): void {
+    const parser = new Parser(this.lines.addNewLine);
+    this.lines.addNewLine(0);
+    let tokenCount = 0;
+    for (const token of new Lexer().lex(this.text)) {
+      Array.from(parser.next(token));
+      if (parser.stack.length > MAX_DEPTH)
+        this.rejectAt(parser.offset, 'This is nested too deeply.', QUOTE_IT);
+      if (++tokenCount > MAX_TOKENS) this.rejectAt(parser.offset, ...TOO_MUCH);
+    }
   }
 
   private objectOf(entries: Entry[], shape: Shape, path: Path, places: Map<string, Node>) {

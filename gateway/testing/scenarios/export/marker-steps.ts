@@ -1,0 +1,97 @@
+import type { Message } from '../../../core/message.ts';
+import type { Marker, StopSignal } from '../../../core/model.ts';
+import { commandIn } from '../../../core/turns/commands.ts';
+import { isFromBot } from '../chat-log.ts';
+import type { Step } from '../steps.ts';
+import type { Recording } from './recording.ts';
+
+/** An exit this soon after a step is taken to be its doing. */
+const CAUSE_MS = 5000;
+
+const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 });
+
+/** In one unit, as a step wants it. */
+export function durationText(ms: number): string {
+  const [unit, size] = UNITS.find(([, each]) => ms % each === 0)!;
+  return `${ms / size}${unit}`;
+}
+
+const stop = (signal: StopSignal) => ({ signal: signal === 'SIGTERM' ? undefined : signal });
+
+/** Turns markers into steps. It must be given them, and the users' messages, in order. */
+export class MarkerSteps {
+  /** In the record. A scenario always begins with the bot running. */
+  private isUp: boolean;
+  private hasCrashed = false;
+  private hasBegun = false;
+  private typedResets = 0;
+  private lastSaid?: Message;
+
+  constructor(
+    private readonly recording: Recording,
+    private readonly notes: Set<string>,
+  ) {
+    const { markers, messages, bot } = recording;
+    const first = markers.find(({ kind }) => kind.startsWith('bot-'));
+    const hadAnswered = messages.some(
+      (message) => isFromBot(message) && message.id <= (first?.afterMessageId ?? Infinity),
+    );
+    this.isUp = hadAnswered || (first ? first.kind !== 'bot-started' : !/stopped|failed/.test(bot.state));
+  }
+
+  /** What must come before a user's step. Until the first, nothing that happened to the bot matters. */
+  beforeUser(message?: Message): Step[] {
+    this.lastSaid = message ?? this.lastSaid;
+    if (message && commandIn(message) === 'reset') this.typedResets++;
+    const steps: Step[] = this.hasBegun || this.isUp ? [] : [{ do: 'stop' }];
+    this.hasBegun = true;
+    return steps;
+  }
+
+  /** `sinceStepMs`: how long ago a user last did something, or the bot started. */
+  stepFor(marker: Marker, sinceStepMs: number): Step | undefined {
+    const step = this.translate(marker, sinceStepMs);
+    return this.hasBegun || 'threadId' in marker ? step : undefined;
+  }
+
+  private translate(marker: Marker, sinceStepMs: number): Step | undefined {
+    const wasUp = this.isUp;
+    const { hasHandler } = this.recording.bot;
+    switch (marker.kind) {
+      case 'bot-started': {
+        const startsItself = this.hasCrashed && hasHandler && (this.lastSaid?.attempts ?? 0) > 1;
+        [this.isUp, this.hasCrashed] = [true, false];
+        return startsItself ? undefined : { do: 'start' };
+      }
+      case 'bot-restarted':
+        [this.isUp, this.hasCrashed] = [true, false];
+        return { do: 'restart', ...stop(marker.signal) };
+      case 'bot-stopped':
+        this.isUp = false;
+        return { do: 'stop', ...stop(marker.signal) };
+      case 'gateway-restarted':
+        this.isUp = false;
+        return wasUp ? { do: 'stop', signal: 'SIGKILL' } : undefined;
+      case 'bot-exited':
+        this.isUp = false;
+        this.hasCrashed = this.hasBegun && sinceStepMs < CAUSE_MS && !marker.reason.includes('killed');
+        if (!this.hasCrashed) return { do: 'stop', signal: 'SIGKILL' };
+        this.notes.add('The bot crashed in this chat. Remove "expect exit" once that is fixed.');
+        return { do: 'expect exit' };
+      case 'time-passed':
+        return { do: 'advance', by: durationText(marker.durationMs) };
+      case 'reset':
+        // The message that told the bot is in the record, and resets the session when it is sent again.
+        if (hasHandler ? this.typedResets > 0 && this.typedResets-- : marker.botWasTold) return undefined;
+        return { do: 'reset' };
+      case 'blocked':
+        return { do: 'block' };
+      case 'unblocked':
+        return { do: 'unblock' };
+      case 'cleared':
+        return void this.notes.add('The chat was cleared. What the bot knew from before that is not here.');
+      case 'refused':
+        return void this.notes.add('A call was refused. If a fault did that, add it: faults are not saved.');
+    }
+  }
+}

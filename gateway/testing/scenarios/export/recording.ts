@@ -1,0 +1,93 @@
+import type { Client } from '../../../api/client.ts';
+import type { BotInfo } from '../../../api/schemas.ts';
+import { fail } from '../../../core/errors.ts';
+import type { Message } from '../../../core/message.ts';
+import type { Marker, Thread } from '../../../core/model.ts';
+
+const MAX_MESSAGES = 10_000;
+const MAX_EARLIER_THREADS = 10;
+/** Of the 2 MiB that a scenario can be, in base64. */
+const MAX_MEDIA_BYTES = 2 ** 20;
+
+/** All that an export is made from. */
+export interface Recording {
+  thread: Thread;
+  /** The user's other chats that the bot can have remembered. */
+  others: Thread[];
+  bot: BotInfo;
+  /** Of all those threads, by rising id. */
+  messages: Message[];
+  markers: Marker[];
+  names: Map<string, string>;
+  /** In base64, by id: the users' files, as many as fit. */
+  files: Map<string, string>;
+  now: number;
+}
+
+export async function readRecording(client: Client, id: string): Promise<Recording> {
+  const own = await readThread(client, id);
+  const { thread } = own;
+  const lastId =
+    own.messages.at(-1)?.id ?? fail('invalid_request', 'The chat is empty.', 'Say something first.');
+  const [{ bots }, { users }, { threads }, { now }] = await Promise.all([
+    client('listBots', {}),
+    client('listUsers', {}),
+    client('listThreads', { bot: thread.bot, user: thread.user }),
+    client('getGateway', {}),
+  ]);
+  const bot =
+    bots.find(({ name }) => name === thread.bot) ??
+    fail('unknown_bot', `${thread.bot} is no longer in the config.`, 'Add it again.');
+
+  // A handler has the user's transcript. Any other bot knows them only by their account.
+  const isRemembered = (other: Thread) =>
+    bot.hasHandler
+      ? bot.platforms.includes(other.platform)
+      : other.platform === thread.platform && other.account === thread.account;
+  const related = threads.filter((other) => other.id !== thread.id && !other.group && isRemembered(other));
+  const read = await Promise.all(
+    related.slice(0, MAX_EARLIER_THREADS).map((other) => readThread(client, other.id, lastId)),
+  );
+  const others = read.filter(({ messages }) => messages.length > 0);
+
+  const messages = [own, ...others].flatMap((each) => each.messages).toSorted((a, b) => a.id - b.id);
+  const markers = new Map(
+    [own, ...others].flatMap((each) => each.markers).map((marker) => [marker.id, marker]),
+  );
+  return {
+    thread,
+    others: others.map((each) => each.thread),
+    bot,
+    messages,
+    markers: [...markers.values()].toSorted((a, b) => a.id - b.id),
+    names: new Map(users.map(({ key, name }) => [key, name])),
+    files: await readFiles(client, messages),
+    now,
+  };
+}
+
+async function readThread(client: Client, id: string, before?: number) {
+  const pages = [await client('readMessages', { id, limit: 1000, offset_id: before })];
+  while (pages[0]!.hasMore) {
+    if (pages.length * 1000 >= MAX_MESSAGES)
+      fail('request_too_large', `The chat has over ${MAX_MESSAGES} messages.`, 'Save a shorter one.');
+    pages.unshift(await client('readMessages', { id, limit: 1000, offset_id: pages[0]!.messages[0]!.id }));
+  }
+  const [messages, markers] = [pages.flatMap((page) => page.messages), pages.flatMap((page) => page.markers)];
+  return { thread: pages[0]!.thread, messages, markers };
+}
+
+async function readFiles(client: Client, messages: Message[]): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  let room = MAX_MEDIA_BYTES;
+  const sent = messages.flatMap(({ role, media }) => (role === 'user' && media?.file) || []);
+  const times = new Map<string, number>();
+  for (const { id } of sent) times.set(id, (times.get(id) ?? 0) + 1);
+  for (const { id, size } of sent) {
+    const needed = size * times.get(id)!;
+    if (files.has(id) || needed > room) continue;
+    room -= needed;
+    files.set(id, (await client('readFile', { id })).base64);
+  }
+  return files;
+}

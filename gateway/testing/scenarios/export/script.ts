@@ -1,0 +1,211 @@
+import type { Message } from '../../../core/message.ts';
+import type { Thread } from '../../../core/model.ts';
+import type { Scenario, Step, Where } from '../steps.ts';
+import { labelsOf } from '../wording.ts';
+import { durationText, MarkerSteps } from './marker-steps.ts';
+import type { Recording } from './recording.ts';
+import { timelineOf, type Answer, type Moment } from './timeline.ts';
+import { arrange, type Turn } from './turns.ts';
+import { UserSteps } from './user-steps.ts';
+import { testFor, varyingPartsOf } from './varying.ts';
+
+/** A bot that has been silent this long had nothing more to say. */
+const SETTLED_MS = 2000;
+const USUAL_TIMEOUT_MS = 10_000;
+const LONGEST_ANSWER_MS = 300_000;
+
+export interface ExportOptions {
+  /** Expects only that the bot answers, for one that words each answer anew. */
+  anyWording?: boolean;
+}
+
+export function scenarioOf(
+  recording: Recording,
+  options: ExportOptions,
+): { scenario: Scenario; notes: string[] } {
+  return new Script(recording, options).write();
+}
+
+class Script {
+  private readonly notes = new Set<string>();
+  private readonly users: UserSteps;
+  private readonly markers: MarkerSteps;
+  private readonly turns: Turn[] = [];
+  private readonly threads: Map<string, Thread>;
+  /** The titles of the chats that have been opened, the newest last. */
+  private readonly opened = new Map<string, Step<'new chat'>>();
+  private readonly typed = new Set<string>();
+  private causedAt = -Infinity;
+
+  constructor(
+    private readonly recording: Recording,
+    private readonly options: ExportOptions,
+  ) {
+    this.users = new UserSteps(recording, this.notes);
+    this.markers = new MarkerSteps(recording, this.notes);
+    this.threads = new Map([recording.thread, ...recording.others].map((thread) => [thread.id, thread]));
+  }
+
+  write() {
+    const { thread, others, bot, names, messages } = this.recording;
+    if (others.length > 0)
+      this.notes.add(`The user’s other chats are replayed too, since ${bot.name} can remember them.`);
+    if (thread.group) this.notes.add('What the members told the bot outside this group is not here.');
+    if (thread.group) this.add(this.groupStep(), thread.createdAt, thread.id);
+    for (const moment of timelineOf(this.recording)) this.take(moment);
+    // The record goes on for as long as the bot is used, but the chat ends with its last word.
+    const last = this.turns.findLastIndex(({ threadId, answers }) => threadId ?? answers.length > 0);
+    const isSequel = /restart|expect exit/.test(this.turns[last + 1]?.step.do ?? '');
+    this.turns.length = last + (isSequel ? 2 : 1);
+
+    const steps = arrange(
+      this.turns,
+      (answers, current) => this.expectationsFor(answers, current),
+      (turn, next) => this.silenceAfter(turn, next),
+    );
+    if (!steps.some((step) => step.do.startsWith('expect')))
+      steps.push({ do: bot.state === 'running' ? 'expect running' : 'expect silence' });
+    const keys = thread.group?.members.map(({ user }) => user) ?? [thread.user];
+    const opening = messages.find(
+      ({ threadId, role, service }) => threadId === thread.id && role === 'user' && !service,
+    );
+    const scenario: Scenario = {
+      title:
+        thread.group?.title ?? [...(opening?.text ?? bot.name).replace(/\s+/g, ' ')].slice(0, 60).join(''),
+      bot: bot.name,
+      platforms: [thread.platform],
+      users: keys.map((key) => ({ key, name: names.get(key) })),
+      timeout: this.timeout(),
+      steps,
+    };
+    return { scenario, notes: [...this.notes] };
+  }
+
+  private take(moment: Moment): void {
+    const { at } = moment;
+    if (moment.type === 'answer') {
+      this.users.onMessage(moment.message);
+      this.turns.at(-1)?.answers.push(moment);
+    } else if (moment.type === 'said') {
+      const { message } = moment;
+      for (const { text } of [message, ...(message.revisions ?? [])])
+        for (const part of varyingPartsOf(text)) this.typed.add(part);
+      this.addUserStep(this.users.forMessage(message), at, message.threadId, message.user, message);
+      this.users.onMessage(message);
+    } else if (moment.type === 'act') {
+      const step = this.users.forAct(moment.act);
+      if (step) this.addUserStep(step, at, moment.threadId, moment.act.user);
+    } else {
+      const { marker } = moment;
+      const step = this.markers.stepFor(marker, at - this.causedAt);
+      if (step && 'threadId' in marker) this.addUserStep(step, at, marker.threadId);
+      else if (step) this.add(step, at);
+      if (marker.kind === 'bot-started' || marker.kind === 'bot-restarted') this.causedAt = at;
+    }
+  }
+
+  private addUserStep(step: Step, at: number, threadId: string, user?: string, message?: Message): void {
+    for (const earlier of this.markers.beforeUser(message)) this.add(earlier, at);
+    if (!this.opened.has(threadId)) this.open(this.threads.get(threadId)!, at);
+    const as = user === this.recording.thread.user ? undefined : user;
+    this.add({ ...step, as, ...this.whereIs(threadId) } as Step, at, threadId);
+    this.causedAt = at;
+  }
+
+  private add(step: Step, at: number, threadId?: string): void {
+    this.turns.push({ step, at, threadId, answers: [] });
+  }
+
+  private open({ id, group, platform, native }: Thread, at: number): void {
+    const { thread, others } = this.recording;
+    const step: Step<'new chat'> = {
+      do: 'new chat',
+      platform: platform === thread.platform ? undefined : platform,
+    };
+    this.opened.set(id, step);
+    if (others.length > 0 && !group) this.add(step, at, id);
+    if (native?.addressing !== 'lid') return;
+    this.notes.add('The user is addressed by LID throughout: the record does not say when that began.');
+    this.add({ do: 'addressing', by: 'lid', ...this.whereIs(id) }, at, id);
+  }
+
+  /** A chat gets a title only if the scenario comes back to it. */
+  private whereIs(threadId: string): Where {
+    const { group } = this.threads.get(threadId)!;
+    const ids = [...this.opened.keys()];
+    const opening = this.opened.get(threadId);
+    if (group || !opening || ids.at(-1) === threadId) return { in: group?.title };
+    return { in: (opening.title ??= `chat ${ids.indexOf(threadId) + 1}`) };
+  }
+
+  /** Its founders are those who did not join later. */
+  private groupStep(): Step {
+    const { thread, messages } = this.recording;
+    const { title, kind, members, topics, bot } = thread.group!;
+    const firstNews = (user: string) => messages.find(({ service }) => service?.user === user)?.service;
+    const users = members.map(({ user }) => user).filter((user) => firstNews(user)?.kind !== 'joined');
+    const wasChanged = messages.some(({ acts }) =>
+      acts?.some((act) => act.kind === 'membership' && act.member === undefined),
+    );
+    const botIsAdmin = (bot.status === 'administrator' && !wasChanged) || undefined;
+    return {
+      do: 'new group',
+      title,
+      users,
+      kind: kind === 'group' ? kind : undefined,
+      isForum: topics && true,
+      botIsAdmin,
+    };
+  }
+
+  /** `current` is the thread that an expectation is about unless it says otherwise. */
+  private expectationsFor(answers: Answer[], current: string | undefined): Step[] {
+    const steps: Step[] = [];
+    for (const [threadId] of this.threads) {
+      const own = answers.filter(({ message }) => message.threadId === threadId);
+      if (own.length === 0 || !(this.opened.has(threadId) || this.recording.thread.group)) continue;
+      const where = threadId === current ? {} : this.whereToLook(threadId);
+      const isWorded = threadId === this.recording.thread.id && !this.options.anyWording;
+      const tests = isWorded
+        ? own.flatMap((answer) => (answer.isFinal && this.testOf(answer.message)) || [])
+        : [];
+      steps.push(...tests.map((test): Step => ({ do: 'expect', ...test, ...where })));
+      // Later steps may need a message whose wording at this point is not known.
+      const kept = new Set(own.filter(({ message }) => !message.isDeleted).map(({ message }) => message.id))
+        .size;
+      if (kept > tests.length) steps.push({ do: 'expect', atLeast: isWorded ? kept : 1, ...where });
+    }
+    return steps;
+  }
+
+  private whereToLook(threadId: string): Where {
+    const where = this.whereIs(threadId);
+    return where.in === undefined ? { as: this.recording.thread.user } : where;
+  }
+
+  private testOf(message: Message) {
+    if (message.isDeleted) return undefined;
+    const test = message.isTextless ? {} : testFor(message.text, this.typed);
+    if ('matches' in test) this.notes.add('What looks like an id, a date or a time is matched by a pattern.');
+    const buttons = labelsOf(message).filter((label) =>
+      varyingPartsOf(label).every((part) => this.typed.has(part)),
+    );
+    return { ...test, media: message.media?.kind, buttons: buttons.length > 0 ? buttons : undefined };
+  }
+
+  /** That a restart brought nothing back is worth keeping, where the record leaves no doubt of it. */
+  private silenceAfter({ step, at, answers }: Turn, next: Turn | undefined): boolean {
+    const { bot, now } = this.recording;
+    const isSettled =
+      (next?.at ?? now) - (answers.at(-1)?.at ?? at) >= SETTLED_MS && next?.step.do !== 'advance';
+    if (!next) return isSettled && bot.queued === 0 && bot.state === 'running' && !this.options.anyWording;
+    return isSettled && step.do === 'restart' && answers.length === 0;
+  }
+
+  /** Three times the slowest answer, if the usual is less. */
+  private timeout(): string | undefined {
+    const waits = this.turns.flatMap(({ at, answers }) => answers.map((answer) => answer.at - at));
+    const slowest = waits.reduce((most, wait) => (wait < LONGEST_ANSWER_MS ? Math.max(most, wait) : most), 0);
+    return slowest * 3 > USUAL_TIMEOUT_MS ? durationText(Math.ceil((slowest * 3) / 1000) * 1000) : undefined;
+  }
+}
