@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeProblem, problemOf, ThreadlabError } from '../core/errors.ts';
+import { registerCheck } from './check.ts';
 import { EXIT } from './exit.ts';
 import { registerExport } from './export.ts';
 import { registerInit } from './init.ts';
@@ -20,6 +21,7 @@ registerInit(program);
 registerServe(program);
 registerTest(program);
 registerExport(program);
+registerCheck(program);
 registerSchema(program);
 
 program.parseAsync().catch(async (error: unknown) => {

@@ -26,7 +26,7 @@ export interface Finding {
   cure: string;
   timeline: Moment[];
   conversations: Conversation[];
-  /** The bot's last lines. */
+  /** What the bot printed meanwhile, from its first error on. */
   output: string[];
   /** The text of a `*.chat.yaml` file that fails for the same reason. */
   scenario: string;

@@ -1,0 +1,110 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describeProblem, type Problem } from '../core/errors.ts';
+import type { CheckEvent, DrillResult, Subject } from '../testing/check/report.ts';
+import { describeFinding, paint, printable, resultLine, tally } from '../testing/check/wording.ts';
+import { writeJUnit, type JUnitCase } from '../testing/junit.ts';
+
+const titleOf = ({ bot, platform }: Subject) => `${bot} on ${platform}`;
+const OUTCOMES = { pass: 'passed', warn: 'passed', fail: 'failed', skipped: 'skipped' } as const;
+
+/** Shows a check as it goes, and keeps its results for the reports at the end. */
+export class CheckOutput {
+  readonly unjudged: (Subject & { problem: Problem })[] = [];
+  private readonly byDrill = new Map<string, DrillResult>();
+
+  constructor(private readonly stream: NodeJS.WriteStream) {}
+
+  get results(): DrillResult[] {
+    return [...this.byDrill.values()];
+  }
+
+  onEvent(event: CheckEvent): void {
+    switch (event.type) {
+      case 'control-started':
+        this.print(`${titleOf(event)}`);
+        return this.showPending('starting it');
+      case 'control-passed':
+        return this.print(`  ${printable(event.summary)}\n`);
+      case 'drill-started':
+        return this.showPending(event.id);
+      case 'drill-ended':
+        this.byDrill.set(`${titleOf(event.result)} ${event.result.id}`, event.result);
+        return this.print(resultLine(event.result, this.stream));
+      case 'not-judged':
+        this.unjudged.push({ bot: event.bot, platform: event.platform, problem: event.problem });
+        this.showPending();
+        return console.error(
+          `${titleOf(event)} was not judged. ${printable(describeProblem(event.problem))}\n`,
+        );
+    }
+  }
+
+  printFindings(): void {
+    for (const { finding, verdict, id, reason, ...subject } of this.results) {
+      if (!finding) continue;
+      const heading = paint(verdict, `${verdict.toUpperCase()} ${id}`, this.stream);
+      const body = `${printable(reason)}\n\n${describeFinding(finding)}`.replace(/^(?=.)/gm, '  ');
+      this.print(`\n${heading} (${titleOf(subject)})\n${body}`);
+    }
+  }
+
+  printTally(seconds: number): void {
+    if (this.results.length > 0) this.print(`\n${tally(this.results)} in ${seconds.toFixed(1)} s`);
+  }
+
+  /** Never overwrites: a saved scenario may have been edited since. */
+  saveScenarios(folder: string): void {
+    for (const { finding, bot, platform, id } of this.results) {
+      if (!finding) continue;
+      mkdirSync(folder, { recursive: true });
+      const pathFor = (count: number) =>
+        join(folder, `${bot}-${platform}-${id}${count > 1 ? `-${count}` : ''}.chat.yaml`);
+      let count = 1;
+      while (existsSync(pathFor(count))) count++;
+      writeFileSync(pathFor(count), finding.scenario, { flag: 'wx' });
+      this.print(`Saved ${pathFor(count)}`);
+    }
+  }
+
+  writeJUnit(path: string): void {
+    const drills = this.results.map(
+      ({ id, verdict, reason, durationMs, finding, ...subject }): JUnitCase => ({
+        suite: titleOf(subject),
+        name: id,
+        outcome: OUTCOMES[verdict],
+        durationMs,
+        message: reason,
+        details: finding && `${verdict}: ${reason}\n\n${describeFinding(finding)}`,
+      }),
+    );
+    const controls = this.unjudged.map(({ problem, ...subject }): JUnitCase => ({
+      suite: titleOf(subject),
+      name: 'control',
+      outcome: 'error',
+      durationMs: 0,
+      message: problem.message,
+      details: describeProblem(problem),
+    }));
+    writeJUnit(path, [...controls, ...drills]);
+  }
+
+  toJSON(): object {
+    const drills = this.results.map(({ finding, ...result }) => ({
+      ...result,
+      ...finding,
+      conversations: undefined,
+    }));
+    return { drills, notJudged: this.unjudged };
+  }
+
+  private print(text: string): void {
+    this.showPending();
+    this.stream.write(`${text}\n`);
+  }
+
+  /** On a terminal, the line that the next result replaces. */
+  private showPending(what?: string): void {
+    if (this.stream.isTTY) this.stream.write(`\r\u001B[K${what ? `  …       ${what}` : ''}`);
+  }
+}

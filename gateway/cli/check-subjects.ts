@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { quote } from 'shell-quote';
+import { isManaged } from '../bots/supervisor.ts';
+import { CONFIG_FILE } from '../config/file.ts';
+import { parseConfig } from '../config/load.ts';
+import type { BotConfig, Config } from '../config/schema.ts';
+import { Workspace } from '../config/workspace.ts';
+import { fail, refuse, ThreadlabError } from '../core/errors.ts';
+import type { Platform } from '../core/model.ts';
+import type { BotReference } from '../testing/check/finding.ts';
+import { requireNotRunning } from '../testing/throwaway.ts';
+
+export interface SubjectOptions {
+  platform?: Platform;
+  probe?: string;
+  env?: Record<string, string>;
+  webhook?: string;
+  verifyToken?: string;
+  appSecret?: string;
+}
+
+export interface CheckSubject {
+  config: Config;
+  bot: BotConfig;
+  platform: Platform;
+  reference: BotReference;
+}
+
+const COMMAND_OPTIONS = ['env', 'webhook', 'verifyToken', 'appSecret'] as const;
+
+/** The bots of the config in this folder, on each of their platforms. */
+export async function configuredSubjects(
+  name: string | undefined,
+  options: SubjectOptions,
+): Promise<CheckSubject[]> {
+  if (COMMAND_OPTIONS.some((option) => options[option] !== undefined))
+    refuse(
+      '--env, --webhook and its secrets are for a command after "--".',
+      `Set them in ${CONFIG_FILE} instead.`,
+    );
+  if (!existsSync(CONFIG_FILE)) {
+    fail(
+      'config_missing',
+      `There is no ${CONFIG_FILE} in this folder.`,
+      'Run "threadlab init", or name the bot’s command: threadlab check --platform telegram -- node bot.js',
+    );
+  }
+  const workspace = new Workspace(process.cwd());
+  const { config } = workspace;
+  const bots = (name === undefined ? config.bots : [workspace.bot(name)]).filter(isManaged);
+  if (bots.length === 0) {
+    const cause = name === undefined ? 'No bot has a "command" or a "handler"' : `${name} has no "command"`;
+    fail('bot_not_managed', `${cause}, so the check cannot start or kill it.`, `Add one in ${CONFIG_FILE}.`);
+  }
+  const subjects = bots.flatMap((bot) =>
+    bot.platforms
+      .filter((platform) => platform === (options.platform ?? platform))
+      .map((platform) => ({
+        config,
+        bot: { ...bot, probe: options.probe ?? bot.probe },
+        platform,
+        reference: bot.name,
+      })),
+  );
+  if (subjects.length === 0)
+    refuse(`${name ?? 'No bot'} is ${name ? 'not ' : ''}on ${options.platform}.`, 'Leave out --platform.');
+  await requireNotRunning(process.cwd(), (running) => subjects.some(({ bot }) => bot.name === running));
+  return subjects;
+}
+
+/** A bot that is given by its command alone. */
+export async function commandSubject(words: string[], options: SubjectOptions): Promise<CheckSubject> {
+  const { platform, probe, env, webhook: url, verifyToken, appSecret } = options;
+  if (!platform)
+    return refuse('A command needs a platform.', 'Add --platform telegram, whatsapp or whatsapp-cloud.');
+  if (platform === 'whatsapp-cloud' && !url)
+    refuse(
+      'A bot on whatsapp-cloud needs a webhook.',
+      'Add --webhook URL, and its --verify-token and --app-secret.',
+    );
+  // A single word is a whole command line, as in: -- "npm run build && npm start"
+  const command = words.length === 1 ? (words[0] as string) : quote(words);
+  const reference = {
+    platforms: [platform],
+    command,
+    probe,
+    env,
+    webhook: url ? { url, verifyToken, appSecret } : undefined,
+  };
+  const config = parseOptions({ bots: [{ name: 'bot', ...reference }] });
+  // Nothing says which of the folder's bots the command runs, so it may be any of them.
+  await requireNotRunning(process.cwd(), () => true);
+  return { config, bot: config.bots[0] as BotConfig, platform, reference };
+}
+
+function parseOptions(config: object): Config {
+  try {
+    return parseConfig(JSON.stringify(config));
+  } catch (error) {
+    if (!(error instanceof ThreadlabError)) throw error;
+    // There is no file for a line number to point into.
+    return refuse(
+      error.problem.message.replace(/^\S+ (bots\[0\]\.)?/, 'In the options: '),
+      error.problem.fix,
+    );
+  }
+}

@@ -1,0 +1,130 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { closest } from 'fastest-levenshtein';
+import { DRILL_IDS, type DrillId } from '../config/drill-ids.ts';
+import { DURATION_HINT, parseDuration } from '../core/duration.ts';
+import { refuse } from '../core/errors.ts';
+import { Platform } from '../core/model.ts';
+import { checkBot } from '../testing/check/check.ts';
+import type { CheckEvent } from '../testing/check/report.ts';
+import { CheckOutput } from './check-output.ts';
+import {
+  commandSubject,
+  configuredSubjects,
+  type CheckSubject,
+  type SubjectOptions,
+} from './check-subjects.ts';
+import { exit, EXIT, stopSignal } from './exit.ts';
+import { debugOfParent, tellParent } from './parent.ts';
+
+const DAY_MS = 24 * 3_600_000;
+
+interface Options extends SubjectOptions {
+  only?: DrillId[];
+  timeout: number;
+  json?: boolean;
+  junit?: string;
+  save?: string;
+}
+
+function parseDrills(text: string, earlier: DrillId[] = []): DrillId[] {
+  const ids = text.split(',').map((id) => id.trim()) as DrillId[];
+  const unknown = ids.find((id) => !DRILL_IDS.includes(id));
+  if (unknown === undefined) return [...earlier, ...ids];
+  throw new InvalidArgumentError(
+    `There is no drill "${unknown}". Did you mean "${closest(unknown, DRILL_IDS)}"? The drills are ${DRILL_IDS.join(', ')}.`,
+  );
+}
+
+function parseTimeout(text: string): number {
+  const duration = parseDuration(text);
+  if (duration === undefined || duration > DAY_MS)
+    throw new InvalidArgumentError(`${DURATION_HINT} At most a day.`);
+  return duration;
+}
+
+function parseVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write it as NAME=value.');
+  return { ...earlier, [name]: value };
+}
+
+export function registerCheck(program: Command): void {
+  program
+    .command('check')
+    .description('take a bot through restarts, outages and failures, and say what its users would suffer')
+    .usage('[options] [bot]\n       threadlab check [options] --platform <name> -- <command>')
+    .argument('[bot...]', 'a bot in threadlab.json (default: all), or after "--" the command that runs one')
+    .addOption(new Option('--platform <name>', 'check this platform only').choices(Platform.options))
+    .option('--only <ids>', 'run these drills only, such as restart,blocked', parseDrills)
+    .option('--probe <text>', 'a message that the bot answers (default: /start, then hello)')
+    .addOption(
+      new Option('--timeout <duration>', 'how long a first answer may take')
+        .argParser(parseTimeout)
+        .default(30_000, '30s'),
+    )
+    .option('--json', 'print the results as JSON, and the progress on stderr')
+    .option('--junit <file>', 'write a JUnit report')
+    .option('--save <folder>', 'save each finding as a scenario that reproduces it')
+    .option(
+      '--env <NAME=value>',
+      'with a command: a variable, which may hold ${telegram.token}',
+      parseVariable,
+    )
+    .option('--webhook <url>', 'with a command: where the bot listens on this machine')
+    .option('--verify-token <text>', 'with a command: the token of Meta’s verification handshake')
+    .option('--app-secret <text>', 'with a command: what Meta’s webhooks are signed with')
+    .action(check);
+}
+
+async function subjectsFor(words: string[], options: Options): Promise<CheckSubject[]> {
+  const dashes = process.argv.indexOf('--');
+  const command = dashes < 0 ? [] : process.argv.slice(dashes + 1);
+  if (command.length === words.length && command.length > 0) return [await commandSubject(command, options)];
+  if (words.length > 1)
+    refuse(
+      'Name one bot, or give a command.',
+      'A command goes after "--": threadlab check --platform telegram -- node bot.js',
+    );
+  return configuredSubjects(words[0], options);
+}
+
+async function check(words: string[], options: Options): Promise<void> {
+  const startedAt = performance.now();
+  const signal = stopSignal();
+  const debug = debugOfParent();
+  const output = new CheckOutput(options.json ? process.stderr : process.stdout);
+  // A reader that goes away must not leave the bot's tree to its warden.
+  for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
+
+  for (const subject of await subjectsFor(words, options)) {
+    if (signal.aborted) break;
+    await checkBot({
+      ...subject,
+      workspaceFolder: process.cwd(),
+      assetFolder: __dirname,
+      only: options.only ?? DRILL_IDS,
+      timeoutMs: debug ? DAY_MS : options.timeout,
+      debug,
+      signal,
+      log: console.error,
+      report(event) {
+        output.onEvent(event);
+        void tellParent<CheckEvent>(event);
+      },
+    });
+  }
+  if (signal.aborted) {
+    console.error('\nThe check was stopped.');
+    await exit(EXIT.couldNotRun);
+  }
+
+  if (options.json) console.log(JSON.stringify(output));
+  else output.printFindings();
+  output.printTally((performance.now() - startedAt) / 1000);
+  if (options.save) output.saveScenarios(options.save);
+  if (options.junit) output.writeJUnit(options.junit);
+  // Sent after every report, so its callback means that they have all left.
+  await tellParent<{ type: 'finished' }>({ type: 'finished' });
+  const hasFailed = output.results.some(({ verdict }) => verdict === 'fail');
+  await exit(output.unjudged.length > 0 ? EXIT.couldNotRun : hasFailed ? EXIT.failed : EXIT.fine);
+}

@@ -1,0 +1,80 @@
+import { isDeepStrictEqual } from 'node:util';
+import prettyMs from 'pretty-ms';
+import type { Call } from '../../traffic/schema.ts';
+import { comesAbout, settle } from '../answers.ts';
+import { quoted, type Drill } from '../drill.ts';
+import type { Exchange } from '../exchange.ts';
+import { BotDeaf, condemn, warn } from '../outcome.ts';
+import type { Stage } from '../stage.ts';
+
+const RETRY_AFTER_SECONDS = 2;
+/** Timers fire a little early, and clocks round. */
+const TOLERANCE_MS = 100;
+/** WhatsApp names no wait, so a bot may pick its own. */
+const OWN_BACKOFF_MS = 4000;
+
+/** Another part of the answer that was already on its way is no retry. */
+async function findEarlyRetry({ client }: Stage, probe: Exchange, refused: Call): Promise<Call | undefined> {
+  const requestOf = async ({ id }: Call) => (await client('readCall', { id })).request;
+  const allowedAt = refused.startedAt + RETRY_AFTER_SECONDS * 1000 - TOLERANCE_MS;
+  for (const send of probe.sends) {
+    if (send.id <= refused.id || send.startedAt >= allowedAt) continue;
+    if (isDeepStrictEqual(await requestOf(send), await requestOf(refused))) return send;
+  }
+  return undefined;
+}
+
+export const rateLimit: Drill = {
+  async run(stage) {
+    const { watch, habits, platform } = stage;
+    const chat = await stage.chat();
+    const as = chat.person.key;
+    stage.lastDeed = 'a reply was refused with 429';
+    await stage.fault(
+      { kind: 'refuse', status: 429, retryAfter: RETRY_AFTER_SECONDS, method: 'send', count: 1 },
+      chat,
+    );
+    const probe = await stage.probe(chat);
+    const { least, most } = habits.parts(probe.isReturning);
+    stage.record(chat, { do: 'expect', as, atLeast: least });
+    await watch.until(() => probe.refusals.some(({ isSend }) => isSend), habits.deadlineMs);
+    const refused = probe.refusals.find(({ isSend }) => isSend);
+    if (!refused) throw new BotDeaf(habits.deadlineMs);
+
+    const namesWait = platform === 'telegram';
+    const waitMs = namesWait ? RETRY_AFTER_SECONDS * 1000 : OWN_BACKOFF_MS;
+    const isDelivered = await comesAbout(stage, () => probe.replies.length >= least, waitMs);
+    await settle(stage);
+    const next = probe.sends.find(({ id }) => id > refused.id);
+    const isOnlyPart = most === 1 && next && next.startedAt - refused.startedAt < waitMs - TOLERANCE_MS;
+    const early = namesWait && (isOnlyPart ? next : await findEarlyRetry(stage, probe, refused));
+    if (early) {
+      const waited = prettyMs(early.startedAt - refused.startedAt);
+      condemn(
+        `Told to wait ${RETRY_AFTER_SECONDS} s, the bot sent again after ${waited}. Telegram would refuse that too, so ${probe.name} would get nothing.`,
+        { do: 'expect', as, notBefore: `${waitMs - TOLERANCE_MS}ms` },
+      );
+    }
+    if (isDelivered)
+      return `It ${namesWait ? 'waited as it was told, and sent' : 'sent'} the refused reply again.`;
+    // Baileys resolves a send before WhatsApp answers it, so a bot that handles every rejection still misses this.
+    return (platform === 'whatsapp' ? warn : condemn)(
+      `The answer to ${quoted(probe.text)} was refused once for its rate, and ${probe.name} never got ${probe.isAnswered ? 'all of it' : 'it'}.`,
+    );
+  },
+  advice: ({ platform }) =>
+    ({
+      telegram: {
+        cause: 'The bot does not handle 429, or ignores its retry_after.',
+        cure: 'Wait for parameters.retry_after seconds, then send the same request again. In grammY, @grammyjs/auto-retry does that.',
+      },
+      whatsapp: {
+        cause: 'WhatsApp refuses a message after sendMessage has resolved, and the bot does not look.',
+        cure: 'Give each send a messageId, await socket.waitForMessage(messageId), and send again after a pause if its attrs.error is "429".',
+      },
+      'whatsapp-cloud': {
+        cause: 'The bot does not handle Meta’s error 130429.',
+        cure: 'Check each response, and send again after a pause that grows.',
+      },
+    })[platform],
+};

@@ -1,0 +1,27 @@
+import { catchesDefects } from '../../support/defects.ts';
+
+describe('threadlab check, on a Baileys bot', () => {
+  catchesDefects('baileys', [
+    ['offline-fresh', 'fail', /never got an answer/],
+    ['crash-mid-turn', 'warn', /neither an answer nor an apology/],
+    ['reconnect', 'fail', /alive but deaf/],
+    ['burst', 'fail', /got no answer/],
+    ['self-echo', 'fail', /never stopped/],
+    ['identity', 'fail', /changed to its LID.*You like something/],
+  ]);
+});
+
+describe('threadlab check, on a Cloud API bot', () => {
+  catchesDefects('cloud', [
+    ['redelivery', 'fail', /both were answered/],
+    ['rate-limit', 'fail', /never got it/],
+    ['odd-updates', 'fail', /After a status webhook, shop exited.*goes down again/],
+    ['burst', 'fail', /got no answer/],
+    ['self-echo', 'fail', /never stopped/],
+    ['identity', 'fail', /changed to its business-scoped id/],
+  ]);
+});
+
+describe('threadlab check, on a handler', () => {
+  catchesDefects('handler', [['memory', 'fail', /You like something/]]);
+});
