@@ -46,9 +46,9 @@ export function wireHandlers({ core, workspace, wiretap, wires, transportOf }: S
     redeliver({ id, messageId }) {
       const thread = threads.get(id);
       const message = threads.message(thread, messageId);
-      if (message.delivery !== 'delivered' && message.delivery !== 'read') {
+      if (!['queued', 'delivered', 'read'].includes(message.delivery ?? '')) {
         refuse(
-          `Message ${messageId} has not been delivered to the bot, so it cannot be delivered again.`,
+          `Message ${messageId} has not been delivered to the bot and is not on its way, so it cannot be delivered again.`,
           'Choose a message that the bot has received.',
         );
       }

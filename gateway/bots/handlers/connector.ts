@@ -109,7 +109,7 @@ export class Connector {
   }
 
   /** A 429 is waited out. Any other refusal is the handler's, and the core judges whether to try the turn again. */
-  private async send<Result>(
+  private async send<Result extends { id: number } | void>(
     { threadId, signal }: Turn,
     method: (typeof HANDLER_METHODS)[number],
     request: object,
@@ -139,6 +139,7 @@ export class Connector {
         if (ruling !== 'go') throw { status: ruling.status, message: describeStatus(ruling.status) };
         if (thread.isBlocked) throw BLOCKED;
         response = await exchange.apply(work);
+        if (response) exchange.link(threadId, response.id);
       } catch (error) {
         const { status = 400, message: reason } = error as Refused;
         onRefusal({ bot, method, status, reason }, threadId);

@@ -27,6 +27,8 @@ export interface Caller {
   bot: string;
   pid?: number;
   card: DeviceCard;
+  /** A fault turns it away with this code, once the channel is secured. */
+  failure?: number;
 }
 
 export interface ConnectionOptions extends Caller {
@@ -52,8 +54,12 @@ export class Connection {
       : new Pairing(bot, keyring.bot, send, () => this.end('restart-required'));
     this.transport = new Transport(socket, {
       onSecured: () => {
+        if (options.failure) {
+          this.transport.send(node('failure', { reason: options.failure }));
+          return socket.close();
+        }
         if (this.stage instanceof OnlineDevice) options.onLogin(this);
-        this.stage.start();
+        return this.stage.start();
       },
       onStanza: (stanza) => this.onStanza(stanza),
       onText: (text) => this.stage instanceof Pairing && this.stage.onSecret(JSON.parse(text)),

@@ -1,4 +1,4 @@
-import { STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { z } from 'zod';
 import { DEVICE_HEADER, type DeviceCard } from '../../bots/redirect/linked-device.ts';
@@ -24,10 +24,8 @@ export function readCard({ headers }: IncomingMessage): DeviceCard | undefined {
 }
 
 /** Baileys passes a refused upgrade's status on, and on 401, 403 or 500 many bots delete their credentials. */
-export function turnAway(stream: Duplex, status = 412): void {
-  stream
-    .on('error', () => {})
-    .end(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? 'Error'}\r\nConnection: close\r\n\r\n`);
+export function turnAway(stream: Duplex): void {
+  stream.on('error', () => {}).end('HTTP/1.1 412 Precondition Failed\r\nConnection: close\r\n\r\n');
 }
 
 /** A listener for upgrades gets every request that offers one, and Java's client offers HTTP/2 on each call. */

@@ -21,6 +21,8 @@ import type { WhatsAppServer } from './server.ts';
 import { readCard, serveWithoutUpgrade, turnAway } from './upgrades.ts';
 
 const PREFIX = '/whatsapp';
+/** Baileys calls these "forbidden" and "bad session", and on them many bots delete their auth folder. */
+const FATAL_TO_CREDENTIALS = [403, 500];
 
 /** The door to the linked-device platform. The rest is large, so it is loaded when a bot first needs it. */
 export class WhatsApp implements WirePlatform {
@@ -136,10 +138,11 @@ export class WhatsApp implements WirePlatform {
     stream.on('error', () => {});
     const ruling = await exchange.admit();
     if (typeof ruling === 'object') {
-      const { status } = ruling;
-      const reason = STATUS_CODES[status] ?? 'Error';
+      const status = FATAL_TO_CREDENTIALS.includes(ruling.status) ? 503 : ruling.status;
+      const reason = STATUS_CODES[status] ?? 'Server Error';
       this.host.onRefusal({ bot, method: 'connect', status, reason });
-      turnAway(stream, status);
+      // Not as an HTTP status, on which Baileys would wait for ever with no event.
+      this.server?.accept({ ...caller, failure: status }, request, stream, head);
       exchange.end({ status, reason });
     } else if (ruling === 'go' && (await exchange.finish({ status: 101 })))
       this.server?.accept(caller, request, stream, head);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { InputFile } from 'grammy';
+import { decodeFileId, encodeFileId } from '../../../../gateway/platforms/telegram/wire/media.ts';
 import { refusal } from '../../../support/gateway.ts';
 import { refusalOf, useChat } from '../../../support/telegram-chat.ts';
 import { makePng, readAll } from '../../../support/workspace.ts';
@@ -34,6 +35,21 @@ describe('Telegram files', () => {
     assert.equal(String(await download(again.document.file_id)), 'the contents');
     assert.equal((await chat.stored(again.message_id)).text, '[document: résumé 1.pdf]');
     assert.doesNotMatch(readAll(join(chat.gateway.folder, '.threadlab'))['journal.jsonl'], /the contents/);
+  });
+
+  it('outlive an edit, whose message opens no other bot’s file to a forged id', async () => {
+    const other = await chat.gateway.mint('lin', 'other');
+    const theirs = await chat.gateway.call('sendFile', { id: other, name: 'a.txt', base64: btoa('private') });
+    const { message_id: id, document } = await chat.api.sendDocument(chat.id, upload('first'));
+    await chat.api.editMessageMedia(chat.id, id, { type: 'document', media: upload('second') });
+    await chat.api.editMessageCaption(chat.id, id, { caption: 'again' });
+    assert.equal(String(await download(document.file_id)), 'first');
+
+    const forged = encodeFileId({ ...decodeFileId(document.file_id), digest: theirs.media.file.id });
+    assert.equal(await refusalOf(chat.api.getFile(forged)), 'invalid file_id');
+    assert.match(await refusalOf(chat.api.sendDocument(chat.id, forged)), /wrong file identifier/);
+    const { status } = await fetch(`${chat.access.apiRoot}/file/bot${chat.access.token}/documents/${forged}`);
+    assert.equal(status, 404);
   });
 
   it('come from the user as a photo in several sizes, or as a document', async () => {

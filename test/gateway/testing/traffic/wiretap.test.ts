@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { setImmediate as settle } from 'node:timers/promises';
+import * as fc from 'fast-check';
+import { FloodMeter } from '../../../../gateway/testing/faults/flood.ts';
+import { MAX_CALLS, MAX_LOG_BYTES } from '../../../../gateway/testing/traffic/log.ts';
+import { Wiretap } from '../../../../gateway/testing/traffic/wiretap.ts';
+import { INBOX, makeCore } from '../../../support/core.ts';
+
+const SEND = { ...INBOX, direction: 'from-bot', method: 'sendMessage', isSend: true };
+const makeWiretap = () => new Wiretap(makeCore().ledger, { canKill: () => false });
+
+const bot = fc.constantFrom('shop', 'other');
+const scope = fc.record({ bot, count: fc.integer({ min: 1, max: 3 }) }, { requiredKeys: [] });
+const effect = fc.constantFrom(
+  { kind: 'hold' },
+  { kind: 'cut' },
+  { kind: 'lose-response' },
+  { kind: 'refuse', status: 500 },
+);
+const step = fc.oneof(
+  fc.record({ add: fc.tuple(scope, effect) }),
+  { weight: 3, arbitrary: fc.record({ callAs: bot }) },
+  fc.record({ clear: fc.nat(3), held: fc.constantFrom('release', 'drop') }),
+);
+
+describe('the wiretap', () => {
+  it('ends every call once, and keeps each fault within its scope and count', async () => {
+    const property = fc.asyncProperty(fc.array(step, { maxLength: 25 }), async (steps) => {
+      const wiretap = makeWiretap();
+      const [ended, applied, added, running] = [[], new Set(), new Map(), []];
+      wiretap.calls.subscribe((call) => call.state !== 'held' && ended.push(call));
+      async function run(exchange) {
+        const ruling = await exchange.admit();
+        if (ruling === 'go') applied.add(exchange.call.id);
+        if (ruling !== 'lost') exchange.finish({ status: ruling.status ?? 200 });
+      }
+      for (const { add, callAs, clear, held } of steps) {
+        if (add) added.set(added.size + 1, wiretap.inject(Object.assign({}, ...add)));
+        else if (callAs) running.push(run(wiretap.open({ ...SEND, bot: callAs })));
+        else {
+          const chosen = wiretap.faults.list()[clear];
+          wiretap.faults.clear(({ id }) => id === chosen?.id, held);
+        }
+        await settle();
+        const faults = wiretap.faults.list();
+        const heldCalls = wiretap.log.list({ limit: 100 }).filter(({ state }) => state === 'held');
+        assert.equal(
+          faults.reduce((sum, fault) => sum + fault.held, 0),
+          heldCalls.length,
+        );
+        for (const { hits, count = Infinity, held: holds } of faults)
+          assert.ok(hits < count || (hits === count && holds > 0));
+      }
+      wiretap.close();
+      await Promise.all(running);
+      assert.deepEqual(
+        [ended.length, new Set(ended.map(({ id }) => id)).size],
+        [running.length, running.length],
+      );
+      for (const call of ended) {
+        assert.equal(applied.has(call.id), call.status === 200);
+        assert.equal(added.get(call.faultId)?.bot ?? call.bot, call.bot);
+      }
+    });
+    await fc.assert(property, { seed: 429, numRuns: 150 });
+  });
+
+  it('keeps the newest calls, within a count and a size', () => {
+    const wiretap = makeWiretap();
+    const all = () => wiretap.log.list({ limit: Infinity });
+    for (let index = 0; index < MAX_CALLS + 10; index++) wiretap.open(SEND).end({ status: 200 });
+    assert.deepEqual([all().length, all()[0].id], [MAX_CALLS, 11]);
+    const request = Array(10_000).fill('x'.repeat(8000));
+    for (let index = 0; index < 40; index++) wiretap.open({ ...SEND, request }).end({ status: 200 });
+    assert.ok(wiretap.log.bytes <= MAX_LOG_BYTES && all().length < 40);
+    assert.equal(wiretap.log.read(all().at(-1).id).request.at(-1), '[the rest is left out]');
+  });
+
+  it('accepts a flooding sender exactly when it said that it would', () => {
+    const threads = [
+      { ...INBOX, account: '1' },
+      { ...INBOX, account: '-1', group: {} },
+      { bot: 'shop', platform: 'whatsapp-cloud', account: '2' },
+    ];
+    const sends = fc.array(fc.tuple(fc.constantFrom(...threads), fc.nat(400)), {
+      minLength: 80,
+      maxLength: 300,
+    });
+    const property = fc.property(sends, (plan) => {
+      const meter = new FloodMeter();
+      let now = 0;
+      for (const [thread, gapMs] of plan) {
+        const { retryAfter } = meter.admit(thread, (now += gapMs)) ?? {};
+        if (!retryAfter) continue;
+        assert.ok(meter.admit(thread, now + (retryAfter - 1) * 1000));
+        assert.equal(meter.admit(thread, (now += retryAfter * 1000)), undefined);
+      }
+    });
+    fc.assert(property, { seed: 30, numRuns: 50 });
+    const burstOf = (thread) => {
+      const meter = new FloodMeter();
+      return Array.from({ length: 100 }).findIndex(() => meter.admit(thread, 0));
+    };
+    assert.deepEqual(threads.map(burstOf), [3, 3, 45]);
+  });
+});
