@@ -29,11 +29,11 @@ export function connectBaileys(given: BaileysSocket, { inlet }: Continuity): voi
   const taken = new LRUCache<string, true>({ max: 10_000 });
   let connection = 'connecting';
 
-  async function take(message: WAMessage): Promise<void> {
+  async function take(message: WAMessage, own: 'sent' | 'echo'): Promise<void> {
     const { id, remoteJid, fromMe } = message.key;
     if (taken.has(`${remoteJid}/${id}`) || (fromMe && ownIds.has(id ?? ''))) return;
     try {
-      const arrival = await toArrival({ baileys: await baileys, socket }, message);
+      const arrival = await toArrival({ baileys: await baileys, socket }, message, own);
       if (!arrival) return;
       inlet.hold(arrival);
       taken.set(`${remoteJid}/${id}`, true);
@@ -42,11 +42,17 @@ export function connectBaileys(given: BaileysSocket, { inlet }: Continuity): voi
     }
   }
 
-  storeBeforeReceipt(socket, { library: baileys, inlet, take, isClosed: () => connection === 'close' });
+  // A message of the account's own that had to be decrypted was written on another device.
+  storeBeforeReceipt(socket, {
+    library: baileys,
+    inlet,
+    take: (message) => take(message, 'echo'),
+    isClosed: () => connection === 'close',
+  });
   // For what is never decrypted here: the bot's own sends, and what the phone passes on. `append` counts as
   // `notify` does, since the core judges a message by its age.
   socket.ev.on('messages.upsert', async ({ messages }) => {
-    for (const message of messages) await take(message);
+    for (const message of messages) await take(message, 'sent');
   });
 
   const channel = whatsappChannel(socket, baileys, () => connection === 'open');

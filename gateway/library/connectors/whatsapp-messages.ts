@@ -10,9 +10,13 @@ export interface Link {
 }
 
 /** Nothing for a chat that is not private, or for what is not a message to a person, such as a reaction. */
-export async function toArrival(link: Link, received: Library.WAMessage): Promise<Arrival | undefined> {
+export async function toArrival(
+  link: Link,
+  received: Library.WAMessage,
+  own: 'sent' | 'echo',
+): Promise<Arrival | undefined> {
   const { baileys } = link;
-  const { key, status, pushName, messageTimestamp } = received;
+  const { key, pushName, messageTimestamp } = received;
   const address = baileys.jidNormalizedUser(key.remoteJid ?? undefined);
   const content = baileys.normalizeMessageContent(received.message);
   if (!content || !key.id || !(baileys.isPnUser(address) || baileys.isLidUser(address))) return undefined;
@@ -23,8 +27,6 @@ export async function toArrival(link: Link, received: Library.WAMessage): Promis
   const [text, media] = [textOf(editedMessage ?? content), mediaOf(content)];
   if (change ? !target?.id : !text && !media) return undefined;
 
-  // What this socket sends comes back as pending. What another device sent has reached the server.
-  const own = status === baileys.proto.WebMessageInfo.Status.PENDING ? 'sent' : 'echo';
   const part = Object(content[baileys.getContentType(content) ?? 'conversation']);
   return {
     kind: change ?? (key.fromMe ? own : 'message'),

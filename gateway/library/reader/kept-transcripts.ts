@@ -1,35 +1,12 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { unescape } from 'node:querystring';
-import { z } from 'zod';
 import { ENV_PLACEHOLDER, type BotConfig } from '../../config/schema.ts';
 import { fail, messageOf, refuse } from '../../core/errors.ts';
 import { maskTokens } from '../../core/secrets.ts';
 import { isTombstone } from '../stores/chat-sdk.ts';
 import { MAX_TRANSCRIPTS, type ReadLists, type StoredList } from './lists.ts';
-
-const KeptEntry = z.object({
-  id: z.string(),
-  role: z.string(),
-  text: z.string(),
-  platform: z.string(),
-  threadId: z.string(),
-  timestamp: z.number().describe('On the bot’s clock.'),
-});
-
-const KeptTranscript = z.object({
-  userKey: z.string(),
-  shape: z.enum(['threadlab', 'chat-sdk']).describe('Whose stored shape it is in.'),
-  entries: z.array(KeptEntry).describe('The newest 200, oldest first.'),
-  unreadable: z.int().describe('How many of those were left out because they are no entries.'),
-});
-
-export const KeptTranscripts = z.object({
-  place: z.string().describe('The store’s address, without its user, password or query.'),
-  transcripts: z.array(KeptTranscript).describe('At most 100, the most recently written first.'),
-  hasMore: z.boolean().describe('The store may hold more than these.'),
-});
-export type KeptTranscripts = z.infer<typeof KeptTranscripts>;
+import { KeptEntry, type KeptTranscript, type KeptTranscripts } from './schema.ts';
 
 /** What a bot has kept in its own store. The database clients are a bundle of their own, loaded here. */
 export async function readKeptTranscripts(
@@ -83,7 +60,7 @@ function withoutSecrets(text: string, { password, searchParams }: URL): string {
   return secrets.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, '***') : rest), text);
 }
 
-function toTranscript({ userKey, shape, bodies }: StoredList): z.infer<typeof KeptTranscript> {
+function toTranscript({ userKey, shape, bodies }: StoredList): KeptTranscript {
   const values = bodies.map(parseOrNull).filter((value) => !isTombstone(value));
   const entries = values.flatMap((value) => KeptEntry.safeParse(value).data ?? []);
   return { userKey, shape, entries, unreadable: values.length - entries.length };
