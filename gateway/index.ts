@@ -23,8 +23,7 @@ export type {
 /** Starts a bot on a throwaway gateway, for a test to talk to. Close it when the test ends. */
 export async function openLab(options?: LabOptions): Promise<Lab> {
   // Every handler imports this file, and none of them needs a gateway of its own.
-  const bundle: { default: { openLab: typeof openLab } } = await import(
-    new URL('lab.cjs', import.meta.url).href
-  );
-  return bundle.default.openLab(options);
+  // It is required, since loaders such as tsx disagree on what importing CommonJS gives.
+  const load = process.getBuiltinModule('node:module').createRequire(import.meta.url);
+  return load('./lab.cjs').openLab(options);
 }
