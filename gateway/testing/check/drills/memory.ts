@@ -22,8 +22,10 @@ const anyCase = (text: string) => new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g
 
 async function tellFact(stage: Stage): Promise<Chat> {
   const chat = await stage.chat();
-  await allowAnswer(stage, await stage.say(chat, dialogueOf(stage).tell));
+  const told = await stage.say(chat, dialogueOf(stage).tell);
+  await allowAnswer(stage, told);
   await settle(stage, stage.habits.lullMs);
+  if (told.isAnswered) stage.record(chat, { do: 'expect', as: chat.person.key, atLeast: 1 });
   return chat;
 }
 
