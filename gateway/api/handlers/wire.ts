@@ -1,4 +1,5 @@
-import { HANDLER_METHODS, ignoreRepeat } from '../../bots/handlers/connector.ts';
+import { ignoreRepeat } from '../../bots/handlers/connector.ts';
+import { HANDLER_METHODS } from '../../bots/handlers/outlet.ts';
 import { isManaged } from '../../bots/supervisor.ts';
 import { fail, refuse } from '../../core/errors.ts';
 import { fitFault, type Target } from '../../testing/faults/fitness.ts';
@@ -52,11 +53,12 @@ export function wireHandlers({ core, workspace, wiretap, wires, transportOf }: S
           'Choose a message that the bot has received.',
         );
       }
-      if (workspace.bot(thread.bot).handler) return ignoreRepeat(wiretap, thread, message);
       const keptMs = wires[thread.platform].rules.retentionMs({ kind: 'message', messageId });
       if (ledger.now() - message.timestamp > keptMs)
         refuse(`Message ${messageId} is older than ${thread.platform} keeps any.`, 'Choose a newer one.');
-      return wires[thread.platform].redeliver(thread, message);
+      if (workspace.bot(thread.bot).handler) ignoreRepeat(wiretap, thread, message);
+      else wires[thread.platform].redeliver(thread, message);
+      ledger.commitAll(threads.note(thread, message.user ?? thread.user, { kind: 'redeliver', messageId }));
     },
   } satisfies Partial<Handlers>;
 }

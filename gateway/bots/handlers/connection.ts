@@ -2,7 +2,7 @@ import { createBirpc } from 'birpc';
 import { fail } from '../../core/errors.ts';
 import type { Handler, IdentityResolver, Turn } from '../../core/turns/turn.ts';
 import type { BotProcess } from '../bot-process.ts';
-import { channelOptions, TURN_METHODS, type GatewayCalls, type HostCalls } from './protocol.ts';
+import { channelOptions, TURN_METHODS, type GatewayCalls, type HostCalls, type Refused } from './protocol.ts';
 
 const FROZEN_AFTER_MS = 3000;
 
@@ -31,9 +31,13 @@ export function connectToHost(process: BotProcess, events: ConnectionEvents): vo
           string,
           (...args: unknown[]) => unknown
         >;
-        return (TURN_METHODS[part] as readonly string[]).includes(method)
-          ? target[method]?.(...args)
-          : undefined;
+        if (!(TURN_METHODS[part] as readonly string[]).includes(method)) return undefined;
+        try {
+          return await target[method]?.(...args);
+        } catch (error) {
+          const { message, status, code } = error as Refused;
+          throw { message, status, code } satisfies Refused;
+        }
       },
     },
     channelOptions(

@@ -9,7 +9,8 @@ import { TurnRunner } from '../../core/turns/runner.ts';
 import type { BotProcess } from '../bot-process.ts';
 import type { Supervisor } from '../supervisor.ts';
 import { connectToHost } from './connection.ts';
-import { Connector, type ConnectorHost } from './connector.ts';
+import { Connector } from './connector.ts';
+import { createOutlet, type ConnectorHost } from './outlet.ts';
 import { watchSources } from './source-watch.ts';
 
 /** Joins each handler's process to the core, and restarts it when it is saved, frozen, or crashes mid-turn. */
@@ -55,17 +56,8 @@ export class HandlerBots {
           threadHistory: this.workspace.threadHistoryOf(config),
           ...(bot.debug && { turnTimeout: Infinity }),
         };
-        this.runners.set(
-          name,
-          (runner = new TurnRunner(this.core, {
-            bot: name,
-            ...connector.hooksFor(handle),
-            identity,
-            policy,
-            log,
-            isAfterCrash,
-          })),
-        );
+        const program = { bot: name, ...connector.hooksFor(handle), identity, policy, log, isAfterCrash };
+        this.runners.set(name, (runner = new TurnRunner(this.core, program, createOutlet(this.host))));
       },
       onFrozen: () => {
         if (process.isStopping || bot.debug) return;
