@@ -167,6 +167,7 @@ async function assemble(
     handlerBots,
     whatsapp,
     wires,
+    assetFolder,
     wiretap,
     transportOf: (bot, platform) => (bot.handler ? 'handler' : wires[platform].transportOf(bot.name)),
     accessOf,

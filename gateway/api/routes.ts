@@ -3,6 +3,7 @@ export const ROUTES = {
   getGateway: ['GET', '/gateway'],
   listBots: ['GET', '/bots'],
   getBotOutput: ['GET', '/bots/:name/output'],
+  readBotStore: ['GET', '/bots/:name/store'],
   startBot: ['POST', '/bots/:name/start'],
   stopBot: ['POST', '/bots/:name/stop'],
   restartBot: ['POST', '/bots/:name/restart'],

@@ -5,6 +5,7 @@ import type { ErrorCode } from '../core/errors.ts';
 import { IsoDate, PageSize } from '../core/history.ts';
 import { Message } from '../core/message.ts';
 import { Marker, Platform, StopSignal, Thread, TranscriptEntry, TranscriptRole } from '../core/model.ts';
+import { KeptTranscripts } from '../library/reader/schema.ts';
 import { ACTION_SCHEMAS, ById } from './action-schemas.ts';
 import type { Operation } from './routes.ts';
 import { WHATSAPP_SCHEMAS } from './whatsapp-schemas.ts';
@@ -30,6 +31,7 @@ const BotInfo = z.object({
     .describe('`stalled`: alive, but it never connected. `waiting`: started by hand, and not connected.'),
   managed: z.boolean().describe('Whether Threadlab starts and stops it.'),
   hasHandler: z.boolean(),
+  hasStore: z.boolean(),
   transports: z
     .partialRecord(Platform, z.enum(TRANSPORTS))
     .describe('How it gets its messages. Telegram’s is absent until the bot polls or sets a webhook.'),
@@ -94,6 +96,11 @@ export const SCHEMAS = {
     summary: 'The last lines of a bot’s current or last run',
     params: ByName,
     output: z.object({ lines: z.array(z.string()) }),
+  },
+  readBotStore: {
+    summary: 'The transcripts that the bot itself keeps in its `store`',
+    params: ByName,
+    output: KeptTranscripts,
   },
   startBot: {
     summary: 'Starts a bot, unless it is running. Answers once it is connected',

@@ -45,6 +45,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     telegramToken: access.telegram?.token,
     cloudToken: access['whatsapp-cloud']?.token,
     whatsappToken: access.whatsapp?.token,
+    isDebugging: debug !== undefined,
   };
   const redirect = writeRedirectFiles(dataFolder, bot.name, join(assetFolder, 'preload.cjs'), target);
   const env = withRedirect(

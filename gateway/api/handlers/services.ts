@@ -20,6 +20,7 @@ export interface Services {
   whatsapp: WhatsApp;
   wires: Record<Platform, WirePlatform>;
   wiretap: Wiretap;
+  assetFolder: string;
   transportOf(bot: BotConfig, platform: Platform): Transport | undefined;
   accessOf(bot: BotConfig): BotAccess;
   onCrash(error: unknown): void;

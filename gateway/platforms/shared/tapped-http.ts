@@ -1,4 +1,5 @@
 import type { FastifyReply } from 'fastify';
+import type { Inbox } from '../../core/model.ts';
 import type { Exchange, Injected, Opening } from '../../testing/traffic/exchange.ts';
 import type { PlatformHost } from './wire-platform.ts';
 
@@ -18,6 +19,8 @@ export interface TappedWork<Result> {
   threadId?(): string | undefined;
 }
 
+const reported = new WeakSet<HttpRefusal>();
+
 export const cutConnection = (reply: FastifyReply) => void reply.request.socket.destroy();
 
 /** Runs a bot's HTTP call past the faults and logs it. Gives nothing if its connection was cut. */
@@ -29,6 +32,14 @@ export async function serveTapped<Result>(
 ): Promise<Result | undefined> {
   const exchange = host.wiretap.open({ ...opening, direction: 'from-bot' });
   return runTapped(host, exchange, () => cutConnection(reply), work);
+}
+
+/** For an error handler: logs a call that was refused before it could run, as for a body that cannot be read. */
+export function reportUnread(host: PlatformHost, inbox: Inbox, method: string, error: HttpRefusal): void {
+  if (reported.has(error)) return;
+  const { status, reason = error.message, body: response } = error;
+  host.wiretap.open({ ...inbox, direction: 'from-bot', method }).end({ status, reason, response });
+  host.onRefusal({ bot: inbox.bot, method, status, reason });
 }
 
 /** A refusal is also shown to the developer, since many bots swallow theirs. */
@@ -50,6 +61,7 @@ export async function runTapped<Result>(
     const { bot, method, threadIds } = exchange.call;
     const threadId = threadIds[0] ?? work.threadId?.();
     if (threadId) exchange.link(threadId);
+    reported.add(error);
     host.onRefusal({ bot, method, status, reason }, threadId);
     if (!(await exchange.finish({ status, reason, response: body }))) return cut();
     throw error;

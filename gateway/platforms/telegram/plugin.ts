@@ -1,6 +1,6 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { speaksWire } from '../../config/schema.ts';
-import { cutConnection, serveTapped } from '../shared/tapped-http.ts';
+import { cutConnection, reportUnread, serveTapped } from '../shared/tapped-http.ts';
 import { pidOf } from '../shared/bot-pid.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { acceptTelegramBodies, readParams } from './bodies.ts';
@@ -8,6 +8,7 @@ import type { Call, Telegram } from './call.ts';
 import { dispatch } from './dispatch.ts';
 import { download } from './downloads.ts';
 import { injectedError, TelegramError, toTelegramError } from './errors.ts';
+import { REAL_METHODS } from './real-methods.ts';
 
 type Request = FastifyRequest<{ Params: { token: string; method: string } }>;
 
@@ -18,8 +19,12 @@ export async function serveBotApi(
   host: PlatformHost,
 ): Promise<void> {
   await acceptTelegramBodies(app);
-  app.setErrorHandler((error: FastifyError, _request, reply) => {
-    const { status, retryAfter, body } = toTelegramError(error, host.onCrash);
+  app.setErrorHandler((error: FastifyError, request, reply) => {
+    const refusal = toTelegramError(error, host.onCrash);
+    const { status, retryAfter, body } = refusal;
+    const { token, method: name = '' } = request.params as Partial<Request['params']>;
+    const [bot, method] = [findBot(telegram, token), REAL_METHODS.get(name.toLowerCase())];
+    if (bot && method) reportUnread(host, { bot, platform: 'telegram' }, method, refusal);
     if (retryAfter) reply.header('retry-after', retryAfter);
     return reply.code(status).send(body);
   });
@@ -66,11 +71,15 @@ export async function serveBotApi(
   });
 }
 
-function authenticate({ workspace, settings }: Telegram, token: string): string {
-  const bot = workspace.config.bots.find(
+function findBot({ workspace, settings }: Telegram, token: string | undefined): string | undefined {
+  return workspace.config.bots.find(
     (config) => speaksWire(config, 'telegram') && settings.of(config.name).token === token,
-  );
-  if (bot) return bot.name;
+  )?.name;
+}
+
+function authenticate(telegram: Telegram, token: string): string {
+  const bot = findBot(telegram, token);
+  if (bot) return bot;
   throw /^[1-9]\d*:./.test(token)
     ? new TelegramError(401, 'Unauthorized')
     : new TelegramError(404, 'Not Found');

@@ -2,7 +2,7 @@ import { getMultipartBoundary, parseMultipart } from '@remix-run/multipart-parse
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { PID_HEADER } from '../../bots/redirect/settings.ts';
 import { speaksWire } from '../../config/schema.ts';
-import { serveTapped } from '../shared/tapped-http.ts';
+import { reportUnread, serveTapped } from '../shared/tapped-http.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { adoptPhoneNumberId, businessOf, type Business } from './business.ts';
 import {
@@ -22,7 +22,7 @@ export const PREFIX = '/graph';
 const DOWNLOAD_PATH = '/whatsapp_business/attachments/';
 const URL_LIFETIME_MS = 5 * 60_000;
 
-type Request = FastifyRequest<{ Params: { '*': string }; Querystring: Record<string, string | undefined> }>;
+type Request = FastifyRequest<{ Params: { '*'?: string }; Querystring: Record<string, string | undefined> }>;
 
 /** A request, read but not yet applied. */
 interface GraphCall<Result> {
@@ -51,8 +51,11 @@ export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): P
     }
   });
   app.addContentTypeParser('*', async () => notSimulated('a body that is neither JSON nor multipart'));
-  app.setErrorHandler((error: FastifyError, _request, reply) => {
+  app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = toGraphError(error, host.onCrash);
+    const business = findBusiness(host, request as Request);
+    if (business)
+      reportUnread(host, business.inbox, readCall(host, business, request as Request).method, refusal);
     return reply.code(refusal.status).send(refusal.body);
   });
   // Before the body is read, so that a stranger cannot make the gateway buffer an upload.
@@ -86,7 +89,7 @@ export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): P
 }
 
 function readCall(host: PlatformHost, business: Business, request: Request): GraphCall<object> {
-  const path = request.params['*'].replace(/^v\d+\.\d+\//, '').replace(/\/$/, '');
+  const path = (request.params['*'] ?? '').replace(/^v\d+\.\d+\//, '').replace(/\/$/, '');
   const [id = '', edge, ...deeper] = path.split('/');
   const route = `${request.method} /{id}${edge ? `/${edge}` : ''}`;
   const { body, query } = request;
@@ -182,10 +185,14 @@ function readParts(body: unknown, boundary: string) {
   }
 }
 
-function authenticate(host: PlatformHost, { headers, query }: Request): Business {
+function findBusiness(host: PlatformHost, { headers, query }: Request): Business | undefined {
   const token = /^(?:Bearer|OAuth) +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? query.access_token;
   const bots = host.workspace.config.bots.filter((bot) => speaksWire(bot, 'whatsapp-cloud'));
-  const business = bots.map(({ name }) => businessOf(host, name)).find((other) => other.token === token);
+  return bots.map(({ name }) => businessOf(host, name)).find((other) => other.token === token);
+}
+
+function authenticate(host: PlatformHost, request: Request): Business {
+  const business = findBusiness(host, request);
   if (business) return business;
   throw new GraphError(401, 190, 'Invalid OAuth access token - Cannot parse access token');
 }

@@ -131,6 +131,18 @@ describe('faults and traffic on Telegram', () => {
     assert.doesNotMatch(text, new RegExp(`${BOT_SECRET.slice(0, 8)}|${chat.access.token}|the contents`));
   });
 
+  it('logs a call whose body cannot be read, once', async () => {
+    const [{ id: after }] = await calls({ limit: 1 });
+    for (const body of ['{"text":', '{}']) {
+      const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body };
+      await fetch(`${chat.access.apiRoot}/bot${chat.access.token}/sendMessage`, init);
+    }
+    assert.deepEqual(
+      (await calls({ after })).map(({ reason }) => reason),
+      ["Bad Request: can't parse JSON object", 'Bad Request: message text is empty'],
+    );
+  });
+
   it('refuses what could never hit, with the cause and the fix', async () => {
     const cases = [
       [{ kind: 'hold', method: 'sendMesage' }, /no method "sendMesage".*Use send, deliver/],
