@@ -125,7 +125,7 @@ export async function redeliver(chat: ChatModel, { threadId: id, id: messageId }
 
 export function showCalls(chat: ChatModel, { threadId, id }: Message): void {
   if (chat.host.inspect) chat.host.inspect(threadId, id);
-  else chat.set({ inspected: id });
+  else chat.set({ inspected: { messageId: id } });
 }
 
 export const clearFaults = (chat: ChatModel, faults: Fault[]) =>

@@ -142,7 +142,8 @@ export class ChatModel {
       const last = hasLater ? messages.at(-1) : undefined;
       const past = last && (await this.host.client('readMessages', { id, limit, offset_id: last.id + 1 }));
       const shown = past?.messages.length ? windowOf(past, true) : windowOf(page);
-      const { replyTo } = this.host.readDraft(this.target);
+      const { reply } = this.host.readDraft(this.target);
+      const replyTo = reply?.threadId === id ? reply.messageId : undefined;
       const fresh = { ...NO_THREAD, replyTo, isKeyboardFolded: isKeyboardSpent(thread, recent) };
       this.set({
         ...(!isShown && fresh),

@@ -4,11 +4,13 @@ import type { Problem } from '../gateway/core/errors.ts';
 import { concerns } from '../gateway/core/markers.ts';
 import { isPresent, memberOf, senderOf } from '../gateway/core/membership.ts';
 import type { Message } from '../gateway/core/message.ts';
-import type { Thread } from '../gateway/core/model.ts';
+import type { Marker, Thread } from '../gateway/core/model.ts';
 import type { Fault } from '../gateway/testing/faults/schema.ts';
 import { MAX_SHOWN, withMarker, withMessage, type IsDrawn, type MessageWindow } from './message-window.ts';
 
 export type InlineResults = Extract<StreamEvent, { type: 'inline-results' }>['results'];
+
+export type Refusal = Extract<Marker, { kind: 'refused' }>;
 
 export interface ChatState {
   threadId?: string;
@@ -26,8 +28,8 @@ export interface ChatState {
   jump?: { messageId?: number };
   clockOffsetMs: number;
   faults: Fault[];
-  /** The message whose calls are open. */
-  inspected?: number;
+  /** Whose calls are open. */
+  inspected?: { messageId: number } | Refusal;
   /** Null if the config no longer has it. */
   bot?: BotInfo | null;
   users: UserInfo[];

@@ -52,7 +52,7 @@ export interface Draft {
   text?: string;
   speaker?: string;
   topicId?: number;
-  replyTo?: number;
+  reply?: { threadId: string; messageId?: number };
 }
 
 /** Messages to read with no gateway behind them, such as a finding of the check. */

@@ -2,24 +2,27 @@ import { useEffect, useState } from 'preact/hooks';
 import { problemOf, type Problem } from '../../gateway/core/errors.ts';
 import type { Call } from '../../gateway/testing/traffic/schema.ts';
 import type { ChatModel } from '../chat-model.ts';
+import type { ChatState } from '../chat-state.ts';
 import { ProblemBanner } from './banners.tsx';
 import { closeDialog, Dialog } from './dialog.tsx';
 
-/** The calls behind a message, for a browser, which has no editor to open them in. */
-export function CallsDialog({ chat, messageId }: { chat: ChatModel; messageId: number }) {
-  const { answer, problem } = useAnswer(() => chat.host.client('listCalls', { messageId }));
+type Subject = NonNullable<ChatState['inspected']>;
+
+/** The calls behind a refusal; and behind a message, in a browser, which has no editor to open them in. */
+export function CallsDialog({ chat, subject }: { chat: ChatModel; subject: Subject }) {
+  const { answer: calls, problem } = useAnswer(() => findCalls(chat, subject));
   return (
     <Dialog label="Calls" onClose={() => chat.set({ inspected: undefined })}>
       <div class="calls">
-        <h2>Calls behind this message</h2>
+        <h2>{'messageId' in subject ? 'Calls behind this message' : 'Calls refused for this reason'}</h2>
         {problem && <ProblemBanner problem={problem} />}
-        {answer?.calls.length === 0 && (
+        {calls?.length === 0 && (
           <p>
-            There are none. It has not been delivered yet, or it is older than the log, which a restart of the
-            gateway empties.
+            There are none. Either nothing has crossed the wire yet, or the log no longer holds it: a restart
+            of the gateway empties it.
           </p>
         )}
-        {answer?.calls.map((call) => (
+        {calls?.map((call) => (
           <CallEntry key={call.id} chat={chat} call={call} />
         ))}
       </div>
@@ -28,6 +31,12 @@ export function CallsDialog({ chat, messageId }: { chat: ChatModel; messageId: n
       </div>
     </Dialog>
   );
+}
+
+async function findCalls({ host }: ChatModel, subject: Subject): Promise<Call[]> {
+  if ('messageId' in subject) return (await host.client('listCalls', subject)).calls;
+  const { calls } = await host.client('listCalls', { threadId: subject.threadId, errors: true });
+  return calls.filter(({ method, reason }) => method === subject.method && reason === subject.reason);
 }
 
 function CallEntry({ chat, call }: { chat: ChatModel; call: Call }) {

@@ -20,7 +20,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
       <Header chat={chat} />
       <Conditions chat={chat} />
       <Toast chat={chat} />
-      {inspected !== undefined && <CallsDialog chat={chat} messageId={inspected} />}
+      {inspected && <CallsDialog chat={chat} subject={inspected} />}
       <Timeline chat={chat} />
       <Banners chat={chat} />
       {thread?.group && <GroupBar chat={chat} group={thread.group} />}

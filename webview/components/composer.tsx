@@ -168,7 +168,7 @@ function useDraft(chat: ChatModel) {
   useLayoutEffect(() => host.saveDraft(target, { text }), [host, target, text]);
   useLayoutEffect(() => {
     if (!thread) return;
-    host.saveDraft(target, { replyTo });
+    host.saveDraft(target, { reply: { threadId: thread.id, messageId: replyTo } });
     if (replyTo !== undefined && !replyTargetOf(chat.state)) void loadQuoted(chat, replyTo);
   }, [chat, thread?.id, replyTo, quoted, shown]);
   useLayoutEffect(

@@ -1,5 +1,6 @@
 import type { ComponentChild, ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import type { Span } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import type { Platform } from '../../gateway/core/model.ts';
 import { withAutomatic } from '../../gateway/platforms/telegram/formatting/automatic.ts';
@@ -18,6 +19,8 @@ const TAGS: Record<string, 'strong' | 'em' | 'u' | 's' | 'code' | 'blockquote'> 
   expandable_blockquote: 'blockquote',
 };
 
+const BLOCKS = ['pre', 'blockquote', 'expandable_blockquote'];
+
 interface Props {
   chat?: ChatModel;
   platform: Platform;
@@ -28,12 +31,20 @@ export function FormattedText({ chat, platform, message: { text, spans, role, is
   const content = useMemo(() => {
     // Only what came through the Bot API is stored with the links and commands that Telegram finds in it.
     const isRaw = platform === 'telegram' && (role === 'user' || !spans?.length);
-    return spanTree(text, isRaw ? withAutomatic(text, spans ?? []) : (spans ?? [])).map((node) =>
-      draw(chat, node),
-    );
+    const all = isRaw ? withAutomatic(text, spans ?? []) : (spans ?? []);
+    return spanTree(text, hideBreaksAfterBlocks(text, all)).map((node) => draw(chat, node));
   }, [chat, platform, role, text, spans]);
   return <span class={isDeleted ? 'text deleted' : 'text'}>{content}</span>;
 }
+
+/** A block ends its own line, so the line break after it would leave an empty one. */
+const hideBreaksAfterBlocks = (text: string, spans: Span[]): Span[] =>
+  spans.flatMap((span) => {
+    const end = span.offset + span.length;
+    return BLOCKS.includes(span.type) && text[end] === '\n'
+      ? [span, { type: 'markup', offset: end, length: 1 }]
+      : span;
+  });
 
 function draw(chat: ChatModel | undefined, node: TextNode): ComponentChild {
   if (typeof node === 'string') return node;

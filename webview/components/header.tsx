@@ -50,7 +50,7 @@ export function Header({ chat }: { chat: ChatModel }) {
           title="End the session and keep the history"
           onClick={once(() => chat.reset())}
         >
-          <Icon name="reset" /> <span>Reset</span>
+          <Icon name="eraser" /> <span>Reset</span>
         </button>
         <BreakMenu chat={chat} />
         <Menu label="More">

@@ -1,13 +1,14 @@
 import type { Marker } from '../../gateway/core/model.ts';
+import type { ChatModel } from '../chat-model.ts';
 import { MOMENT } from '../dates.ts';
 import { countOf, describeMarker } from '../wording.ts';
-import { Icon } from './icon.tsx';
+import { Icon, IconButton } from './icon.tsx';
 
 const UNFOLDED_MARKERS = 4;
 
 /** An old thread collects every later restart, so a long run folds away all but its end. */
-export function Markers({ run }: { run: Marker[] }) {
-  const lines = run.map((marker) => <Line key={marker.id} marker={marker} />);
+export function Markers({ chat, run }: { chat?: ChatModel; run: Marker[] }) {
+  const lines = run.map((marker) => <Line key={marker.id} chat={chat} marker={marker} />);
   const folded = lines.length > UNFOLDED_MARKERS + 1 ? lines.splice(0, lines.length - UNFOLDED_MARKERS) : [];
   const noun = run[0]?.kind === 'refused' ? 'earlier refusal' : 'earlier event';
   return (
@@ -24,7 +25,7 @@ export function Markers({ run }: { run: Marker[] }) {
 }
 
 /** A refusal is drawn as the bubble that never came. */
-function Line({ marker }: { marker: Marker }) {
+function Line({ chat, marker }: { chat?: ChatModel; marker: Marker }) {
   return (
     <p class={`marker ${marker.kind}`} title={MOMENT.format(marker.timestamp)}>
       {marker.kind === 'refused' ? (
@@ -33,6 +34,13 @@ function Line({ marker }: { marker: Marker }) {
           <span>
             <strong>{marker.method} was refused.</strong> {marker.reason}
           </span>
+          {chat && (
+            <IconButton
+              icon="braces"
+              label="Show the refused call"
+              onClick={() => chat.set({ inspected: marker })}
+            />
+          )}
         </>
       ) : (
         <span>{describeMarker(marker)}</span>

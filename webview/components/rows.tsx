@@ -25,7 +25,7 @@ export function Rows({ chat, platform, messages, markers, foundIds }: Props) {
           </p>
         );
       case 'markers':
-        return <Markers key={row.key} run={row.run} />;
+        return <Markers key={row.key} chat={chat} run={row.run} />;
       case 'service': {
         const { id, text, timestamp, isDeleted } = row.message;
         return (

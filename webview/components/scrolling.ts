@@ -32,6 +32,8 @@ class Scroller {
     const row = anchor && this.rowOf(anchor.id);
     if (this.isFollowing) view.scrollTop = view.scrollHeight;
     else if (row && this.topOf(row) !== anchor.top) view.scrollTop += this.topOf(row) - anchor.top;
+    // All may fit on the screen now, though the reader did not scroll.
+    if (!this.chat.state.shown.hasLater && this.fromEnd < 1) this.isFollowing = true;
     this.remember();
   }
 
