@@ -4,10 +4,9 @@ import { fail, problemOf } from '../gateway/core/errors.ts';
 import { Emitter } from '../gateway/core/events.ts';
 import { actorOf, changesFrom, isKeyboardSpent, NO_THREAD, type ChatState } from './chat-state.ts';
 import type { Host } from './host.ts';
-import { PAGE_SIZE, windowOf } from './message-window.ts';
+import { MAX_PAGE_SIZE, PAGE_SIZE, windowOf } from './message-window.ts';
 import type { ChatTarget } from './protocol.ts';
 
-const MAX_PAGE_SIZE = 1000;
 const BOT_DRAFT_MS = 30_000;
 
 /** One chat: which thread it shows, kept in step with the gateway. */

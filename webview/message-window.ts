@@ -3,6 +3,8 @@ import type { Message } from '../gateway/core/message.ts';
 import type { Marker } from '../gateway/core/model.ts';
 
 export const PAGE_SIZE = 60;
+/** The most that the gateway gives at once. */
+export const MAX_PAGE_SIZE = 1000;
 /** Several screens of even the shortest messages, so that what is let go is far out of sight. */
 export const MAX_SHOWN = 300;
 

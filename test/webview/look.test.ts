@@ -49,6 +49,15 @@ describe('the look of the chat', () => {
     assert.equal(await page.locator('.subject p').textContent(), 'Replying to shop [photo]');
   });
 
+  it('shows a send that WhatsApp took and never delivered as refused, with its call', async () => {
+    const { page, chat } = await openInBrowser(gateway);
+    await page.getByRole('combobox', { name: 'Bot' }).selectOption('desk');
+    await page.locator('.refused').getByText('131047').waitFor();
+    await chat.button('Show the refused call').click();
+    await page.getByRole('dialog').locator('summary').first().click();
+    await page.getByRole('dialog').getByText('"body": "Too early"').waitFor();
+  });
+
   it('hides a spoiler in a quote and above the composer', async () => {
     const { page, chat } = await openInBrowser(gateway);
     const masked = /Your code is ▒▒▒▒\./;

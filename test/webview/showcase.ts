@@ -84,6 +84,7 @@ async function fillWhatsApp(gateway, id, say) {
   const send = (type, content) => post({ to, type, [type]: content });
   const reply = (title) => ({ type: 'reply', reply: { id: title, title } });
 
+  await send('text', { body: 'Too early' });
   const hello = await say(id, 'Hello, is *the desk* open?');
   await post({ status: 'read', message_id: hello.platformId });
   await send('reaction', { message_id: hello.platformId, emoji: '❤' });

@@ -25,7 +25,7 @@ describe('the chat in the editor’s themes', () => {
       const chrome = (await page.locator('.part.editor').boundingBox()).x;
       await page.setViewportSize({ width: chrome + width, height });
       await body.evaluate(async (_, wanted) => {
-        while (innerWidth !== wanted) await new Promise(requestAnimationFrame);
+        while (window.innerWidth !== wanted) await new Promise(requestAnimationFrame);
       }, width);
     }
     async function useTheme(name) {
@@ -49,7 +49,7 @@ describe('the chat in the editor’s themes', () => {
       for (const theme of THEMES) {
         const picture = (name) => editor.screenshot(`${theme} ${bot} ${name}`);
         // Tall enough for every message, since axe-core measures the contrast only of what it can see.
-        await resize(1000, bot === 'shop' ? 1900 : 900);
+        await resize(1000, bot === 'shop' ? 1900 : 1100);
         await useTheme(theme);
         await audit(chat.root, `${theme}, ${bot}, wide`);
         await picture('wide');

@@ -3,6 +3,7 @@ import { problemOf, type Problem } from '../../gateway/core/errors.ts';
 import type { Call } from '../../gateway/testing/traffic/schema.ts';
 import type { ChatModel } from '../chat-model.ts';
 import type { ChatState } from '../chat-state.ts';
+import { MAX_PAGE_SIZE } from '../message-window.ts';
 import { ProblemBanner } from './banners.tsx';
 import { closeDialog, Dialog } from './dialog.tsx';
 
@@ -35,8 +36,9 @@ export function CallsDialog({ chat, subject }: { chat: ChatModel; subject: Subje
 
 async function findCalls({ host }: ChatModel, subject: Subject): Promise<Call[]> {
   if ('messageId' in subject) return (await host.client('listCalls', subject)).calls;
-  const { calls } = await host.client('listCalls', { threadId: subject.threadId, errors: true });
-  return calls.filter(({ method, reason }) => method === subject.method && reason === subject.reason);
+  // Not only errors: WhatsApp accepts some sends that it then never delivers.
+  const { calls } = await host.client('listCalls', { threadId: subject.threadId, limit: MAX_PAGE_SIZE });
+  return calls.filter(({ reason }) => reason === subject.reason);
 }
 
 function CallEntry({ chat, call }: { chat: ChatModel; call: Call }) {
@@ -46,7 +48,7 @@ function CallEntry({ chat, call }: { chat: ChatModel; call: Call }) {
     direction === 'to-bot' ? 'to the bot' : 'from the bot',
     status,
     state !== 'done' && state,
-    durationMs !== undefined && `${Math.round(durationMs)} ms`,
+    durationMs !== undefined && `${Math.round(durationMs)}\u00A0ms`,
     reason,
   ];
   return (

@@ -93,8 +93,8 @@ function Parties({ chat }: { chat: ChatModel }) {
   const presence = activity ? `${activity.replaceAll('_', ' ')}…` : botState && BOT_STATE_NAMES[botState];
   return (
     <div class="who">
-      <h1 title={group?.title}>
-        <bdi>{group?.title ?? target.bot}</bdi>
+      <h1 dir="auto" title={group?.title}>
+        {group?.title ?? target.bot}
       </h1>
       <p>
         {presence && (
