@@ -1,5 +1,6 @@
 // Waiting for a bot without knowing its insides. Nothing is called missing on a timer alone: a bystander's
 // probe must have been answered meanwhile, so a slow machine slows the judge as much as the bot.
+import { BYSTANDER } from './cast.ts';
 import type { Exchange } from './exchange.ts';
 import { BotDeaf } from './outcome.ts';
 import type { Stage } from './stage.ts';
@@ -44,7 +45,7 @@ export async function plainProbe(stage: Stage, seat = 0): Promise<Exchange> {
 /** Lets the bot get through all that it has been given. Gives how long a bystander's probe took. */
 export async function catchUp(stage: Stage): Promise<number> {
   const { cast, scene, watch, habits } = stage;
-  const person = cast.next(new Set(scene.chats.map((chat) => chat.person)).size);
+  const person = cast.take(new Set(scene.chats.map((chat) => chat.person)).size, BYSTANDER);
   if (!person) {
     await settle(stage, habits.patienceMs);
     return 0;

@@ -1,5 +1,6 @@
 import type { Step } from '../scenarios/steps.ts';
 import { requireAnswer, settle } from './answers.ts';
+import { BYSTANDER } from './cast.ts';
 import type { Exchange } from './exchange.ts';
 import type { Times } from './habits.ts';
 import type { Stage } from './stage.ts';
@@ -11,7 +12,7 @@ async function takeSecondLook(stage: Stage): Promise<void> {
   const { cast, habits, scene } = stage;
   scene.close();
   for (let count = 0; count < SECOND_LOOK_PROBES; count++) {
-    const person = cast.next(0);
+    const person = cast.take(0, BYSTANDER);
     if (!person) break;
     const probe = await stage.probe(await stage.offstageChat(person));
     await requireAnswer(stage, probe);

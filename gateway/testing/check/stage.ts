@@ -6,7 +6,7 @@ import { describeFault } from '../faults/describe.ts';
 import type { FaultInput, HeldCalls } from '../faults/schema.ts';
 import type { Step } from '../scenarios/steps.ts';
 import type { Throwaway } from '../throwaway.ts';
-import type { Cast } from './cast.ts';
+import { testerName, type Cast } from './cast.ts';
 import { Exchange, type Chat, type Person } from './exchange.ts';
 import type { Habits } from './habits.ts';
 import { BotExited, skip } from './outcome.ts';
@@ -70,8 +70,8 @@ export class Stage {
   }
 
   /** Chats in different seats are with different people. */
-  async chat(seat = 0, person = this.cast.next(seat)): Promise<Chat> {
-    const chat = await this.offstageChat(person ?? this.lacks(seat + 1));
+  async chat(seat = 0, name = testerName(this.scene.chats.length)): Promise<Chat> {
+    const chat = await this.offstageChat(this.cast.take(seat, name) ?? this.lacks(seat + 1));
     const isAgain = this.scene.chats.some((other) => other.person === chat.person);
     if (isAgain) this.scene.add({ do: 'new chat', as: chat.person.key });
     this.scene.chats.push(chat);

@@ -3,6 +3,7 @@ import type { Problem } from '../../core/errors.ts';
 import { Emitter } from '../../core/events.ts';
 import type { Message } from '../../core/message.ts';
 import type { Call } from '../traffic/schema.ts';
+import { NAMES } from './cast.ts';
 import type { Chat, Exchange } from './exchange.ts';
 import { BotExited } from './outcome.ts';
 
@@ -120,7 +121,7 @@ export class Watch {
 }
 
 /** A reply's text without what differs by nature from one user or moment to the next. */
-export const wordingOf = ({ text }: Message) => text.replace(/\d+|Tester( [A-Z]+)?/g, '#');
+export const wordingOf = ({ text }: Message) => text.replace(NAMES, '#').replace(/\d+/g, '#');
 
 function deferred<Value>() {
   let resolve!: (value: Value) => void;

@@ -1,16 +1,16 @@
 import { allowAnswer, comesAbout, settle } from '../answers.ts';
-import { ODD_CHARACTERS } from '../cast.ts';
 import { quoted, type Drill } from '../drill.ts';
-import type { Person } from '../exchange.ts';
 import { condemn } from '../outcome.ts';
 import type { Stage } from '../stage.ts';
 
 const LONGEST = 4096;
-const ODD_TEXT = `a_b 2*3 [c 1.5! <d`;
+const ODD_CHARACTERS = '_ * [ . ! <';
+const ODD_TEXT = 'a_b 2*3 [c 1.5! <d';
+const ODD_NAME = 'Tester_*[x.!<y';
 
-async function tryText(stage: Stage, what: string, text: string, person?: Person): Promise<void> {
+async function tryText(stage: Stage, what: string, text: string, name?: string): Promise<void> {
   await stage.newScene();
-  const chat = await stage.chat(0, person);
+  const chat = await stage.chat(0, name);
   stage.lastDeed = what;
   const exchange = await stage.say(chat, text);
   await allowAnswer(stage, exchange);
@@ -36,8 +36,7 @@ export const oddText: Drill = {
   looksForCrashLoop: true,
   async run(stage) {
     const { probeText, cast } = stage;
-    if (cast.oddlyNamed)
-      await tryText(stage, `a name with ${ODD_CHARACTERS} in it`, probeText, cast.oddlyNamed);
+    if (!cast.isListed) await tryText(stage, `a name with ${ODD_CHARACTERS} in it`, probeText, ODD_NAME);
     // With the probe for a bot that answers only that, and without for one that echoes all else.
     for (const prefix of [`${probeText} `, '']) {
       await tryText(stage, `a text with ${ODD_CHARACTERS} in it`, prefix + ODD_TEXT);
