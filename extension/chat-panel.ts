@@ -1,84 +1,111 @@
-import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
-import { ROUTES } from '../gateway/api/routes.ts';
 import { problemOf } from '../gateway/core/errors.ts';
-import { targetKey, type ChatTarget, type ToExtension, type ToPanel } from '../webview/protocol.ts';
-import type { GatewayLink } from './gateway-link.ts';
+import {
+  PLATFORM_NAMES,
+  targetKey,
+  type ChatTarget,
+  type ToExtension,
+  type ToPanel,
+} from '../webview/protocol.ts';
+import { loadChatPage } from './chat-page.ts';
 import { showError } from './notifications.ts';
+import type { Project } from './project.ts';
 import { saveFile } from './save-file.ts';
 
 export interface Opening {
   threadId?: string;
   isFresh?: boolean;
+  /** The message to scroll to. */
+  messageId?: number;
 }
 
 /** One chat's tab. It relays between the page and the gateway, and remembers which thread is shown. */
 export class ChatPanel {
-  /** What to open once the page is ready. A hidden tab's page is discarded, and loads again when shown. */
+  /** What to open once the page is ready. */
   private opening: Opening = {};
   private isReady = false;
 
   constructor(
     readonly view: vscode.WebviewPanel,
+    readonly project: Project,
     readonly target: ChatTarget,
-    private readonly link: GatewayLink,
     private readonly context: vscode.ExtensionContext,
+    public threadId?: string,
   ) {
-    const assets = vscode.Uri.joinPath(context.extensionUri, 'dist');
-    view.iconPath = vscode.Uri.joinPath(context.extensionUri, 'extension/media/threadlab.svg');
-    view.webview.options = { enableScripts: true, localResourceRoots: [assets] };
-    view.webview.html = pageFor(view.webview, assets);
-    view.webview.onDidReceiveMessage((message: ToExtension) => this.onMessage(message));
-    view.onDidChangeViewState(() => (this.isReady &&= view.visible));
-    const unsubscribe = link.events.subscribe((event) => {
-      if (this.isReady && event.type !== 'output') this.post({ type: 'event', event });
+    loadChatPage(view, context.extensionUri, (message) => {
+      this.onMessage(message).catch((error: unknown) => showError(error, project.folder));
     });
+    view.onDidChangeViewState(() => (this.isReady &&= view.visible));
+    const subscriptions = [
+      project.link.events.subscribe((event) => {
+        if (this.isReady && event.type !== 'output') this.post({ type: 'event', event });
+      }),
+      project.overview.changes.subscribe(() => (view.title = titleOf(project, target))),
+    ];
     view.onDidDispose(() => {
-      unsubscribe();
+      for (const unsubscribe of subscriptions) unsubscribe();
       this.isReady = false;
     });
   }
 
-  show(opening: Opening): void {
+  /** What a command that is run from this chat acts on. */
+  get subject() {
+    return { ...this.target, folder: this.project.folder, threadId: this.threadId };
+  }
+
+  show(opening: Opening, column?: vscode.ViewColumn): void {
     this.opening = opening;
-    this.view.reveal();
-    if (this.isReady && (opening.threadId || opening.isFresh)) this.open();
-    if (this.isReady) this.post({ type: 'focus' });
+    this.view.reveal(column);
+    if (!this.isReady) return;
+    if (opening.threadId || opening.isFresh) this.open(true);
+    else this.post({ type: 'focus' });
   }
 
   private get memoryKey(): string {
-    return `thread ${targetKey(this.target)}`;
+    return `thread ${this.project.folder} ${targetKey(this.target)}`;
   }
 
-  private open(): void {
-    const { threadId = this.context.workspaceState.get<string>(this.memoryKey), isFresh } = this.opening;
+  private open(takesFocus: boolean): void {
+    const remembered = this.threadId ?? this.context.workspaceState.get<string>(this.memoryKey);
+    const { threadId = remembered, isFresh, messageId } = this.opening;
     this.opening = {};
-    this.post({ type: 'open', target: this.target, threadId, isFresh });
+    this.post({ type: 'open', folder: this.project.folder, target: this.target, threadId, isFresh });
+    if (threadId && messageId) this.post({ type: 'reveal', threadId, messageId });
+    else if (takesFocus) this.post({ type: 'focus' });
   }
 
   private async onMessage(message: ToExtension): Promise<void> {
+    const { link, counts } = this.project;
+    const run = (command: string, more: object = {}) =>
+      vscode.commands.executeCommand(`threadlab.${command}`, { ...this.subject, ...more });
     switch (message.type) {
       case 'ready':
         this.isReady = true;
-        this.open();
-        if (this.link.state === 'down')
-          this.post({ type: 'event', event: { type: 'disconnected', problem: this.link.problem } });
-        if (this.view.active) this.post({ type: 'focus' });
+        this.open(this.view.active);
+        if (link.state === 'down')
+          this.post({ type: 'event', event: { type: 'disconnected', problem: link.problem } });
         break;
       case 'remember':
+        this.threadId = message.threadId;
         await this.context.workspaceState.update(this.memoryKey, message.threadId);
         break;
+      case 'seen':
+        counts.markSeen(message.threadId, message.messageId);
+        break;
       case 'save':
-        await saveFile(this.link, message.fileId, message.name).catch(showError);
+        await saveFile(this.project, message.fileId, message.name);
         break;
       case 'action':
-        if (message.action === 'startGateway') await vscode.commands.executeCommand('threadlab.startGateway');
-        if (message.action === 'showOutput')
-          await vscode.commands.executeCommand('threadlab.showOutput', this.target);
+        await run(message.action);
+        break;
+      case 'inspect':
+        await run('inspectMessage', { threadId: message.threadId, messageId: message.messageId });
+        break;
+      case 'saveScenario':
+        await run('saveScenario', { threadId: message.threadId });
         break;
       case 'call': {
-        if (!Object.hasOwn(ROUTES, message.operation)) return;
-        const answer = await this.link.client(message.operation, message.input as never).then(
+        const answer = await link.client(message.operation, message.input as never).then(
           (output) => ({ output }),
           (error: unknown) => ({ problem: problemOf(error) }),
         );
@@ -92,19 +119,8 @@ export class ChatPanel {
   }
 }
 
-function pageFor(webview: vscode.Webview, assets: vscode.Uri): string {
-  const nonce = randomBytes(16).toString('hex');
-  const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name));
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; img-src blob:; base-uri 'none'; form-action 'none'`;
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Threadlab chat</title>
-<link rel="stylesheet" href="${asset('webview.css')}">
-</head>
-<body><div id="app"></div><script nonce="${nonce}" src="${asset('webview.js')}"></script></body>
-</html>`;
+export function titleOf({ overview: { users, threads } }: Project, target: ChatTarget): string {
+  const group = threads.find(({ id }) => id === target.groupId)?.group;
+  const name = group?.title ?? users.find(({ key }) => key === target.user)?.name ?? target.user;
+  return `${name} · ${target.bot} · ${PLATFORM_NAMES[target.platform]}`;
 }

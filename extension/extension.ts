@@ -1,60 +1,78 @@
 import * as vscode from 'vscode';
-import { CONFIG_FILE } from '../gateway/config/file.ts';
-import { CHAT_VIEW, ChatPanels } from './chat-panels.ts';
+import { CHAT_VIEW, ChatPanels, RECORDING_VIEW } from './chat-panels.ts';
 import { registerCommands } from './commands/index.ts';
-import { GatewayLink } from './gateway-link.ts';
-import { showError, watchForTrouble } from './notifications.ts';
+import { BotDebugger } from './debug/bot-debugger.ts';
+import { watchForTrouble } from './notifications.ts';
 import { Outputs } from './outputs.ts';
+import { Projects } from './projects.ts';
 import { createStatusBar } from './status-bar.ts';
+import { TestExplorer } from './testing/explorer.ts';
+import { CALL_SCHEME, CallDocuments } from './traffic/documents.ts';
+import { TrafficView } from './traffic/view.ts';
 import { TRANSCRIPT_SCHEME, TranscriptDocuments } from './transcript-documents.ts';
-import { createTree } from './tree.ts';
-import { findConfiguredFolder, requireConfiguredFolder, requireTrust } from './workspace-folder.ts';
+import { createTree } from './tree/view.ts';
 
+let debugging: BotDebugger | undefined;
+
+/** Only registers. All work begins with a project, and a workspace with no config has none. */
 export function activate(context: vscode.ExtensionContext): void {
   const outputs = new Outputs();
-  const link = new GatewayLink(() => {
-    requireTrust();
-    const cliPath = context.asAbsolutePath('dist/cli.cjs');
-    return { folder: requireConfiguredFolder(), cliPath, log: (text) => outputs.gateway.append(text) };
+  const projects = new Projects(context, (text) => outputs.gateway.append(text));
+  const panels = new ChatPanels(projects, context);
+  const documents = new TranscriptDocuments(projects);
+  const traffic = new TrafficView(projects);
+  const calls = new CallDocuments(projects);
+  const tests = new TestExplorer(projects, context.extensionUri);
+  debugging = new BotDebugger(context.extensionUri);
+  projects.additions.subscribe((project) => {
+    outputs.follow(project);
+    watchForTrouble(project.link, project.folder);
   });
-  const panels = new ChatPanels(link, context);
-  const documents = new TranscriptDocuments(link);
-  outputs.follow(link);
-  watchForTrouble(link);
-  link.stateChanges.subscribe(() => publishState(link));
+  publishState(projects);
 
-  /** The gateway starts by itself. Bots wait to be asked: they run the user's code. */
-  function startIfReady(): void {
-    publishState(link);
-    if (findConfiguredFolder() && vscode.workspace.isTrusted && link.state === 'down')
-      link.start().catch(showError);
-  }
-
-  const configs = vscode.workspace.createFileSystemWatcher(`**/${CONFIG_FILE}`);
   context.subscriptions.push(
-    link,
+    projects,
     outputs,
-    configs,
-    createTree(link),
-    createStatusBar(link),
-    ...registerCommands(link, panels, outputs, documents),
+    traffic,
+    tests,
+    createTree(projects),
+    createStatusBar(projects),
+    ...registerCommands({
+      projects,
+      panels,
+      outputs,
+      documents,
+      traffic,
+      calls,
+      debugging,
+      findings: tests.findings,
+    }),
     vscode.workspace.registerTextDocumentContentProvider(TRANSCRIPT_SCHEME, documents),
+    vscode.workspace.registerTextDocumentContentProvider(CALL_SCHEME, calls),
     vscode.window.registerWebviewPanelSerializer(CHAT_VIEW, panels),
-    vscode.workspace.onDidGrantWorkspaceTrust(startIfReady),
-    vscode.workspace.onDidChangeWorkspaceFolders(startIfReady),
-    configs.onDidCreate(startIfReady),
-    configs.onDidChange(startIfReady),
-    configs.onDidDelete(startIfReady),
+    vscode.window.registerWebviewPanelSerializer(RECORDING_VIEW, panels),
   );
-  startIfReady();
+  projects.watch();
+}
+
+export async function deactivate(): Promise<void> {
+  await debugging?.releaseAll();
 }
 
 /** For the `when` clauses in package.json. */
-function publishState({ state }: GatewayLink): void {
-  void vscode.commands.executeCommand('setContext', 'threadlab.gateway', state);
-  void vscode.commands.executeCommand(
-    'setContext',
-    'threadlab.configured',
-    findConfiguredFolder() !== undefined,
-  );
+function publishState(projects: Projects): void {
+  const published = new Map<string, unknown>();
+  projects.changes.subscribe(() => {
+    const states = new Set(projects.all.map(({ link }) => link.state));
+    const context = {
+      configured: projects.all.length > 0,
+      gateway: (['up', 'starting'] as const).find((state) => states.has(state)) ?? 'down',
+      isDemoOpen: projects.find(projects.demoFolder) !== undefined,
+    };
+    for (const [key, value] of Object.entries(context)) {
+      if (published.get(key) !== value)
+        void vscode.commands.executeCommand('setContext', `threadlab.${key}`, value);
+      published.set(key, value);
+    }
+  });
 }

@@ -6,9 +6,11 @@ import {
   type StreamEvent,
 } from '../gateway/api/client.ts';
 import { Overview } from '../gateway/api/overview.ts';
+import type { Debug } from '../gateway/bots/status.ts';
 import { problemOf, ThreadlabError, type Problem } from '../gateway/core/errors.ts';
 import { Emitter } from '../gateway/core/events.ts';
 import { attachOrSpawn, type GatewayHome } from './gateway-process.ts';
+import { requireTrust } from './trust.ts';
 
 const NOT_RUNNING: Problem = {
   code: 'gateway_unavailable',
@@ -16,7 +18,7 @@ const NOT_RUNNING: Problem = {
   fix: 'Run "Threadlab: Start Gateway".',
 };
 
-/** The window's connection to the workspace's gateway, across that gateway's deaths and restarts. */
+/** The window's connection to a project's gateway, across that gateway's deaths and restarts. */
 export class GatewayLink {
   readonly events = new Emitter<StreamEvent>();
   readonly stateChanges = new Emitter<void>();
@@ -25,8 +27,11 @@ export class GatewayLink {
   state: 'down' | 'starting' | 'up' = 'down';
   problem: Problem = NOT_RUNNING;
   address?: Address;
+  /** The bots that this window is debugging. A new gateway has to be told of them again. */
+  readonly debugged = new Map<string, Debug>();
   private connecting?: Promise<void>;
   private unfollow?: () => void;
+  private readonly disposal = new AbortController();
   /** The bots to bring back along with the gateway. */
   private readonly liveBots = new Set<string>();
 
@@ -38,11 +43,11 @@ export class GatewayLink {
 
   readonly overview = new Overview(this.client);
 
-  /** `locate` refuses when there is no workspace that may run a gateway. */
-  constructor(private readonly locate: () => GatewayHome) {}
+  constructor(private readonly home: GatewayHome) {}
 
   async start(): Promise<void> {
     if (this.state === 'up') return;
+    requireTrust();
     await (this.connecting ??= this.connect().finally(() => (this.connecting = undefined)));
     await this.overview.refresh();
     for (const { name, managed, state } of this.overview.bots)
@@ -54,33 +59,42 @@ export class GatewayLink {
     const lostBots = this.state === 'up' ? [] : [...this.liveBots];
     await this.start();
     // A bot that fails to start reports that itself.
-    await Promise.allSettled(lostBots.map((name) => this.client('startBot', { name })));
+    await Promise.allSettled(
+      lostBots.map((name) => this.client('startBot', { name, debug: this.debugged.get(name) })),
+    );
   }
 
   /** A real kill: nothing gets to save or say goodbye. */
   async crashAndRestart(): Promise<void> {
     const { pid } = await this.client('getGateway', {});
-    this.dispose();
+    this.unfollow?.();
     this.state = 'starting';
     process.kill(pid, 'SIGKILL');
     await this.revive();
   }
 
+  /** A gateway that this window started then stops, unless another window still uses it. */
   dispose(): void {
     this.unfollow?.();
+    this.disposal.abort();
   }
 
   private async connect(): Promise<void> {
-    this.dispose();
+    this.unfollow?.();
     this.enter('starting');
     try {
-      const address = (this.address = await attachOrSpawn(this.locate()));
+      const address = (this.address = await attachOrSpawn(this.home, this.disposal.signal));
+      this.disposal.signal.throwIfAborted();
       await new Promise<void>((resolve, reject) => {
-        this.unfollow = followEvents(address, (event) => {
-          this.onEvent(event);
-          if (event.type === 'connected') resolve();
-          if (event.type === 'disconnected') reject(new ThreadlabError(event.problem));
-        });
+        this.unfollow = followEvents(
+          address,
+          (event) => {
+            this.onEvent(event);
+            if (event.type === 'connected') resolve();
+            if (event.type === 'disconnected') reject(new ThreadlabError(event.problem));
+          },
+          { holdsGateway: true },
+        );
       });
     } catch (error) {
       this.address = undefined;

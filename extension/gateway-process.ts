@@ -1,4 +1,5 @@
-import { fork } from 'node:child_process';
+import { fork, type ChildProcess } from 'node:child_process';
+import { addAbortListener } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createClient, type Address } from '../gateway/api/client.ts';
 import type { ParentMessage } from '../gateway/cli/parent.ts';
@@ -13,13 +14,13 @@ export interface GatewayHome {
   log(text: string): void;
 }
 
-/** Joins the gateway that holds the folder, or starts one. */
-export async function attachOrSpawn(home: GatewayHome): Promise<Address> {
+/** Joins the gateway that holds the folder, or starts one, which it lets go of on `release`. */
+export async function attachOrSpawn(home: GatewayHome, release: AbortSignal): Promise<Address> {
   // After a reload of the window, the last gateway holds the folder until its bots have stopped.
   const deadline = Date.now() + HANDOVER_MS;
   for (;;) {
     try {
-      return (await attach(home.folder)) ?? (await spawn(home));
+      return (await attach(home.folder)) ?? (await spawn(home, release));
     } catch (error) {
       const { code } = problemOf(error);
       if ((code !== 'already_running' && code !== 'gateway_unavailable') || Date.now() > deadline)
@@ -37,16 +38,27 @@ async function attach(folder: string): Promise<Address | undefined> {
   return address;
 }
 
-/** The gateway runs on the editor's own Node, and stops when its channel to this process closes. */
-function spawn({ folder, cliPath, log }: GatewayHome): Promise<Address> {
-  const child = fork(cliPath, ['serve', '--no-start'], {
+/** A `threadlab` command runs on the editor's own Node, and stops when its channel to this process closes. */
+export function forkCli(
+  { folder, cliPath }: GatewayHome,
+  args: string[],
+  env: NodeJS.ProcessEnv = {},
+): ChildProcess {
+  return fork(cliPath, args, {
     cwd: folder,
     // So that it outlives the editor just long enough to stop its bots gracefully.
     detached: true,
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+    env: { ...process.env, ...env, ELECTRON_RUN_AS_NODE: '1' },
     execArgv: [],
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });
+}
+
+function spawn(home: GatewayHome, release: AbortSignal): Promise<Address> {
+  const { log } = home;
+  const child = forkCli(home, ['serve', '--no-start']);
+  const letGo = addAbortListener(release, () => child.connected && child.disconnect());
+  child.once('exit', () => letGo[Symbol.dispose]());
   child.stderr?.setEncoding('utf8').on('data', log);
   return new Promise((resolve, reject) => {
     child.on('error', reject);

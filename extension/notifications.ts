@@ -3,6 +3,9 @@ import { problemOf } from '../gateway/core/errors.ts';
 import type { GatewayLink } from './gateway-link.ts';
 import { forNotification } from './plain-text.ts';
 
+/** Long enough for another window to bring back a gateway that it killed on purpose. */
+const LOSS_PATIENCE_MS = 3000;
+
 type Button = [title: string, command: string, ...args: unknown[]];
 
 async function notify(level: 'showErrorMessage' | 'showWarningMessage', text: string, ...buttons: Button[]) {
@@ -11,23 +14,30 @@ async function notify(level: 'showErrorMessage' | 'showWarningMessage', text: st
   if (command) await vscode.commands.executeCommand(`threadlab.${command}`, ...args);
 }
 
-export function showError(error: unknown): void {
+export function showError(error: unknown, folder?: string): void {
+  if (error instanceof vscode.CancellationError) return;
   const { code, message, fix, line } = problemOf(error);
   // The bot's own state reports this, to whoever started it.
   if (code === 'bot_failed') return;
   const buttons: Button[] = [];
   if (code === 'config_invalid' || code === 'bot_not_managed')
-    buttons.push(['Open Config', 'openConfig', line]);
+    buttons.push(['Open Config', 'openConfig', { folder, line }]);
   if (code === 'config_missing') buttons.push(['Set Up Workspace', 'setUp']);
   if (code === 'internal') buttons.push(['Show Log', 'showLog']);
   void notify('showErrorMessage', `${message} ${fix}`, ...buttons);
 }
 
 /** Tells the user what happens unasked: a gateway or a bot that dies, a call that is not simulated. */
-export function watchForTrouble(link: GatewayLink): void {
+export function watchForTrouble(link: GatewayLink, folder: string): void {
+  let patience: NodeJS.Timeout | undefined;
+  link.stateChanges.subscribe(() => clearTimeout(patience));
   link.losses.subscribe(() => {
     const text = 'The Threadlab gateway stopped. Your chats are kept.';
-    void notify('showErrorMessage', text, ['Restart Gateway', 'startGateway'], ['Show Log', 'showLog']);
+    const restart: Button = ['Restart Gateway', 'startGateway', { folder }];
+    patience = setTimeout(notify, LOSS_PATIENCE_MS, 'showErrorMessage', text, restart, [
+      'Show Log',
+      'showLog',
+    ]);
   });
 
   const reported = new Set<string>();
@@ -39,12 +49,12 @@ export function watchForTrouble(link: GatewayLink): void {
       !(event.state === 'failed' && event.pid)
     ) {
       const text = `${event.problem.message} ${event.problem.fix}`;
-      void notify('showErrorMessage', text, ['Show Output', 'showOutput', { bot: event.bot }]);
+      void notify('showErrorMessage', text, ['Show Output', 'showOutput', { folder, bot: event.bot }]);
     }
     if (event.type === 'refusal' && event.status === 501 && !reported.has(event.method)) {
       reported.add(event.method);
       const text = `${event.bot} called ${event.method}, which Threadlab does not simulate.`;
-      void notify('showWarningMessage', text, ['Show Output', 'showOutput', { bot: event.bot }]);
+      void notify('showWarningMessage', text, ['Show Output', 'showOutput', { folder, bot: event.bot }]);
     }
   });
 }

@@ -1,15 +1,13 @@
-import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { GatewayLink } from './gateway-link.ts';
-import { requireConfiguredFolder } from './workspace-folder.ts';
+import type { Project } from './project.ts';
 
-export async function saveFile({ client }: GatewayLink, id: string, name: string): Promise<void> {
+export async function saveFile(project: Project, id: string, name: string): Promise<void> {
   // The sender chose the name, so it must not lead to another folder.
   const plainName = name.replace(/[\\/:]|^\.+$/g, '_');
   const uri = await vscode.window.showSaveDialog({
-    defaultUri: vscode.Uri.file(join(requireConfiguredFolder(), plainName)),
+    defaultUri: project.uriOf(plainName),
   });
   if (!uri) return;
-  const { base64 } = await client('readFile', { id });
+  const { base64 } = await project.client('readFile', { id });
   await vscode.workspace.fs.writeFile(uri, Buffer.from(base64, 'base64'));
 }

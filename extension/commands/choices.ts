@@ -1,41 +1,36 @@
 import * as vscode from 'vscode';
 import type { Overview } from '../../gateway/api/overview.ts';
-import type { BotInfo, UserInfo } from '../../gateway/api/schemas.ts';
+import type { BotInfo, ThreadInfo, UserInfo } from '../../gateway/api/schemas.ts';
+import { CONFIG_FILE } from '../../gateway/config/file.ts';
 import { fail } from '../../gateway/core/errors.ts';
 import type { Platform } from '../../gateway/core/model.ts';
 import { PLATFORM_NAMES, targetOf, type ChatTarget } from '../../webview/protocol.ts';
 import { BOT_STATE_NAMES } from '../../webview/wording.ts';
-import { forLabel } from '../plain-text.ts';
-import { userOf } from '../transcript-documents.ts';
-import type { TreeNode } from '../tree.ts';
+import { titleOf } from '../chat-panel.ts';
+import { forLabel, preview } from '../plain-text.ts';
+import type { Project } from '../project.ts';
+import type { Projects } from '../projects.ts';
+import { type Hint } from './hint.ts';
 
-/** What a command already knows about what to act on. */
-export type Hint = Partial<ChatTarget> & { threadId?: string };
+type Choice<Value> = vscode.QuickPickItem & { value: Value };
 
-/** Commands get a row of the tree, a hint, a tab's URI from the title bar, or nothing. */
-export function hintFrom(argument: TreeNode | Hint | vscode.Uri | undefined): Hint | undefined {
-  if (!argument) return undefined;
-  if (argument instanceof vscode.Uri) return userOf(argument) ? { user: userOf(argument) } : undefined;
-  if (!('kind' in argument)) return argument;
-  if (argument.kind === 'bot') return { bot: argument.bot.name };
-  if (argument.kind === 'user' || argument.kind === 'transcript') return { user: argument.user.key };
-  return argument.kind === 'thread'
-    ? { ...targetOf(argument.thread), threadId: argument.thread.id }
-    : undefined;
-}
-
-/** A group names no one user, so a command that is about one has to ask. */
-export const outsideGroup = (hint: Hint): Hint =>
-  hint.groupId ? { bot: hint.bot, platform: hint.platform } : hint;
-
-/** Asks only when there is a choice. Dismissing the question cancels the command. */
-export async function choose<Value>(
-  placeHolder: string,
-  items: (vscode.QuickPickItem & { value: Value })[],
-): Promise<Value> {
-  const picked = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder });
+/** Dismissing the question cancels the command. */
+export async function ask<Value>(placeHolder: string, items: Choice<Value>[]): Promise<Value> {
+  const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
   if (!picked) throw new vscode.CancellationError();
   return picked.value;
+}
+
+/** Asks only when there is a choice. */
+export async function choose<Value>(placeHolder: string, items: Choice<Value>[]): Promise<Value> {
+  return items.length === 1 ? items[0]!.value : ask(placeHolder, items);
+}
+
+export async function chooseProject(projects: Projects, hint: Hint): Promise<Project> {
+  if (projects.all.length === 0)
+    fail('config_missing', `This workspace has no ${CONFIG_FILE}.`, 'Run "Threadlab: Set Up Workspace".');
+  const items = projects.all.map((value) => ({ label: forLabel(value.name), value }));
+  return projects.find(hint.folder) ?? choose('In which folder?', items);
 }
 
 export async function chooseBot({ bots }: Overview, hint: Hint): Promise<BotInfo> {
@@ -58,6 +53,20 @@ export async function chooseBot({ bots }: Overview, hint: Hint): Promise<BotInfo
 export async function choosePlatform({ platforms }: BotInfo, hint: Hint): Promise<Platform> {
   const items = platforms.map((value) => ({ label: PLATFORM_NAMES[value], value }));
   return hint.platform ?? choose('On which platform?', items);
+}
+
+/** Takes the thread that the hint names, or asks among those that fit it. */
+export async function chooseThread(project: Project, hint: Hint): Promise<ThreadInfo> {
+  const fits = ({ id, bot, user }: ThreadInfo) =>
+    hint.threadId ? id === hint.threadId : bot === (hint.bot ?? bot) && user === (hint.user ?? user);
+  const items = project.overview.threads.filter(fits).map((thread) => ({
+    label: forLabel(titleOf(project, targetOf(thread))),
+    description: forLabel(preview(thread.lastMessage?.text ?? '')),
+    value: thread,
+  }));
+  if (items.length === 0)
+    fail('unknown_thread', 'There is no message yet.', 'Open a chat and say something first.');
+  return choose('Which chat?', items);
 }
 
 export async function chooseTarget(overview: Overview, hint: Hint): Promise<ChatTarget> {
@@ -84,4 +93,9 @@ export async function chooseUser(
     value: user,
   }));
   return users.find(({ key }) => key === hinted) ?? choose(question, items);
+}
+
+export async function confirm(question: string, detail: string, verb: string): Promise<void> {
+  const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, verb);
+  if (answer !== verb) throw new vscode.CancellationError();
 }

@@ -2,80 +2,151 @@ import * as vscode from 'vscode';
 import { chatUrlOf } from '../../gateway/api/client.ts';
 import type { UserInfo } from '../../gateway/api/schemas.ts';
 import type { ChatPanels } from '../chat-panels.ts';
-import type { GatewayLink } from '../gateway-link.ts';
+import type { BotDebugger } from '../debug/bot-debugger.ts';
 import { showError } from '../notifications.ts';
 import type { Outputs } from '../outputs.ts';
-import type { TranscriptDocuments } from '../transcript-documents.ts';
-import { openConfig } from '../workspace-folder.ts';
-import { chooseBot, chooseTarget, chooseUser, hintFrom, outsideGroup, type Hint } from './choices.ts';
+import type { Project } from '../project.ts';
+import type { Projects } from '../projects.ts';
+import { recordingOf, type FindingArgument, type Findings } from '../testing/findings.ts';
+import type { CallDocuments } from '../traffic/documents.ts';
+import type { CallRow, TrafficView } from '../traffic/view.ts';
+import { transcriptUri, type TranscriptDocuments } from '../transcript-documents.ts';
+import { chooseBot, chooseProject, chooseTarget, chooseUser } from './choices.ts';
+import { tryDemo } from './demo.ts';
+import { clearFaults, injectFault, redeliver, setBlocked } from './faults.ts';
+import { hintFrom, outsideGroup, type Hint } from './hint.ts';
 import { createGroup } from './new-group.ts';
+import { saveChatAsScenario, saveFindingAsScenario } from './scenarios.ts';
+import { searchHistory } from './search.ts';
 import { setUpWorkspace } from './set-up.ts';
-import { simulateOffline, simulateRestart } from './simulate.ts';
+import { advanceTime, simulateOffline, simulateRestart } from './simulate.ts';
+import { revealCallInChat, showChatTraffic } from './traffic.ts';
 import { clearTranscript, eraseUser, exportTranscript, filterTranscript } from './transcripts.ts';
+import { addUser, removeUser, renameUser } from './users.ts';
 
-export function registerCommands(
-  link: GatewayLink,
-  panels: ChatPanels,
-  outputs: Outputs,
-  documents: TranscriptDocuments,
-): vscode.Disposable[] {
-  const { client, overview } = link;
-  const botName = async (hint: Hint) => (await chooseBot(overview, hint)).name;
+export interface Parts {
+  projects: Projects;
+  panels: ChatPanels;
+  outputs: Outputs;
+  documents: TranscriptDocuments;
+  traffic: TrafficView;
+  calls: CallDocuments;
+  debugging: BotDebugger;
+  findings: Findings;
+}
 
-  /** For commands that need the gateway. Without an argument they act on the chat in view. */
-  const connected = (
-    run: (hint: Hint) => unknown,
-    fallback: () => Hint | undefined = () => panels.activeTarget,
-  ) => {
-    return async (argument: never) => {
-      const hint = hintFrom(argument) ?? fallback() ?? {};
-      await link.start();
-      await overview.refresh();
-      await run(hint);
-    };
-  };
+type Command = (argument: never) => unknown;
+type ProjectCommand = (project: Project, hint: Hint) => unknown;
 
-  const forUser = (run: (user: UserInfo) => unknown) =>
-    connected(
-      async (hint) => run(await chooseUser('Which user?', overview.users, outsideGroup(hint))),
-      () => hintFrom(vscode.window.activeTextEditor?.document.uri) ?? panels.activeTarget,
-    );
-
-  const commands: Record<string, (argument: never) => unknown> = {
-    setUp: () => setUpWorkspace().then(() => link.start()),
-    startGateway: () => link.revive(),
-    openConfig: (line: unknown) => openConfig(typeof line === 'number' ? line : undefined),
-    showLog: () => outputs.gateway.show(),
-    openChat: connected(
-      async (hint) => panels.open(await chooseTarget(overview, hint), { threadId: hint.threadId }),
-      () => undefined,
-    ),
-    newChat: connected(async (hint) =>
-      panels.open(await chooseTarget(overview, outsideGroup(hint)), { isFresh: true }),
-    ),
-    newGroup: connected(async (hint) => panels.open(await createGroup(link, hint))),
-    startBot: connected(async (hint) => client('startBot', { name: await botName(hint) })),
-    stopBot: connected(async (hint) => client('stopBot', { name: await botName(hint) })),
-    showOutput: connected(async (hint) => outputs.bot(await botName(hint)).show()),
-    simulateRestart: connected((hint) => simulateRestart(link, hint)),
-    simulateOffline: connected((hint) => simulateOffline(link, panels, hint)),
-    showTranscript: forUser(({ key }) => documents.show(key)),
-    filterTranscript: forUser((user) => filterTranscript(documents, user)),
-    exportTranscript: forUser((user) => exportTranscript(link, user)),
-    clearTranscript: forUser((user) => clearTranscript(link, user)),
-    eraseUser: forUser((user) => eraseUser(link, user)),
-    openInBrowser: connected(
-      () => link.address && vscode.env.openExternal(vscode.Uri.parse(chatUrlOf(link.address))),
-    ),
-  };
-
-  return Object.entries(commands).map(([name, run]) =>
+export function registerCommands(parts: Parts): vscode.Disposable[] {
+  return Object.entries(commandsOf(parts)).map(([name, run]) =>
     vscode.commands.registerCommand(`threadlab.${name}`, async (argument: never) => {
       try {
         await run(argument);
       } catch (error) {
-        if (!(error instanceof vscode.CancellationError)) showError(error);
+        showError(error);
       }
     }),
   );
+}
+
+function commandsOf(parts: Parts): Record<string, Command> {
+  const { projects, panels, outputs, documents, traffic, calls, debugging, findings } = parts;
+  const whatIsInView = () => hintFrom(vscode.window.activeTextEditor?.document.uri) ?? panels.inView?.subject;
+  const nothing = () => undefined;
+
+  /** Without an argument, a command acts on the transcript or the chat in view. */
+  const inProject = (run: ProjectCommand, fallback: () => Hint | undefined = whatIsInView): Command => {
+    return async (argument) => {
+      const hint = hintFrom(argument) ?? fallback() ?? {};
+      const project = await chooseProject(projects, hint);
+      try {
+        await run(project, hint);
+      } catch (error) {
+        showError(error, project.folder);
+      }
+    };
+  };
+  const connected = (run: ProjectCommand, fallback?: () => undefined) =>
+    inProject(async (project, hint) => {
+      await project.link.start();
+      await project.overview.refresh();
+      await run(project, hint);
+    }, fallback);
+  const forBot = (run: (project: Project, name: string) => unknown) =>
+    connected(async (project, hint) => run(project, (await chooseBot(project.overview, hint)).name));
+  const forUser = (run: (project: Project, user: UserInfo) => unknown) =>
+    connected(async (project, hint) =>
+      run(project, await chooseUser('Which user?', project.overview.users, outsideGroup(hint))),
+    );
+  const opening = (how: 'open' | 'openToSide') =>
+    connected(
+      async (project, hint) =>
+        panels[how](project, await chooseTarget(project.overview, hint), {
+          threadId: hint.threadId,
+          messageId: hint.messageId,
+        }),
+      nothing,
+    );
+
+  return {
+    setUp: () => setUpWorkspace(projects),
+    tryDemo: () => tryDemo(projects, panels),
+    closeDemo: () => projects.setDemoOpen(false),
+    startGateway: inProject(({ link }) => link.revive()),
+    openConfig: inProject((project, { line }) => project.openConfig(line)),
+    showLog: () => outputs.gateway.show(),
+
+    openChat: opening('open'),
+    openChatToSide: opening('openToSide'),
+    newChat: connected(async (project, hint) =>
+      panels.open(project, await chooseTarget(project.overview, outsideGroup(hint)), { isFresh: true }),
+    ),
+    newGroup: connected(async (project, hint) => panels.open(project, await createGroup(project, hint))),
+    searchHistory: () => searchHistory(projects.all, panels),
+    openInBrowser: connected(
+      ({ link }) => link.address && vscode.env.openExternal(vscode.Uri.parse(chatUrlOf(link.address))),
+    ),
+
+    startBot: forBot(({ client }, name) => client('startBot', { name })),
+    debugBot: forBot((project, name) => debugging.start(project, name)),
+    stopBot: forBot((project, name) =>
+      Promise.all([debugging.stop(project, name), project.client('stopBot', { name })]),
+    ),
+    showOutput: forBot((project, name) => outputs.bot(project, name).show()),
+
+    simulateRestart: connected(simulateRestart),
+    simulateOffline: connected((project, hint) => simulateOffline(project, panels, hint)),
+    advanceTime: connected(advanceTime),
+    injectFault: connected(injectFault),
+    clearFaults: connected(clearFaults),
+    blockBot: connected((project, hint) => setBlocked(project, hint, true)),
+    unblockBot: connected((project, hint) => setBlocked(project, hint, false)),
+    redeliver: connected(redeliver),
+
+    showChatTraffic: connected((project, hint) => showChatTraffic(traffic, project, hint)),
+    showAllTraffic: () => traffic.narrow({ thread: undefined }),
+    showErrorsOnly: () => traffic.narrow({ errors: true }),
+    showSuccessesToo: () => traffic.narrow({ errors: undefined }),
+    openCall: (row?: CallRow) => row && calls.showCall(row.project, row.call),
+    revealCall: (row?: CallRow) => row && revealCallInChat(panels, row),
+    inspectMessage: inProject(
+      (project, { threadId, messageId }) =>
+        threadId && messageId && calls.showMessage(project, threadId, messageId),
+    ),
+
+    saveScenario: connected(saveChatAsScenario),
+    openFinding: async (test: FindingArgument) =>
+      panels.openRecording(recordingOf(await findings.choose(test))),
+    saveFinding: async (test: FindingArgument) => saveFindingAsScenario(await findings.choose(test)),
+
+    addUser: connected(addUser),
+    renameUser: connected(renameUser),
+    removeUser: connected(removeUser),
+    showTranscript: forUser((project, { key }) => documents.show(transcriptUri(project, key))),
+    filterTranscript: forUser((project, user) => filterTranscript(documents, project, user)),
+    exportTranscript: forUser(exportTranscript),
+    clearTranscript: forUser(clearTranscript),
+    eraseUser: forUser(eraseUser),
+  };
 }

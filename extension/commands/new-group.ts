@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { GROUP_KINDS, type ChatTarget } from '../../webview/protocol.ts';
-import type { GatewayLink } from '../gateway-link.ts';
 import { forLabel } from '../plain-text.ts';
-import { choose, chooseBot, choosePlatform, type Hint } from './choices.ts';
+import type { Project } from '../project.ts';
+import { choose, chooseBot, choosePlatform } from './choices.ts';
+import type { Hint } from './hint.ts';
 
 const MAX_TITLE_LENGTH = 128;
 
@@ -11,7 +12,7 @@ const BOT_ROLES = [
   { label: 'Administrator', detail: 'It sees every message, and has all rights.', value: true },
 ];
 
-export async function createGroup({ client, overview }: GatewayLink, hint: Hint): Promise<ChatTarget> {
+export async function createGroup({ client, overview }: Project, hint: Hint): Promise<ChatTarget> {
   const bot = await chooseBot(overview, hint);
   const platform = await choosePlatform(bot, hint);
   const title = await vscode.window.showInputBox({

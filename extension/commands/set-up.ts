@@ -5,11 +5,12 @@ import { CONFIG_FILE } from '../../gateway/config/file.ts';
 import { proposeConfig, renderConfig } from '../../gateway/config/propose.ts';
 import { fail } from '../../gateway/core/errors.ts';
 import { forLabel } from '../plain-text.ts';
-import { openConfig, requireTrust } from '../workspace-folder.ts';
+import type { Projects } from '../projects.ts';
+import { requireTrust } from '../trust.ts';
 import { choose } from './choices.ts';
 
 /** Proposes a config and writes it once the user agrees. An existing one is opened, never replaced. */
-export async function setUpWorkspace(): Promise<void> {
+export async function setUpWorkspace(projects: Projects): Promise<void> {
   requireTrust();
   const folders =
     vscode.workspace.workspaceFolders ??
@@ -29,6 +30,7 @@ export async function setUpWorkspace(): Promise<void> {
     if (command === undefined) throw new vscode.CancellationError();
     writeFileSync(path, renderConfig({ ...proposal, command: command.trim() }), { flag: 'wx' });
   }
-  await openConfig(1, folder);
+  projects.scan();
+  await projects.find(folder)?.openConfig();
   await vscode.commands.executeCommand('threadlab.tree.focus');
 }

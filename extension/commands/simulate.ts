@@ -3,8 +3,9 @@ import { endOutage } from '../../gateway/api/outage.ts';
 import { DURATION_HINT, parseDuration } from '../../gateway/core/duration.ts';
 import { OUTAGE_LENGTHS } from '../../webview/protocol.ts';
 import type { ChatPanels } from '../chat-panels.ts';
-import type { GatewayLink } from '../gateway-link.ts';
-import { choose, chooseBot, chooseTarget, type Hint } from './choices.ts';
+import type { Project } from '../project.ts';
+import { choose, chooseBot, chooseTarget } from './choices.ts';
+import type { Hint } from './hint.ts';
 
 const RESTARTS = [
   {
@@ -22,30 +23,39 @@ const RESTARTS = [
   { label: 'Gateway', detail: 'Kills the gateway and its bots, then starts them again.', value: 'gateway' },
 ] as const;
 
-export async function simulateRestart(link: GatewayLink, hint: Hint): Promise<void> {
+export async function simulateRestart(project: Project, hint: Hint): Promise<void> {
   const how = await choose('What kind of restart?', [...RESTARTS]);
-  if (how === 'gateway') return link.crashAndRestart();
-  const { name } = await chooseBot(link.overview, hint);
-  await link.client('restartBot', { name, signal: how });
+  if (how === 'gateway') return project.link.crashAndRestart();
+  const { name } = await chooseBot(project.overview, hint);
+  await project.client('restartBot', { name, signal: how });
 }
 
 /** Takes the bot down. The chat's banner brings it back, and so does running this again. */
-export async function simulateOffline(link: GatewayLink, panels: ChatPanels, hint: Hint): Promise<void> {
-  const { name, state, queued } = await chooseBot(link.overview, hint);
+export async function simulateOffline(project: Project, panels: ChatPanels, hint: Hint): Promise<void> {
+  const { name, state, queued } = await chooseBot(project.overview, hint);
   if (state === 'stopped' && queued > 0) {
-    return endOutage(link.client, name, await chooseOutageLength(name));
+    return endOutage(
+      project.client,
+      name,
+      await chooseDuration(`How much time passes before ${name} comes back?`),
+    );
   }
-  const target = await chooseTarget(link.overview, { ...hint, bot: name });
-  await link.client('stopBot', { name });
-  panels.open(target);
+  const target = await chooseTarget(project.overview, { ...hint, bot: name });
+  await project.client('stopBot', { name });
+  panels.open(project, target);
 }
 
-async function chooseOutageLength(bot: string): Promise<string> {
+export async function advanceTime({ client }: Project): Promise<void> {
+  await client('advanceClock', {
+    by: await chooseDuration('How much time passes? It cannot be taken back.'),
+  });
+}
+
+async function chooseDuration(question: string): Promise<string> {
   const lengths = [
     ...OUTAGE_LENGTHS.map(({ by, label }) => ({ label, value: by })),
     { label: 'Other…', value: '' },
   ];
-  const question = `How much time passes before ${bot} comes back?`;
   const length =
     (await choose(question, lengths)) ||
     (await vscode.window.showInputBox({

@@ -2,19 +2,10 @@
 // which every Node process attaches by itself. It hands that to the extension, and keeps the session open.
 import { connect } from 'node:net';
 
-export interface AnchorReport {
-  secret?: string;
-  env: { NODE_OPTIONS?: string; VSCODE_INSPECTOR_OPTIONS?: string };
-}
-
 const { THREADLAB_ANCHOR_PORT, THREADLAB_ANCHOR_SECRET, NODE_OPTIONS, VSCODE_INSPECTOR_OPTIONS } =
   process.env;
-const report: AnchorReport = {
-  secret: THREADLAB_ANCHOR_SECRET,
-  env: { NODE_OPTIONS, VSCODE_INSPECTOR_OPTIONS },
-};
 
 connect(Number(THREADLAB_ANCHOR_PORT), '127.0.0.1')
   .on('error', () => process.exit(1))
   .resume()
-  .write(`${JSON.stringify(report)}\n`);
+  .write(`${THREADLAB_ANCHOR_SECRET}${JSON.stringify({ NODE_OPTIONS, VSCODE_INSPECTOR_OPTIONS })}\n`);

@@ -8,9 +8,6 @@ import { makeProfile, openEditor } from './editor.ts';
 describe('the demo handler bot, in the editor', function () {
   this.bail(true);
   let folder, editor, chat;
-  const documentLine = (text) => editor.page.locator('.editor-instance .view-line').filter({ hasText: text });
-  const confirm = (name) =>
-    editor.page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
 
   async function openChat(platform) {
     await editor.run('Threadlab: Open Chat');
@@ -52,35 +49,35 @@ describe('the demo handler bot, in the editor', function () {
   it('shows accounts and the transcript, and filters it', async () => {
     await editor.row(/WhatsApp\+1555\d+ · 1 thread/).waitFor();
     await editor.row('Transcript7 entries').click();
-    await documentLine(/My.flight.is.LH.438/).waitFor();
+    await editor.line(/My.flight.is.LH.438/).waitFor();
     await editor.screenshot('transcript');
     await editor.page.getByRole('button', { name: 'Filter Transcript' }).click();
     for (const label of ['Telegram', 'assistant']) await editor.pick(label);
     await editor.page.getByRole('button', { name: 'OK', exact: true }).click();
-    await documentLine(/Entries:.1.of.7/).waitFor();
-    assert.equal(await documentLine(/My.flight/).count(), 0);
+    await editor.line(/Entries:.1.of.7/).waitFor();
+    assert.equal(await editor.line(/My.flight/).count(), 0);
   });
 
   it('exports it', async () => {
     await editor.menu(editor.row('Transcript'), 'Export Transcript');
     await editor.pick('JSON');
     await editor.page.getByRole('button', { name: 'OK', exact: true }).click();
-    await documentLine('"userKey"').first().waitFor();
+    await editor.line('"userKey"').first().waitFor();
     assert.equal(JSON.parse(readFileSync(join(folder, 'ada-transcript.json'), 'utf8')).entries.length, 7);
   });
 
   it('clears and erases only once confirmed', async () => {
     await editor.menu(editor.row(/^Ada/), 'Erase User');
-    await confirm('Cancel');
+    await editor.confirm('Cancel');
     await editor.menu(editor.row('Transcript'), 'Clear Transcript');
-    await confirm('Clear');
+    await editor.confirm('Clear');
     await editor.row('Transcript0 entries').waitFor();
     await editor.row('Your flight is LH 438').click();
     await chat.sees('Which flight am I on?');
     const erasedId = await chat.threadId();
 
     await editor.menu(editor.row(/^Ada/), 'Erase User');
-    await confirm('Erase');
+    await editor.confirm('Erase');
     await chat.sees('No messages yet.');
     assert.notEqual(await chat.threadId(), erasedId);
     assert.doesNotMatch(Object.values(readAll(join(folder, '.threadlab'))).join(), /LH 438/);

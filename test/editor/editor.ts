@@ -1,4 +1,6 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { createClient } from '../../gateway/api/client.ts';
+import { dataFolderOf, readEndpoint, urlOf } from '../../gateway/store/endpoint.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { chatView } from '../support/chat-view.ts';
 import { onCleanup } from '../support/cleanup.ts';
@@ -9,7 +11,12 @@ import { launcher } from './launchers.ts';
 export async function makeProfile(settings = {}) {
   const all = {
     'chat.disableAIFeatures': true,
+    'debug.openDebug': 'openOnSessionStart',
+    'debug.toolBarLocation': 'commandCenter',
     'git.enabled': false,
+    'typescript.disableAutomaticTypeAcquisition': true,
+    'typescript.tsserver.useSyntaxServer': 'always',
+    'editor.minimap.enabled': false,
     'window.dialogStyle': 'custom',
     'window.menuStyle': 'custom',
     'workbench.colorTheme': 'Dark Modern',
@@ -24,6 +31,7 @@ export async function makeProfile(settings = {}) {
   return profile;
 }
 
+/** Opens a folder, a .code-workspace file, or without either an empty window. */
 export async function openEditor(profile, folder, flags = ['--disable-workspace-trust']) {
   const { page, close } = await launcher.open(profile, folder, flags);
   let closing;
@@ -31,7 +39,15 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
     page,
     close: () => (closing ??= close()),
     chat: chatView(page.frameLocator('iframe.webview:visible').frameLocator('#active-frame')),
+    /** One of several chats in sight, in the order in which they were opened. */
+    nthChat: (index) =>
+      chatView(
+        page.locator('iframe.webview:visible').nth(index).contentFrame().frameLocator('#active-frame'),
+      ),
     row: (name) => page.locator('.sidebar').getByRole('treeitem').filter({ hasText: name }),
+    tab: (name) => page.locator('.editor-group-container').getByRole('tab', { name }),
+    line: (text) => page.locator('.editor-instance .view-line').filter({ hasText: text }),
+    confirm: (name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click(),
     status: (text) => page.locator('.statusbar').getByText(text),
     notification: (text) => page.locator('.notification-toast').filter({ hasText: text }),
     async showView() {
@@ -57,6 +73,37 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
         .first()
         .click(options);
     },
+    /** Fills the input box or the quick pick's filter. */
+    type: (text) => page.locator('.quick-input-box input').fill(text),
+    async openFile(path, line = 1) {
+      await editor.run('Go to File...');
+      await editor.type(`${path}:${line}`);
+      await editor.pick(basename(path));
+      await editor.status(new RegExp(`^Ln ${line},`)).waitFor();
+    },
+    /** Presses a button that shows only under the pointer. */
+    async press(row, name, attempts = 5) {
+      await row.hover();
+      try {
+        await row.getByRole('button', { name }).click({ timeout: 5000 });
+      } catch (error) {
+        // The row can move from under the pointer while the tree fills.
+        if (attempts === 1) throw error;
+        await editor.press(row, name, attempts - 1);
+      }
+    },
+    async pausedAt(file, line, value) {
+      await page
+        .locator('.debug-call-stack .stack-frame')
+        .first()
+        .filter({ hasText: `${file}${line}:` })
+        .waitFor();
+      await page.locator('.debug-variables').getByText(value, { exact: true }).first().waitFor();
+    },
+    async readClipboard() {
+      await page.context().grantPermissions(['clipboard-read']);
+      return page.evaluate(() => navigator.clipboard.readText());
+    },
     async menu(row, label) {
       await row.click({ button: 'right' });
       await page.getByRole('menuitem', { name: label }).hover();
@@ -72,7 +119,13 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
     if (!closing) await editor.screenshot('last');
     await editor.close();
   });
-  page.setDefaultTimeout(25_000);
+  page.setDefaultTimeout(45_000);
   await page.locator('.monaco-workbench').waitFor();
   return editor;
+}
+
+/** The control API of the gateway that holds a folder now. */
+export function clientOf(folder) {
+  const endpoint = readEndpoint(dataFolderOf(folder));
+  return createClient({ url: urlOf(endpoint), token: endpoint.token });
 }

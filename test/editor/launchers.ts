@@ -26,7 +26,7 @@ const desktop = {
         '--disable-updates',
         '--disable-telemetry',
         ...extraFlags,
-        folder,
+        folder ?? '--new-window',
       ],
       env: { ...TEST_ENV, ELECTRON_RUN_AS_NODE: undefined },
     });
@@ -68,7 +68,8 @@ function codeServer(binary) {
       await printed(server, /HTTP server listening/);
       const browser = await launchBrowser(join(profile, 'browser'), { colorScheme: 'dark' });
       const page = await browser.newPage();
-      await page.goto(`http://${address}/?folder=${encodeURIComponent(folder)}`);
+      const kind = folder?.endsWith('.code-workspace') ? 'workspace' : 'folder';
+      await page.goto(`http://${address}/?${folder ? `${kind}=${encodeURIComponent(folder)}` : 'ew=true'}`);
       return {
         page,
         async close() {

@@ -1,20 +1,18 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createClient } from '../../gateway/api/client.ts';
-import { dataFolderOf, readEndpoint, urlOf } from '../../gateway/store/endpoint.ts';
+import { dataFolderOf, readEndpoint } from '../../gateway/store/endpoint.ts';
 import { keepForSuite } from '../support/cleanup.ts';
 import { gone } from '../support/processes.ts';
 import { exampleFile, makeProject } from '../support/workspace.ts';
-import { makeProfile, openEditor } from './editor.ts';
+import { clientOf, makeProfile, openEditor } from './editor.ts';
 
 describe('the main job, in the editor, with the packaged extension', function () {
   // Each step goes on from the one before.
   this.bail(true);
   let folder, profile, editor, chat;
   const endpoint = () => readEndpoint(dataFolderOf(folder));
-  const bot = async () =>
-    (await createClient({ url: urlOf(endpoint()), token: endpoint().token })('listBots', {})).bots[0];
+  const bot = async () => (await clientOf(folder)('listBots', {})).bots[0];
   /** A bot that is killed before it confirms a message rightly gets it again. */
   const confirmed = async () => {
     while ((await bot()).queued > 0);

@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../gateway/core/errors.ts';
+import { describeMessage } from '../../gateway/core/message-text.ts';
+import { targetOf } from '../../webview/protocol.ts';
+import { titleOf } from '../chat-panel.ts';
+import type { ChatPanels } from '../chat-panels.ts';
+import { dotted, excerpt, forLabel } from '../plain-text.ts';
+import type { Project } from '../project.ts';
+
+const HITS_PER_PROJECT = 50;
+const TITLE = 'Search History';
+
+interface Hit extends vscode.QuickPickItem {
+  open(): void;
+}
+
+/** Searches every project's threads as the user types, and opens the chat at the message that they pick. */
+export function searchHistory(projects: Project[], panels: ChatPanels): void {
+  const pick = vscode.window.createQuickPick<Hit>();
+  pick.title = TITLE;
+  pick.placeholder = 'Words from any message';
+  pick.onDidChangeValue(async (typed) => {
+    const text = typed.trim();
+    pick.busy = true;
+    const { hits, note } = await search(projects, panels, text).catch((error: unknown) => ({
+      hits: [],
+      note: messageOf(error),
+    }));
+    if (pick.value !== typed) return;
+    Object.assign(pick, { items: hits, title: dotted(TITLE, note), busy: false });
+  });
+  pick.onDidAccept(() => {
+    const [hit] = pick.selectedItems;
+    if (!hit) return;
+    pick.hide();
+    hit.open();
+  });
+  pick.onDidHide(() => pick.dispose());
+  pick.show();
+}
+
+async function search(projects: Project[], panels: ChatPanels, q: string) {
+  const found: Hit[] = [];
+  let note: string | undefined;
+  if (!q) return { hits: found, note };
+  for (const project of projects.filter(({ link }) => link.state === 'up')) {
+    const { hits, hasMore } = await project.client('searchMessages', { q, limit: HITS_PER_PROJECT });
+    if (hasMore) note = `only the newest ${HITS_PER_PROJECT}`;
+    for (const { message, thread } of hits) {
+      const target = targetOf(thread);
+      const when = new Date(message.timestamp).toLocaleString();
+      found.push({
+        label: forLabel(excerpt(describeMessage(message), q)),
+        description: forLabel(message.author),
+        detail: forLabel(dotted(projects.length > 1 && project.name, titleOf(project, target), when)),
+        // The gateway has matched it, by rules that are not the list's.
+        alwaysShow: true,
+        open: () => panels.open(project, target, { threadId: thread.id, messageId: message.id }),
+      });
+    }
+  }
+  return { hits: found, note: found.length > 0 ? note : 'no message has that' };
+}

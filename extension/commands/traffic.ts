@@ -1,0 +1,20 @@
+import * as vscode from 'vscode';
+import { targetOf } from '../../webview/protocol.ts';
+import { titleOf } from '../chat-panel.ts';
+import type { ChatPanels } from '../chat-panels.ts';
+import type { Project } from '../project.ts';
+import type { CallRow, TrafficView } from '../traffic/view.ts';
+import { chooseThread } from './choices.ts';
+import type { Hint } from './hint.ts';
+
+export async function showChatTraffic(traffic: TrafficView, project: Project, hint: Hint): Promise<void> {
+  const thread = await chooseThread(project, hint);
+  traffic.narrow({ thread: { project, id: thread.id, title: titleOf(project, targetOf(thread)) } });
+  await vscode.commands.executeCommand('threadlab.traffic.focus');
+}
+
+/** A call that carries several messages leads to the first of them. */
+export async function revealCallInChat(panels: ChatPanels, { project, call }: CallRow): Promise<void> {
+  const thread = await chooseThread(project, { threadId: call.threadIds[0] });
+  panels.open(project, targetOf(thread), { threadId: thread.id, messageId: call.messageIds[0] });
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
+import { createInterface } from 'node:readline';
+import * as vscode from 'vscode';
+import type { Debug } from '../../gateway/bots/status.ts';
+import { LOOPBACK } from '../../gateway/store/endpoint.ts';
+
+export interface SessionOptions {
+  name: string;
+  folder: string;
+  extensionUri: vscode.Uri;
+  testRun?: vscode.TestRun;
+  /** Once the debugger is ready, and again after each press of its Restart button. */
+  onReady(debug: Debug): void;
+}
+
+export interface Session {
+  ended: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** A session of the editor's Node debugger, which processes that it did not launch can join. See anchor.ts. */
+export async function startSession(options: SessionOptions): Promise<Session> {
+  const secret = randomUUID();
+  const server = createServer((socket) => {
+    socket.on('error', () => {});
+    createInterface(socket).once('line', (line) => {
+      if (!line.startsWith(secret)) return void socket.destroy();
+      // Without its source maps, a handler would stop in the code that it was compiled to.
+      options.onReady({ env: { ...JSON.parse(line.slice(secret.length)), JITI_SOURCE_MAPS: '1' } });
+    });
+  });
+  await once(server.listen(0, LOOPBACK), 'listening');
+
+  const isOurs = ({ parentSession, configuration }: vscode.DebugSession) =>
+    !parentSession && configuration.env?.THREADLAB_ANCHOR_SECRET === secret;
+  let session: vscode.DebugSession | undefined;
+  let finish!: () => void;
+  const listeners = vscode.Disposable.from(
+    vscode.debug.onDidStartDebugSession((started) => isOurs(started) && (session = started)),
+    vscode.debug.onDidTerminateDebugSession((gone) => isOurs(gone) && finish()),
+  );
+  const ended = new Promise<void>((resolve) => (finish = resolve)).then(() => {
+    listeners.dispose();
+    server.close();
+  });
+
+  const env = {
+    THREADLAB_ANCHOR_PORT: String((server.address() as AddressInfo).port),
+    THREADLAB_ANCHOR_SECRET: secret,
+  };
+  const workspaceFolder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(options.folder));
+  try {
+    const configuration = { ...configurationFor(options), env };
+    // The debugger has already said why.
+    if (!(await vscode.debug.startDebugging(workspaceFolder, configuration, { testRun: options.testRun })))
+      throw new vscode.CancellationError();
+  } catch (error) {
+    finish();
+    throw error;
+  }
+  return {
+    ended,
+    async stop() {
+      // Without a session, this would stop everything that the user is debugging.
+      if (session) await vscode.debug.stopDebugging(session);
+    },
+  };
+}
+
+function configurationFor({ name, folder, extensionUri }: SessionOptions): vscode.DebugConfiguration {
+  const own = vscode.Uri.joinPath(extensionUri, 'dist');
+  return {
+    type: 'node',
+    request: 'launch',
+    name,
+    program: vscode.Uri.joinPath(own, 'anchor.cjs').fsPath,
+    cwd: folder,
+    skipFiles: ['<node_internals>/**', `${own.fsPath}/**`],
+    // A bot's sources can lie outside the workspace, as the demo's do.
+    resolveSourceMapLocations: ['**', '!**/node_modules/**'],
+    internalConsoleOptions: 'neverOpen',
+  };
+}

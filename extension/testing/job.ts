@@ -1,0 +1,81 @@
+import { addAbortListener, once } from 'node:events';
+import * as vscode from 'vscode';
+import type { Debug } from '../../gateway/bots/status.ts';
+import type { ParentMessage } from '../../gateway/cli/parent.ts';
+import { describeProblem } from '../../gateway/core/errors.ts';
+import { forkCli } from '../gateway-process.ts';
+import { forTerminal } from '../plain-text.ts';
+import type { Project } from '../project.ts';
+
+const KEPT_ERROR_LENGTH = 4000;
+
+/** One project's share of a test run. It runs the same commands as CI does, and sees that no test goes unjudged. */
+export class Job {
+  private readonly judged = new Set<vscode.TestItem>();
+
+  constructor(
+    private readonly project: Project,
+    readonly run: vscode.TestRun,
+    private readonly cancel: AbortSignal,
+    private readonly debug?: Debug,
+  ) {}
+
+  /** Answers once the command and its bots are gone. */
+  async command<Report extends { type: string }>(
+    args: string[],
+    tests: vscode.TestItem[],
+    onReport: (report: Report) => void,
+  ): Promise<void> {
+    if (this.cancel.aborted) return;
+    const env = { THREADLAB_DEBUG_ENV: this.debug && JSON.stringify(this.debug.env) };
+    const child = forkCli(this.project.home, args, env);
+    let problem: string | undefined;
+    let errors = '';
+    child.stderr
+      ?.setEncoding('utf8')
+      .on('data', (text) => (errors = (errors + text).slice(-KEPT_ERROR_LENGTH)));
+    child.on('message', (report: Report | ParentMessage) => {
+      if (report.type === 'failed' && 'problem' in report) problem = describeProblem(report.problem);
+      else if (!this.cancel.aborted) onReport(report as Report);
+    });
+    const cancelling = addAbortListener(this.cancel, () => child.connected && child.disconnect());
+    // A child that its parent has disconnected never reports `close`.
+    await Promise.all([once(child, 'exit'), once(child, 'disconnect')]).finally(cancelling[Symbol.dispose]);
+    if (this.cancel.aborted) return;
+    const reason = problem ?? `"threadlab ${args[0]}" ended without a result for this test.\n${errors}`;
+    for (const test of tests.filter((each) => !this.judged.has(each))) this.errored(test, messageFor(reason));
+  }
+
+  passed(test: vscode.TestItem, durationMs: number): void {
+    this.run.passed(this.judge(test), durationMs);
+  }
+
+  failed(test: vscode.TestItem, message: vscode.TestMessage, durationMs: number): void {
+    this.run.failed(this.judge(test), message, durationMs);
+  }
+
+  errored(test: vscode.TestItem, message: vscode.TestMessage): void {
+    this.run.errored(this.judge(test), message);
+  }
+
+  skipped(test: vscode.TestItem): void {
+    this.run.skipped(this.judge(test));
+  }
+
+  log(text: string, test?: vscode.TestItem): void {
+    this.run.appendOutput(`${forTerminal(text)}\n`.replaceAll('\n', '\r\n'), undefined, test);
+  }
+
+  private judge(test: vscode.TestItem): vscode.TestItem {
+    this.judged.add(test);
+    return test;
+  }
+}
+
+/** A plain string, never Markdown: it quotes what users and bots said. */
+export const messageFor = (text: string) => new vscode.TestMessage(forTerminal(text));
+
+export const withOutput = (text: string, output: string[]) =>
+  output.length > 0
+    ? `${text}\n\nThe bot’s last output:\n${output.map((line) => `  | ${line}`).join('\n')}`
+    : text;

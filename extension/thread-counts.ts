@@ -1,0 +1,89 @@
+import type * as vscode from 'vscode';
+import type { ThreadInfo } from '../gateway/api/schemas.ts';
+import { Emitter } from '../gateway/core/events.ts';
+import type { GatewayLink } from './gateway-link.ts';
+
+/** Only this many of a thread's newest messages are counted. */
+export const COUNTED_MESSAGES = 100;
+
+export interface Counts {
+  unread: number;
+  queued: number;
+}
+
+/** For each thread, the replies that no chat has shown yet, and the messages that wait for the bot. */
+export class ThreadCounts {
+  readonly changes = new Emitter<void>();
+  /** By thread, the newest message that has been on the screen. */
+  private seen?: Record<string, number>;
+  private counted = new Map<string, { basis: string; replyIds: number[]; queued: number }>();
+  private counting = Promise.resolve();
+
+  constructor(
+    private readonly link: Pick<GatewayLink, 'client' | 'overview'>,
+    private readonly memory: Pick<vscode.Memento, 'get' | 'update'>,
+    private readonly memoryKey: string,
+  ) {
+    this.seen = memory.get(memoryKey);
+    link.overview.changes.subscribe(() => {
+      // A gateway that is gone is reported elsewhere, and its return counts again.
+      this.counting = this.counting.then(() => this.count()).catch(() => {});
+    });
+  }
+
+  of(threadId: string): Counts {
+    const { replyIds = [], queued = 0 } = this.counted.get(threadId) ?? {};
+    return { unread: replyIds.filter((id) => id > this.seenIn(threadId)).length, queued };
+  }
+
+  get unread(): number {
+    return [...this.counted.keys()].reduce((sum, id) => sum + this.of(id).unread, 0);
+  }
+
+  markSeen(threadId: string, messageId: number): void {
+    if (messageId <= this.seenIn(threadId)) return;
+    this.remember({ ...this.seen, [threadId]: messageId });
+    this.changes.emit();
+  }
+
+  private seenIn(threadId: string): number {
+    return this.seen?.[threadId] ?? 0;
+  }
+
+  private remember(seen: Record<string, number>): void {
+    this.seen = seen;
+    void this.memory.update(this.memoryKey, seen);
+  }
+
+  private async count(): Promise<void> {
+    const { threads } = this.link.overview;
+    // What was said before this window first looked is history, not news.
+    if (!this.seen)
+      this.remember(Object.fromEntries(threads.map(({ id, lastMessage }) => [id, lastMessage?.id ?? 0])));
+    const counted: typeof this.counted = new Map();
+    let hasChanged = false;
+    for (const thread of threads.filter((candidate) => this.mayHaveNews(candidate))) {
+      const basis = `${thread.lastMessage?.id} ${thread.lastMessage?.delivery} ${thread.messageCount}`;
+      const known = this.counted.get(thread.id);
+      hasChanged ||= known?.basis !== basis;
+      counted.set(thread.id, known?.basis === basis ? known : { basis, ...(await this.read(thread)) });
+    }
+    hasChanged ||= counted.size !== this.counted.size;
+    this.counted = counted;
+    if (hasChanged) this.changes.emit();
+  }
+
+  private mayHaveNews({ id, lastMessage }: ThreadInfo): boolean {
+    return (
+      lastMessage !== undefined && (lastMessage.id > this.seenIn(id) || lastMessage.delivery === 'queued')
+    );
+  }
+
+  private async read({ id }: ThreadInfo) {
+    const { messages } = await this.link.client('readMessages', { id, limit: COUNTED_MESSAGES });
+    return {
+      replyIds: messages.filter(({ role }) => role === 'assistant').map((message) => message.id),
+      queued: messages.filter(({ delivery }) => delivery === 'queued').length,
+    };
+  }
+}

@@ -1,0 +1,108 @@
+import prettyMs from 'pretty-ms';
+import * as vscode from 'vscode';
+import type { Call } from '../../gateway/testing/traffic/schema.ts';
+import { PLATFORM_NAMES } from '../../webview/protocol.ts';
+import { icon } from '../icon.ts';
+import { dotted, preview } from '../plain-text.ts';
+import type { Project } from '../project.ts';
+import type { Projects } from '../projects.ts';
+
+const SHOWN_CALLS = 500;
+const REFRESH_GAP_MS = 200;
+
+export interface CallRow {
+  project: Project;
+  call: Call;
+}
+
+export interface TrafficFilter {
+  errors?: boolean;
+  thread?: { project: Project; id: string; title: string };
+}
+
+/** The latest calls between bots and platforms, newest first. The editor asks for them only while it shows. */
+export class TrafficView implements vscode.TreeDataProvider<CallRow> {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view = vscode.window.createTreeView('threadlab.traffic', { treeDataProvider: this });
+  private filter: TrafficFilter = {};
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly projects: Projects) {
+    projects.additions.subscribe(({ link }) =>
+      link.events.subscribe(({ type }) => {
+        if (['call', 'erased', 'connected', 'disconnected'].includes(type)) this.refreshSoon();
+      }),
+    );
+    projects.removals.subscribe((removed) => {
+      this.narrow(this.filter.thread?.project === removed ? { thread: undefined } : {});
+    });
+  }
+
+  narrow(changed: TrafficFilter): void {
+    const { errors, thread } = (this.filter = { ...this.filter, ...changed });
+    this.view.description = dotted(errors && 'errors', thread?.title);
+    void vscode.commands.executeCommand('setContext', 'threadlab.traffic.errorsOnly', Boolean(errors));
+    void vscode.commands.executeCommand('setContext', 'threadlab.traffic.oneThread', Boolean(thread));
+    this.changed.fire();
+  }
+
+  async getChildren(parent?: CallRow): Promise<CallRow[]> {
+    if (parent) return [];
+    const { errors, thread } = this.filter;
+    const rows: CallRow[] = [];
+    for (const project of thread ? [thread.project] : this.projects.all) {
+      const { calls } = await project
+        .client('listCalls', { errors, threadId: thread?.id, limit: SHOWN_CALLS })
+        // The status bar tells of a gateway that is down.
+        .catch(() => ({ calls: [] }));
+      rows.push(...calls.map((call) => ({ project, call })));
+    }
+    this.view.message =
+      rows.length >= SHOWN_CALLS ? `The newest ${SHOWN_CALLS}. Filter to see older calls.` : undefined;
+    return rows
+      .toSorted(({ call: a }, { call: b }) => b.startedAt - a.startedAt || b.id - a.id)
+      .slice(0, SHOWN_CALLS);
+  }
+
+  getTreeItem(row: CallRow): vscode.TreeItem {
+    const { id, bot, platform, direction, method, state, status, reason, startedAt, durationMs, faultId } =
+      row.call;
+    const outcome = dotted(
+      status?.toString(),
+      state !== 'done' && state,
+      durationMs !== undefined && prettyMs(Math.round(durationMs)),
+    );
+    const way = direction === 'to-bot' ? [PLATFORM_NAMES[platform], bot] : [bot, PLATFORM_NAMES[platform]];
+    return {
+      id: `${row.project.folder} ${id}`,
+      label: method,
+      description: dotted(outcome, faultId !== undefined && 'fault', reason ? preview(reason) : bot),
+      tooltip: [`${way.join(' → ')}, at ${new Date(startedAt).toLocaleTimeString()}`, outcome, reason ?? '']
+        .join('\n')
+        .trim(),
+      iconPath: iconOf(row.call),
+      contextValue: row.call.messageIds.length > 0 ? 'call.message' : 'call',
+      command: { command: 'threadlab.openCall', title: 'Open Call', arguments: [row] },
+    };
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.view.dispose();
+  }
+
+  private refreshSoon(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.changed.fire();
+    }, REFRESH_GAP_MS);
+  }
+}
+
+function iconOf({ state, status = 0, direction }: Call): vscode.ThemeIcon {
+  if (state === 'lost' || status >= 400) return icon('error', 'list.errorForeground');
+  if (state === 'held') return icon('debug-pause', 'list.warningForeground');
+  if (state === 'open') return icon('loading~spin');
+  return icon(direction === 'to-bot' ? 'arrow-down' : 'arrow-up');
+}

@@ -1,0 +1,149 @@
+import * as vscode from 'vscode';
+import type { BotInfo, ThreadInfo } from '../../gateway/api/schemas.ts';
+import type { BotState } from '../../gateway/bots/status.ts';
+import { describeProblem } from '../../gateway/core/errors.ts';
+import { describeFault } from '../../gateway/testing/faults/describe.ts';
+import { PLATFORM_NAMES } from '../../webview/protocol.ts';
+import { BOT_STATE_NAMES, countOf } from '../../webview/wording.ts';
+import { icon } from '../icon.ts';
+import { dotted, preview } from '../plain-text.ts';
+import type { Project } from '../project.ts';
+import { COUNTED_MESSAGES, type Counts } from '../thread-counts.ts';
+import { accountId, childrenOf, privateThreadsOf, type TreeNode } from './nodes.ts';
+
+const { Expanded, None } = vscode.TreeItemCollapsibleState;
+
+const BOT_ICONS: Record<BotState, vscode.ThemeIcon> = {
+  stopped: icon('circle-large-outline'),
+  starting: icon('loading~spin'),
+  running: icon('pass-filled', 'testing.iconPassed'),
+  stopping: icon('loading~spin'),
+  stalled: icon('warning', 'list.warningForeground'),
+  failed: icon('error', 'list.errorForeground'),
+  waiting: icon('plug'),
+};
+
+/** Labels, descriptions and tooltips are all plain strings, which the editor shows as they are. */
+export function itemFor(node: TreeNode): vscode.TreeItem {
+  const item = describe(node);
+  return { ...item, id: `${node.project.folder} ${item.id}` };
+}
+
+function describe(node: TreeNode): vscode.TreeItem {
+  const { project } = node;
+  const command = (name: string) => ({ command: `threadlab.${name}`, title: 'Open', arguments: [node] });
+  switch (node.kind) {
+    case 'project':
+      return projectItem(project);
+    case 'section':
+      return {
+        id: node.name,
+        label: node.name,
+        contextValue: `section.${node.name}`,
+        collapsibleState: Expanded,
+      };
+    case 'bot':
+      return { ...botItem(node.bot), command: command('openChat') };
+    case 'fault':
+      return {
+        id: `fault/${node.fault.id}`,
+        label: describeFault(node.fault),
+        iconPath: icon('zap', 'list.warningForeground'),
+        contextValue: 'fault',
+      };
+    case 'user': {
+      const { key, name, isConfigured } = node.user;
+      const threads = privateThreadsOf(project.overview, key);
+      const unread = threads.reduce((sum, { id }) => sum + project.counts.of(id).unread, 0);
+      const hasRecord = childrenOf(node).length > 0;
+      return {
+        // The editor remembers a row as collapsed by its id, and a user's first thread should show.
+        id: `user/${hasRecord}/${key}`,
+        label: name,
+        description: dotted(threads.length > 0 && countOf(threads.length, 'thread'), tally(unread, 'unread')),
+        iconPath: icon('account'),
+        contextValue: isConfigured ? 'user' : 'user.unlisted',
+        collapsibleState: hasRecord ? Expanded : None,
+      };
+    }
+    case 'transcript':
+      return {
+        id: `transcript/${node.user.key}`,
+        label: 'Transcript',
+        description: countOf(node.user.transcriptCount, 'entry', 'entries'),
+        iconPath: icon('book'),
+        contextValue: 'transcript',
+        command: command('showTranscript'),
+      };
+    case 'account': {
+      const [first] = node.threads;
+      return {
+        id: accountId(first),
+        label: PLATFORM_NAMES[first.platform],
+        description: `${first.platform === 'telegram' ? '' : '+'}${first.account} · ${countOf(node.threads.length, 'thread')}`,
+        iconPath: icon('device-mobile'),
+        collapsibleState: Expanded,
+      };
+    }
+    case 'thread':
+      return { ...threadItem(node.thread, project.counts.of(node.thread.id)), command: command('openChat') };
+  }
+}
+
+function projectItem({ name, folder, link, overview }: Project): vscode.TreeItem {
+  const problem = link.state === 'down' ? link.problem : overview.configProblem;
+  return {
+    id: 'project',
+    label: name,
+    description: link.state === 'starting' ? 'starting…' : problem?.message,
+    tooltip: problem ? describeProblem(problem) : folder,
+    iconPath: problem ? icon('warning', 'list.warningForeground') : icon('root-folder'),
+    contextValue: `project.${link.state}`,
+    collapsibleState: Expanded,
+  };
+}
+
+function botItem(bot: BotInfo): vscode.TreeItem {
+  const { name, state, queued, managed, isDebugging, pid, problem, platforms } = bot;
+  const isUp = state !== 'stopped' && (state !== 'failed' || pid !== undefined);
+  return {
+    id: `bot/${name}`,
+    label: name,
+    description: dotted(
+      BOT_STATE_NAMES[state],
+      isDebugging && 'debugging',
+      state !== 'running' && queued > 0 && `${queued} waiting`,
+    ),
+    tooltip: problem
+      ? describeProblem(problem)
+      : platforms.map((platform) => PLATFORM_NAMES[platform]).join(', '),
+    iconPath:
+      isDebugging && state === 'running' ? icon('debug', 'debugIcon.startForeground') : BOT_ICONS[state],
+    contextValue: managed ? `bot.${isUp ? 'up' : 'down'}` : 'bot.manual',
+  };
+}
+
+function threadItem(thread: ThreadInfo, { unread, queued }: Counts): vscode.TreeItem {
+  const { id, bot, platform, account, group, isBlocked, messageCount, lastMessage } = thread;
+  const lastTime = lastMessage ? `, the last on ${new Date(lastMessage.timestamp).toLocaleString()}` : '';
+  return {
+    id,
+    label: group?.title ?? bot,
+    description: dotted(
+      group && bot,
+      isBlocked && 'blocked',
+      tally(unread, 'unread'),
+      tally(queued, 'queued'),
+      preview(lastMessage?.text ?? ''),
+    ),
+    tooltip: `${PLATFORM_NAMES[platform]} ${group?.kind ?? 'account'} ${account}\n${countOf(messageCount, 'message')}${lastTime}`,
+    iconPath:
+      unread > 0
+        ? icon('comment-unread', 'list.highlightForeground')
+        : icon(group ? 'organization' : 'comment'),
+    contextValue: group ? 'group' : `thread.${isBlocked ? 'blocked' : 'open'}`,
+  };
+}
+
+const tally = (count: number, what: string) =>
+  count > 0 && `${count < COUNTED_MESSAGES ? count : `${COUNTED_MESSAGES - 1}+`} ${what}`;

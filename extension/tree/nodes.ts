@@ -1,0 +1,71 @@
+import type { Overview } from '../../gateway/api/overview.ts';
+import type { BotInfo, ThreadInfo, UserInfo } from '../../gateway/api/schemas.ts';
+import type { Fault } from '../../gateway/testing/faults/schema.ts';
+import type { Project } from '../project.ts';
+
+const SECTIONS = {
+  Bots: ({ bots }) => bots.map((bot) => ({ kind: 'bot', bot })),
+  Faults: ({ faults }) => faults.map((fault) => ({ kind: 'fault', fault })),
+  Groups: ({ threads }) => threads.filter(({ group }) => group).map((thread) => ({ kind: 'thread', thread })),
+  Users: ({ users }) => users.map((user) => ({ kind: 'user', user })),
+} satisfies Record<Section, (overview: Overview) => Row[]>;
+
+type Section = 'Bots' | 'Faults' | 'Groups' | 'Users';
+
+type Row =
+  | { kind: 'project' }
+  | { kind: 'section'; name: Section }
+  | { kind: 'fault'; fault: Fault }
+  | { kind: 'bot'; bot: BotInfo }
+  | { kind: 'user'; user: UserInfo }
+  | { kind: 'transcript'; user: UserInfo }
+  | { kind: 'account'; threads: [ThreadInfo, ...ThreadInfo[]] }
+  | { kind: 'thread'; thread: ThreadInfo };
+
+export type TreeNode = Row & { project: Project };
+
+/** A lone project needs no row of its own. */
+export function rootsOf(projects: Project[]): TreeNode[] {
+  const roots = projects.map((project): TreeNode => ({ kind: 'project', project }));
+  return roots.length === 1 ? roots.flatMap(childrenOf) : roots;
+}
+
+export function childrenOf(node: TreeNode): TreeNode[] {
+  const { project } = node;
+  return project.link.state === 'up' ? rowsUnder(node).map((row) => ({ ...row, project })) : [];
+}
+
+function rowsUnder(node: TreeNode): Row[] {
+  const { overview } = node.project;
+  switch (node.kind) {
+    case 'project':
+      return (Object.keys(SECTIONS) as Section[])
+        .filter((name) => name === 'Bots' || SECTIONS[name](overview).length > 0)
+        .map((name) => ({ kind: 'section', name }));
+    case 'section':
+      return SECTIONS[node.name](overview);
+    case 'user':
+      return recordOf(overview, node.user);
+    case 'account':
+      return node.threads.map((thread) => ({ kind: 'thread', thread }));
+    default:
+      return [];
+  }
+}
+
+function recordOf(overview: Overview, user: UserInfo): Row[] {
+  const accounts = new Map<string, Row & { kind: 'account' }>();
+  for (const thread of privateThreadsOf(overview, user.key)) {
+    const account = accounts.get(accountId(thread));
+    if (account) account.threads.push(thread);
+    else accounts.set(accountId(thread), { kind: 'account', threads: [thread] });
+  }
+  const hasRecord = accounts.size > 0 || user.transcriptCount > 0;
+  return hasRecord ? [{ kind: 'transcript', user }, ...accounts.values()] : [];
+}
+
+export const privateThreadsOf = (overview: Overview, user: string) =>
+  overview.threadsOf(user).filter(({ group }) => !group);
+
+export const accountId = ({ user, platform, account }: ThreadInfo) =>
+  `account/${platform}/${account}/${user}`;

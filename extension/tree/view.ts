@@ -1,0 +1,23 @@
+import * as vscode from 'vscode';
+import { countOf } from '../../webview/wording.ts';
+import type { Projects } from '../projects.ts';
+import { itemFor } from './items.ts';
+import { LiveTree } from './live-tree.ts';
+import { childrenOf, rootsOf, type TreeNode } from './nodes.ts';
+
+export function createTree(projects: Projects): vscode.Disposable {
+  const tree = new LiveTree<TreeNode>(
+    (node) => (node ? childrenOf(node) : rootsOf(vscode.workspace.isTrusted ? projects.all : [])),
+    itemFor,
+  );
+  const view = vscode.window.createTreeView('threadlab.tree', { treeDataProvider: tree });
+  projects.changes.subscribe(() => {
+    const [only] = projects.all.length === 1 ? projects.all : [];
+    const problem = only?.link.state === 'up' ? only.overview.configProblem : undefined;
+    const unread = projects.all.reduce((sum, { counts }) => sum + counts.unread, 0);
+    view.message = problem && `${problem.message} ${problem.fix}`;
+    view.badge = { value: unread, tooltip: countOf(unread, 'unread reply', 'unread replies') };
+    tree.update();
+  });
+  return view;
+}

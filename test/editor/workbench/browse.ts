@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { HOSTILE } from './scene.ts';
+
+export function browse(scene) {
+  let threadId;
+  const mint = async (user) =>
+    (await scene.client('desk', 'mintThread', { bot: 'desk', platform: 'whatsapp', user })).threadId;
+  const say = (text) => scene.client('desk', 'sendMessage', { id: threadId, text });
+
+  it('counts queued messages and unread replies, until a chat shows them', async () => {
+    const { editor, client } = scene;
+    threadId = await mint('ada');
+    await client('desk', 'stopBot', { name: 'desk' });
+    for (const text of [HOSTILE, 'two']) await say(text);
+    await editor.row('deskoffline · 2 waiting').waitFor();
+    await editor.row('desk2 queued · two').waitFor();
+    await client('desk', 'startBot', { name: 'desk' });
+    await editor.row('desk2 unread · noted: two').waitFor();
+    await editor.page.locator('.activitybar').getByRole('tab', { name: '2 unread replies' }).waitFor();
+    await editor.screenshot('unread');
+    await editor.row('desk2 unread').click();
+    await editor.row(/^desknoted: two/).waitFor();
+  });
+
+  it('finds an old message, shown as plain text, and jumps to it', async () => {
+    const { editor } = scene;
+    await editor.run('View: Close All Editors');
+    for (let count = 1; count <= 50; count++) await say(`filler ${count}`);
+    await editor.row('desk50 unread · noted: filler 50').waitFor();
+
+    await editor.run('Threadlab: Search History');
+    await editor.type('$(BUG) <B>');
+    const hits = editor.page.locator('.quick-input-list');
+    await hits.getByText(HOSTILE, { exact: true }).waitFor();
+    assert.equal(await hits.locator('.codicon-bug, b, a[href], a[data-href]').count(), 0);
+    await editor.screenshot('search');
+    await editor.pick(HOSTILE);
+    await editor.chat.root.locator('.found').getByText(HOSTILE, { exact: true }).waitFor();
+  });
+
+  it('opens two chats side by side, each with its own gateway', async () => {
+    const { editor, botRow } = scene;
+    await editor.menu(botRow('shop'), 'Open Chat to the Side');
+    await editor.pick('Lin');
+    const [left, right] = [editor.nthChat(0), editor.nthChat(1)];
+    await right.send('on the right');
+    await right.sees('echo: on the right');
+    await left.send('on the left');
+    await left.sees('noted: on the left');
+    await editor.screenshot('side-by-side');
+  });
+
+  it('adds, renames and removes users, and keeps the config’s comments', async () => {
+    const { editor, folders } = scene;
+    const config = () => readFileSync(join(folders.shop, 'threadlab.json'), 'utf8');
+    const before = config();
+    async function answer(prompt, text) {
+      await editor.page.getByText(prompt).waitFor();
+      await editor.type(text);
+      await editor.page.keyboard.press('Enter');
+    }
+
+    await editor.press(editor.row(/^Users/).first(), 'Add User');
+    await answer('The new user’s name', HOSTILE);
+    await editor.row(HOSTILE).waitFor();
+    assert.equal(await editor.row(HOSTILE).locator('.codicon-bug, b, a[href], a[data-href]').count(), 0);
+    assert.match(config(), /The people of the shop[^]*a regular[^]*"bug-b-x-b-y-/);
+
+    for (const [from, to] of [
+      ['Lin', 'Linnea'],
+      ['Linnea', 'Lin'],
+    ]) {
+      await editor.menu(editor.row(new RegExp(`^${from}1 thread`)), 'Rename User');
+      await answer('The name that bots see', to);
+      await editor.tab(`${to} · shop`).waitFor();
+    }
+
+    await editor.menu(editor.row(HOSTILE), 'Remove User');
+    await editor.page.getByRole('dialog').getByText(`Remove ${HOSTILE}`).waitFor();
+    await editor.confirm('Remove');
+    await editor.row(HOSTILE).waitFor({ state: 'detached' });
+    assert.equal(config(), before);
+  });
+}

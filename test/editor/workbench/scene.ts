@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import { BOT_TOKEN, makeFolder, makeProject } from '../../support/workspace.ts';
+import { clientOf, makeProfile, openEditor } from '../editor.ts';
+
+export const HOSTILE = '$(bug) <b>x</b> [y](command:workbench.action.closeAllEditors) javascript:alert(1)';
+
+const SHOP_CONFIG = `{
+  // The people of the shop
+  "users": [
+    { "key": "ada", "name": "Ada" }, // a regular
+    { "key": "lin", "name": "Lin" }
+  ],
+  "bots": [{ "name": "shop", "platforms": ["telegram"], "command": "npm start" }]
+}
+`;
+
+// The types take up lines that the compiled code does not have, so only a source map finds a breakpoint.
+export const SHOP_BOT = `import { Bot } from 'grammy';
+
+interface Order {
+  item: string;
+}
+
+const bot = new Bot('${BOT_TOKEN}');
+bot.on('message:text', async (ctx) => {
+  const order: Order = { item: ctx.message.text };
+  const answer: string = 'echo: ' + order.item;
+  await ctx.reply(answer);
+});
+bot.catch(({ message }) => console.error(message));
+process.once('SIGTERM', () => bot.stop());
+await bot.start({ drop_pending_updates: true });
+`;
+
+export const DESK_BOT = `import { writeFileSync } from 'node:fs';
+import type { Turn } from 'threadlab';
+
+writeFileSync('pid', String(process.pid));
+
+enum Mood {
+  Calm = 'noted',
+}
+
+export default async function (turn: Turn): Promise<void> {
+  if (turn.message.text === 'stumble' && turn.attempt === 1) process.exit(1);
+  const answer: string = Mood.Calm + ': ' + turn.message.text;
+  await turn.reply(answer);
+}
+`;
+
+export const lineOfReply = (source) => source.split('\n').findIndex((text) => text.includes('(answer)')) + 1;
+
+/** One window on three folders: a grammY bot in TypeScript, a handler, and one with no config. */
+export async function openScene() {
+  const shop = makeProject({
+    'threadlab.json': SHOP_CONFIG,
+    'package.json': { type: 'module', scripts: { start: 'tsx shop.ts' } },
+    'shop.ts': SHOP_BOT,
+  });
+  const desk = makeFolder({
+    'threadlab.json': { bots: [{ name: 'desk', platforms: ['telegram', 'whatsapp'], handler: './desk.ts' }] },
+    'desk.ts': DESK_BOT,
+  });
+  const notes = makeFolder({ 'todo.md': '' });
+  const folders = Object.entries({ Store: shop, Office: desk, Notes: notes }).map(([name, path]) => ({
+    name,
+    path,
+  }));
+  const workspace = join(makeFolder({ 'all.code-workspace': { folders } }), 'all.code-workspace');
+  const editor = await openEditor(await makeProfile({ 'files.simpleDialog.enable': true }), workspace);
+  await editor.page.setViewportSize({ width: 1400, height: 1000 });
+  await editor.status('Threadlab: 0/2 online').waitFor();
+  await editor.run('View: Show Threadlab');
+
+  const botRow = (name) => editor.row(new RegExp(`^${name}(online|offline|starting|stopping)`));
+  return {
+    editor,
+    folders: { shop, desk, notes },
+    client: (bot, ...call) => clientOf({ shop, desk }[bot])(...call),
+    botRow,
+    /** Leaves Ada's chat with the bot on Telegram as the only tab. */
+    async chatWith(bot) {
+      await editor.run('View: Close All Editors');
+      await editor.run('View: Show Threadlab');
+      await botRow(bot).click();
+      await editor.pick({ shop: 'Ada', desk: 'Telegram' }[bot]);
+      await editor.tab(`Ada · ${bot}`).waitFor();
+      await editor.chat.root.locator('[data-thread]').waitFor();
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gone } from '../../support/processes.ts';
+import { writeFiles } from '../../support/workspace.ts';
+import { DESK_BOT, HOSTILE, lineOfReply } from './scene.ts';
+
+const WRONG = `title: ${JSON.stringify(HOSTILE)}
+platforms: [telegram]
+steps:
+  - say: coffee
+  - expect: { equals: 'noted: cocoa', timeout: 1s }
+`;
+
+export function testExplorer(scene) {
+  const test = (name) => scene.editor.page.locator('.test-explorer').getByRole('treeitem', { name });
+
+  async function find(text) {
+    const { page, run } = scene.editor;
+    await run('View: Show Testing');
+    await page.locator('.testing-filter-wrapper .view-line').click();
+    await page.keyboard.press('ControlOrMeta+A');
+    await page.keyboard.type(text);
+  }
+
+  it('saves a chat as a scenario, which passes while the bot steps aside', async () => {
+    const { editor, client } = scene;
+    const { pid } = await client('desk', 'startBot', { name: 'desk' });
+    await scene.chatWith('desk');
+    await editor.chat.button('New chat').click();
+    await editor.chat.sees('No messages yet.');
+    await editor.chat.send('tea');
+    await editor.chat.sees('noted: tea');
+    await editor.chat.more('Save as scenario…');
+    await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+    await editor.line(/noted:.tea/).waitFor();
+
+    await editor.page.locator('.testing-run-glyph').click();
+    await editor.page.locator('.testing-run-glyph.codicon-testing-passed-icon').waitFor();
+    await gone(pid);
+    await editor.status('Threadlab: 1/2 online').waitFor();
+    await client('desk', 'stopBot', { name: 'desk' });
+  });
+
+  it('debugs a scenario, and cancels it', async () => {
+    const { editor, folders } = scene;
+    await editor.run('Test: Debug Tests in Current File');
+    await editor.pausedAt('desk.ts', lineOfReply(DESK_BOT), "'noted: tea'");
+    await editor.run('Test: Cancel Test Run');
+    await editor.page.locator('.debug-call-stack').getByRole('treeitem').first().waitFor({ state: 'hidden' });
+    await gone(Number(readFileSync(join(folders.desk, 'pid'), 'utf8')));
+    await editor.run('Remove All Breakpoints');
+  });
+
+  it('shows a failure at its line, with a diff, and a title as plain text', async () => {
+    const { editor, folders } = scene;
+    writeFiles(folders.desk, { 'wrong.chat.yaml': WRONG, 'typo.chat.yaml': 'steps:\n  - sya: hi\n' });
+    await editor.page.locator('.statusbar').getByRole('button', { name: 'Errors: 1' }).waitFor();
+    await find('alert');
+    const row = test(/alert/).first();
+    await row.getByText(HOSTILE).waitFor();
+    assert.equal(await row.locator('.codicon-bug, b, a[href], a[data-href]').count(), 0);
+    await editor.press(row, 'Run Test');
+    await test(/alert.*\(Failed\)/)
+      .first()
+      .waitFor();
+    await editor.openFile('wrong.chat.yaml');
+    await editor.run('Test: Go to Next Test Failure');
+    await editor.status(/^Ln 5,/).waitFor();
+    await editor.page
+      .locator('.monaco-diff-editor .original')
+      .getByText(/noted:.cocoa/)
+      .first()
+      .waitFor();
+    await editor.page
+      .locator('.monaco-diff-editor .modified')
+      .getByText(/noted:.coffee/)
+      .first()
+      .waitFor();
+    await editor.screenshot('scenario-failed');
+  });
+
+  it('runs a drill, and opens its finding as a conversation', async () => {
+    const { editor } = scene;
+    await editor.run('View: Close All Editors');
+    await find('offline-fresh');
+    await editor.press(test(/^offline-fresh/).first(), 'Run Test');
+    await editor.press(test(/^offline-fresh \(Failed\)/), 'Open Finding as Conversation');
+    await editor.tab('offline-fresh · shop · Telegram').waitFor();
+    await editor.chat.sees('Dropped by the bot, unread');
+    assert.equal(await editor.chat.composer.count(), 0);
+    await editor.screenshot('finding');
+  });
+}
