@@ -89,7 +89,8 @@ export class Projects {
   private create(folder: string, name: string): Project {
     const home = { folder, cliPath: this.context.asAbsolutePath('dist/cli.cjs'), log: this.log };
     const project = new Project(name, home, this.context.workspaceState);
-    for (const news of [project.link.stateChanges, project.overview.changes, project.counts.changes])
+    const { link, overview, counts, stores } = project;
+    for (const news of [link.stateChanges, overview.changes, counts.changes, stores.changes])
       news.subscribe(() => this.changes.emit());
     return project;
   }

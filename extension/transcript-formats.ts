@@ -1,15 +1,21 @@
 import type { TranscriptEntry } from '../gateway/core/model.ts';
 import { PLATFORM_NAMES } from '../webview/protocol.ts';
 
+/** A bot's own store can hold any role and platform, and a time that is no date. */
+type Entry = Pick<TranscriptEntry, 'bot' | 'text' | 'timestamp'> & { role: string; platform: string };
+
 export interface Transcript {
   key: string;
   name: string;
-  entries: TranscriptEntry[];
+  entries: Entry[];
 }
 
-function headingOf({ role, bot, platform, timestamp }: TranscriptEntry, name: string): string {
-  const speaker = { user: name, assistant: bot, system: `Note by ${bot}` }[role];
-  return `${new Date(timestamp).toISOString().slice(0, 19).replace('T', ' ')} UTC · ${PLATFORM_NAMES[platform]} · ${speaker}`;
+const nameOf = (key: string, names: Record<string, string>) => (Object.hasOwn(names, key) ? names[key] : key);
+
+function headingOf({ role, bot, platform, timestamp }: Entry, name: string): string {
+  const speaker = nameOf(role, { user: name, assistant: bot, system: `Note by ${bot}` });
+  const time = (new Date(timestamp).toJSON() as string | null)?.slice(0, 19).replace('T', ' ') ?? timestamp;
+  return `${time} UTC · ${nameOf(platform, PLATFORM_NAMES)} · ${speaker}`.replace(/\s+/g, ' ');
 }
 
 /** Text is indented, so that no message can pass for a heading. */

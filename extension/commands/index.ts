@@ -3,6 +3,7 @@ import { chatUrlOf } from '../../gateway/api/client.ts';
 import type { UserInfo } from '../../gateway/api/schemas.ts';
 import type { ChatPanels } from '../chat-panels.ts';
 import type { BotDebugger } from '../debug/bot-debugger.ts';
+import type { KeptDocuments, KeptRow } from '../kept-documents.ts';
 import { showError } from '../notifications.ts';
 import type { Outputs } from '../outputs.ts';
 import type { Project } from '../project.ts';
@@ -29,6 +30,7 @@ export interface Parts {
   panels: ChatPanels;
   outputs: Outputs;
   documents: TranscriptDocuments;
+  kept: KeptDocuments;
   traffic: TrafficView;
   calls: CallDocuments;
   debugging: BotDebugger;
@@ -51,7 +53,7 @@ export function registerCommands(parts: Parts): vscode.Disposable[] {
 }
 
 function commandsOf(parts: Parts): Record<string, Command> {
-  const { projects, panels, outputs, documents, traffic, calls, debugging, findings } = parts;
+  const { projects, panels, outputs, documents, traffic, calls, debugging, findings, kept } = parts;
   const whatIsInView = () => hintFrom(vscode.window.activeTextEditor?.document.uri) ?? panels.inView?.subject;
   const nothing = () => undefined;
 
@@ -144,6 +146,8 @@ function commandsOf(parts: Parts): Record<string, Command> {
     renameUser: connected(renameUser),
     removeUser: connected(removeUser),
     showTranscript: forUser((project, { key }) => documents.show(transcriptUri(project, key))),
+    showKeptTranscript: (row?: KeptRow) => row && kept.show(row),
+    readStore: forBot(({ stores }, name) => stores.read(name)),
     filterTranscript: forUser((project, user) => filterTranscript(documents, project, user)),
     exportTranscript: forUser(exportTranscript),
     clearTranscript: forUser(clearTranscript),

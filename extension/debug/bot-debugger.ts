@@ -54,9 +54,9 @@ export class BotDebugger {
     try {
       await project.client('restartBot', { name, debug });
     } catch (error) {
+      // The session goes on for a bot that fails, and for one that is paused so long that the request gives up.
+      if (['bot_failed', 'gateway_unavailable'].includes(problemOf(error).code)) return;
       showError(error, project.folder);
-      // A bot that fails is fixed and started again in the same session. Any other refusal ends it.
-      if (problemOf(error).code === 'bot_failed') return;
       project.link.debugged.delete(name);
       await this.stop(project, name);
     }

@@ -5,13 +5,14 @@ import { describeProblem } from '../../gateway/core/errors.ts';
 import { describeFault } from '../../gateway/testing/faults/describe.ts';
 import { PLATFORM_NAMES } from '../../webview/protocol.ts';
 import { BOT_STATE_NAMES, countOf } from '../../webview/wording.ts';
+import { nameBehind, sidesOf } from '../bot-stores.ts';
 import { icon } from '../icon.ts';
 import { dotted, preview } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { COUNTED_MESSAGES, type Counts } from '../thread-counts.ts';
 import { accountId, childrenOf, privateThreadsOf, type TreeNode } from './nodes.ts';
 
-const { Expanded, None } = vscode.TreeItemCollapsibleState;
+const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 
 const BOT_ICONS: Record<BotState, vscode.ThemeIcon> = {
   stopped: icon('circle-large-outline'),
@@ -85,6 +86,21 @@ function describe(node: TreeNode): vscode.TreeItem {
         collapsibleState: Expanded,
       };
     }
+    case 'store': {
+      const reading = project.stores.readings.get(node.bot.name);
+      return {
+        id: `store/${node.bot.name}`,
+        label: `Kept by ${node.bot.name}`,
+        description: reading && 'place' in reading ? reading.place : undefined,
+        iconPath: icon('database'),
+        contextValue: 'store',
+        collapsibleState: Collapsed,
+      };
+    }
+    case 'kept':
+      return { ...keptItem(node), command: command('showKeptTranscript') };
+    case 'note':
+      return { id: `note/${node.bot.name}`, label: '', description: node.text, tooltip: node.text };
     case 'thread':
       return { ...threadItem(node.thread, project.counts.of(node.thread.id)), command: command('openChat') };
   }
@@ -142,6 +158,17 @@ function threadItem(thread: ThreadInfo, { unread, queued }: Counts): vscode.Tree
         ? icon('comment-unread', 'list.highlightForeground')
         : icon(group ? 'organization' : 'comment'),
     contextValue: group ? 'group' : `thread.${isBlocked ? 'blocked' : 'open'}`,
+  };
+}
+
+function keptItem({ project, bot, kept }: TreeNode & { kind: 'kept' }): vscode.TreeItem {
+  const { summary, isOneSided } = sidesOf(kept);
+  return {
+    id: `kept/${bot.name}/${kept.shape}/${kept.userKey}`,
+    label: nameBehind(kept.userKey, project.overview) ?? preview(kept.userKey),
+    description: summary,
+    tooltip: `${kept.userKey}\n${summary}${isOneSided ? '\nThe bot has kept only one side of the conversation.' : ''}`,
+    iconPath: isOneSided ? icon('warning', 'list.warningForeground') : icon('book'),
   };
 }
 

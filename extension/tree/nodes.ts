@@ -1,6 +1,7 @@
 import type { Overview } from '../../gateway/api/overview.ts';
 import type { BotInfo, ThreadInfo, UserInfo } from '../../gateway/api/schemas.ts';
 import type { Fault } from '../../gateway/testing/faults/schema.ts';
+import type { KeptTranscript } from '../bot-stores.ts';
 import type { Project } from '../project.ts';
 
 const SECTIONS = {
@@ -20,7 +21,10 @@ type Row =
   | { kind: 'user'; user: UserInfo }
   | { kind: 'transcript'; user: UserInfo }
   | { kind: 'account'; threads: [ThreadInfo, ...ThreadInfo[]] }
-  | { kind: 'thread'; thread: ThreadInfo };
+  | { kind: 'thread'; thread: ThreadInfo }
+  | { kind: 'store'; bot: BotInfo }
+  | { kind: 'kept'; bot: BotInfo; kept: KeptTranscript }
+  | { kind: 'note'; bot: BotInfo; text: string };
 
 export type TreeNode = Row & { project: Project };
 
@@ -39,9 +43,14 @@ function rowsUnder(node: TreeNode): Row[] {
   const { overview } = node.project;
   switch (node.kind) {
     case 'project':
-      return (Object.keys(SECTIONS) as Section[])
-        .filter((name) => name === 'Bots' || SECTIONS[name](overview).length > 0)
-        .map((name) => ({ kind: 'section', name }));
+      return [
+        ...(Object.keys(SECTIONS) as Section[])
+          .filter((name) => name === 'Bots' || SECTIONS[name](overview).length > 0)
+          .map((name): Row => ({ kind: 'section', name })),
+        ...overview.bots.filter(({ hasStore }) => hasStore).map((bot): Row => ({ kind: 'store', bot })),
+      ];
+    case 'store':
+      return keptBy(node.bot, node.project);
     case 'section':
       return SECTIONS[node.name](overview);
     case 'user':
@@ -51,6 +60,16 @@ function rowsUnder(node: TreeNode): Row[] {
     default:
       return [];
   }
+}
+
+function keptBy(bot: BotInfo, { stores }: Project): Row[] {
+  const note = (text: string): Row[] => [{ kind: 'note', bot, text }];
+  const reading = stores.readings.get(bot.name);
+  if (!reading) return note('Reading…');
+  if ('problem' in reading) return note(`${reading.problem.message} ${reading.problem.fix}`);
+  const rows = reading.transcripts.map((kept): Row => ({ kind: 'kept', bot, kept }));
+  if (reading.hasMore) return [...rows, ...note('The store may hold more than these.')];
+  return rows.length > 0 ? rows : note('It holds no transcript.');
 }
 
 function recordOf(overview: Overview, user: UserInfo): Row[] {

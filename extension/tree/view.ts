@@ -11,6 +11,9 @@ export function createTree(projects: Projects): vscode.Disposable {
     itemFor,
   );
   const view = vscode.window.createTreeView('threadlab.tree', { treeDataProvider: tree });
+  view.onDidExpandElement(
+    ({ element }) => element.kind === 'store' && element.project.stores.read(element.bot.name),
+  );
   projects.changes.subscribe(() => {
     const [only] = projects.all.length === 1 ? projects.all : [];
     const problem = only?.link.state === 'up' ? only.overview.configProblem : undefined;

@@ -11,7 +11,7 @@ import { launcher } from './launchers.ts';
 export async function makeProfile(settings = {}) {
   const all = {
     'chat.disableAIFeatures': true,
-    'debug.openDebug': 'openOnSessionStart',
+    'debug.openDebug': 'neverOpen',
     'debug.toolBarLocation': 'commandCenter',
     'git.enabled': false,
     'typescript.disableAutomaticTypeAcquisition': true,

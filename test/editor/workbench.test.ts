@@ -5,6 +5,7 @@ import { debug } from './workbench/debug.ts';
 import { inspect } from './workbench/inspect.ts';
 import { openScene } from './workbench/scene.ts';
 import { shareWithAnotherWindow, start } from './workbench/start.ts';
+import { store } from './workbench/store.ts';
 import { testExplorer } from './workbench/test-explorer.ts';
 
 // A window is slow to open, so these share one, and each part goes on from the one before.
@@ -19,5 +20,6 @@ describe('a multi-root workspace in a remote window', function () {
   describe('Inspect', () => inspect(scene));
   describe('Debug', () => debug(scene));
   describe('Test', () => testExplorer(scene));
+  store(scene);
   describe('Start, in a second window', () => shareWithAnotherWindow(scene));
 });

@@ -29,8 +29,6 @@ export function debug(scene) {
       await editor.openFile(`${name}.ts`, line);
       await editor.run('Debug: Toggle Breakpoint');
       await editor.menu(scene.botRow(name), 'Debug Bot');
-      await editor.page.locator('.debug-call-stack').waitFor();
-      await editor.run('View: Show Threadlab');
       await editor.row(`${name}online · debugging`).waitFor();
       await sendAndResume('first', async () => {
         await editor.screenshot(`breakpoint-${name}`);

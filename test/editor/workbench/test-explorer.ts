@@ -45,6 +45,7 @@ export function testExplorer(scene) {
   it('debugs a scenario, and cancels it', async () => {
     const { editor, folders } = scene;
     await editor.run('Test: Debug Tests in Current File');
+    await editor.run('View: Show Run and Debug');
     await editor.pausedAt('desk.ts', lineOfReply(DESK_BOT), "'noted: tea'");
     await editor.run('Test: Cancel Test Run');
     await editor.page.locator('.debug-call-stack').getByRole('treeitem').first().waitFor({ state: 'hidden' });

@@ -1,0 +1,51 @@
+import * as vscode from 'vscode';
+import { describeProblem } from '../gateway/core/errors.ts';
+import { nameBehind, sidesOf, type KeptTranscript } from './bot-stores.ts';
+import { slugOf } from './plain-text.ts';
+import type { Projects } from './projects.ts';
+import { asText } from './transcript-formats.ts';
+import type { TreeNode } from './tree/nodes.ts';
+
+export const KEPT_SCHEME = 'threadlab-kept';
+
+export type KeptRow = TreeNode & { kind: 'kept' };
+type Subject = { folder: string; bot: string } & Pick<KeptTranscript, 'userKey' | 'shape'>;
+
+/** A transcript in a bot's own store, as a read-only document. It follows the last reading of that store. */
+export class KeptDocuments implements vscode.TextDocumentContentProvider {
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
+
+  constructor(private readonly projects: Projects) {
+    projects.additions.subscribe(({ stores }) =>
+      stores.changes.subscribe(() => {
+        for (const { uri } of vscode.workspace.textDocuments)
+          if (uri.scheme === KEPT_SCHEME) this.changed.fire(uri);
+      }),
+    );
+  }
+
+  async show({ project, bot, kept: { userKey, shape } }: KeptRow): Promise<void> {
+    const subject: Subject = { folder: project.folder, bot: bot.name, userKey, shape };
+    const path = `${slugOf(nameBehind(userKey, project.overview) ?? userKey)} kept by ${bot.name}.txt`;
+    await vscode.window.showTextDocument(
+      vscode.Uri.from({ scheme: KEPT_SCHEME, path, query: JSON.stringify(subject) }),
+    );
+  }
+
+  async provideTextDocumentContent({ query }: vscode.Uri): Promise<string> {
+    const { folder, bot, userKey, shape }: Subject = JSON.parse(query);
+    const project = this.projects.find(folder);
+    if (!project) return `${folder} is not open in this window.`;
+    const reading = project.stores.readings.get(bot) ?? (await project.stores.read(bot));
+    if ('problem' in reading) return describeProblem(reading.problem);
+    const kept = reading.transcripts.find((each) => each.userKey === userKey && each.shape === shape);
+    if (!kept) return `${reading.place} no longer holds this transcript.`;
+    const name = nameBehind(userKey, project.overview) ?? userKey;
+    const entries = kept.entries.map((entry) => ({ ...entry, bot }));
+    return asText(
+      { key: userKey, name, entries },
+      `As ${bot} kept it in ${reading.place}: ${sidesOf(kept).summary}`,
+    );
+  }
+}
