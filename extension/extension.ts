@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { KEPT_SCHEME, KeptDocuments } from './bot-store/documents.ts';
 import { CHAT_VIEW, ChatPanels, RECORDING_VIEW } from './chat-panels.ts';
 import { registerCommands } from './commands/index.ts';
 import { BotDebugger } from './debug/bot-debugger.ts';
@@ -20,6 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const projects = new Projects(context, (text) => outputs.gateway.append(text));
   const panels = new ChatPanels(projects, context);
   const documents = new TranscriptDocuments(projects);
+  const kept = new KeptDocuments(projects);
   const traffic = new TrafficView(projects);
   const calls = new CallDocuments(projects);
   const tests = new TestExplorer(projects, context.extensionUri);
@@ -42,12 +44,14 @@ export function activate(context: vscode.ExtensionContext): void {
       panels,
       outputs,
       documents,
+      kept,
       traffic,
       calls,
       debugging,
       findings: tests.findings,
     }),
     vscode.workspace.registerTextDocumentContentProvider(TRANSCRIPT_SCHEME, documents),
+    vscode.workspace.registerTextDocumentContentProvider(KEPT_SCHEME, kept),
     vscode.workspace.registerTextDocumentContentProvider(CALL_SCHEME, calls),
     vscode.window.registerWebviewPanelSerializer(CHAT_VIEW, panels),
     vscode.window.registerWebviewPanelSerializer(RECORDING_VIEW, panels),

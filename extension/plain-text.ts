@@ -1,3 +1,6 @@
+import type { Message } from '../gateway/core/message.ts';
+import { excerptOf } from '../webview/excerpt.ts';
+
 /** A notification turns [text](command:…) into a link. */
 export const forNotification = (text: string) => text.replaceAll('](', ']\u200b(');
 
@@ -9,11 +12,13 @@ export function preview(text: string, length = 60): string {
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
 
+export const previewOf = (message?: Message) => (message ? preview(excerptOf(message)) : '');
+
 /** Joins the parts that are there. */
 export const dotted = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' · ');
 
 /** A preview that starts shortly before the words that were searched for. */
-export function excerpt(text: string, wanted: string, lead = 30): string {
+export function previewAround(text: string, wanted: string, lead = 30): string {
   const start = text.toLowerCase().indexOf(wanted.toLowerCase()) - lead;
   // A cut must not fall inside a surrogate pair.
   return preview(start > 0 ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, '')}` : text, 3 * lead);

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Client } from '../gateway/api/client.ts';
 import type { Overview } from '../gateway/api/overview.ts';
 import { CONFIG_FILE } from '../gateway/config/file.ts';
-import { BotStores } from './bot-stores.ts';
+import { StoreReadings } from './bot-store/readings.ts';
 import { GatewayLink } from './gateway-link.ts';
 import type { GatewayHome } from './gateway-process.ts';
 import { ThreadCounts } from './thread-counts.ts';
@@ -15,7 +15,7 @@ export class Project {
   readonly client: Client;
   readonly overview: Overview;
   readonly counts: ThreadCounts;
-  readonly stores: BotStores;
+  readonly stores: StoreReadings;
 
   constructor(
     readonly name: string,
@@ -26,7 +26,7 @@ export class Project {
     this.link = new GatewayLink(home);
     this.client = this.link.client;
     this.overview = this.link.overview;
-    this.stores = new BotStores(this.client);
+    this.stores = new StoreReadings(this.link);
     this.counts = new ThreadCounts(this.link, memory, `seen ${this.folder}`);
   }
 

@@ -7,10 +7,10 @@ import type { Platform } from '../../gateway/core/model.ts';
 import { PLATFORM_NAMES, targetOf, type ChatTarget } from '../../webview/protocol.ts';
 import { BOT_STATE_NAMES } from '../../webview/wording.ts';
 import { titleOf } from '../chat-panel.ts';
-import { forLabel, preview } from '../plain-text.ts';
+import { forLabel, previewOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import type { Projects } from '../projects.ts';
-import { type Hint } from './hint.ts';
+import type { Hint } from './hint.ts';
 
 type Choice<Value> = vscode.QuickPickItem & { value: Value };
 
@@ -61,7 +61,7 @@ export async function chooseThread(project: Project, hint: Hint): Promise<Thread
     hint.threadId ? id === hint.threadId : bot === (hint.bot ?? bot) && user === (hint.user ?? user);
   const items = project.overview.threads.filter(fits).map((thread) => ({
     label: forLabel(titleOf(project, targetOf(thread))),
-    description: forLabel(preview(thread.lastMessage?.text ?? '')),
+    description: forLabel(previewOf(thread.lastMessage)),
     value: thread,
   }));
   if (items.length === 0)

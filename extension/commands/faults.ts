@@ -1,9 +1,8 @@
 import { fail } from '../../gateway/core/errors.ts';
-import { describeMessage } from '../../gateway/core/message-text.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import { describeFault } from '../../gateway/testing/faults/describe.ts';
 import { FAULT_PRESETS } from '../../webview/fault-presets.ts';
-import { forLabel, preview } from '../plain-text.ts';
+import { forLabel, previewOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { ask, choose, chooseBot, chooseThread } from './choices.ts';
 import type { Hint } from './hint.ts';
@@ -52,7 +51,7 @@ export async function redeliver(project: Project, hint: Hint): Promise<void> {
     .filter((message) => message.role === 'user' && hasArrived(message))
     .toReversed()
     .map((message) => ({
-      label: forLabel(preview(describeMessage(message))),
+      label: forLabel(previewOf(message)),
       description: new Date(message.timestamp).toLocaleString(),
       value: message.id,
     }));

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { chatUrlOf } from '../../gateway/api/client.ts';
 import type { UserInfo } from '../../gateway/api/schemas.ts';
+import type { KeptDocuments, KeptRow } from '../bot-store/documents.ts';
 import type { ChatPanels } from '../chat-panels.ts';
 import type { BotDebugger } from '../debug/bot-debugger.ts';
-import type { KeptDocuments, KeptRow } from '../kept-documents.ts';
 import { showError } from '../notifications.ts';
 import type { Outputs } from '../outputs.ts';
 import type { Project } from '../project.ts';

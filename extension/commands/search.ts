@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../gateway/core/errors.ts';
-import { describeMessage } from '../../gateway/core/message-text.ts';
+import { excerptOf } from '../../webview/excerpt.ts';
 import { targetOf } from '../../webview/protocol.ts';
 import { titleOf } from '../chat-panel.ts';
 import type { ChatPanels } from '../chat-panels.ts';
-import { dotted, excerpt, forLabel } from '../plain-text.ts';
+import { dotted, forLabel, previewAround } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 
 const HITS_PER_PROJECT = 50;
@@ -50,7 +50,7 @@ async function search(projects: Project[], panels: ChatPanels, q: string) {
       const target = targetOf(thread);
       const when = new Date(message.timestamp).toLocaleString();
       found.push({
-        label: forLabel(excerpt(describeMessage(message), q)),
+        label: forLabel(previewAround(excerptOf(message), q)),
         description: forLabel(message.author),
         detail: forLabel(dotted(projects.length > 1 && project.name, titleOf(project, target), when)),
         // The gateway has matched it, by rules that are not the list's.

@@ -5,9 +5,9 @@ import { describeProblem } from '../../gateway/core/errors.ts';
 import { describeFault } from '../../gateway/testing/faults/describe.ts';
 import { PLATFORM_NAMES } from '../../webview/protocol.ts';
 import { BOT_STATE_NAMES, countOf } from '../../webview/wording.ts';
-import { nameBehind, sidesOf } from '../bot-stores.ts';
+import { compare } from '../bot-store/comparison.ts';
 import { icon } from '../icon.ts';
-import { dotted, preview } from '../plain-text.ts';
+import { dotted, preview, previewOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { COUNTED_MESSAGES, type Counts } from '../thread-counts.ts';
 import { accountId, childrenOf, privateThreadsOf, type TreeNode } from './nodes.ts';
@@ -87,7 +87,7 @@ function describe(node: TreeNode): vscode.TreeItem {
       };
     }
     case 'store': {
-      const reading = project.stores.readings.get(node.bot.name);
+      const reading = project.stores.byBot.get(node.bot.name);
       return {
         id: `store/${node.bot.name}`,
         label: `Kept by ${node.bot.name}`,
@@ -150,7 +150,7 @@ function threadItem(thread: ThreadInfo, { unread, queued }: Counts): vscode.Tree
       isBlocked && 'blocked',
       tally(unread, 'unread'),
       tally(queued, 'queued'),
-      preview(lastMessage?.text ?? ''),
+      previewOf(lastMessage),
     ),
     tooltip: `${PLATFORM_NAMES[platform]} ${group?.kind ?? 'account'} ${account}\n${countOf(messageCount, 'message')}${lastTime}`,
     iconPath:
@@ -162,10 +162,10 @@ function threadItem(thread: ThreadInfo, { unread, queued }: Counts): vscode.Tree
 }
 
 function keptItem({ project, bot, kept }: TreeNode & { kind: 'kept' }): vscode.TreeItem {
-  const { summary, isOneSided } = sidesOf(kept);
+  const { name, summary, isOneSided } = compare(kept, bot.name, project.overview);
   return {
     id: `kept/${bot.name}/${kept.shape}/${kept.userKey}`,
-    label: nameBehind(kept.userKey, project.overview) ?? preview(kept.userKey),
+    label: preview(name),
     description: summary,
     tooltip: `${kept.userKey}\n${summary}${isOneSided ? '\nThe bot has kept only one side of the conversation.' : ''}`,
     iconPath: isOneSided ? icon('warning', 'list.warningForeground') : icon('book'),

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 
-const lookOf = ({ command: _, ...look }: vscode.TreeItem) => JSON.stringify(look);
+const lookOf = (item: vscode.TreeItem) => JSON.stringify({ ...item, command: undefined });
 
 /**
  * A tree that redraws only the rows that differ. While a row is redrawn, the editor forgets the rows below it,

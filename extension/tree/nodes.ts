@@ -1,7 +1,7 @@
 import type { Overview } from '../../gateway/api/overview.ts';
 import type { BotInfo, ThreadInfo, UserInfo } from '../../gateway/api/schemas.ts';
+import type { KeptTranscript } from '../../gateway/library/reader/schema.ts';
 import type { Fault } from '../../gateway/testing/faults/schema.ts';
-import type { KeptTranscript } from '../bot-stores.ts';
 import type { Project } from '../project.ts';
 
 const SECTIONS = {
@@ -64,7 +64,7 @@ function rowsUnder(node: TreeNode): Row[] {
 
 function keptBy(bot: BotInfo, { stores }: Project): Row[] {
   const note = (text: string): Row[] => [{ kind: 'note', bot, text }];
-  const reading = stores.readings.get(bot.name);
+  const reading = stores.byBot.get(bot.name);
   if (!reading) return note('Reading…');
   if ('problem' in reading) return note(`${reading.problem.message} ${reading.problem.fix}`);
   const rows = reading.transcripts.map((kept): Row => ({ kind: 'kept', bot, kept }));

@@ -12,7 +12,10 @@ export function createTree(projects: Projects): vscode.Disposable {
   );
   const view = vscode.window.createTreeView('threadlab.tree', { treeDataProvider: tree });
   view.onDidExpandElement(
-    ({ element }) => element.kind === 'store' && element.project.stores.read(element.bot.name),
+    ({ element: row }) => row.kind === 'store' && row.project.stores.follow(row.bot.name),
+  );
+  view.onDidCollapseElement(
+    ({ element: row }) => row.kind === 'store' && row.project.stores.unfollow(row.bot.name),
   );
   projects.changes.subscribe(() => {
     const [only] = projects.all.length === 1 ? projects.all : [];

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { describeProblem } from '../gateway/core/errors.ts';
-import { nameBehind, sidesOf, type KeptTranscript } from './bot-stores.ts';
-import { slugOf } from './plain-text.ts';
-import type { Projects } from './projects.ts';
-import { asText } from './transcript-formats.ts';
-import type { TreeNode } from './tree/nodes.ts';
+import { describeProblem } from '../../gateway/core/errors.ts';
+import type { KeptTranscript } from '../../gateway/library/reader/schema.ts';
+import { slugOf } from '../plain-text.ts';
+import type { Projects } from '../projects.ts';
+import { asText } from '../transcript-formats.ts';
+import type { TreeNode } from '../tree/nodes.ts';
+import { compare } from './comparison.ts';
 
 export const KEPT_SCHEME = 'threadlab-kept';
 
@@ -25,9 +26,10 @@ export class KeptDocuments implements vscode.TextDocumentContentProvider {
     );
   }
 
-  async show({ project, bot, kept: { userKey, shape } }: KeptRow): Promise<void> {
+  async show({ project, bot, kept }: KeptRow): Promise<void> {
+    const { userKey, shape } = kept;
     const subject: Subject = { folder: project.folder, bot: bot.name, userKey, shape };
-    const path = `${slugOf(nameBehind(userKey, project.overview) ?? userKey)} kept by ${bot.name}.txt`;
+    const path = `${slugOf(compare(kept, bot.name, project.overview).name)} kept by ${bot.name}.txt`;
     await vscode.window.showTextDocument(
       vscode.Uri.from({ scheme: KEPT_SCHEME, path, query: JSON.stringify(subject) }),
     );
@@ -37,15 +39,12 @@ export class KeptDocuments implements vscode.TextDocumentContentProvider {
     const { folder, bot, userKey, shape }: Subject = JSON.parse(query);
     const project = this.projects.find(folder);
     if (!project) return `${folder} is not open in this window.`;
-    const reading = project.stores.readings.get(bot) ?? (await project.stores.read(bot));
+    const reading = project.stores.byBot.get(bot) ?? (await project.stores.read(bot));
     if ('problem' in reading) return describeProblem(reading.problem);
     const kept = reading.transcripts.find((each) => each.userKey === userKey && each.shape === shape);
     if (!kept) return `${reading.place} no longer holds this transcript.`;
-    const name = nameBehind(userKey, project.overview) ?? userKey;
+    const { name, summary } = compare(kept, bot, project.overview);
     const entries = kept.entries.map((entry) => ({ ...entry, bot }));
-    return asText(
-      { key: userKey, name, entries },
-      `As ${bot} kept it in ${reading.place}: ${sidesOf(kept).summary}`,
-    );
+    return asText({ key: userKey, name, entries }, `As ${bot} kept it in ${reading.place}: ${summary}`);
   }
 }
