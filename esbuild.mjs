@@ -61,6 +61,12 @@ const results = await Promise.all([
     splitting: true,
     minifyWhitespace: false,
     external: ['grammy', '@whiskeysockets/baileys'],
+    // The process is the bot's: nothing here may listen for its signals or patch its fs.
+    alias: {
+      'when-exit': './gateway/library/stores/on-exit.cjs',
+      'signal-exit': './gateway/library/stores/on-exit.cjs',
+      'graceful-fs': 'node:fs',
+    },
     // For the bundled CommonJS packages, which require Node's own modules.
     banner: {
       js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);",

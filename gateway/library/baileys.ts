@@ -1,4 +1,5 @@
 // `threadlab/baileys`
+import type { IncomingMessage } from 'node:http';
 import type { WAMessage, WASocket } from '@whiskeysockets/baileys';
 import { LRUCache } from 'lru-cache';
 import { messageOf, refuse } from '../core/errors.ts';
@@ -54,6 +55,11 @@ export function connectBaileys(given: BaileysSocket, { inlet }: Continuity): voi
   socket.ev.on('messages.upsert', async ({ messages }) => {
     for (const message of messages) await take(message, 'sent');
   });
+
+  // Baileys does not notice an HTTP error in place of the upgrade, and would never report the socket closed.
+  socket.ws.on('unexpected-response', (_, { statusCode }: IncomingMessage) =>
+    socket.end(new Error(`WhatsApp answered ${statusCode} in place of a socket`)),
+  );
 
   const channel = whatsappChannel(socket, baileys, () => connection === 'open');
   socket.ev.on('connection.update', (update) => {

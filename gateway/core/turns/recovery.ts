@@ -6,6 +6,7 @@ import { answer, answersTo, runAttempt } from './attempt.ts';
 import { NOTICES } from './commands.ts';
 import { isRefusal, isTransient, isUnreachable, stackOf } from './failures.ts';
 import type { Job } from './program.ts';
+import { splitText } from './split-text.ts';
 
 /** After a longer attempt the user has waited enough, and an apology serves them better than a retry. */
 export const BRIEF_ATTEMPT_MS = 30_000;
@@ -54,9 +55,10 @@ export async function takeTurn(job: Job): Promise<TurnState> {
 
 /** The core's own word in the chat. It is said once, even if a crash makes the job run again. */
 export async function notify(job: Job, text: string): Promise<void> {
-  if (job.thread.isBlocked) return;
+  if (job.thread.isBlocked || answersTo(job).some(({ isNotice }) => isNotice)) return;
+  const { maxTextLength } = rulesOf(job.core.platforms, job.thread.platform);
   try {
-    if (!answersTo(job).some(({ isNotice }) => isNotice)) await answer(job, { text, isNotice: true });
+    for (const part of splitText(text, maxTextLength)) await answer(job, { text: part, isNotice: true });
   } catch (error) {
     if (job.signal.aborted) return;
     // What the platform refuses now, it would refuse at every later start too.

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Channel, Outgoing, Refusal, Target } from '../continuity/channel.ts';
 import type { Baileys } from './whatsapp-messages.ts';
 
-const ACK_TIMEOUT_MS = 20_000;
+const ACK_TIMEOUT_MS = 10_000;
 /** WhatsApp names no time to wait. */
 const RATE_LIMIT_PAUSE_MS = 2000;
 

@@ -67,7 +67,7 @@ export interface Inlet {
   hold(arrival: Arrival): void;
   /** Resolves once all that is held is stored. Rejects if the store is down. */
   flush(): Promise<void>;
-  /** Rejects if the store is down. */
+  /** Rejects if the store is down, or about to close. */
   ping(): Promise<void>;
   log(text: string): void;
 }

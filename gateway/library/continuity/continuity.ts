@@ -19,6 +19,9 @@ const CALL_TIMEOUT_MS = 5000;
 /** The embedded store may wait for the lock of a start that was killed. */
 const OPEN_TIMEOUT_MS = 20_000;
 
+const failClosed = () =>
+  fail('store_unavailable', 'The continuity is closed.', 'The next start takes new messages.');
+
 /** Opens the store, or rejects if it is down. Turns begin once a connector is attached. */
 export async function createContinuity(options: ContinuityOptions): Promise<Continuity> {
   const replica = await openReplica(options);
@@ -28,7 +31,7 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
   let isClosed = false;
 
   async function admit(arrival: Arrival): Promise<void> {
-    if (isClosed) fail('store_unavailable', 'The continuity is closed.', 'Stop the bot before closing it.');
+    if (isClosed) failClosed();
     const { platform, accounts, key } = arrival;
     const addresses = accounts.map((account) => `${platform}:${account}`);
     const threadId = await store.admit({
@@ -49,7 +52,7 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
     receive: async (arrival) => admit(check('inlet.receive', ArrivalShape, arrival)),
     hold: (arrival) => holding.add(check('inlet.hold', ArrivalShape, arrival)),
     flush: () => holding.flush(),
-    ping: () => store.ping(),
+    ping: async () => (closing ? failClosed() : store.ping()),
     log: program.log,
   };
 

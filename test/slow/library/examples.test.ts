@@ -1,0 +1,29 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { DRILL_IDS } from '../../../gateway/config/drill-ids.ts';
+import { makeLibraryProject } from '../../support/library.ts';
+import { runCli } from '../../support/processes.ts';
+import { exampleFile } from '../../support/workspace.ts';
+
+describe('the durable examples', () => {
+  // Telegram has one address for a user, no read receipts, echoes nothing, and repeats nothing to a bot that polls.
+  const cases = {
+    'durable-grammy': ['redelivery', 'self-echo', 'identity', 'silence'],
+    'durable-baileys': ['silence'],
+  };
+
+  for (const [example, inapplicable] of Object.entries(cases)) {
+    it(`${example} passes every drill that applies to it`, async () => {
+      const paths = ['durable-handler.mjs', `${example}/bot.mjs`, `${example}/threadlab.json`];
+      const project = makeLibraryProject(Object.fromEntries(paths.map((path) => [path, exampleFile(path)])));
+      const { code, stdout, stderr } = await runCli(join(project, example), 'check', '--json');
+      assert.equal(code, 0, stdout + stderr);
+      const { drills } = JSON.parse(stdout);
+      const others = drills.filter(
+        ({ id, verdict }) => verdict !== 'pass' && !(verdict === 'skipped' && inapplicable.includes(id)),
+      );
+      assert.deepEqual(others, []);
+      assert.equal(drills.length, DRILL_IDS.length);
+    });
+  }
+});
