@@ -51,6 +51,8 @@ export class Feed {
   /** The backlog's size, until the bot has been told that it is over. */
   private unannounced?: number;
   private backlogSentAt = 0;
+  /** Part of a backlog was sent after its end was announced. */
+  private isFlushOwed = false;
   private isStopped = false;
 
   constructor(private readonly link: Link) {
@@ -159,6 +161,10 @@ export class Feed {
 
   /** Without this, Baileys holds everything back for 30 s. */
   private endBacklog(): void {
+    // Its timer for a late backlog is spent after a first sync. It flushes after any live stanza, even an empty one.
+    if (this.isFlushOwed)
+      this.link.send(node('notification', { id: Date.now(), from: SERVER, type: 'server_sync' }));
+    this.isFlushOwed = false;
     if (this.unannounced === undefined) return;
     this.link.send(node('ib', { from: SERVER }, [node('offline', { count: this.unannounced })]));
     this.unannounced = undefined;
@@ -179,6 +185,7 @@ export class Feed {
   private transmit(flight: Flight): void {
     const { letter, isOffline, retries } = flight;
     if (isOffline) this.backlogSentAt = Date.now();
+    this.isFlushOwed ||= isOffline && this.unannounced === undefined;
     this.link.send(this.sealer.seal(letter, { offline: isOffline ? 1 : undefined }, retries));
     flight.isSent = true;
   }
