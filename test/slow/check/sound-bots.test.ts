@@ -7,7 +7,7 @@ describe('threadlab check, on a sound bot', () => {
     ['grammy', 'telegram', 'streaming', ['identity', 'redelivery', 'self-echo']],
     ['baileys', 'whatsapp', 'fast', []],
     ['cloud', 'whatsapp-cloud', 'parts', []],
-    ['handler', 'whatsapp', 'fast', []],
+    ['handler', 'whatsapp', 'fast', ['silence']],
   ]) {
     it(`passes every drill that can judge a ${kind} bot (${STYLE})`, async () => {
       const run = await check(await makeCheckedBot(kind, { env: { STYLE } }), '--platform', platform);
