@@ -49,7 +49,11 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   };
   const redirect = writeRedirectFiles(dataFolder, bot.name, join(assetFolder, 'preload.cjs'), target);
   const env = withRedirect(
-    npmRunPathEnv({ cwd, env: withDebugger({ ...inherited, ...own }, debug), addExecPath: false }),
+    npmRunPathEnv({
+      cwd,
+      env: withDebugger({ ...inherited, ...own, THREADLAB: '1' }, debug),
+      addExecPath: false,
+    }),
     redirect,
   );
 

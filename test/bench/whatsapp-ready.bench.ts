@@ -1,12 +1,12 @@
-import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { makeBaileysWorkspace } from '../support/baileys.ts';
 import { serve } from '../support/gateway.ts';
 import { launch, listening, printed } from '../support/processes.ts';
+import { interleave, mediansOf, report } from './measure.ts';
 
-const ROUNDS = 9;
+const ROUNDS = 15;
 const MAX_RATIO = 1.5;
 
 const BOT = `import { makeWASocket, useMultiFileAuthState } from '@whiskeysockets/baileys';
@@ -23,8 +23,6 @@ async function connect() {
   });
 }
 await connect();`;
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Without Threadlab: from the spawn until it has made its socket, which dials a silent server on loopback. */
 async function timeAlone(folder, port) {
@@ -49,25 +47,25 @@ async function timeReady(gateway) {
 }
 
 describe('a Baileys bot’s time until it is ready', () => {
-  it(`is at most ${MAX_RATIO} times its own start-up`, async () => {
+  it('against its own start-up', async () => {
     const folder = makeBaileysWorkspace({}, { 'bot.mjs': BOT });
     const gateway = await serve(folder);
     const port = await listening(createServer());
-    const times = { alone: [], pairing: [], login: [] };
-    // Interleaved, so that a change in the machine's load weighs on all three.
-    for (let round = 0; round < ROUNDS; round++) {
-      rmSync(join(folder, 'auth'), { recursive: true, force: true });
-      times.pairing.push(await timeReady(gateway));
-      times.login.push(await timeReady(gateway));
-      times.alone.push(await timeAlone(folder, port));
-    }
-
-    const ratioOf = (name) => median(times[name]) / median(times.alone);
-    const rowOf = (name) => [
-      name,
-      { ms: Math.round(median(times[name])), ratio: Number(ratioOf(name).toFixed(2)) },
-    ];
-    console.table(Object.fromEntries(Object.keys(times).map(rowOf)));
-    assert.ok(Math.max(ratioOf('login'), ratioOf('pairing')) <= MAX_RATIO);
+    const contestants = {
+      pairing() {
+        rmSync(join(folder, 'auth'), { recursive: true, force: true });
+        return timeReady(gateway);
+      },
+      login: () => timeReady(gateway),
+      alone: () => timeAlone(folder, port),
+    };
+    const { alone, login, pairing } = mediansOf(await interleave(contestants, { rounds: ROUNDS }));
+    report([
+      ['alone', alone, 'ms'],
+      ['login', login, 'ms'],
+      ['first start, with pairing', pairing, 'ms'],
+      ['login ÷ alone', login / alone, '', MAX_RATIO],
+      ['first start ÷ alone', pairing / alone, '', MAX_RATIO],
+    ]);
   });
 });

@@ -27,6 +27,13 @@ async function serveTree(options) {
 }
 
 describe('bot processes', () => {
+  it('can tell that they run under Threadlab', async () => {
+    const bot = `${ECHO}; console.log('THREADLAB is', process.env.THREADLAB);`;
+    const gateway = await serve(makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot }));
+    await gateway.call('startBot', SHOP);
+    assert.equal((await gateway.outputLine(/^THREADLAB is (.*)/))[1], '1');
+  });
+
   for (const signal of ['SIGTERM', 'SIGKILL']) {
     it(`a stop by ${signal} ends the whole tree`, async () => {
       const { gateway, tree } = await serveTree();
