@@ -1,3 +1,4 @@
+import pTimeout from 'p-timeout';
 import type { Ledger } from '../ledger.ts';
 import { TurnFailure } from './failures.ts';
 
@@ -9,19 +10,10 @@ interface Limits {
   isExcused?(): boolean;
 }
 
-/** Settles with the work, or rejects as soon as the signal aborts: a handler may never notice. */
-function unlessAborted<Result>(signal: AbortSignal, work: () => Result | Promise<Result>): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const onAbort = () => reject(signal.reason);
-    signal.addEventListener('abort', onAbort);
-    (async () => work())()
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', onAbort));
-  });
-}
-
-/** The same, with a deadline on the simulated clock. The work gets a signal that covers both. */
+/**
+ * Settles with the work, or rejects as soon as the signal aborts or the time is up on the simulated clock: a
+ * handler may never notice. The work gets a signal that covers both.
+ */
 export async function withDeadline<Result>(
   { ledger, signal, timeoutMs, isExcused }: Limits,
   work: (signal: AbortSignal) => Result | Promise<Result>,
@@ -34,7 +26,8 @@ export async function withDeadline<Result>(
   let cancel = ledger.after(timeoutMs, ring);
   const either = AbortSignal.any([signal, deadline.signal]);
   try {
-    return await unlessAborted(either, () => work(either));
+    either.throwIfAborted();
+    return await pTimeout(Promise.resolve(work(either)), { milliseconds: Infinity, signal: either });
   } finally {
     cancel();
   }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fail } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { IsoDate, PageSize } from '../history.ts';
 import { FileKind } from '../content.ts';
 import { MAX_FILE_BYTES } from '../limits.ts';
@@ -16,7 +16,7 @@ const Described = z.strictObject({
 });
 const Bytes = z.instanceof(Uint8Array).refine(({ length }) => length <= MAX_FILE_BYTES, 'is over 50 MiB');
 
-const ARGUMENTS = {
+export const ARGUMENTS = {
   reply: z.strictObject({
     text: z.string(),
     replyTo: z.int().optional(),
@@ -46,9 +46,20 @@ const ARGUMENTS = {
 };
 
 export function checkArguments<Name extends keyof typeof ARGUMENTS>(name: Name, given: unknown) {
-  const { data, error } = ARGUMENTS[name].safeParse(given ?? {});
+  const checked = checkCall(`turn.${name}`, ARGUMENTS[name], given ?? {}, 'See the Turn type.');
+  return checked as z.output<(typeof ARGUMENTS)[Name]>;
+}
+
+/** Names the call and the field that is wrong. A schema may bring a fix of its own. */
+export function checkCall<Schema extends z.ZodType>(
+  call: string,
+  schema: Schema,
+  given: unknown,
+  fix: string,
+): z.output<Schema> {
+  const { data, error } = schema.safeParse(given);
   const [issue] = error?.issues ?? [];
-  if (!issue) return data as z.output<(typeof ARGUMENTS)[Name]>;
-  const where = [`turn.${name}`, ...issue.path].join(': ');
-  return fail('invalid_request', `${where}: ${issue.message}.`, 'See the Turn type.');
+  if (!issue) return data as z.output<Schema>;
+  const ownFix = issue.code === 'custom' ? issue.params?.fix : undefined;
+  return refuse(`${[call, ...issue.path].join(': ')}: ${issue.message}.`, ownFix ?? fix);
 }

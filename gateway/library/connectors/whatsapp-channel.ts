@@ -1,5 +1,6 @@
 import type { AnyMessageContent, BinaryNode, WAMessage, WASocket } from '@whiskeysockets/baileys';
 import { LRUCache } from 'lru-cache';
+import pTimeout from 'p-timeout';
 import type { Channel, Outgoing, Refusal, Target } from '../continuity/channel.ts';
 import type { Baileys } from './whatsapp-messages.ts';
 
@@ -83,19 +84,14 @@ function judgeCode(code: number): Refusal {
 
 function watchForAck({ ws, ev }: WASocket, id: string) {
   let settle: (attrs?: BinaryNode['attrs']) => void;
-  let timer: NodeJS.Timeout | undefined;
   const settled = new Promise<BinaryNode['attrs'] | undefined>((resolve) => (settle = resolve));
   const onNode = ({ tag, attrs }: BinaryNode) => tag === 'ack' && settle(attrs);
   const onUpdate = ({ connection }: { connection?: string }) => connection === 'close' && settle();
   ws.on(`TAG:${id}`, onNode);
   ev.on('connection.update', onUpdate);
   return {
-    wait() {
-      timer = setTimeout(() => settle(), ACK_TIMEOUT_MS);
-      return settled;
-    },
+    wait: () => pTimeout(settled, { milliseconds: ACK_TIMEOUT_MS, message: false }),
     stop() {
-      clearTimeout(timer);
       ws.off(`TAG:${id}`, onNode);
       ev.off('connection.update', onUpdate);
     },

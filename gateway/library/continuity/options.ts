@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Config, HandlerSettings } from '../../config/schema.ts';
 import { FileKind } from '../../core/content.ts';
-import { Duration, DURATION_HINT } from '../../core/duration.ts';
-import { refuse } from '../../core/errors.ts';
-import { Platform, TranscriptRole } from '../../core/model.ts';
+import { Duration } from '../../core/duration.ts';
+import { Platform } from '../../core/model.ts';
+import { ARGUMENTS, checkCall } from '../../core/turns/arguments.ts';
 import type { Handler, IdentityResolver } from '../../core/turns/turn.ts';
 import type { StateAdapter } from '../stores/chat-sdk.ts';
 import type { Store } from '../stores/store.ts';
@@ -29,7 +29,7 @@ export const Options = HandlerSettings.extend({
   log: callable<(text: string) => void>().optional(),
 });
 
-const Id = z.string().regex(/^[^\0\p{Surrogate}]{1,256}$/u, 'must be 1 to 256 characters');
+export const Id = z.string().regex(/^[^\0\p{Surrogate}]{1,256}$/u, 'must be 1 to 256 characters');
 
 export const ArrivalShape = z.object({
   kind: z.enum(['message', 'edit', 'deletion', 'sent', 'echo']),
@@ -54,33 +54,16 @@ export const ArrivalShape = z.object({
 
 export const Whose = z.strictObject({ userKey: z.string().min(1) });
 
-export const EntryQuery = Whose.extend({
+export const EntryQuery = ARGUMENTS['transcripts.list'].extend({
+  ...Whose.shape,
   platforms: z.array(z.string()).optional(),
-  threadId: z.string().optional(),
-  roles: z.array(TranscriptRole).optional(),
-  limit: z.int().min(0).optional(),
 });
 
-export const NewEntry = Whose.extend({
-  role: TranscriptRole,
-  text: z.string().max(65_536),
+export const NewEntry = ARGUMENTS['transcripts.append'].extend({
+  ...Whose.shape,
   platform: Platform,
   threadId: z.string(),
-  platformMessageId: z.string().optional(),
-  formatted: z.json().optional(),
 });
 
-export function check<Schema extends z.ZodType>(
-  call: string,
-  schema: Schema,
-  given: unknown,
-): z.output<Schema> {
-  const { data, error } = schema.safeParse(given);
-  const [issue] = error?.issues ?? [];
-  if (!issue) return data as z.output<Schema>;
-  const isDuration = issue.code === 'custom' && issue.params?.fix === DURATION_HINT;
-  return refuse(
-    `${[call, ...issue.path].join(': ')}: ${issue.message}.`,
-    isDuration ? DURATION_HINT : 'See docs/library.md in the threadlab package.',
-  );
-}
+export const check = <Schema extends z.ZodType>(call: string, schema: Schema, given: unknown) =>
+  checkCall(call, schema, given, 'See docs/library.md in the threadlab package.');

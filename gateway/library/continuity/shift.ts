@@ -1,3 +1,4 @@
+import pTimeout from 'p-timeout';
 import { TurnRunner } from '../../core/turns/runner.ts';
 import type { Handler } from '../../core/turns/turn.ts';
 import type { Lease } from '../stores/store.ts';
@@ -54,10 +55,8 @@ export class Shift {
       };
       runner = new TurnRunner(set.core, { ...replica.program, handle }, outlet);
       await this.work();
-      await within(
-        replica.stopTimeout,
-        runner.drain().then(() => outlet.idle()),
-      );
+      const drained = runner.drain().then(() => outlet.idle());
+      await pTimeout(drained, { milliseconds: replica.stopTimeout, message: false });
       runner.close(true);
       clearInterval(heart);
       await set.release();
@@ -103,10 +102,4 @@ export class Shift {
       else this.wake();
     }, replica.beatMs);
   }
-}
-
-async function within(timeoutMs: number, work: Promise<void>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, timeoutMs)))]);
-  clearTimeout(timer);
 }

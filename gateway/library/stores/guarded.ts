@@ -1,3 +1,4 @@
+import pTimeout from 'p-timeout';
 import { messageOf, ThreadlabError } from '../../core/errors.ts';
 
 /**
@@ -6,16 +7,11 @@ import { messageOf, ThreadlabError } from '../../core/errors.ts';
  */
 export function guarded<Target extends object>(target: Target, name: string, timeoutMs: number): Target {
   async function guard(call: () => unknown): Promise<unknown> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
-    });
     try {
-      return await Promise.race([call(), late]);
+      const message = `no answer within ${timeoutMs / 1000} s`;
+      return await pTimeout(Promise.resolve(call()), { milliseconds: timeoutMs, message });
     } catch (error) {
       throw unavailable(name, error);
-    } finally {
-      clearTimeout(timer);
     }
   }
   return new Proxy(target, {
