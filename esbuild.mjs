@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const shared = {
@@ -88,3 +88,17 @@ writeFileSync(
 );
 // What went into each bundle, for the test of their licences.
 writeFileSync('.cache/metafiles.json', JSON.stringify(results.map(({ metafile }) => metafile)));
+writeFileSync('dist/licenses.txt', [...bundledPackages()].toSorted().map(noticeOf).join('\n\n'));
+
+function bundledPackages() {
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  return new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+}
+
+function noticeOf(folder) {
+  const { name, version, license, author } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
+  const texts = files.map((file) => readFileSync(`${folder}/${file}`, 'utf8').trim());
+  const body = texts.join('\n\n') || `It has no licence file. Its author is ${author?.name ?? author}.`;
+  return `===== ${name} ${version} (${license}) =====\n\n${body}\n`;
+}

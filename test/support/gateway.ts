@@ -4,8 +4,8 @@ import { onCleanup } from './cleanup.ts';
 import { CLI, launch, printed } from './processes.ts';
 
 /** Runs the built `threadlab serve` in a folder. Its bots start only when the test starts them. */
-export async function serve(folder, args = ['--no-start'], options = {}) {
-  const run = launch(process.execPath, [CLI, 'serve', '--json', ...args], { cwd: folder, ...options });
+export async function serve(folder, args = ['--no-start'], { cli = CLI, ...options } = {}) {
+  const run = launch(process.execPath, [cli, 'serve', '--json', ...args], { cwd: folder, ...options });
   const [firstLine] = await printed(run, /^\{.*\n/);
   const address = JSON.parse(firstLine);
   const gateway = new TestGateway(folder, run, address);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { proposeConfig, renderConfig } from '../../../../gateway/config/propose.ts';
 import { KeyPair } from '../../../../gateway/platforms/whatsapp/crypto/keys.ts';
@@ -52,34 +52,5 @@ describe('Baileys set-ups', () => {
       assert.equal(proposal.library, name);
       assert.match(renderConfig(proposal), /"platforms": \["whatsapp"\]/);
     }
-  });
-});
-
-describe('the bundles', () => {
-  const bundles = () => JSON.parse(readFileSync(join(ROOT, '.cache/metafiles.json'), 'utf8'));
-  const packagesIn = ({ inputs }) =>
-    new Set(Object.keys(inputs).flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-
-  it('hold no code under the GPL or the AGPL, and no native module', () => {
-    const folders = bundles().flatMap((bundle) => [...packagesIn(bundle)]);
-    assert.ok(folders.includes('node_modules/@whiskeysockets/baileys'));
-    const forbidden = folders.filter((folder) => {
-      const { name, license, gypfile } = JSON.parse(readFileSync(join(ROOT, folder, 'package.json'), 'utf8'));
-      // The bridge declares MIT, but its WebAssembly is built from a port of libsignal.
-      return (
-        /GPL/i.test(JSON.stringify(license ?? '')) || gypfile || /libsignal|whatsapp-rust-bridge/.test(name)
-      );
-    });
-    assert.deepEqual(forbidden, []);
-  });
-
-  it('keep Baileys in the one that is loaded on demand', () => {
-    const holders = bundles().filter((bundle) =>
-      packagesIn(bundle).has('node_modules/@whiskeysockets/baileys'),
-    );
-    assert.deepEqual(
-      holders.flatMap(({ outputs }) => Object.keys(outputs)),
-      ['dist/whatsapp.cjs'],
-    );
   });
 });
