@@ -104,7 +104,7 @@ export const CHAT_ACTIONS: Plans = {
     const patience = hasOld ? stage.finishing() : { isForOutput: true, timeoutMs: stage.timeoutMs() };
     const ending = ref === undefined ? await stage.watch.wait({ until: isNew, ...patience }) : undefined;
     const message = ending ? lookUp(chat, ref, usual) : await find(stage, chat, ref, usual);
-    log.onJudged();
+
     if (message && (labelsOf(message).includes(button) || !isKey())) {
       stage.story.add(`press ${performance.now()}`, `(${user} pressed ${quote(button)})`);
       return () => stage.client('pressButton', { ...on(chat, message), button });
@@ -144,7 +144,7 @@ export const CHAT_ACTIONS: Plans = {
     const missing = wanted.find((option) => !offered.includes(option));
     if (missing)
       unmet(chat, `a poll with the option ${quote(missing)}`, `it has ${offered.map(quote).join(', ')}`);
-    chat.log.onJudged();
+
     return () =>
       stage.client('vote', { ...on(chat, message), options: wanted.map((text) => offered.indexOf(text)) });
   },

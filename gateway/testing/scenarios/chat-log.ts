@@ -12,9 +12,11 @@ export const isFromUser = ({ role, service }: Message) => role === 'user' && !se
 
 const lookOf = ({ text, buttons, media }: Message) => [text, buttons, media];
 
+const idsOf = (outputs: Output[]) => new Set(outputs.flatMap(({ message }) => message?.id ?? []));
+
 /**
- * One chat, and how far the scenario has read it. Expectations look at a window, which opens with the first
- * action after the chat's previous expectation. So several actions in a row share one.
+ * One chat, and how far the scenario has read it. An expectation sees a window: what the bot has sent since
+ * the last action, or for an `early` one, since the last thing that was expected.
  */
 export class ChatLog {
   /** Both sides, as they are now. */
@@ -22,10 +24,14 @@ export class ChatLog {
   /** In real time, by message id. */
   readonly sentAt = new Map<number, number>();
   keyboard?: Keyboard;
-  private window: Output[] = [];
+  /** A user has acted, and nothing has been expected since. */
+  isAwaiting = false;
+  private readonly all: Output[] = [];
+  private start = 0;
+  private earlyStart = 0;
   private isJudged = false;
-  /** The last match in the window, and the expectations that it has met. */
-  private match = { index: 0, claims: new Set<string>() };
+  /** The last match, and the expectations that it has met. */
+  private match = { index: -1, claims: new Set<string>() };
   private accountedFor = 0;
 
   record(given: Message): void {
@@ -34,65 +40,73 @@ export class ChatLog {
     this.messages.set(message.id, message);
     if (!old) this.sentAt.set(message.id, performance.now());
     if (isFromBot(message) && !(old && isDeepStrictEqual(lookOf(old), lookOf(message))))
-      this.window.push({ message });
+      this.all.push({ message });
   }
 
   recordToast(toast: string): void {
-    this.window.push({ toast });
+    this.all.push({ toast });
   }
 
-  onAction(): void {
-    if (!this.isJudged) return;
-    this.window = [];
-    this.match = { index: 0, claims: new Set() };
-    this.accountedFor = 0;
+  /** An aside, such as a fault, leaves the window open for an answer that has yet to be looked at. */
+  onAction(isAside: boolean): void {
+    if (isAside && !this.isJudged) return;
+    this.start = this.all.length;
+    this.earlyStart = this.accountedFor;
     this.isJudged = false;
   }
 
   /** `isWhole`: the expectation has spoken for all that is in the window. */
   onJudged(isWhole = false): void {
     this.isJudged = true;
-    if (isWhole) this.accountedFor = this.window.length;
+    this.isAwaiting = false;
+    if (isWhole) this.accountedFor = this.all.length;
   }
 
   /** Every version of everything in the window. */
-  outputs(): Output[] {
-    return this.window;
+  outputs(isEarly = false): Output[] {
+    return this.all.slice(isEarly ? this.earlyStart : this.start);
   }
 
   /** Each message in the window once, as it is now. One that the bot has deleted is left out. */
-  latest(): Output[] {
-    const ids = new Set(this.window.flatMap(({ message }) => message?.id ?? []));
-    const messages = [...ids].map((id) => this.messages.get(id)!).filter(({ isDeleted }) => !isDeleted);
-    return [...messages.map((message) => ({ message })), ...this.window.filter(({ toast }) => toast)];
+  latest(isEarly = false): Output[] {
+    const outputs = this.outputs(isEarly);
+    const messages = Array.from(idsOf(outputs), (id) => this.messages.get(id)!).filter(
+      ({ isDeleted }) => !isDeleted,
+    );
+    return [...messages.map((message) => ({ message })), ...outputs.filter(({ toast }) => toast)];
   }
 
   /**
    * Finds the next output that passes, in order. Two expectations can both be about one message, unless
    * they are the same `claim`: saying a thing twice asks for two messages.
    */
-  take(claim: string, test: (output: Output) => boolean): Output | undefined {
-    const { index: from, claims } = this.match;
-    const spent = claims.has(claim) ? this.window[from] : undefined;
+  take(claim: string, test: (output: Output) => boolean, isEarly = false): Output | undefined {
+    const { index: last, claims } = this.match;
+    const from = last >= this.start ? last : isEarly ? last + 1 : this.start;
+    const spent = last === from && claims.has(claim) ? this.all[last] : undefined;
     const isSpent = (output: Output) =>
       output === spent || (spent?.message && spent.message.id === output.message?.id);
-    const index = this.window.findIndex((output, at) => at >= from && !isSpent(output) && test(output));
-    if (index < 0) return undefined;
-    this.match = { index, claims: new Set(index === from ? [...claims, claim] : [claim]) };
+    const index = from + this.all.slice(from).findIndex((output) => !isSpent(output) && test(output));
+    if (index < from) return undefined;
+    this.match = { index, claims: new Set(index === last ? [...claims, claim] : [claim]) };
     this.accountedFor = Math.max(this.accountedFor, index + 1);
-    return this.window[index];
+    return this.all[index];
   }
 
-  /** The outputs that the next expectation could still be about. */
+  /** What is in the window after the last match. */
   unmatched(): Output[] {
-    return this.window.slice(this.match.index + Math.min(this.match.claims.size, 1));
+    return this.all.slice(Math.max(this.start, this.match.index + 1));
+  }
+
+  /** What came after all that was expected, but before the window. */
+  missed(): Output[] {
+    return this.all.slice(Math.max(this.earlyStart, this.match.index + 1), this.start);
   }
 
   /** What came after all that was expected. The rest of a streamed answer is not news. */
   news(): Output[] {
-    const known = new Set(
-      this.window.slice(0, this.accountedFor).flatMap(({ message }) => message?.id ?? []),
-    );
-    return this.window.slice(this.accountedFor).filter(({ message }) => !message || !known.has(message.id));
+    const known = idsOf(this.all.slice(this.start, this.accountedFor));
+    const later = this.all.slice(Math.max(this.start, this.accountedFor));
+    return later.filter(({ message }) => !message || !known.has(message.id));
   }
 }

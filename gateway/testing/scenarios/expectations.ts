@@ -8,6 +8,7 @@ import { Unmet, type Stage } from './stage.ts';
 import type { Expect, StepFields } from './steps.ts';
 import { labelsOf, quote, showCounts, showOutput, showPart, showTests } from './wording.ts';
 
+const CAME_EARLY = 'One came before the last action: expect it there, or add "early: true".';
 const SHOWN_ITEMS = 20;
 /** A few too many can be placeholders that the bot will delete. This many is a bot that will not stop. */
 const RUNAWAY_SURPLUS = 10;
@@ -20,6 +21,8 @@ interface Subject<Item> {
   read(): Item[] | Promise<Item[]>;
   /** Also what items said before they were edited. */
   readVersions(): Item[] | Promise<Item[]>;
+  /** What a step would have seen, had it come before the last action. */
+  missed(): Item[];
   passes(item: Item): boolean;
   textOf(item: Item): string;
   show(item: Item): string;
@@ -72,8 +75,9 @@ async function requireCount<Item>(stage: Stage, step: Expect, subject: Subject<I
     : arrival === 'met'
       ? stage.explainUnfinished(ending, step)
       : stage.explain(ending, step);
+  const hint = found.length < least && subject.missed().some(subject.passes) ? ` ${CAME_EARLY}` : '';
   throw new Unmet(
-    `Expected ${expected} ${subject.place}, but ${why}.`,
+    `Expected ${expected} ${subject.place}, but ${why}.${hint}`,
     expected,
     listOf((await subject.read()).map(subject.show)),
   );
@@ -114,13 +118,19 @@ async function requireNext(
   const expected = `a ${subject.noun[0]}${showTests(step)}`;
   const claim = [expected, step.text, step.equals].join('\n');
   let found: Output | undefined;
-  const until = () => (found = log.take(claim, subject.passes));
+  const until = () => (found = log.take(claim, subject.passes, step.early));
   const ending = await stage.watch.wait({ until, isForOutput: true, timeoutMs: stage.timeoutMs(step) });
   if (found) return [found];
 
   const outputs = log.unmatched();
   const last = outputs.at(-1);
-  const why = `${stage.explain(ending, step)}.${last ? ` Its last was ${showOutput(last)}.` : ''}`;
+  const why = [
+    `${stage.explain(ending, step)}.`,
+    last && `Its last was ${showOutput(last)}.`,
+    subject.missed().some(subject.passes) && CAME_EARLY,
+  ]
+    .filter(Boolean)
+    .join(' ');
   // Plain text against plain text makes a diff that can be read.
   const text = step.equals ?? step.text;
   const isPlain = typeof text === 'string' && !step.buttons && !step.media;
@@ -145,8 +155,9 @@ export const EXPECTATIONS: {
     const subject: Subject<Output> = {
       noun: step.toast === undefined ? ['message', 'messages'] : ['notice', 'notices'],
       place: `to ${name}`,
-      read: () => log.latest(),
-      readVersions: () => log.outputs(),
+      read: () => log.latest(step.early),
+      readVersions: () => log.outputs(step.early),
+      missed: () => (step.early ? [] : log.missed()),
       passes: outputTester(step, log),
       textOf: ({ message, toast }) => (message ? describeMessage(message) : toast),
       show: showOutput,
@@ -176,6 +187,7 @@ export const EXPECTATIONS: {
       place: `in ${key}’s transcript`,
       read,
       readVersions: read,
+      missed: () => [],
       passes: ({ text }) => passes(text),
       textOf: ({ text }) => text,
       show: ({ role, text }) => `${quote(text)} (${role})`,

@@ -2,11 +2,13 @@ import type { Problem } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import { openThrowaway, requireNotRunning, type Throwaway } from '../throwaway.ts';
 import { CHAT_ACTIONS, type ChatAction } from './chat-actions.ts';
+import type { ChatLog } from './chat-log.ts';
 import { EXPECTATIONS, type Expectation } from './expectations.ts';
+import { LEAST_QUIET_MS } from './pace.ts';
 import type { StepFailure } from './report.ts';
 import { STAGE_ACTIONS, type StageAction } from './stage-actions.ts';
 import { Stage, Unmet, type StageOptions } from './stage.ts';
-import type { Step, Verb, Where } from './steps.ts';
+import { ASIDES, type Step, type Verb, type Where } from './steps.ts';
 import { printable } from './wording.ts';
 
 const SHOWN_OUTPUT_LINES = 15;
@@ -79,27 +81,47 @@ export class Run {
   }
 
   private async act(step: Step<ChatAction | StageAction>): Promise<void> {
-    await this.letCatchUp();
-    this.stage.actedAt = performance.now();
     await (isAmong(step, CHAT_ACTIONS) ? this.actInChat(step) : this.actOnStage(step));
-    this.stage.watch.touch();
+    this.stage.watch.pace.touch();
   }
 
   private async actInChat<Name extends ChatAction>(step: Step<Name>) {
     const chat = (this.stage.current = await this.stage.chatOf(step as Where));
+    await this.prepareFor(step.do, [chat.log]);
     const deed = await CHAT_ACTIONS[step.do](this.stage, step, chat);
-    chat.log.onAction();
+    this.begin(step.do, [chat.log]);
+    chat.log.isAwaiting = true;
     await deed();
   }
 
-  private actOnStage<Name extends StageAction>(step: Step<Name>) {
-    for (const log of this.stage.logs.values()) log.onAction();
-    return STAGE_ACTIONS[step.do](this.stage, step);
+  private async actOnStage<Name extends StageAction>(step: Step<Name>) {
+    const logs = [...this.stage.logs.values()];
+    await this.prepareFor(step.do, logs);
+    this.begin(step.do, logs);
+    await STAGE_ACTIONS[step.do](this.stage, step);
   }
 
-  private async letCatchUp(): Promise<void> {
+  private begin(verb: Verb, logs: ChatLog[]): void {
+    this.stage.actedAt = performance.now();
+    for (const log of logs) log.onAction(ASIDES.has(verb));
+  }
+
+  /** An answer that is still owed in a window that is about to close must not slip into the next. */
+  private async prepareFor(verb: Verb, logs: ChatLog[]): Promise<void> {
     const { stage } = this;
-    await stage.watch.letCatchUp(stage.quietMs(), stage.timeoutMs());
+    // A press and a vote wait for the very message that they need.
+    const isClosing = !ASIDES.has(verb) && verb !== 'press' && verb !== 'vote';
+    const isAnswerOwed = isClosing && logs.some(({ isAwaiting }) => isAwaiting);
+    // Under a fault the answer may never come, and to stop a bot at work is a test of its own.
+    const isPatient =
+      isAnswerOwed && stage.watch.faults.length === 0 && verb !== 'stop' && verb !== 'restart';
+    if (isPatient) await stage.watch.wait(stage.finishing());
+    await this.letCatchUp(isAnswerOwed);
+  }
+
+  private async letCatchUp(isAnswerOwed = false): Promise<void> {
+    const { stage } = this;
+    await stage.watch.letCatchUp(stage.quietMs() ?? LEAST_QUIET_MS, stage.timeoutMs(), isAnswerOwed);
     const [crash] = stage.watch.crashes;
     if (crash) throw new Unmet(crash.message, 'running', crash.message);
   }

@@ -42,7 +42,7 @@ const timeout = Wait.optional().describe('How long the bot may take. The default
 const patience = {
   timeout,
   quiet: Wait.optional().describe(
-    'How long the wire must be quiet for a bot to have finished. The default is 500ms.',
+    'How long the wire must be quiet for a bot to have finished. By default, a little over its longest pause so far.',
   ),
 };
 const message = z
@@ -167,6 +167,7 @@ export const STEP_SHAPES = {
     buttons: z.array(Text).optional().describe('It has buttons with these labels. An empty list means none.'),
     media: z.enum(Media.shape.kind.options.flatMap(({ options }) => options)).optional(),
     notBefore: Wait.optional().describe('It comes no sooner than this after the last action.'),
+    early: z.boolean().optional().describe('It may have come before the last action.'),
     toast: Part.optional().describe('The bot answers a press with a notice that holds this text.'),
     ...where,
     ...patience,
@@ -177,6 +178,12 @@ export const STEP_SHAPES = {
         'expects nothing',
         'Give it a text, in quotes if it starts with #. For any answer, give "atLeast: 1".',
       ),
+    )
+    .refine(
+      (fields) =>
+        fields.toast === undefined ||
+        given(fields, 'text', 'equals', 'matches', 'buttons', 'media', 'notBefore').length === 0,
+      mistake('is about both a notice and a message', 'Give "toast" an "expect" of its own.'),
     )
     .refine(hasOneCount, COUNTS_DISAGREE),
   'expect silence': step('The bot finishes, and says nothing more.', { ...where, ...patience }),

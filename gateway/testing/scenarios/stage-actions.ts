@@ -53,6 +53,7 @@ export const STAGE_ACTIONS: { [Name in StageAction]: (stage: Stage, step: Step<N
         (as ?? group) === undefined
           ? { platform: stage.options.platform }
           : { threadId: (await stage.chatOf({ as, in: group })).id };
+      stage.watch.wasRefused = false;
       await stage.client('addFault', FaultInput.parse({ bot: stage.bot, ...scope, ...fault }));
     },
     'clear faults': ({ client }, { held }) => client('clearFaults', { held }),

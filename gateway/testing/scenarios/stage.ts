@@ -8,9 +8,9 @@ import type { Cast } from './cast.ts';
 import { ChatLog } from './chat-log.ts';
 import type { Patience, PlatformName, Where } from './steps.ts';
 import { Story } from './story.ts';
-import { BotWatch, type Ending } from './watch.ts';
+import { BotWatch, type Ending, type Wait } from './watch.ts';
 
-const DEFAULTS = { timeout: '10s', quiet: '500ms' };
+const DEFAULT_TIMEOUT = '10s';
 
 export interface StageOptions extends Patience {
   cast: Cast;
@@ -110,19 +110,19 @@ export class Stage {
   }
 
   timeoutMs({ timeout }: Patience = {}): number {
-    return this.options.debug
-      ? Infinity
-      : parseDuration(timeout ?? this.options.timeout ?? DEFAULTS.timeout)!;
+    return this.options.debug ? Infinity : parseDuration(timeout ?? this.options.timeout ?? DEFAULT_TIMEOUT)!;
   }
 
-  quietMs({ quiet }: Patience = {}): number {
-    return parseDuration(quiet ?? this.options.quiet ?? DEFAULTS.quiet)!;
+  /** The quiet time, where the step or the scenario sets one. */
+  quietMs({ quiet = this.options.quiet }: Patience = {}): number | undefined {
+    return quiet === undefined ? undefined : parseDuration(quiet);
   }
 
   /** A wait until the bot has finished. A handler says when its turn ends, so it need not be quiet. */
-  finishing(patience: Patience = {}) {
+  finishing(patience: Patience = {}): Wait {
     const isKnown = this.options.cast.bot.handler && patience.quiet === undefined;
-    return { quietMs: isKnown ? 0 : this.quietMs(patience), timeoutMs: this.timeoutMs(patience) };
+    const quietMs = () => (isKnown ? 0 : (this.quietMs(patience) ?? this.watch.pace.quietMs));
+    return { quietMs, timeoutMs: this.timeoutMs(patience) };
   }
 
   /** Why a wait ended without what it was for, to follow "Expected …, but". */

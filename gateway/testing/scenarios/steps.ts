@@ -19,7 +19,7 @@ export interface Where {
 export interface Patience {
   /** How long the bot may take. The default is "10s". */
   timeout?: DurationText;
-  /** How long the wire must be quiet before a wire bot counts as finished. The default is "500ms". */
+  /** How long a wire bot must be quiet to count as finished. By default, a little over its longest pause so far. */
   quiet?: DurationText;
 }
 
@@ -83,6 +83,8 @@ export interface Expect extends Where, Patience, TextTest, Counts {
   toast?: string | RegExp;
   /** It comes no sooner than this after the last action, in real time. */
   notBefore?: DurationText;
+  /** It may have come before the last action. */
+  early?: boolean;
 }
 
 export interface ExpectTranscript extends TextTest, Counts, Patience {
@@ -212,6 +214,17 @@ export const MAIN_FIELDS = {
 } as const satisfies { [Name in Verb]?: keyof StepFields[Name] };
 
 export const mainFieldOf = (verb: Verb) => (MAIN_FIELDS as Partial<Record<Verb, string>>)[verb];
+
+/** The actions after which an expectation can still be about the answer to the action before. */
+export const ASIDES = new Set<Verb>([
+  'fault',
+  'clear faults',
+  'redeliver',
+  'disconnect',
+  'start',
+  'new chat',
+  'new group',
+]);
 
 export interface ScenarioUser {
   key: string;

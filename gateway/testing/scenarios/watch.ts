@@ -4,6 +4,7 @@ import type { BotState } from '../../bots/status.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Problem } from '../../core/errors.ts';
 import type { Fault } from '../faults/schema.ts';
+import { Pace } from './pace.ts';
 
 /** The end of a queue, of a quiet spell or of a typing indicator has no event, so a wait looks again this often. */
 const LOOK_AGAIN_MS = 20;
@@ -14,7 +15,7 @@ export type Ending = 'met' | 'finished' | 'crashed' | 'timed-out';
 export interface Wait {
   until?(): unknown;
   /** Also ends once the bot has finished, for which a wire bot must be quiet this long. */
-  quietMs?: number;
+  quietMs?: () => number;
   /** Also ends once the bot can send nothing more: it is stopped, or its handler's turns are over. */
   isForOutput?: boolean;
   timeoutMs: number;
@@ -22,6 +23,7 @@ export interface Wait {
 
 /** Follows what the bot is doing, so that steps can wait on it. */
 export class BotWatch {
+  readonly pace = new Pace();
   state: BotState = 'stopped';
   faults: Fault[] = [];
   /** Those that no step has expected. */
@@ -30,9 +32,7 @@ export class BotWatch {
   queued = 0;
   /** A fault has refused a call, and no step has waited for that yet. */
   wasRefused = false;
-  private activeAt = 0;
   private busyAt = 0;
-  private readonly typingUntil = new Map<string, number>();
   private wake?: () => void;
   private eventCount = 0;
 
@@ -48,24 +48,13 @@ export class BotWatch {
     if (event.type === 'call' && event.call.faultId && (event.call.status ?? 0) >= 400)
       this.wasRefused = true;
     if (event.type === 'faults') this.faults = event.faults;
-    if (event.type === 'typing') this.typingUntil.set(event.threadId, performance.now() + event.durationMs);
-    if (event.type === 'message' && event.message.role === 'assistant')
-      this.typingUntil.delete(event.message.threadId);
-    // Polls, pings and the bot's own chores concern no chat, and go on for ever.
-    if (
-      event.type === 'call' ? event.call.threadIds.length > 0 : /^(message|draft|toast|bot$)/.test(event.type)
-    )
-      this.touch();
+    this.pace.onEvent(event);
     if (event.type === 'output') return;
     this.eventCount++;
     this.wake?.();
   }
 
-  touch(): void {
-    this.activeAt = performance.now();
-  }
-
-  isHolding(kind: 'hold' | 'delay'): boolean {
+  private isHolding(kind: 'hold' | 'delay'): boolean {
     return this.faults.some((fault) => fault.kind === kind && fault.held > 0);
   }
 
@@ -74,32 +63,30 @@ export class BotWatch {
   }
 
   /**
-   * Lets the bot finish with what it has, as a person would before going on. Long work is not waited out,
-   * so a scenario can interrupt it.
+   * Lets the bot take what it has been sent. Long work is not waited out, so a scenario can interrupt it.
+   * `isAnswerOwed`: a wire bot may confirm first and answer afterwards.
    */
-  async letCatchUp(quietMs: number, timeoutMs: number): Promise<void> {
+  async letCatchUp(quietMs: number, timeoutMs: number, isAnswerOwed: boolean): Promise<void> {
     const isCutOff = () =>
       this.isHolding('hold') ||
       this.faults.some(({ method, kind }) => method === 'deliver' && /hold|refuse|cut/.test(kind));
-    const isQuiet = () => performance.now() - this.activeAt >= quietMs;
-    await this.wait({
-      until: () => this.queued === 0 || this.isDown || isCutOff() || isQuiet(),
-      timeoutMs,
-    });
+    const isQuiet = () => performance.now() - this.pace.activeAt >= quietMs;
+    const isDone = () => this.queued === 0 && (!isAnswerOwed || this.bot.handler);
+    await this.wait({ until: () => isDone() || this.isDown || isCutOff() || isQuiet(), timeoutMs });
   }
 
   async wait({ until, quietMs, isForOutput, timeoutMs }: Wait): Promise<Ending> {
-    const deadline = performance.now() + timeoutMs + (quietMs ?? 0);
+    const deadline = performance.now() + timeoutMs;
     for (;;) {
       this.signal?.throwIfAborted();
-      const [seen, isLate] = [this.eventCount, performance.now() > deadline];
+      const [seen, isLate] = [this.eventCount, performance.now() > deadline + (quietMs?.() ?? 0)];
       // The queue is read first: all that the bot sent before it emptied has been heard by then.
       this.queued = (await this.client('listBots', {})).bots[0]!.queued;
       if (this.isBusy()) this.busyAt = performance.now();
       if (await until?.()) return 'met';
       if (this.crashes.length > 0) return 'crashed';
       if (isForOutput && (this.isDown || (this.bot.handler && this.queued === 0))) return 'finished';
-      if (quietMs !== undefined && this.hasFinished(quietMs, isLate)) return 'finished';
+      if (quietMs && this.hasFinished(quietMs(), isLate)) return 'finished';
       if (isLate) return 'timed-out';
       if (seen === this.eventCount) await this.nextEvent();
     }
@@ -116,9 +103,9 @@ export class BotWatch {
   /** Typing promises more, though it is a promise that bots break. */
   private hasFinished(quietMs: number, isLate: boolean): boolean {
     if (this.isDown) return true;
-    const now = performance.now();
-    const isTyping = !this.bot.handler && [...this.typingUntil.values()].some((end) => end > now);
-    return !this.isBusy() && (isLate || !isTyping) && now - Math.max(this.activeAt, this.busyAt) >= quietMs;
+    const isTyping = !this.bot.handler && this.pace.isTyping;
+    const quietForMs = performance.now() - Math.max(this.pace.activeAt, this.busyAt);
+    return !this.isBusy() && (isLate || !isTyping) && quietForMs >= quietMs;
   }
 
   private nextEvent(): Promise<void> {

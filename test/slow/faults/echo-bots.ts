@@ -3,12 +3,18 @@ import { freePort } from '../../support/webhook.ts';
 import { BOT_TOKEN, makeHandlerWorkspace, makeWorkspace } from '../../support/workspace.ts';
 
 // Each answers "echo" and the text, survives a refusal, and has no defence against anything else.
+// With ECHO_AFTER_MS, a wire bot takes that long over it.
+
+const THINK = `if (process.env.ECHO_AFTER_MS) await new Promise((resolve) => setTimeout(resolve, process.env.ECHO_AFTER_MS));`;
 
 const grammy = (start) => `
   import { createServer } from 'node:http';
   import { Bot, webhookCallback } from 'grammy';
   const bot = new Bot('${BOT_TOKEN}');
-  bot.on('message:text', (ctx) => ctx.reply('echo ' + ctx.message.text).catch((error) => console.log('failed:', error.message)));
+  bot.on('message:text', async (ctx) => {
+    ${THINK}
+    await ctx.reply('echo ' + ctx.message.text).catch((error) => console.log('failed:', error.message));
+  });
   ${start}`;
 
 const CLOUD = `
@@ -18,6 +24,7 @@ const CLOUD = `
     const { entry } = await json(request);
     response.end();
     for (const { from, text } of entry.flatMap(({ changes }) => changes[0].value.messages ?? [])) {
+      ${THINK}
       const body = JSON.stringify({ messaging_product: 'whatsapp', to: from, type: 'text', text: { body: 'echo ' + text.body } });
       const headers = { authorization: 'Bearer real', 'content-type': 'application/json' };
       await fetch('https://graph.facebook.com/v25.0/1065/messages', { method: 'POST', headers, body }).then(
@@ -27,30 +34,31 @@ const CLOUD = `
     }
   }).listen(process.env.PORT, '127.0.0.1');`;
 
-async function withPort(source, settings) {
+async function withPort(source, env, settings) {
   const PORT = await freePort();
-  const bot = { command: 'node bot.mjs', env: { PORT }, ...settings(`http://127.0.0.1:${PORT}`) };
+  const bot = { command: 'node bot.mjs', env: { PORT, ...env }, ...settings(`http://127.0.0.1:${PORT}`) };
   return makeWorkspace(bot, { 'bot.mjs': source });
 }
 
 export const ECHO_BOTS = {
   polling: {
     platform: 'telegram',
-    workspace: () => withPort(grammy('bot.start();'), () => ({})),
+    workspace: (env) => withPort(grammy('bot.start();'), env, () => ({})),
   },
   webhook: {
     platform: 'telegram',
-    workspace: () =>
+    workspace: (env) =>
       withPort(
         grammy(`createServer(webhookCallback(bot, 'http')).listen(process.env.PORT, '127.0.0.1');`),
+        env,
         (url) => ({ webhook: { url, secretToken: 'hush' } }),
       ),
   },
   cloud: {
     platform: 'whatsapp-cloud',
-    workspace: () => withPort(CLOUD, (url) => ({ platforms: ['whatsapp-cloud'], webhook: { url } })),
+    workspace: (env) => withPort(CLOUD, env, (url) => ({ platforms: ['whatsapp-cloud'], webhook: { url } })),
   },
-  socket: { platform: 'whatsapp', workspace: () => makeBaileysWorkspace() },
+  socket: { platform: 'whatsapp', workspace: (env) => makeBaileysWorkspace({ env }) },
   handler: {
     platform: 'telegram',
     workspace: () =>

@@ -74,7 +74,8 @@ async function chat(gateway, ids, deeds, texts) {
       if (!/invalid_request|unknown_message/.test(error.problem?.code)) throw error;
     });
     // The end of a queue has no event.
-    while ((await gateway.bot()).queued > 0) await delay(5);
+    for (let bot; (bot = await gateway.bot()).queued > 0; await delay(5))
+      assert.equal(bot.state, 'running', JSON.stringify(bot.problem));
   }
 }
 

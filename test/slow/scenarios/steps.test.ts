@@ -38,6 +38,17 @@ describe('the steps, with a grammY bot', () => {
     await lab.expectSilence();
   });
 
+  it('takes no answer to an earlier action for one to the last, unless it is told to', async () => {
+    await lab.say('teal');
+    await lab.say('red');
+    await lab.expect({ count: 1, not: 'teal' });
+    await unmet(lab.expect('teal', soon), /One came before the last action/);
+    await lab.expect('teal', { early: true });
+    await lab.say('blue');
+    await lab.advance('1h');
+    await unmet(lab.expect('blue', soon), /none came/);
+  });
+
   it('waits for a bot that is slower than the quiet time before it judges silence', async () => {
     for (const command of ['/slow', '/later']) {
       await lab.say(command);
@@ -86,15 +97,15 @@ describe('the steps, with a grammY bot', () => {
 
   it('sends media, edits, reacts and redelivers', async () => {
     await lab.say('Look', { photo: 'cat.png' });
-    await lab.say({ file: 'data:text/plain,hello' });
     await lab.expect('photo: Look');
+    await lab.say({ file: 'data:text/plain,hello' });
     await lab.expect('file: bare');
     await lab.say('tea', { replyTo: 'photo:' });
     await lab.redeliver();
     await lab.expect('said tea (a reply)', { count: 2 });
     await lab.edit('coffee');
-    await lab.react('👍');
     await lab.expect('now coffee');
+    await lab.react('👍');
     await lab.expect('reacted 👍');
     await assert.rejects(lab.say({ photo: 'dog.png' }), /There is no file .*dog.png/);
   });

@@ -21,7 +21,7 @@ const stop = (signal: StopSignal) => ({ signal: signal === 'SIGTERM' ? undefined
 /** Turns markers into steps. It must be given them, and the users' messages, in order. */
 export class MarkerSteps {
   /** In the record. A scenario always begins with the bot running. */
-  private isUp: boolean;
+  isUp: boolean;
   private hasCrashed = false;
   private hasBegun = false;
   private typedResets = 0;

@@ -5,7 +5,7 @@ import { labelsOf } from '../wording.ts';
 import { durationText, MarkerSteps } from './marker-steps.ts';
 import type { Recording } from './recording.ts';
 import { timelineOf, type Answer, type Moment } from './timeline.ts';
-import { arrange, type Turn } from './turns.ts';
+import { hurriedIn, type Turn } from './turns.ts';
 import { UserSteps } from './user-steps.ts';
 import { testFor, varyingPartsOf } from './varying.ts';
 
@@ -36,6 +36,7 @@ class Script {
   private readonly opened = new Map<string, Step<'new chat'>>();
   private readonly typed = new Set<string>();
   private causedAt = -Infinity;
+  private wasUp = true;
 
   constructor(
     private readonly recording: Recording,
@@ -58,11 +59,7 @@ class Script {
     const isSequel = /restart|expect exit/.test(this.turns[last + 1]?.step.do ?? '');
     this.turns.length = last + (isSequel ? 2 : 1);
 
-    const steps = arrange(
-      this.turns,
-      (answers, current) => this.expectationsFor(answers, current),
-      (turn, next) => this.silenceAfter(turn, next),
-    );
+    const steps = this.arrange();
     if (!steps.some((step) => step.do.startsWith('expect')))
       steps.push({ do: bot.state === 'running' ? 'expect running' : 'expect silence' });
     const keys = thread.group?.members.map(({ user }) => user) ?? [thread.user];
@@ -81,8 +78,25 @@ class Script {
     return { scenario, notes: [...this.notes] };
   }
 
+  /** Each action, followed by what is expected of it. */
+  private arrange(): Step[] {
+    const hurried = hurriedIn(this.turns);
+    let current: string | undefined;
+    return this.turns.flatMap((turn, index): Step[] => {
+      current = turn.threadId ?? current;
+      const early = hurried.has(turn) || undefined;
+      const expectations = this.expectationsFor(turn.answers, current).map((step) => ({ ...step, early }));
+      return [
+        turn.step,
+        ...expectations,
+        ...(this.isSilentAfter(index) ? [{ do: 'expect silence' } as const] : []),
+      ];
+    });
+  }
+
   private take(moment: Moment): void {
     const { at } = moment;
+    this.wasUp = this.markers.isUp;
     if (moment.type === 'answer') {
       this.users.onMessage(moment.message);
       this.turns.at(-1)?.answers.push(moment);
@@ -113,7 +127,7 @@ class Script {
   }
 
   private add(step: Step, at: number, threadId?: string): void {
-    this.turns.push({ step, at, threadId, answers: [] });
+    this.turns.push({ step, at, threadId, wasUp: this.wasUp, answers: [] });
   }
 
   private open({ id, group, platform, native }: Thread, at: number): void {
@@ -159,8 +173,8 @@ class Script {
   }
 
   /** `current` is the thread that an expectation is about unless it says otherwise. */
-  private expectationsFor(answers: Answer[], current: string | undefined): Step[] {
-    const steps: Step[] = [];
+  private expectationsFor(answers: Answer[], current: string | undefined): Step<'expect'>[] {
+    const steps: Step<'expect'>[] = [];
     for (const [threadId] of this.threads) {
       const own = answers.filter(({ message }) => message.threadId === threadId);
       if (own.length === 0 || !(this.opened.has(threadId) || this.recording.thread.group)) continue;
@@ -169,7 +183,7 @@ class Script {
       const tests = isWorded
         ? own.flatMap((answer) => (answer.isFinal && this.testOf(answer.message)) || [])
         : [];
-      steps.push(...tests.map((test): Step => ({ do: 'expect', ...test, ...where })));
+      steps.push(...tests.map((test): Step<'expect'> => ({ do: 'expect', ...test, ...where })));
       // Later steps may need a message whose wording at this point is not known.
       const kept = new Set(own.filter(({ message }) => !message.isDeleted).map(({ message }) => message.id))
         .size;
@@ -194,12 +208,14 @@ class Script {
   }
 
   /** That a restart brought nothing back is worth keeping, where the record leaves no doubt of it. */
-  private silenceAfter({ step, at, answers }: Turn, next: Turn | undefined): boolean {
+  private isSilentAfter(index: number): boolean {
+    const [before, next] = [this.turns[index - 1], this.turns[index + 1]];
+    const { step, at, answers } = this.turns[index]!;
     const { bot, now } = this.recording;
     const isSettled =
       (next?.at ?? now) - (answers.at(-1)?.at ?? at) >= SETTLED_MS && next?.step.do !== 'advance';
     if (!next) return isSettled && bot.queued === 0 && bot.state === 'running' && !this.options.anyWording;
-    return isSettled && step.do === 'restart' && answers.length === 0;
+    return isSettled && step.do === 'restart' && answers.length === 0 && Boolean(before?.answers.length);
   }
 
   /** Three times the slowest answer, if the usual is less. */

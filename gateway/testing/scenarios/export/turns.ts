@@ -3,6 +3,8 @@ import type { Answer } from './timeline.ts';
 
 /** Messages this close together can be parts of one answer, whatever came between them. */
 const ONE_ANSWER_MS = 1000;
+/** What has had no answer for this long is not waiting for one. */
+const LONGEST_DEBT_MS = 60_000;
 
 /** An action, and what the bot sent before the next one. */
 export interface Turn {
@@ -10,54 +12,43 @@ export interface Turn {
   at: number;
   /** Absent for what was done to the bot. */
   threadId?: string;
+  /** The bot was running just before it. */
+  wasUp: boolean;
   answers: Answer[];
 }
 
 /**
- * Puts expectations between the actions. Where a user cut into an answer, a replay may hear that answer out
- * first. There they are put off until after the action, since actions in a row share one window.
+ * The turns whose answers may be to something earlier. A replay lets the bot finish before each action,
+ * so there they can come before it.
  */
-export function arrange(
-  turns: Turn[],
-  expectationsFor: (answers: Answer[], current: string | undefined) => Step[],
-  isSilentAfter: (turn: Turn, next: Turn | undefined) => boolean,
-): Step[] {
-  const mayHaveCutIn = cutsIn(turns);
-  const steps: Step[] = [];
-  let owed: Answer[] = [];
-  let current: string | undefined;
-  for (const [index, turn] of turns.entries()) {
-    const next = turns[index + 1];
-    current = turn.threadId ?? current;
-    steps.push(turn.step);
-    owed.push(...turn.answers);
-    // A press needs its message, and closes the window itself.
-    if (mayHaveCutIn[index + 1] && !/press|vote/.test(next!.step.do)) continue;
-
-    steps.push(...expectationsFor(owed, current));
-    owed = [];
-    const wasAnswered = !next || (turns[index - 1]?.answers.length ?? 0) > 0;
-    if (wasAnswered && isSilentAfter(turn, next)) steps.push({ do: 'expect silence' });
-  }
-  return steps;
+export function hurriedIn(turns: Turn[]): Set<Turn> {
+  return new Set([...aheadOfAnswers(turns), ...amidAnswers(turns)]);
 }
 
-/** For each turn: whether what followed it can be the rest of the answer before it. */
-function cutsIn(turns: Turn[]): boolean[] {
-  let lastAt = -Infinity;
-  const gaps = turns.map(({ answers }) => {
-    const before = lastAt;
-    lastAt = answers.at(-1)?.at ?? lastAt;
-    return (answers[0]?.at ?? NaN) - before;
-  });
-  // One message after each action is an ordinary quick exchange. A surplus shows that the bot was behind.
-  let [gap, hasSurplus] = [Infinity, false];
-  const cuts = turns.toReversed().map(({ answers }, fromEnd) => {
-    if (answers.length === 0) return gap < ONE_ANSWER_MS && hasSurplus;
-    hasSurplus =
-      new Set(answers.map(({ message }) => message.id)).size > 1 || (hasSurplus && gap < ONE_ANSWER_MS);
-    gap = gaps.at(-1 - fromEnd)!;
-    return gap < ONE_ANSWER_MS && hasSurplus;
-  });
-  return cuts.toReversed();
+function* aheadOfAnswers(turns: Turn[]): Generator<Turn> {
+  let [owedSince, isAhead] = [-Infinity, false];
+  for (const turn of turns) {
+    const { step, at, threadId, wasUp, answers } = turn;
+    isAhead ||= wasUp && at - owedSince < LONGEST_DEBT_MS;
+    if (answers.length > 0) {
+      if (isAhead) yield turn;
+      [owedSince, isAhead] = [-Infinity, false];
+    } else if (
+      step.do === 'start' ? owedSince > -Infinity : threadId && !/reset|new chat|block/.test(step.do)
+    ) {
+      owedSince = at;
+    }
+  }
+}
+
+/** One message after each action is an ordinary quick exchange. A surplus shows that the bot was behind. */
+function* amidAnswers(turns: Turn[]): Generator<Turn> {
+  const answered = turns.filter(({ answers }) => answers.length > 0);
+  let hasSurplus = false;
+  for (let index = answered.length - 1; index > 0; index--) {
+    const { answers } = answered[index]!;
+    const isClose = answers[0]!.at - answered[index - 1]!.answers.at(-1)!.at < ONE_ANSWER_MS;
+    hasSurplus = isClose && (hasSurplus || new Set(answers.map(({ message }) => message.id)).size > 1);
+    if (hasSurplus) yield answered[index]!;
+  }
 }

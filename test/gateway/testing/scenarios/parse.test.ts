@@ -45,6 +45,7 @@ const MISTAKES = [
   ['expect: {count: two}', /Write it as a number/],
   ['expect: {count: 1, atMost: 3}', /counts that disagree/],
   ['expect: {matches: "("}', /Invalid regular expression/],
+  ['expect: {toast: a, text: b}', /both a notice and a message/],
   ['expect: [a, b]', /reads this as a list/],
   ['say: #1', /nothing to send/],
   ['say: order #1', /cut this text off/],
