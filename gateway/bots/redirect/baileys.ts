@@ -3,6 +3,7 @@ import { writeSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { AuthenticationCreds, SocketConfig } from '@whiskeysockets/baileys';
 import { standInForPhone } from './baileys-pairing.ts';
+import { callingFiles } from './calling-files.ts';
 import { DEVICE_HEADER, ISSUER, ROOT_KEY_HEX, type DeviceCard } from './linked-device.ts';
 
 const EXIT_MISCONFIGURED = 78;
@@ -91,15 +92,6 @@ async function trustGateway(): Promise<void> {
   const url = folder.startsWith('file:') ? folder : pathToFileURL(folder).href;
   const { WA_CERT_DETAILS } = await import(`${url}/Defaults/index.js`);
   WA_CERT_DETAILS.PUBLIC_KEY = Buffer.from(ROOT_KEY_HEX, 'hex');
-}
-
-/** Not read from the stack's text, in which source maps change the names. */
-function callingFiles(): string[] {
-  const { prepareStackTrace } = Error;
-  Error.prepareStackTrace = (_, sites) => sites.map((site) => site.getFileName() ?? '');
-  const files = new Error().stack as unknown as string[];
-  Error.prepareStackTrace = prepareStackTrace;
-  return files;
 }
 
 /** The handshake starts on "open". If the preparation failed, the handshake is what reports it. */

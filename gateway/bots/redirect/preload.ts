@@ -1,5 +1,6 @@
 import { syncBuiltinESMExports } from 'node:module';
 import { redirectBaileys } from './baileys.ts';
+import { silenceKeepAlive } from './baileys-keep-alive.ts';
 import { protectChildren } from './children.ts';
 import { withRedirect } from './environment.ts';
 import { redirectFetch } from './fetch.ts';
@@ -15,5 +16,6 @@ export function install(redirect: Redirect): void {
   redirectFetch(redirect);
   // Whatever the bot's platforms: merely blocked, a socket with real credentials could make it delete them.
   redirectBaileys();
+  if (redirect.isDebugging) silenceKeepAlive();
   syncBuiltinESMExports();
 }

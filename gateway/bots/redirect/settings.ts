@@ -7,6 +7,7 @@ export interface Redirect {
   telegramToken?: string;
   cloudToken?: string;
   whatsappToken?: string;
+  isDebugging?: boolean;
   /** The script that installs the redirect with these settings. */
   loaderPath: string;
   /** The folder of the `node` shim, which must stay first on the PATH. */
