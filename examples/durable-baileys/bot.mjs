@@ -1,10 +1,10 @@
 // A Baileys bot that passes every drill. See docs/library.md.
 import { DisconnectReason, makeWASocket, useMultiFileAuthState } from '@whiskeysockets/baileys';
 import { connectBaileys } from 'threadlab/baileys';
-import { createContinuity, embeddedStore } from 'threadlab/core';
+import { createContinuity } from 'threadlab/core';
 import handler from '../durable-handler.mjs';
 
-const continuity = await createContinuity({ handler, store: embeddedStore(process.env.DATA_DIR) });
+const continuity = await createContinuity({ handler });
 const { state, saveCreds } = await useMultiFileAuthState(process.env.AUTH_DIR ?? 'auth');
 
 function connect() {

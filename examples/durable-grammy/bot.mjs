@@ -1,10 +1,10 @@
 // A grammY bot that passes every drill. See docs/library.md.
 import { Bot } from 'grammy';
-import { createContinuity, embeddedStore } from 'threadlab/core';
+import { createContinuity } from 'threadlab/core';
 import { connectGrammy } from 'threadlab/grammy';
 import handler from '../durable-handler.mjs';
 
-const continuity = await createContinuity({ handler, store: embeddedStore(process.env.DATA_DIR) });
+const continuity = await createContinuity({ handler });
 const bot = new Bot(process.env.BOT_TOKEN);
 connectGrammy(bot, continuity);
 

@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { WAMessage, WASocket } from '@whiskeysockets/baileys';
 import { LRUCache } from 'lru-cache';
 import { messageOf, refuse } from '../core/errors.ts';
+import { inletOf } from './connectors/inlet.ts';
 import { ownIds, whatsappChannel } from './connectors/whatsapp-channel.ts';
 import { toArrival, type Baileys } from './connectors/whatsapp-messages.ts';
 import { storeBeforeReceipt } from './connectors/whatsapp-receipts.ts';
@@ -22,10 +23,17 @@ let library: Promise<Baileys> | undefined;
  * Gives private messages to the handler, and records what the account sends. Call it on each new socket, in
  * the same tick as `makeWASocket`. Your own listeners still get every event.
  */
-export function connectBaileys(given: BaileysSocket, { inlet }: Continuity): void {
+export function connectBaileys(given: BaileysSocket, continuity: Continuity): void {
+  const inlet = inletOf(continuity);
   const socket = given as WASocket;
   if (!socket?.signalRepository?.lidMapping)
     refuse('connectBaileys needs a socket of Baileys 7.', 'Pass it what makeWASocket returns.');
+  if (socket.ws.isOpen) {
+    refuse(
+      'The socket is already open, so it may have acknowledged messages that nothing stored.',
+      'Call connectBaileys right after makeWASocket.',
+    );
+  }
   const baileys = (library ??= import('@whiskeysockets/baileys').catch(() => import(OTHER_NAME)));
   const taken = new LRUCache<string, true>({ max: 10_000 });
   let connection = 'connecting';

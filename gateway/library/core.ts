@@ -10,7 +10,8 @@ export {
 export type * from '../core/turns/turn.ts';
 export type * from './continuity/api.ts';
 export type * from './continuity/channel.ts';
-export { createContinuity, createTranscripts } from './continuity/continuity.ts';
+export { createContinuity } from './continuity/continuity.ts';
+export { createTranscripts } from './continuity/create-transcripts.ts';
 export type { StateAdapter } from './stores/chat-sdk.ts';
 export { embeddedStore, memoryStore } from './stores/embedded.ts';
 export type { Store } from './stores/store.ts';

@@ -1,19 +1,30 @@
 // `threadlab/grammy`
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Api, Bot, Context } from 'grammy';
-import type { Message } from 'grammy/types';
+import { refuse } from '../core/errors.ts';
+import { inletOf } from './connectors/inlet.ts';
 import { telegramChannel } from './connectors/telegram-channel.ts';
-import { toArrival } from './connectors/telegram-messages.ts';
-import type { Continuity } from './continuity/api.ts';
+import { arrivalsOfCall, toArrival } from './connectors/telegram-messages.ts';
+import type { Continuity, Inlet } from './continuity/api.ts';
 
 /** Set during a send that the core makes, and so records itself. */
 const coreSend = new AsyncLocalStorage<true>();
+/** A user has one thread, whose answers would all go through the bot that was connected last. */
+const botIds = new WeakMap<Inlet, number>();
 
 /**
  * Gives private messages to the handler, and records what the bot sends. Middleware that is installed before
  * this call sees a message first, and may keep it. Other updates go on to later middleware.
  */
-export function connectGrammy<C extends Context, A extends Api>(bot: Bot<C, A>, { inlet }: Continuity): void {
+export function connectGrammy<C extends Context, A extends Api>(
+  bot: Bot<C, A>,
+  continuity: Continuity,
+): void {
+  const inlet = inletOf(continuity);
+  const botId = parseInt(bot.token) || 0;
+  if ((botIds.get(inlet) ?? botId) !== botId)
+    refuse('This continuity already has another Telegram bot.', 'Give each bot its own, with its own store.');
+  botIds.set(inlet, botId);
   let isPolling = false;
 
   bot.api.config.use(async (call, method, payload, signal) => {
@@ -25,15 +36,8 @@ export function connectGrammy<C extends Context, A extends Api>(bot: Bot<C, A>, 
     }
     if (method === 'setWebhook') isPolling = false;
     const response = await call(method, payload, signal);
-    const kind = /^(send|forward)/.test(method)
-      ? 'sent'
-      : /^editMessage(Text|Caption)/.test(method) && 'edit';
-    if (response.ok && kind && !coreSend.getStore()) {
-      for (const result of [response.result].flat()) {
-        const arrival = Object(result).chat && toArrival(kind, result as Message);
-        if (arrival) inlet.hold(arrival);
-      }
-    }
+    if (response.ok && !coreSend.getStore())
+      for (const arrival of arrivalsOfCall(method, payload, response.result)) inlet.hold(arrival);
     return response;
   });
 

@@ -1,4 +1,5 @@
 // `threadlab/postgres`
+import { refuse } from '../core/errors.ts';
 import { LIVE_ENTRIES, SCHEMA } from './stores/postgres-schema.ts';
 import {
   DEFAULT_PREFIX,
@@ -18,6 +19,8 @@ export function postgresStore(
   pool: PostgresPool,
   { prefix = DEFAULT_PREFIX }: SharedStoreOptions = {},
 ): Store {
+  if (!('query' in Object(pool)))
+    refuse('postgresStore needs a pool.', 'Pass it a Pool of pg, and not a URL.');
   const rows = async <Row>(text: string, ...values: unknown[]) =>
     (await pool.query(text, [prefix, ...values])).rows as Row[];
   const column = async <Value = string>(text: string, ...values: unknown[]) =>

@@ -1,4 +1,5 @@
 // `threadlab/redis`
+import { refuse } from '../core/errors.ts';
 import { SCRIPTS } from './stores/redis-scripts.ts';
 import {
   DEFAULT_PREFIX,
@@ -15,6 +16,8 @@ export type RedisClient =
 
 /** For Redis 7 or later, outside a cluster. The client stays yours to close. */
 export function redisStore(client: RedisClient, { prefix = DEFAULT_PREFIX }: SharedStoreOptions = {}): Store {
+  if (!('call' in Object(client) || 'sendCommand' in Object(client)))
+    refuse('redisStore needs a client.', 'Pass it one of redis or ioredis, and not a URL or a promise.');
   async function run<Answer = void>(script: keyof typeof SCRIPTS, input: object = {}): Promise<Answer> {
     const args = [SCRIPTS[script], '0', prefix, JSON.stringify(input)];
     const answer = await ('call' in client

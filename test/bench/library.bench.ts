@@ -1,10 +1,8 @@
 import { describeOnServers, newPrefix } from '../support/databases.ts';
 import { FakePlatform } from '../support/library.ts';
+import { interleave, mediansOf, report, timed } from './measure.ts';
 
 const SIZES = [200, 20_000];
-const RUNS = 31;
-
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 async function fill(store, count) {
   const lease = { platform: 'telegram', threadId: 'telegram:1', token: 'fill' };
@@ -27,23 +25,26 @@ async function fill(store, count) {
 describeOnServers(
   'a new replica’s start and first answer',
   (server) => {
-    it('takes no longer on a long thread than on a short one', async () => {
-      const stores = await Promise.all(SIZES.map(() => server.connect(newPrefix())));
-      for (const [index, store] of stores.entries()) await fill(store, SIZES[index]);
-      const times = SIZES.map(() => []);
-      for (let run = 0; run < RUNS; run++) {
-        for (const [index, store] of stores.entries()) {
-          const startedAt = performance.now();
-          const bot = await new FakePlatform().start(store);
-          await bot.ask('hello', { key: `run${run}` });
-          times[index].push(performance.now() - startedAt);
+    it('on a short thread and on a long one', async () => {
+      const contestants = {};
+      for (const size of SIZES) {
+        const store = await server.connect(newPrefix());
+        await fill(store, size);
+        contestants[size] = async () => {
+          let bot;
+          const ms = await timed(async () => {
+            bot = await new FakePlatform().start(store);
+            await bot.ask('hello', { key: crypto.randomUUID() });
+          });
           await bot.close();
-        }
+          return ms;
+        };
       }
-      const [short, long] = times.map(median);
-      console.log(
-        `      ${short.toFixed(1)} ms and ${long.toFixed(1)} ms: a ratio of ${(long / short).toFixed(2)}`,
-      );
+      const medians = mediansOf(await interleave(contestants, { rounds: 31 }));
+      report([
+        ...SIZES.map((size) => [`${size} stored messages`, medians[size], 'ms']),
+        ['long / short', medians[SIZES[1]] / medians[SIZES[0]], '×', 1.5],
+      ]);
     });
   },
   ['redis', 'pg'],

@@ -1,11 +1,7 @@
 import { EventEmitter, once } from 'node:events';
-import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
 import { createContinuity } from '../../gateway/library/core.ts';
 import { onCleanup } from './cleanup.ts';
-import { serve } from './gateway.ts';
 import { echo } from './turns.ts';
-import { fixture, makeFolder, makePng, ROOT, USERS } from './workspace.ts';
 
 /** A platform in memory, for the library's bots in this process. It outlasts them. */
 export class FakePlatform {
@@ -78,42 +74,4 @@ export class FakePlatform {
     };
     return bot;
   }
-}
-
-/** A project in which the built package is installed, with these of its peers and clients. */
-export function makeLibraryProject(files, packages = ['grammy', '@whiskeysockets', 'redis', 'pg']) {
-  const folder = makeFolder(files);
-  const link = (name, target) => symlinkSync(target, join(folder, 'node_modules', name), 'junction');
-  mkdirSync(join(folder, 'node_modules'), { recursive: true });
-  link('threadlab', ROOT);
-  for (const name of packages) link(name, join(ROOT, 'node_modules', name));
-  return folder;
-}
-
-/** A copy and not a link, so that the package can reach nothing that its user has not installed. */
-export function installCopy(files, packages = {}) {
-  const folder = makeFolder(files);
-  for (const path of ['package.json', 'dist/library', 'dist/types'])
-    cpSync(join(ROOT, path), join(folder, 'node_modules/threadlab', path), { recursive: true });
-  for (const [name, source] of Object.entries(packages))
-    symlinkSync(join(ROOT, 'node_modules', source), join(folder, 'node_modules', name), 'junction');
-  return folder;
-}
-
-/** A gateway whose bot, named shop, is test/fixtures/library-bot.mjs. It is running. */
-export async function serveLibraryBot(CLIENT, env = {}) {
-  const isBaileys = CLIENT === 'baileys';
-  const platform = isBaileys ? 'whatsapp' : 'telegram';
-  const access = isBaileys ? {} : { API_ROOT: '${telegram.apiRoot}', TOKEN: '${telegram.token}' };
-  const PNG = makePng(4, 4).toString('base64');
-  const shop = {
-    name: 'shop',
-    platforms: [platform],
-    command: 'node bot.mjs',
-    env: { CLIENT, PNG, ...access, ...env },
-  };
-  const files = { 'threadlab.json': { users: USERS, bots: [shop] }, 'bot.mjs': fixture('library-bot.mjs') };
-  const gateway = await serve(makeLibraryProject(files));
-  await gateway.call('startBot', { name: 'shop' });
-  return Object.assign(gateway, { newChat: (user = 'ada') => gateway.mint(user, 'shop', platform) });
 }

@@ -47,7 +47,8 @@ function send(api: Api, chatId: number, { text, replyTo, media }: Outgoing): Pro
 /** By its fields and not its class, since the bot may come from another copy of grammY. */
 function judge(error: unknown): Refusal {
   const { name, error_code: code = 0, description = '', parameters } = Object(error);
-  if (name === 'HttpError' || code >= 500) return { kind: 'later' };
+  // A revoked token is no fault of the message, which is answered once the bot has a new one.
+  if (name === 'HttpError' || code >= 500 || code === 401) return { kind: 'later' };
   if (code === 429) return { kind: 'later', retryAfterMs: (parameters?.retry_after ?? 1) * 1000 };
   return { kind: code === 403 || /chat not found/i.test(description) ? 'unreachable' : 'refused' };
 }

@@ -29,6 +29,27 @@ export function toArrival(kind: 'message' | 'edit' | 'sent', message: Message): 
   };
 }
 
+/** What a call of the bot's own has put into a private chat, or changed there. */
+export function arrivalsOfCall(method: string, payload: unknown, result: unknown): Arrival[] {
+  const isEdit = /^editMessage(Text|Caption|Media)$/.test(method);
+  if (!isEdit && !/^(send|forward|copy)/.test(method)) return [];
+  const { chat_id: chatId, caption } = Object(payload);
+  // Of a copy, or a batch of forwards, Telegram gives only the id. Only a private chat's id is positive.
+  const copy = {
+    chat: { id: Number(chatId), type: Number(chatId) > 0 ? 'private' : 'group' },
+    date: Math.floor(Date.now() / 1000),
+    text: caption || '[copied message]',
+  };
+  return [result]
+    .flat()
+    .map((message) => Object(message))
+    .filter((message) => message.message_id)
+    .flatMap(
+      (message) =>
+        toArrival(isEdit ? 'edit' : 'sent', message.chat ? message : { ...copy, ...message }) ?? [],
+    );
+}
+
 function mediaOf(message: Message): Arrival['media'] {
   const { photo, venue, location, contact, dice, poll } = message;
   const kind = FILES.find((name) => message[name]);

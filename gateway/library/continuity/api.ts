@@ -7,7 +7,7 @@ import type { Arrival, Channel } from './channel.ts';
 export interface TranscriptOptions {
   /** The default is 200. */
   maxPerUser?: number;
-  /** The default is "30d". */
+  /** The default is "30d". On a `StateAdapter` there is none, as in the Chat SDK. */
   retention?: string;
   storeFormatted?: boolean;
 }

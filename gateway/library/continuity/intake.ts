@@ -1,4 +1,3 @@
-import type { Message } from '../../core/message.ts';
 import type { Arrival } from './channel.ts';
 import type { Replica } from './replica.ts';
 import type { WorkingSet } from './working-set.ts';
@@ -35,13 +34,8 @@ export async function takeIn(
     if (kind === 'message' || !thread.native) followSender(set, arrival);
     if (kind === 'message') core.threads.recordInbound(thread, draft);
     if (kind === 'echo') core.threads.recordEcho(thread, { ...draft, author: program.bot });
-    if (kind === 'sent') {
-      const isResolved = ({ role, userKey }: Message) => role === 'user' && userKey !== undefined;
-      const userKey = program.identity
-        ? (set.state.history(thread.id).findLast(isResolved)?.userKey ?? null)
-        : thread.id;
-      core.threads.recordOutbound(thread, { ...draft, author: program.bot, userKey });
-    }
+    if (kind === 'sent')
+      core.threads.recordOutbound(thread, { ...draft, author: program.bot, userKey: set.userKey });
     set.markTaken(seq);
   });
 }

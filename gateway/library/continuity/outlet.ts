@@ -94,6 +94,7 @@ export class Outlet implements Surroundings {
   }
 
   async deleteEntries({ userKey }: TranscriptScope): Promise<{ deleted: number }> {
+    await this.set.settleFilings();
     await this.set.save();
     return { deleted: await this.replica.transcripts.deleteEntries(userKey) };
   }

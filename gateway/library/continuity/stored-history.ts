@@ -1,6 +1,5 @@
 import { searchFor, type HistoryQuery } from '../../core/history.ts';
 import type { Message } from '../../core/message.ts';
-import type { Thread } from '../../core/model.ts';
 import type { TurnPolicy } from '../../core/turns/program.ts';
 import { isConversation } from '../../core/turns/session.ts';
 import type { Store } from '../stores/store.ts';
@@ -43,30 +42,22 @@ export async function readStoredHistory(
   return found.toReversed();
 }
 
-/** Whether it was queued for the handler, and its turn has not ended. */
-export const isPending = ({ delivery, turn = 'running' }: Message) =>
-  delivery !== undefined && turn === 'running';
-
-/**
- * The end of a thread, oldest first: its pending messages, and before them as much as a context can hold.
- * Turns end in order, so nothing is pending before a message whose turn has ended.
- */
+/** The end of a thread, oldest first: all from its oldest pending message, and as much before as a context holds. */
 export async function readTail(
   store: Store,
-  thread: Thread,
+  threadId: string,
   { maxMessages, ttl }: TurnPolicy['threadHistory'],
+  pendingFrom = Infinity,
 ): Promise<Message[]> {
   const tail: Message[] = [];
-  let [isPastPending, counted, passedOver] = [false, 0, 0];
-  for await (const message of scan(store, thread.id, { limit: TAIL_PAGE })) {
+  let [counted, passedOver] = [0, 0];
+  for await (const message of scan(store, threadId, { limit: TAIL_PAGE })) {
     tail.push(message);
-    if (isPending(message)) counted = 0;
-    else if (isConversation(message)) [counted, passedOver] = [counted + 1, 0];
+    if (message.id >= pendingFrom) continue;
+    if (isConversation(message)) [counted, passedOver] = [counted + 1, 0];
     else passedOver++;
-    isPastPending ||= message.delivery !== undefined && !isPending(message);
-    const isEnough =
-      counted >= maxMessages || passedOver >= MAX_PASSED_OVER || message.timestamp < Date.now() - ttl;
-    if (isPastPending && isEnough) break;
+    if (counted >= maxMessages || passedOver >= MAX_PASSED_OVER || message.timestamp < Date.now() - ttl)
+      break;
   }
   return tail.toReversed();
 }

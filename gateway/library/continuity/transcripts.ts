@@ -13,6 +13,16 @@ export async function readEntries(store: TranscriptStore, userKey: string): Prom
   return (await store.readEntries(userKey)).map((body) => JSON.parse(body));
 }
 
+/** Appends, in order, those that a cut-off replica did not get to. */
+export async function fileRest(store: TranscriptStore, filings: Filing[]): Promise<void> {
+  const filed = new Set<string>();
+  for (const userKey of new Set(filings.map((filing) => filing.userKey))) {
+    for (const { id } of await readEntries(store, userKey)) filed.add(id);
+  }
+  const lastFiled = filings.findLastIndex(({ body }) => filed.has(JSON.parse(body).id));
+  for (const filing of filings.slice(lastFiled + 1)) await store.appendEntry(filing);
+}
+
 export function transcriptsOn(
   store: TranscriptStore,
   policy: TranscriptPolicy,

@@ -1,31 +1,29 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Change } from '../../core/changes.ts';
 import { createCore, type Core } from '../../core/core.ts';
 import { fail } from '../../core/errors.ts';
 import { platformIdOf } from '../../core/message-text.ts';
 import type { Message } from '../../core/message.ts';
-import type { Platform, Thread } from '../../core/model.ts';
+import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
-import { State, type Store as Record } from '../../core/state.ts';
+import { State, type Store as CoreStore } from '../../core/state.ts';
 import { Lanes } from '../../core/turns/lanes.ts';
 import type { Filing, Lease } from '../stores/store.ts';
 import type { Channel } from './channel.ts';
+import { parseHead, type Head } from './head.ts';
 import { channelOf, type Replica } from './replica.ts';
-import { isPending, readTail, scan } from './stored-history.ts';
-import { readEntries, toFiling } from './transcripts.ts';
+import { readTail, scan } from './stored-history.ts';
+import { fileRest, toFiling } from './transcripts.ts';
 
-interface Head {
-  thread: Thread;
-  /** Entries that a Chat SDK adapter may not have yet. It cannot take part in a commit, so they follow it. */
-  unfiled: Filing[];
-}
+/** Whether it was queued for the handler, and its turn has not ended. */
+const isPending = ({ delivery, turn = 'running' }: Message) => delivery !== undefined && turn === 'running';
 
 /**
  * The end of one leased thread, as a record that the gateway's core runs on. The core changes it at once, and
  * `save` takes the changes to the store, which refuses them if the lease has passed to another replica.
  * Nothing that the user or the handler can see happens before the `save` that it depends on.
  */
-export class WorkingSet implements Record {
+export class WorkingSet implements CoreStore {
   readonly state = new State();
   readonly core: Core;
   readonly thread: Thread;
@@ -35,16 +33,15 @@ export class WorkingSet implements Record {
   private readonly changedIds = new Set<number>();
   private readonly filings: Filing[] = [];
   private readonly taken: number[] = [];
-  private unfiled: Filing[];
+  private readonly head: Head;
 
   constructor(
     private readonly replica: Replica,
     private readonly lease: Lease,
     head: string,
   ) {
-    const stored: Head = head ? JSON.parse(head) : { thread: newThread(lease), unfiled: [] };
-    this.thread = { ...stored.thread, bot: replica.program.bot };
-    this.unfiled = stored.unfiled;
+    this.head = parseHead(head, lease);
+    this.thread = Object.assign(this.head.thread, { bot: replica.program.bot });
     this.state.apply({ type: 'thread', thread: this.thread });
     this.core = createCore({
       store: this,
@@ -69,18 +66,24 @@ export class WorkingSet implements Record {
     return this.core.deliveries.size(this.thread) > 0;
   }
 
+  /** The key for what the bot sends outside a turn. */
+  get userKey(): string | null {
+    return this.replica.program.identity ? (this.head.userKey ?? null) : this.thread.id;
+  }
+
   async load(): Promise<void> {
-    const { thread, state, replica } = this;
-    const tail = await readTail(replica.store, thread, replica.program.policy.threadHistory);
+    const { thread, state, replica, head } = this;
+    // Before any turn, so that an adapter that takes no writes uses up none of its attempts.
+    await fileRest(replica.transcripts, head.unfiled.splice(0));
+    const tail = await readTail(
+      replica.store,
+      thread.id,
+      replica.program.policy.threadHistory,
+      head.pendingFrom,
+    );
     for (const message of tail) state.apply({ type: 'message', message });
     const events = tail.filter(isPending).map(({ id }) => ({ kind: 'message' as const, messageId: id }));
     for (const change of this.core.deliveries.enqueue(thread, events)) state.apply(change);
-
-    const filed = new Set<string>();
-    for (const userKey of new Set(this.unfiled.map((filing) => filing.userKey))) {
-      for (const { id } of await readEntries(replica.transcripts, userKey)) filed.add(id);
-    }
-    this.unfiled = this.unfiled.filter(({ body }) => !filed.has(JSON.parse(body).id));
   }
 
   commit(changes: Change[]): void {
@@ -90,7 +93,9 @@ export class WorkingSet implements Record {
       if (change.type === 'transcribe') this.filings.push(toFiling(change));
       else this.state.apply(change);
       if (change.type === 'message') this.changedIds.add(change.message.id);
-      if (change.type === 'amend-message') this.changedIds.add(change.id);
+      if (change.type !== 'amend-message') continue;
+      this.changedIds.add(change.id);
+      if (change.fields.userKey !== undefined) this.head.userKey = change.fields.userKey;
     }
   }
 
@@ -98,7 +103,7 @@ export class WorkingSet implements Record {
 
   /** The bytes are kept only until they are sent: the platform has them from then on. */
   saveFile(bytes: Uint8Array): string {
-    const id = createHash('sha256').update(bytes).digest('hex');
+    const id = hash('sha256', bytes);
     this.files.clear();
     this.files.set(id, bytes);
     return id;
@@ -141,23 +146,29 @@ export class WorkingSet implements Record {
     return this.lanes.run('saves', () => this.orFail(this.write(this.replica.leaseMs)));
   }
 
-  async release(): Promise<void> {
+  /** Files what an adapter is still owed, so that the next save leaves nothing for a later claim to file again. */
+  async settleFilings(): Promise<void> {
     if (this.replica.transcripts !== this.replica.store) await this.save();
+  }
+
+  async release(): Promise<void> {
+    await this.settleFilings();
     await this.lanes.run('saves', () => this.orFail(this.write(0)));
   }
 
   private async write(leaseMs: number): Promise<void> {
     this.failed.throwIfAborted();
     const { store, transcripts } = this.replica;
-    if (transcripts !== store) this.unfiled.push(...this.filings.splice(0));
+    const { unfiled } = this.head;
+    if (transcripts !== store) unfiled.push(...this.filings.splice(0));
     const messages = Array.from(this.changedIds, (id) => toRow(this.state.message(id)));
     this.changedIds.clear();
     const isHeld = await store.commit(this.lease, {
-      head: JSON.stringify({ thread: this.thread, unfiled: this.unfiled } satisfies Head),
+      head: JSON.stringify({ ...this.head, pendingFrom: this.oldestPendingId() } satisfies Head),
       messages,
       filings: this.filings.splice(0),
       taken: this.taken.splice(0),
-      isUnfinished: this.isUnfinished || this.unfiled.length > 0,
+      isUnfinished: this.isUnfinished || unfiled.length > 0,
       leaseMs,
     });
     if (!isHeld) {
@@ -167,7 +178,12 @@ export class WorkingSet implements Record {
         'If this replica was only slow, give it a longer "lease".',
       );
     }
-    if (leaseMs > 0) for (const filing of this.unfiled.splice(0)) await transcripts.appendEntry(filing);
+    if (leaseMs > 0) for (const filing of unfiled.splice(0)) await transcripts.appendEntry(filing);
+  }
+
+  private oldestPendingId(): number | undefined {
+    const [oldest] = this.core.deliveries.pending(this.thread);
+    return oldest?.event.kind === 'message' ? oldest.event.messageId : undefined;
   }
 
   private async orFail<Result>(work: Promise<Result>): Promise<Result> {
@@ -183,12 +199,6 @@ export class WorkingSet implements Record {
 function toRow(message: Message) {
   const { id, timestamp } = message;
   return { id, timestamp, platformId: platformIdOf(message), body: JSON.stringify(message) };
-}
-
-function newThread({ threadId: id, platform }: Lease): Thread {
-  const account = id.slice(platform.length + 1);
-  const names = { id, bot: '', platform: platform as Platform, user: account, account };
-  return { ...names, pinned: true, createdAt: Date.now(), markersAfter: 0, resets: [] };
 }
 
 function rulesFor({ maxTextLength, maxCaptionLength, captionless, markRead }: Channel): PlatformRules {

@@ -5,7 +5,7 @@ import { ENV_PLACEHOLDER, type BotConfig } from '../../config/schema.ts';
 import { fail, messageOf, refuse } from '../../core/errors.ts';
 import { maskTokens } from '../../core/secrets.ts';
 import { isTombstone } from '../stores/chat-sdk.ts';
-import { MAX_TRANSCRIPTS, type ReadLists, type StoredList } from './lists.ts';
+import { MAX_TRANSCRIPTS, parseOrNull, type ReadLists, type StoredList } from './lists.ts';
 import { KeptEntry, type KeptTranscript, type KeptTranscripts } from './schema.ts';
 
 /** What a bot has kept in its own store. The database clients are a bundle of their own, loaded here. */
@@ -60,16 +60,10 @@ function withoutSecrets(text: string, { password, searchParams }: URL): string {
   return secrets.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, '***') : rest), text);
 }
 
-function toTranscript({ userKey, shape, bodies }: StoredList): KeptTranscript {
-  const values = bodies.map(parseOrNull).filter((value) => !isTombstone(value));
+function toTranscript({ userKey: key, shape, bodies }: StoredList): KeptTranscript {
+  // The library's stores escape their keys as JSON does.
+  const userKey = shape === 'threadlab' ? String(parseOrNull(`"${key}"`) ?? key) : key;
+  const values = bodies.map((body) => parseOrNull(maskTokens(body))).filter((value) => !isTombstone(value));
   const entries = values.flatMap((value) => KeptEntry.safeParse(value).data ?? []);
   return { userKey, shape, entries, unreadable: values.length - entries.length };
-}
-
-function parseOrNull(body: string): unknown {
-  try {
-    return JSON.parse(maskTokens(body));
-  } catch {
-    return null;
-  }
 }

@@ -13,3 +13,12 @@ export type ReadLists = (url: URL, prefix?: string) => Promise<{ lists: StoredLi
 
 /** The key prefix of the Chat SDK's adapters, unless they are given another. */
 export const CHAT_SDK_PREFIX = 'chat-sdk';
+
+/** Another program wrote it, so it may be anything. */
+export function parseOrNull(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return null;
+  }
+}

@@ -5,6 +5,7 @@ import {
   CHAT_SDK_PREFIX,
   MAX_ENTRIES,
   MAX_TRANSCRIPTS,
+  parseOrNull,
   TIMEOUT_MS,
   type ReadLists,
   type StoredList,
@@ -14,7 +15,7 @@ import {
 const MAX_KEYS = 10 * MAX_TRANSCRIPTS;
 const MAX_SCANS = 200;
 
-/** It sends only SCAN and LRANGE. */
+/** It sends only SCAN, LINDEX and LRANGE. */
 export const readRedis: ReadLists = async (url, prefix) => {
   const redis = new Redis(url.href, {
     lazyConnect: true,
@@ -36,13 +37,13 @@ export const readRedis: ReadLists = async (url, prefix) => {
     let isCutShort = false;
     for (const [shape, start] of starts) {
       const { keys, isWhole } = await findLists(redis, start);
-      isCutShort ||= !isWhole;
+      isCutShort ||= !isWhole || keys.size > MAX_TRANSCRIPTS;
       const read = async (key: string) => ({
         userKey: key.slice(start.length),
         shape,
         bodies: await redis.lrange(key, -MAX_ENTRIES, -1),
       });
-      lists.push(...(await Promise.all(Array.from(keys, read))));
+      lists.push(...(await Promise.all((await pickNewest(redis, keys)).map(read))));
     }
     if (reason) throw reason;
     return { lists, isCutShort };
@@ -64,4 +65,18 @@ async function findLists(redis: Redis, start: string): Promise<{ keys: Set<strin
     cursor = next;
   }
   return { keys, isWhole: false };
+}
+
+/** By their last entries, so that only those that are shown are read whole. */
+async function pickNewest(redis: Redis, keys: Set<string>): Promise<string[]> {
+  const dated = await Promise.all(
+    Array.from(keys, async (key) => {
+      const last = parseOrNull((await redis.lindex(key, -1)) ?? '');
+      return { key, at: Number(Object(last).timestamp) || 0 };
+    }),
+  );
+  return dated
+    .toSorted((a, b) => b.at - a.at)
+    .slice(0, MAX_TRANSCRIPTS)
+    .map(({ key }) => key);
 }

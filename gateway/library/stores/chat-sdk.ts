@@ -1,3 +1,4 @@
+import { guarded } from './guarded.ts';
 import type { TranscriptStore } from './store.ts';
 
 /** The part of a Chat SDK `StateAdapter` that transcripts use. Connect it first. */
@@ -13,12 +14,15 @@ const TOMBSTONE = '__chatSdkTombstone';
 
 export const isTombstone = (value: unknown) => Reflect.get(Object(value), TOMBSTONE) === true;
 
-/** Transcripts where the Chat SDK keeps its own, in its shape, so that each reads what the other wrote. */
-export function onStateAdapter(state: StateAdapter, retentionMs: number): TranscriptStore {
+/**
+ * Transcripts where the Chat SDK keeps its own, in its shape, so that each reads what the other wrote. As there,
+ * a list expires only if a retention is given: an expiry would also take the SDK's entries with it.
+ */
+export function onStateAdapter(state: StateAdapter, ttlMs?: number, timeoutMs?: number): TranscriptStore {
   const read = async (userKey: string) =>
     (await state.getList(LIST_PREFIX + userKey)).filter((value) => !isTombstone(value));
-  return {
-    async appendEntry({ userKey, body, keep, ttlMs }) {
+  const store: TranscriptStore = {
+    async appendEntry({ userKey, body, keep }) {
       const { bot: _, ...entry } = JSON.parse(body);
       await state.appendToList(LIST_PREFIX + userKey, entry, { maxLength: keep, ttlMs });
     },
@@ -26,12 +30,9 @@ export function onStateAdapter(state: StateAdapter, retentionMs: number): Transc
     // An adapter cannot delete a list. It can cut one down to a last item that no reader shows.
     async deleteEntries(userKey) {
       const { length } = await read(userKey);
-      await state.appendToList(
-        LIST_PREFIX + userKey,
-        { [TOMBSTONE]: true },
-        { maxLength: 1, ttlMs: retentionMs },
-      );
+      await state.appendToList(LIST_PREFIX + userKey, { [TOMBSTONE]: true }, { maxLength: 1, ttlMs });
       return length;
     },
   };
+  return guarded(store, 'The state adapter', timeoutMs);
 }

@@ -1,13 +1,17 @@
 import { once } from 'node:events';
+import { existsSync, readdirSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
-import { fail, problemOf } from '../../core/errors.ts';
+import { fail, problemOf, refuse } from '../../core/errors.ts';
 import { State } from '../../core/state.ts';
 import { claimDataFolder } from '../../store/data-folder.ts';
 import { LOOPBACK } from '../../store/endpoint.ts';
 import { FileStore } from '../../store/file-store.ts';
 import { LocalStore, type OpenRecord } from './local-store.ts';
 import type { Store } from './store.ts';
+
+/** What a new volume, a checkout or a start that was killed leaves there. */
+const IN_AN_EMPTY_FOLDER = ['lost+found', '.DS_Store', '.gitkeep', '.gitignore', 'starting.lock'];
 
 /** For tests. It outlasts `close`, so a second `createContinuity` on it is a restart. */
 export function memoryStore(): Store {
@@ -21,13 +25,27 @@ export function memoryStore(): Store {
   return new LocalStore('The memory store', async () => record);
 }
 
-/** The gateway's own lowdb checkpoint and journal, in a folder that one process holds at a time. */
-export function embeddedStore(folder = 'threadlab-data'): Store {
+/**
+ * The gateway's own lowdb checkpoint and journal, in a folder that one process holds at a time. A bot that
+ * Threadlab launched has another by default, so that no unfinished turn crosses between simulated and real users.
+ */
+export function embeddedStore(
+  folder = process.env.THREADLAB ? 'threadlab-simulated' : 'threadlab-data',
+): Store {
   const path = resolve(folder);
   return new LocalStore(`The store in ${path}`, (log) => openFolder(path, log));
 }
 
+/** The store writes its folder's .gitignore and mode, and clears out its media. */
+function requireOwnFolder(folder: string): void {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  const foreign = names.find((name) => !IN_AN_EMPTY_FOLDER.includes(name));
+  if (foreign && !names.includes('journal.jsonl') && !names.includes('gateway.json'))
+    refuse(`${folder} is not a store: it holds ${foreign}.`, 'Give embeddedStore a folder of its own.');
+}
+
 async function openFolder(folder: string, warn: (text: string) => void): Promise<OpenRecord> {
+  requireOwnFolder(folder);
   // It serves nothing. An open port shows that the holder lives, and a SIGKILL frees it at once.
   const sign = createServer((socket) => socket.destroy()).unref();
   try {

@@ -1,11 +1,17 @@
 import pTimeout from 'p-timeout';
 import { messageOf, ThreadlabError } from '../../core/errors.ts';
 
+export const CALL_TIMEOUT_MS = 5000;
+
 /**
  * Makes each call end in time, with an error that says what is down. Clients queue their commands while
  * they reconnect, so without a limit an outage would be a hang.
  */
-export function guarded<Target extends object>(target: Target, name: string, timeoutMs: number): Target {
+export function guarded<Target extends object>(
+  target: Target,
+  name: string,
+  timeoutMs = CALL_TIMEOUT_MS,
+): Target {
   async function guard(call: () => unknown): Promise<unknown> {
     try {
       const message = `no answer within ${timeoutMs / 1000} s`;

@@ -2,7 +2,7 @@ import type { Change } from '../../core/changes.ts';
 import { countLeading } from '../../core/history.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
-import type { Store as Record } from '../../core/state.ts';
+import type { Store as CoreStore } from '../../core/state.ts';
 import {
   KEYS_KEPT_MS,
   type Admission,
@@ -13,7 +13,7 @@ import {
   type Store,
 } from './store.ts';
 
-export type OpenRecord = Pick<Record, 'state' | 'commit' | 'purge'> & { close(): void };
+export type OpenRecord = Pick<CoreStore, 'state' | 'commit' | 'purge'> & { close(): void };
 
 /** What is kept besides threads, messages and transcripts, as settings named `kind/name`. */
 type Note = { threadId: string } & (

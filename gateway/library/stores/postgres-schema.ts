@@ -19,6 +19,7 @@ CREATE INDEX IF NOT EXISTS threadlab_threads_due ON threadlab_threads (prefix, p
 CREATE TABLE IF NOT EXISTS threadlab_addresses (
   prefix text, address text, thread_id text NOT NULL,
   PRIMARY KEY (prefix, address), FOREIGN KEY (prefix, thread_id) REFERENCES threadlab_threads ON DELETE CASCADE);
+CREATE INDEX IF NOT EXISTS threadlab_addresses_thread ON threadlab_addresses (prefix, thread_id);
 
 CREATE TABLE IF NOT EXISTS threadlab_seen (
   prefix text, thread_id text, key text, at timestamptz NOT NULL DEFAULT now(),

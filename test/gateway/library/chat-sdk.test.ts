@@ -16,6 +16,37 @@ const textsOf = (entries) => entries.map(({ text }) => text);
 describe('transcripts on the Chat SDK’s state, in memory', () => {
   interchange(async () => createMemoryState());
 
+  it('give a list an expiry only if a retention is set, as the SDK does', async () => {
+    const ttls = [];
+    const state = {
+      getList: async () => [],
+      appendToList: async (_, __, { ttlMs }) => void ttls.push(ttlMs),
+    };
+    for (const settings of [{}, { retention: '1h' }]) {
+      await createTranscripts(state, settings).append({
+        userKey,
+        role: 'user',
+        text: 'a',
+        platform: 'telegram',
+        threadId: 't',
+      });
+      const bot = await new FakePlatform().start(memoryStore(), { transcripts: { state, ...settings } });
+      await bot.ask('hi');
+      await bot.close();
+      assert.deepEqual(ttls.splice(0), Array(3).fill(settings.retention && 3_600_000));
+    }
+  });
+
+  it('cost a turn no second attempt, however long the adapter takes no writes', async () => {
+    let refusals = 3;
+    const state = {
+      getList: async () => [],
+      appendToList: async () => assert.ok(refusals-- <= 0, 'It is read-only'),
+    };
+    const bot = await new FakePlatform().start(memoryStore(), { lease: '1s', transcripts: { state } });
+    assert.equal(await bot.ask('hi'), 'echo: hi');
+  });
+
   for (const when of ['before', 'after']) {
     it(`file each entry once, though the adapter fails ${when} it stores one`, async () => {
       const state = createMemoryState();

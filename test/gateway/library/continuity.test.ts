@@ -1,6 +1,11 @@
 import assert from 'node:assert/strict';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Bot } from 'grammy';
 import { NOTICES } from '../../../gateway/core/turns/commands.ts';
 import { createContinuity, embeddedStore, memoryStore } from '../../../gateway/library/core.ts';
+import { connectGrammy } from '../../../gateway/library/grammy.ts';
+import { postgresStore } from '../../../gateway/library/postgres.ts';
+import { redisStore } from '../../../gateway/library/redis.ts';
 import { cuttable, describeOnServers, newPrefix } from '../../support/databases.ts';
 import { refusal } from '../../support/gateway.ts';
 import { FakePlatform } from '../../support/library.ts';
@@ -18,6 +23,39 @@ describe('a bot on the library', () => {
     assert.match((await problem({ handler: undefined })).message, /handler: must be a function/);
     assert.match((await problem({ turnTimout: '1s' })).message, /turnTimout/);
     assert.match((await problem({ lease: '10' })).fix, /a number and one unit/);
+  });
+
+  it('refuses a URL in place of a client, without repeating it', () => {
+    for (const makeStore of [redisStore, postgresStore])
+      assert.throws(() => makeStore('redis://:hunter2@localhost'), /Store needs a \w+\. [^2]*$/);
+  });
+
+  it('refuses a continuity that was not awaited, or that has another Telegram bot', async () => {
+    const starting = start();
+    assert.throws(() => connectGrammy(new Bot('1:a'), starting), /await createContinuity/);
+    const bot = await starting;
+    for (const token of ['1:a', '1:b']) connectGrammy(new Bot(token), bot);
+    assert.throws(() => connectGrammy(new Bot('2:a'), bot), /already has another Telegram bot/);
+  });
+
+  it('keeps a reply for as long as Telegram refuses the token', async () => {
+    const continuity = await start();
+    const bot = new Bot('1:a', { botInfo: { id: 1 } });
+    const answers = [{ ok: false, error_code: 401, description: 'Unauthorized' }];
+    bot.api.config.use(async (_, __, { text }) => {
+      if (answers.length > 0) return answers.pop();
+      platform.note(platform.sent, { text });
+      return { ok: true, result: { message_id: 2 } };
+    });
+    connectGrammy(bot, continuity);
+    const message = {
+      message_id: 1,
+      date: Math.floor(Date.now() / 1000),
+      chat: { id: 5, type: 'private' },
+      text: 'hi',
+    };
+    await bot.handleUpdate({ update_id: 1, message });
+    await platform.hears('echo: hi');
   });
 
   it('does not count a rate limit against the turn’s time', async () => {
@@ -76,21 +114,56 @@ describe('a bot on the library', () => {
     assert.equal(most, 2);
   });
 
-  it('reads only the end of a long thread to answer', async () => {
-    const store = memoryStore();
-    let bot = await platform.start(store, { threadHistory: { maxMessages: 10 } });
-    for (let index = 0; index < 700; index++)
-      bot.inlet.hold(platform.arrival('old', { sentAt: Date.now() - 3_600_000 }));
-    await bot.inlet.flush();
-    await bot.ask('last');
-    await bot.close();
+  for (const [kind, whose] of [
+    ['message', 'the user’s'],
+    ['sent', 'the bot’s own'],
+  ]) {
+    it(`reads only the end of a long thread of ${whose} messages`, async () => {
+      const store = memoryStore();
+      const options = { threadHistory: { maxMessages: 10 }, identity: () => 'ada' };
+      let bot = await platform.start(store, options);
+      await bot.ask('first');
+      const sentAt = Date.now() - 3_600_000;
+      for (let index = 0; index < 700; index++) bot.inlet.hold(platform.arrival('old', { kind, sentAt }));
+      while ((await bot.history('telegram:1').read({ limit: 1000 })).length < 702) await delay(2);
+      await bot.close();
 
-    let count = 0;
-    const read = store.readMessages.bind(store);
-    store.readMessages = (...args) => read(...args).then((page) => ((count += page.length), page));
-    bot = await platform.start(store, { threadHistory: { maxMessages: 10 } });
-    assert.equal(await bot.ask('hi'), 'echo: hi');
-    assert.ok(count > 0 && count < 200, `It read ${count} messages`);
+      let count = 0;
+      const read = store.readMessages.bind(store);
+      store.readMessages = (...args) => read(...args).then((page) => ((count += page.length), page));
+      bot = await platform.start(store, options);
+      await bot.say('news', { kind: 'sent' });
+      assert.equal(await bot.ask('hi'), 'echo: hi');
+      await bot.close();
+      assert.ok(count > 0 && count < 300, `It read ${count} messages`);
+      const entries = await bot.transcripts.list({ userKey: 'ada', limit: 3 });
+      assert.deepEqual(
+        entries.map(({ text }) => text),
+        ['news', 'hi', 'echo: hi'],
+      );
+    });
+  }
+
+  it('takes up a turn that lies further back than a context reaches', async () => {
+    const [store, threadHistory] = [memoryStore(), { maxMessages: 2 }];
+    const bot = await platform.start(store, { handler: never, threadHistory, stopTimeout: '1ms' });
+    await bot.say('cut off');
+    for (let index = 0; index < 200; index++) bot.inlet.hold(platform.arrival('news', { kind: 'sent' }));
+    while ((await bot.history('telegram:1').read({ limit: 1000 })).length < 201) await delay(2);
+    await bot.close();
+    await platform.start(store, { threadHistory });
+    await platform.hears('echo: cut off');
+  });
+
+  it('leaves a folder of other files as it is', async () => {
+    const files = { '.gitignore': 'node_modules', 'media/cat.png': 'cat' };
+    const folder = makeFolder(files);
+    const before = readAll(folder);
+    assert.match(
+      (await refusal(platform.start(embeddedStore(folder)))).message,
+      /is not a store: it holds media/,
+    );
+    assert.deepEqual(readAll(folder), before);
   });
 
   it('leaves neither a token nor an erased user on the disk', async () => {

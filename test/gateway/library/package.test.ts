@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { installCopy } from '../../support/library.ts';
-import { launch, printed, runNode } from '../../support/processes.ts';
+import { installCopy } from '../../support/library-bots.ts';
+import { launch, printed, runNode, TEST_ENV } from '../../support/processes.ts';
 import { ROOT } from '../../support/workspace.ts';
 
 describe('the library as a package', () => {
@@ -48,6 +48,8 @@ describe('the library as a package', () => {
     assert.equal((await printed(first, /.*\n/))[0], 'true [] true\n');
 
     assert.match((await runNode(['main.cjs'], { cwd })).stderr, /threadlab-data is already in use/);
+    const simulated = await runNode(['main.cjs'], { cwd, env: { ...TEST_ENV, THREADLAB: '1' } });
+    assert.equal(simulated.code, 0, 'A bot under Threadlab has a folder of its own');
     first.child.kill('SIGKILL');
     await first.ended;
     assert.deepEqual(await runNode(['main.cjs'], { cwd }), { code: 0, stdout: 'true [] true\n', stderr: '' });

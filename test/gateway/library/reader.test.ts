@@ -6,9 +6,10 @@ import { Config } from '../../../gateway/config/schema.ts';
 import { createTranscripts } from '../../../gateway/library/core.ts';
 import { readKeptTranscripts } from '../../../gateway/library/reader/kept-transcripts.ts';
 import { CLIENTS, cuttable, describeOnServers, newPrefix } from '../../support/databases.ts';
-import { refusal } from '../../support/gateway.ts';
+import { refusal, serve } from '../../support/gateway.ts';
 import { FakePlatform } from '../../support/library.ts';
-import { ROOT } from '../../support/workspace.ts';
+import { TEST_ENV } from '../../support/processes.ts';
+import { makeFolder, readAll, ROOT } from '../../support/workspace.ts';
 
 const parse = (store) => Config.safeParse({ bots: [{ name: 'shop', platforms: ['telegram'], store }] });
 const read = (store, env) => readKeptTranscripts(parse(store).data.bots[0], join(ROOT, 'dist'), env);
@@ -71,6 +72,56 @@ describeOnServers(
         ],
       );
       assert.deepEqual([kept.place, kept.hasMore], [server.url.replace(/\/\/.*@/, '//'), false]);
+    });
+
+    it('serves it on the control API, with the password in no answer, log or file', async () => {
+      const prefix = newPrefix();
+      const bot = await new FakePlatform().start(await server.connect(prefix));
+      await bot.ask('hello');
+      await bot.close();
+      const stores = {
+        shop: withPlaceholder(server.url),
+        wrong: server.url.replace(password, '${env.PASSWORD}${env.MORE}'),
+      };
+      const bots = Object.entries(stores).map(([name, url]) => ({
+        name,
+        platforms: ['telegram'],
+        store: { url, prefix },
+      }));
+      const env = { ...TEST_ENV, PASSWORD: password, MORE: 'x' };
+      const gateway = await serve(makeFolder({ 'threadlab.json': { bots } }), ['--no-start'], { env });
+      const answers = await Promise.all(
+        ['/bots/shop/store', '/bots/wrong/store', '/bots'].map((path) => gateway.http('GET', path)),
+      );
+      assert.deepEqual(
+        answers.map(({ status }) => status),
+        [200, 503, 200],
+      );
+      assert.equal(answers[0].body.transcripts[0].entries[1].text, 'echo: hello');
+      const shown = [
+        answers,
+        gateway.events,
+        gateway.run.stdout,
+        gateway.run.stderr,
+        readAll(gateway.folder),
+      ];
+      assert.ok(!JSON.stringify(shown).includes(password));
+    });
+
+    it('picks the most recent of many, under the keys that the bot gave', async () => {
+      const prefix = newPrefix();
+      const store = await server.connect(prefix);
+      await store.open();
+      const keys = Array.from({ length: 120 }, (_, index) => `"user"\\${index}`);
+      for (const [timestamp, userKey] of keys.entries()) {
+        const entry = { id: 'a', role: 'user', text: 'hi', platform: 'telegram', threadId: 't', timestamp };
+        await store.appendEntry({ userKey, body: JSON.stringify(entry), keep: 9, ttlMs: 60_000 + timestamp });
+      }
+      const { transcripts, hasMore } = await read({ url: '${env.URL}', prefix }, { URL: server.url });
+      assert.deepEqual(
+        [transcripts.map(({ userKey }) => userKey), hasMore],
+        [keys.slice(20).toReversed(), true],
+      );
     });
 
     it('says why it cannot, and shows no password', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { keepForSuite } from '../../support/cleanup.ts';
 import { cuttable, describeOnServers, newPrefix } from '../../support/databases.ts';
-import { serveLibraryBot } from '../../support/library.ts';
+import { serveLibraryBot } from '../../support/library-bots.ts';
 import { makePng } from '../../support/workspace.ts';
 
 const name = 'shop';
@@ -113,6 +113,11 @@ for (const client of ['polling', 'baileys']) {
       it('leaves a message to the middleware before it', async () => {
         await gateway.say(id, 'kept out');
         assert.deepEqual(await context(), []);
+      });
+
+      it('records a copy, of which Telegram gives only the id', async () => {
+        await answer('copy');
+        assert.deepEqual((await context()).toSorted(), ['[copied message]', 'copy', 'echo: copy']);
       });
       return;
     }

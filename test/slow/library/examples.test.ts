@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { DRILL_IDS } from '../../../gateway/config/drill-ids.ts';
-import { makeLibraryProject } from '../../support/library.ts';
+import { makeLibraryProject } from '../../support/library-bots.ts';
 import { runCli } from '../../support/processes.ts';
 import { exampleFile } from '../../support/workspace.ts';
 

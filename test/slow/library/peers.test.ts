@@ -1,10 +1,7 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { installCopy } from '../../support/library.ts';
+import { installCopy } from '../../support/library-bots.ts';
 import { listening, runNode } from '../../support/processes.ts';
-import { ROOT } from '../../support/workspace.ts';
 
 describe('the library with its peers', () => {
   it('works with Baileys under its other name, and closes a socket that met an HTTP error', async () => {
@@ -25,33 +22,5 @@ describe('the library with its peers', () => {
     const { stdout, stderr } = await runNode(['main.mjs'], { cwd });
     assert.match(stdout, /^HELD hi$/m, stderr);
     assert.match(stdout, /^WhatsApp answered 502/m, stderr);
-  });
-
-  it('compiles every example on its page, against the real clients’ types', async () => {
-    const page = readFileSync(join(ROOT, 'docs/library.md'), 'utf8');
-    const blocks = Array.from(page.matchAll(/```ts\n(.*?)```/gs), ([, code], index) => [
-      `${index}.mts`,
-      code,
-    ]);
-    assert.ok(blocks.length >= 4);
-    const compilerOptions = {
-      strict: true,
-      noEmit: true,
-      skipLibCheck: true,
-      module: 'nodenext',
-      types: ['node'],
-    };
-    const names = ['grammy', '@whiskeysockets', 'redis', 'ioredis', 'pg', '@types', '@chat-adapter'];
-    const cwd = installCopy(
-      {
-        'tsconfig.json': { compilerOptions },
-        'handler.mts': `export default (async () => {}) as import('threadlab/core').Handler;`,
-        'ioredis.mts': `import { Redis } from 'ioredis'; import { redisStore } from 'threadlab/redis'; redisStore(new Redis());`,
-        ...Object.fromEntries(blocks),
-      },
-      Object.fromEntries(names.map((name) => [name, name])),
-    );
-    const { code, stdout } = await runNode([join(ROOT, 'node_modules/typescript/bin/tsc')], { cwd });
-    assert.equal(code, 0, stdout);
   });
 });

@@ -1,57 +1,29 @@
 import assert from 'node:assert/strict';
-import { createServer, request } from 'node:http';
 import { keepForSuite } from '../../support/cleanup.ts';
 import { cuttable, describeOnServers, newPrefix } from '../../support/databases.ts';
-import { serve } from '../../support/gateway.ts';
-import { FakePlatform, makeLibraryProject } from '../../support/library.ts';
-import { launch, listening, printed, TEST_ENV } from '../../support/processes.ts';
-import { fixture, USERS } from '../../support/workspace.ts';
+import { FakePlatform } from '../../support/library.ts';
+import { serveReplicas } from '../../support/library-bots.ts';
+import { printed } from '../../support/processes.ts';
 
 describeOnServers(
   'two replica processes behind one webhook',
   (server) => {
     const prefix = newPrefix();
-    let gateway, line, replicas;
-    /** The replicas that the load balancer sends to, in turn. */
-    let targets;
-
+    let fleet, gateway, line, replicas;
     keepForSuite(async () => {
-      let count = 0;
-      const balancer = createServer((incoming, response) => {
-        const { port } = targets[count++ % targets.length];
-        const onward = request({ host: '127.0.0.1', port, method: 'POST', headers: incoming.headers });
-        onward.on('response', (answer) => answer.pipe(response.writeHead(answer.statusCode)));
-        incoming.pipe(onward.on('error', () => response.writeHead(502).end()));
-      });
-      const webhook = { url: `http://127.0.0.1:${await listening(balancer)}`, secretToken: 'hush' };
-      const config = { users: USERS, bots: [{ name: 'shop', platforms: ['telegram'], webhook }] };
-      const folder = makeLibraryProject({ 'threadlab.json': config, 'bot.mjs': fixture('library-bot.mjs') });
-      [gateway, line] = await Promise.all([serve(folder), cuttable(server.url)]);
-      const { apiRoot: API_ROOT, token: TOKEN } = (await gateway.bot()).telegram;
-      const start = async (NAME) => {
-        const env = {
-          ...TEST_ENV,
-          CLIENT: 'webhook',
-          STORE_URL: line.url,
-          PREFIX: prefix,
-          API_ROOT,
-          TOKEN,
-          NAME,
-        };
-        const run = launch(process.execPath, ['bot.mjs'], { cwd: folder, env });
-        return Object.assign(run, { name: NAME, port: (await printed(run, /PORT (\d+)/))[1] });
-      };
-      replicas = await Promise.all(['a', 'b'].map(start));
+      line = await cuttable(server.url);
+      fleet = await serveReplicas({ STORE_URL: line.url, PREFIX: prefix });
+      ({ gateway, replicas } = fleet);
     });
-    beforeEach(() => (targets = replicas));
+    beforeEach(() => (fleet.targets = replicas));
 
     /** Starts a turn that does not end, and gives the replica that has it and the other. */
     async function startWaiting(id) {
       for (const replica of replicas) replica.stdout = '';
       await gateway.ask(id, 'wait');
       const holder = await Promise.any(replicas.map((run) => printed(run, /WAITING/).then(() => run)));
-      targets = replicas.filter((replica) => replica !== holder);
-      return [holder, targets[0]];
+      fleet.targets = replicas.filter((replica) => replica !== holder);
+      return [holder, fleet.targets[0]];
     }
 
     it('run a thread’s turns one at a time, with ids that are unique, though all is delivered twice', async () => {
