@@ -157,6 +157,10 @@ function checkUrl(url: string): string {
 /** `owner` and `place` are what TDLib's two refusals call the button. */
 export function checkSecureLink(url: string, owner: string, place: string): string {
   if (linkedUserId(url)) badRequest(`link to a user can't be used in ${place}`);
+  return checkHttpsLink(url, owner);
+}
+
+export function checkHttpsLink(url: string, owner: string): string {
   const link = checkLink(url);
   // The scheme is checked after the syntax, and before the rule that a host has a dot.
   if (!/^https:\/\//i.test(url) && ('url' in link || link.error.endsWith('Wrong HTTP URL')))

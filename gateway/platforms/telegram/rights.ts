@@ -1,5 +1,6 @@
-import { badRequest } from './errors.ts';
-import { isObject, type Params } from './params.ts';
+import { badRequest, explained } from './errors.ts';
+import { Fields } from './fields.ts';
+import type { Params } from './params.ts';
 
 // Rights and permissions are named without their "can_", as a Membership keeps them.
 
@@ -32,19 +33,8 @@ export const PERMISSIONS = [
     invite_users pin_messages manage_topics`),
 ];
 
-/** Whether a field is true, or undefined when it is absent. */
-type Flags = (field: string) => boolean | undefined;
-
-export function objectFlags(object: Record<string, unknown>, context: string): Flags {
-  return (field) => {
-    const value = object[field];
-    if (value === undefined || typeof value === 'boolean') return value;
-    return badRequest(`${context}: Field "${field}" must be of type Boolean`);
-  };
-}
-
 /** Drops the rights that the kind of chat lacks. Any that is left brings manage_chat with it. */
-export function readAdminRights(flag: Flags, kind: 'supergroup' | 'channel'): string[] {
+export function readAdminRights(flag: (field: string) => boolean, kind: 'supergroup' | 'channel'): string[] {
   const known = new Set(Object.values(ADMIN_RIGHTS).flat());
   const granted = [...known].filter((name) => flag(`can_${name}`) && ADMIN_RIGHTS[kind].includes(name));
   if (flag('is_anonymous') && kind === 'supergroup') granted.push(ANONYMOUS);
@@ -56,20 +46,17 @@ export function readPermissions(params: Params): string[] {
   if (!params.has('permissions')) return [];
   const given = params.json('permissions');
   if (given === undefined) badRequest("can't parse permissions JSON object");
-  if (!isObject(given)) badRequest('object expected as permissions');
-  const flag = objectFlags(given, "can't parse chat permissions");
+  const fields = new Fields(given, 'object expected as permissions');
+  const flag = (name: string) => explained("can't parse chat permissions", () => fields.flag(name));
 
   const granted = new Set(PERMISSIONS.filter((name) => flag(`can_${name}`)));
   const grant = (...more: string[]) => more.forEach((name) => granted.add(name));
   const inherit = (name: string, source: string) => {
-    if (flag(`can_${name}`) === undefined && granted.has(source)) grant(name);
+    if (!fields.has(`can_${name}`) && granted.has(source)) grant(name);
   };
   const implies = !params.boolean('use_independent_chat_permissions');
 
-  if (
-    MEDIA_PERMISSIONS.every((name) => flag(`can_${name}`) === undefined) &&
-    flag('can_send_media_messages')
-  ) {
+  if (MEDIA_PERMISSIONS.every((name) => !fields.has(`can_${name}`)) && flag('can_send_media_messages')) {
     grant(...MEDIA_PERMISSIONS);
     if (implies) grant('send_messages');
   }

@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
+import PQueue from 'p-queue';
 import type { Core } from '../../../core/core.ts';
 import type { Inbox } from '../../../core/model.ts';
 import type { Delivery } from '../../../core/user-events.ts';
 import { Backoff } from './backoff.ts';
 import type { Answer, Failure } from './post.ts';
 import type { Posting } from './poster.ts';
-import { Slots } from './slots.ts';
 
 /** How a platform delivers. */
 export interface Courier {
@@ -24,7 +24,7 @@ export interface Courier {
 /** Posts a bot's queue to one target, until it is stopped. The queue is all that has to outlive it. */
 export class Sender {
   private readonly lanes = new Map<string, Delivery[]>();
-  private readonly slots: Slots;
+  private readonly slots: PQueue;
   /** What ends each wait for a retry. */
   private readonly pauses = new Set<() => void>();
   private readonly stopping = new AbortController();
@@ -34,12 +34,12 @@ export class Sender {
     private readonly inbox: Inbox,
     private readonly courier: Courier,
   ) {
-    this.slots = new Slots(courier.maxConnections);
+    this.slots = new PQueue({ concurrency: courier.maxConnections });
     setMaxListeners(0, this.stopping.signal);
   }
 
   get isPosting(): boolean {
-    return !this.slots.isIdle;
+    return this.slots.pending > 0;
   }
 
   add(delivery: Delivery): void {
@@ -73,7 +73,7 @@ export class Sender {
     const backoff = new Backoff();
     while (this.isOwed(delivery)) {
       try {
-        const failure = await this.slots.run(() => this.attempt(delivery));
+        const failure = await this.slots.add(() => this.attempt(delivery));
         if (!failure) return;
         if (failure.status !== undefined && !this.courier.refusalsHoldLane) freeLane();
         const waitMs = backoff.nextMs(failure.retryAfterSeconds);

@@ -2,9 +2,10 @@ import type { BotCommand } from '@grammyjs/types';
 import { readLanguage } from '../bot-profile.ts';
 import type { Call, Family } from '../call.ts';
 import { requireChat } from '../chats.ts';
-import { badRequest } from '../errors.ts';
+import { badRequest, explained } from '../errors.ts';
+import { Fields } from '../fields.ts';
 import { cleanString } from '../formatting/cleaning.ts';
-import { isObject, Params, requiredString } from '../params.ts';
+import { Params } from '../params.ts';
 import { findAccount } from '../participants.ts';
 
 const MAX_COMMANDS = 100;
@@ -51,14 +52,12 @@ function readCommands(params: Params): BotCommand[] {
   const given = params.json('commands', "can't parse commands JSON object");
   if (given === undefined) return [];
   if (!Array.isArray(given)) badRequest('expected an Array of BotCommand');
-  const context = "can't parse BotCommand";
-  return given.map((value: unknown) => {
-    if (!isObject(value)) badRequest(`${context}: expected an Object`);
-    return {
-      command: requiredString(value, 'command', context),
-      description: requiredString(value, 'description', context),
-    };
-  });
+  return given.map((value: unknown) =>
+    explained("can't parse BotCommand", () => {
+      const fields = new Fields(value);
+      return { command: fields.string('command'), description: fields.string('description') };
+    }),
+  );
 }
 
 function cleanCommand(given: BotCommand): BotCommand {
@@ -79,26 +78,24 @@ function readAudience(call: Call): Audience {
 }
 
 function readScope(call: Call): string {
-  const scope = call.params.json('scope', `${BAD_SCOPE} JSON object`);
-  if (scope === undefined) return 'default';
-  if (!isObject(scope)) badRequest(`${BAD_SCOPE}: BotCommandScope must be an Object`);
-  const type = requiredString(scope, 'type', BAD_SCOPE);
-  if (BROAD_SCOPES.has(type)) return type;
-  if (!CHAT_SCOPES.has(type)) badRequest(`${BAD_SCOPE}: Unsupported type specified`);
-  if (requiredString(scope, 'chat_id', BAD_SCOPE) === '') badRequest(`${BAD_SCOPE}: Empty chat_id specified`);
-  const userId = type === 'chat_member' ? readMemberId(scope) : undefined;
+  const given = call.params.json('scope', `${BAD_SCOPE} JSON object`);
+  if (given === undefined) return 'default';
+  const { type, chatId, userId } = explained(BAD_SCOPE, () => parseScope(given));
+  if (chatId === undefined) return type;
 
-  const { account, group } = requireChat({ ...call, params: new Params(scope) }, 'edit');
+  const { account, group } = requireChat({ ...call, params: new Params({ chat_id: chatId }) }, 'edit');
   if (!group && type !== 'chat') badRequest("can't use specified scope in private chats");
   if (userId === undefined) return `${type}:${account}`;
   return findAccount(call, userId) ? `${type}:${account}:${userId}` : badRequest('USER_ID_INVALID');
 }
 
-function readMemberId({ user_id: id }: Record<string, unknown>): number {
-  if (id === undefined) badRequest(`${BAD_SCOPE}: Can't find field "user_id"`);
-  if (typeof id !== 'string' && typeof id !== 'number')
-    badRequest(`${BAD_SCOPE}: Field "user_id" must be a Number`);
-  if (!/^(0|-?[1-9]\d{0,18})$/.test(String(id)))
-    badRequest(`${BAD_SCOPE}: Field "user_id" must be a valid Number`);
-  return Number(id) > 0 ? Number(id) : badRequest(`${BAD_SCOPE}: Invalid user_id specified`);
+function parseScope(value: unknown): { type: string; chatId?: string; userId?: number } {
+  const scope = new Fields(value, 'botCommandScope must be an Object');
+  const type = scope.string('type');
+  if (BROAD_SCOPES.has(type)) return { type };
+  if (!CHAT_SCOPES.has(type)) badRequest('unsupported type specified');
+  const chatId = scope.string('chat_id') || badRequest('empty chat_id specified');
+  if (type !== 'chat_member') return { type, chatId };
+  const userId = Number(scope.long('user_id'));
+  return userId > 0 ? { type, chatId, userId } : badRequest('invalid user_id specified');
 }

@@ -1,10 +1,11 @@
 import type { MenuButton } from '@grammyjs/types';
 import { profileOf, updateProfile } from '../bot-profile.ts';
+import { checkHttpsLink } from '../buttons.ts';
 import type { Call, Family } from '../call.ts';
-import { badRequest } from '../errors.ts';
+import { badRequest, explained } from '../errors.ts';
+import { Fields } from '../fields.ts';
 import { cleanString } from '../formatting/cleaning.ts';
-import { checkLink } from '../formatting/index.ts';
-import { isObject, requiredString, type Params } from '../params.ts';
+import type { Params } from '../params.ts';
 import { requireAccount } from '../participants.ts';
 
 const BAD_BUTTON = "can't parse menu button";
@@ -31,29 +32,20 @@ function readChat(call: Call): string {
 }
 
 function readButton(params: Params): MenuButton {
-  const button = params.json('menu_button', `${BAD_BUTTON} JSON object`);
-  if (button === undefined) return { type: 'default' };
-  if (!isObject(button)) badRequest(`${BAD_BUTTON}: MenuButton must be an Object`);
-  const type = requiredString(button, 'type', BAD_BUTTON);
-  if (type === 'default' || type === 'commands') return { type };
-  if (type !== 'web_app') badRequest(`${BAD_BUTTON}: MenuButton has unsupported type`);
-
-  const text = requiredString(button, 'text', BAD_BUTTON);
-  if (button.web_app === undefined) badRequest(`${BAD_BUTTON}: Can't find field "web_app"`);
-  if (!isObject(button.web_app)) badRequest(`${BAD_BUTTON}: Field "web_app" must be of type Object`);
-  return { type, text, web_app: { url: requiredString(button.web_app, 'url', BAD_BUTTON) } };
+  const given = params.json('menu_button', `${BAD_BUTTON} JSON object`);
+  if (given === undefined) return { type: 'default' };
+  return explained(BAD_BUTTON, () => {
+    const button = new Fields(given, 'menuButton must be an Object');
+    const type = button.string('type');
+    if (type === 'default' || type === 'commands') return { type };
+    if (type !== 'web_app') badRequest('menuButton has unsupported type');
+    return { type, text: button.string('text'), web_app: { url: button.object('web_app').string('url') } };
+  });
 }
 
 function checkButton(button: MenuButton): MenuButton {
   if (button.type !== 'web_app') return button;
   if (button.text === '') badRequest('menu button text must be non-empty');
-  const url = cleanString(button.web_app.url);
-  const link = checkLink(url);
-  // TDLib looks at the scheme after the syntax, but before it asks for a dot in the host.
-  const isWellFormed = 'url' in link || link.error.endsWith('Wrong HTTP URL');
-  if (isWellFormed && !/^https:\/\//i.test(url)) {
-    badRequest(`menu button Web App URL '${url}' is invalid: Only HTTPS links are allowed`);
-  }
-  if ('error' in link) badRequest(`menu button Web App ${link.error}`);
-  return { type: 'web_app', text: cleanString(button.text), web_app: link };
+  const url = checkHttpsLink(cleanString(button.web_app.url), 'menu button Web App');
+  return { type: 'web_app', text: cleanString(button.text), web_app: { url } };
 }

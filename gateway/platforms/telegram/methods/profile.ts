@@ -1,10 +1,11 @@
 import type { UserFromGetMe } from '@grammyjs/types';
 import { botName, profileOf, readLanguage, updateProfile } from '../bot-profile.ts';
 import type { Call, Family } from '../call.ts';
-import { badRequest } from '../errors.ts';
+import { badRequest, explained } from '../errors.ts';
+import { Fields } from '../fields.ts';
 import { cleanString, isBlank } from '../formatting/cleaning.ts';
-import { isObject, type Params } from '../params.ts';
-import { objectFlags, readAdminRights } from '../rights.ts';
+import type { Params } from '../params.ts';
+import { readAdminRights } from '../rights.ts';
 import { wireAdminRights } from '../wire/members.ts';
 import { botUser } from '../wire/parties.ts';
 
@@ -43,10 +44,14 @@ export const profile = {
   setMyDefaultAdministratorRights(call) {
     const context = "can't parse ChatAdministratorRights";
     const given = call.params.json('rights', `${context} JSON object`);
-    if (given !== undefined && !isObject(given))
-      badRequest(`${context}: ChatAdministratorRights must be an Object`);
     const kind = readChatKind(call.params);
-    const rights = readAdminRights(objectFlags(given ?? {}, context), kind);
+    const rights = explained(context, () => {
+      const fields = new Fields(
+        given === undefined ? {} : given,
+        'chatAdministratorRights must be an Object',
+      );
+      return readAdminRights((name) => fields.flag(name), kind);
+    });
     const { defaultRights } = profileOf(call, call.inbox.bot);
     updateProfile(call, call.inbox.bot, { defaultRights: { ...defaultRights, [kind]: rights } });
     return true;
