@@ -3,6 +3,7 @@ import type { Message } from '../../core/message.ts';
 import { attachmentOf } from './attachments.ts';
 import { isFromBot, isFromUser } from './chat-log.ts';
 import { keysOf } from './expectations.ts';
+import { fold, readingsOf } from './patterns.ts';
 import { Unmet, type Chat, type Stage } from './stage.ts';
 import type { MessageRef, StepFields } from './steps.ts';
 import { labelsOf, quote, showOutput } from './wording.ts';
@@ -35,7 +36,8 @@ const ownMessage = ({ user }: Chat): Usual => ({
 function lookUp({ log }: Chat, ref: MessageRef | undefined, usual: Usual): Message | undefined {
   const all = [...log.messages.values()];
   if (typeof ref === 'object') return all.filter(ref.from === 'bot' ? isFromBot : isFromUser)[ref.nth - 1];
-  const holdsText = ({ text }: Message) => text.normalize().includes(ref?.normalize() ?? '');
+  const holdsText = (message: Message) =>
+    readingsOf(message).some((text) => fold(text).includes(fold(ref ?? '')));
   return all.findLast((message) => !message.isDeleted && usual.test(message) && holdsText(message));
 }
 

@@ -3,7 +3,7 @@ import { parseDuration } from '../../core/duration.ts';
 import { describeMessage } from '../../core/message-text.ts';
 import type { Message } from '../../core/message.ts';
 import type { ChatLog, Output } from './chat-log.ts';
-import { textTester } from './patterns.ts';
+import { fold, readingsOf, textTester } from './patterns.ts';
 import { Unmet, type Stage } from './stage.ts';
 import type { Expect, StepFields } from './steps.ts';
 import { labelsOf, quote, showCounts, showOutput, showPart, showTests } from './wording.ts';
@@ -24,7 +24,8 @@ interface Subject<Item> {
   /** What a step would have seen, had it come before the last action. */
   missed(): Item[];
   passes(item: Item): boolean;
-  textOf(item: Item): string;
+  /** The ways in which it can be read. A failure shows the first. */
+  textsOf(item: Item): string[];
   show(item: Item): string;
 }
 
@@ -40,13 +41,13 @@ function outputTester(step: Expect, log: ChatLog): (output: Output) => boolean {
   const [textPasses, toastPasses] = [textTester(step), textTester({ text: step.toast })];
   function hasButtons(message: Message, wanted: string[]): boolean {
     if (wanted.length === 0) return labelsOf(message).length === 0;
-    const labels = [...labelsOf(message), ...keysOf(log)].map((label) => label.normalize());
-    return wanted.every((label) => labels.includes(label.normalize()));
+    const labels = [...labelsOf(message), ...keysOf(log)].map(fold);
+    return wanted.every((label) => labels.includes(fold(label)));
   }
   return ({ message, toast }) =>
     message
       ? step.toast === undefined &&
-        textPasses(message.text) &&
+        readingsOf(message).some(textPasses) &&
         (step.media === undefined || step.media === message.media?.kind) &&
         (step.buttons === undefined || hasButtons(message, step.buttons))
       : step.toast !== undefined && toastPasses(toast);
@@ -105,7 +106,7 @@ async function requireAbsent<Item>(stage: Stage, step: Expect, subject: Subject<
   if (step.not === undefined) return;
   const holds = textTester({ text: step.not });
   const find = async () =>
-    (await subject.readVersions()).filter((item) => holds(subject.textOf(item))).map(subject.show);
+    (await subject.readVersions()).filter((item) => subject.textsOf(item).some(holds)).map(subject.show);
   await requireNone(stage, step, `no ${subject.noun[0]} that ${showPart(step.not)}`, subject.place, find);
 }
 
@@ -134,7 +135,9 @@ async function requireNext(
   // Plain text against plain text makes a diff that can be read.
   const text = step.equals ?? step.text;
   const isPlain = typeof text === 'string' && !step.buttons && !step.media;
-  const actual = listOf(outputs.map(isPlain ? subject.textOf : showOutput));
+  const actual = listOf(
+    outputs.map((output) => (isPlain ? subject.textsOf(output)[0]! : showOutput(output))),
+  );
   throw new Unmet(`Expected ${expected} ${subject.place}, but ${why}`, isPlain ? text : expected, actual);
 }
 
@@ -159,7 +162,8 @@ export const EXPECTATIONS: {
       readVersions: () => log.outputs(step.early),
       missed: () => (step.early ? [] : log.missed()),
       passes: outputTester(step, log),
-      textOf: ({ message, toast }) => (message ? describeMessage(message) : toast),
+      textsOf: ({ message, toast }) =>
+        message ? [describeMessage(message), ...readingsOf(message)] : [toast],
       show: showOutput,
     };
     let found: Output[] = [];
@@ -189,7 +193,7 @@ export const EXPECTATIONS: {
       readVersions: read,
       missed: () => [],
       passes: ({ text }) => passes(text),
-      textOf: ({ text }) => text,
+      textsOf: ({ text }) => [text],
       show: ({ role, text }) => `${quote(text)} (${role})`,
     };
     if (hasCounts(step) || hasTests(step)) await requireCount(stage, step, subject);

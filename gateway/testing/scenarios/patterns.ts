@@ -1,5 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import { fail } from '../../core/errors.ts';
+import type { Message } from '../../core/message.ts';
 import type { TextTest } from './steps.ts';
 
 const MAX_MATCH_MS = 1000;
@@ -44,6 +45,19 @@ function matches(pattern: RegExp, text: string): boolean {
   }
 }
 
+/** What looks the same is the same: `Intl` puts no-break spaces in prices and times. */
+export const fold = (text: string) => text.normalize().replace(/\p{Zs}/gu, ' ');
+
+/** As it was sent, and as WhatsApp shows it: without the marks around *bold* and the like. */
+export function readingsOf({ text, spans = [] }: Message): string[] {
+  let [shown, end] = ['', 0];
+  for (const { offset, length } of spans.filter(({ type }) => type === 'markup')) {
+    shown += text.slice(end, offset);
+    end = offset + length;
+  }
+  return end === 0 ? [text] : [text, shown + text.slice(end)];
+}
+
 /** A test of a text. It remembers its answers, since a wait asks again at each event. */
 export function textTester({ text: part, equals, matches: pattern }: TextTest): (text: string) => boolean {
   const isLiteral = typeof part === 'string' && !isPattern(part);
@@ -51,9 +65,9 @@ export function textTester({ text: part, equals, matches: pattern }: TextTest): 
     each ? compilePattern(each) : [],
   );
   const test = (text: string) =>
-    (!isLiteral || text.includes(part.normalize())) &&
-    (equals === undefined || text === equals.normalize()) &&
-    patterns.every((each) => matches(each, text));
+    (!isLiteral || fold(text).includes(fold(part))) &&
+    (equals === undefined || fold(text) === fold(equals)) &&
+    patterns.every((each) => matches(each, text) || (fold(text) !== text && matches(each, fold(text))));
   const answers = new Map<string, boolean>();
   return (text) => answers.get(text) ?? answers.set(text, test(text.normalize())).get(text)!;
 }

@@ -11,6 +11,7 @@ import {
   type Node,
   type Pair,
   type Scalar,
+  type YAMLError,
 } from 'yaml';
 import { z } from 'zod';
 import { suggest } from '../../config/mistakes.ts';
@@ -23,6 +24,8 @@ const MAX_TOKENS = 300_000;
 const MAX_DEPTH = 32;
 const TOO_MUCH = ['The scenario is too big.', 'Split it, or use fewer aliases.'] as const;
 
+const DECIMAL = /^-?\d+(\.\d+)?$/;
+
 const QUOTE_IT = 'If it is text, put it in quotes.';
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: 'Indent with spaces.',
@@ -30,6 +33,12 @@ const SYNTAX_FIXES: Record<string, string> = {
   BAD_DQ_ESCAPE: 'Use single quotes around text with backslashes.',
   MISSING_CHAR: 'Close each quote and bracket, and start each step with a dash.',
 };
+
+/** What comes along when a scenario is copied from a page. */
+const PASTED: [line: RegExp, cause: string, fix: string][] = [
+  [/^ *```/, 'This line is a Markdown fence.', 'Remove it.'],
+  [/:[^\S \t\n]/, 'A special space follows the colon.', 'Use a plain space.'],
+];
 
 export interface ScenarioMistake {
   /** From 1. */
@@ -80,11 +89,7 @@ export class YamlReader {
     if (wideSpace)
       this.rejectAt(wideSpace.index, 'This line is indented with a special space.', 'Use plain spaces.');
     const [error] = this.document.errors;
-    if (error) {
-      const fix =
-        SYNTAX_FIXES[error.code] ?? 'Check the indentation, and put text with : or other signs in quotes.';
-      this.rejectAt(error.pos[0], `This is not valid YAML: ${error.message.replace(/;.*/, '')}.`, fix);
-    }
+    if (error) this.rejectSyntax(error);
     this.root = this.resolve(this.document.contents);
   }
 
@@ -141,6 +146,16 @@ export class YamlReader {
     }
   }
 
+  private rejectSyntax({ code, message, pos: [offset] }: YAMLError): never {
+    const line = this.text.split('\n')[this.lines.linePos(offset).line - 1] ?? '';
+    const [, cause, fix] = PASTED.find(([pattern]) => pattern.test(line)) ?? [];
+    return this.rejectAt(
+      offset,
+      cause ?? `This is not valid YAML: ${message.replace(/;.*/, '')}.`,
+      fix ?? SYNTAX_FIXES[code] ?? 'Check the indentation, and put text with : or other signs in quotes.',
+    );
+  }
+
   private objectOf(entries: Entry[], shape: Shape, path: Path, places: Map<string, Node>) {
     const fields = new Map<string, unknown>();
     const names = shape.properties && Object.keys(shape.properties);
@@ -179,6 +194,8 @@ export class YamlReader {
       this.reject(node, `YAML reads this as a ${isMap(node) ? 'mapping' : 'list'}.`, QUOTE_IT);
     }
     if (optionFor('string')) return this.textOf(node);
+    if ((optionFor('integer') ?? optionFor('number')) && DECIMAL.test(node.source!))
+      return Number(node.source);
     // A user needs nothing but a key.
     return object?.required?.join() === 'key' ? { key: this.textOf(node) } : node.value;
   }

@@ -8,6 +8,7 @@ import { scenarioJsonSchema } from '../../../../gateway/testing/scenarios/json-s
 import { parseScenario } from '../../../../gateway/testing/scenarios/parse.ts';
 import { textTester } from '../../../../gateway/testing/scenarios/patterns.ts';
 import { renderScenario } from '../../../../gateway/testing/scenarios/schema.ts';
+import { VERBS } from '../../../../gateway/testing/scenarios/shapes.ts';
 import { exampleFile, makeFolder } from '../../../support/workspace.ts';
 
 const SPELLINGS = [
@@ -75,6 +76,7 @@ describe('reading a scenario', () => {
     }
     for (const text of ['sya: hi', 'expect: {txet: a}', 'stop: SIGKIL'])
       assert.ok(!schema.safeParse(parse(around(text))).success, text);
+    assert.equal(parseScenario(around('expect: {count: "2"}')).scenario.steps[1].count, 2);
     for (const name of ['new-chat', 'new_chat', 'newChat', 'New Chat'])
       assert.deepEqual(parseScenario(around(name)).scenario.steps[1], { do: 'new chat' });
   });
@@ -87,6 +89,8 @@ describe('reading a scenario', () => {
       assert.equal(parsed.mistakes[0].line, 3, text);
     }
     assert.match(complaint(parseScenario('steps:\n- say: a\n- restart')), /^1: The scenario expects nothing/);
+    assert.match(complaint(parseScenario(`\`\`\`yaml\n${around('stop')}`)), /^1: .*Markdown fence/);
+    assert.match(complaint(parseScenario(`title:\u00A0a\n${around('stop')}`)), /^1: A special space/);
     assert.match(complaint(parseScenario('')), /^1: The scenario has no steps/);
     assert.match(complaint(parseScenario(`bot: a\nplatfrom: x\n${around('sya')}`)), /^2: .*platforms.*\n5: /);
     assert.match(
@@ -136,6 +140,49 @@ describe('reading a scenario', () => {
       /over 100 aliases/,
     );
     assert.throws(() => textTester({ matches: '^(a+)+$' })(`${'a'.repeat(60)}!`), /took over a second/);
+  });
+
+  it('gives a scenario or a mistake with its line, whatever was done to the file', () => {
+    const whole = `bot: {platforms: [telegram], command: x, env: {A: b}}\nusers: [lin, {key: bo}]\n${around(
+      SPELLINGS.map(([text]) => text).join('\n- '),
+    )}`;
+    const words = [...VERBS, 'steps', 'bot', 'users', 'message', 'constructor', '__proto__', '1e999', '~'];
+    const signs = [
+      '\n',
+      '\n- ',
+      '\n  ',
+      ': ',
+      '? ',
+      '&a ',
+      '*a',
+      '!!str ',
+      '!!set ',
+      '<<: ',
+      '---',
+      '%YAML 1.1',
+    ];
+    const piece = fc.constantFrom(...words, ...signs, '{}', '[]', ...' \t#:-"\'\\|>[]{},/\0\uD800');
+    const edit = fc.tuple(fc.nat(whole.length), fc.nat(12), fc.string({ unit: piece, maxLength: 3 }));
+    const splice = (text, [at, cut, added]) => text.slice(0, at) + added + text.slice(at + cut);
+    const scrap = fc.string({ unit: piece, maxLength: 10 });
+    const file = fc.oneof(
+      fc.array(edit, { maxLength: 3 }).map((edits) => edits.reduce(splice, whole)),
+      scrap,
+      scrap.map(around),
+      fc.tuple(fc.constantFrom(...VERBS), scrap).map(([verb, text]) => around(`${verb}: ${text}`)),
+    );
+    const property = fc.property(file, (text) => {
+      const { scenario, mistakes, lines } = parseScenario(text);
+      assert.equal(scenario === undefined, mistakes.length > 0);
+      for (const { line, message, fix } of mistakes) {
+        assert.ok(line >= 1 && line <= text.split('\n').length);
+        assert.match(`${message}\n${fix}`, /\S\n\S/);
+      }
+      if (!scenario) return;
+      assert.equal(scenario.steps.length, lines.length);
+      assert.deepEqual(parseScenario(renderScenario(scenario)).scenario, scenario);
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   it('gives back whatever was rendered', () => {
