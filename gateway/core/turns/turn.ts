@@ -24,7 +24,7 @@ export interface ChatMessage {
 export interface ReplyOptions {
   /** The id of the message to quote. */
   replyTo?: number;
-  /** Sends a file, with the text as its caption. A URL is shown and never fetched. */
+  /** Sends a file, with the text as its caption. The simulator shows a URL, and only a real platform fetches it. */
   media?: { kind: MediaKind; name?: string; mimeType?: string } & ({ data: Uint8Array } | { url: string });
 }
 

@@ -16,7 +16,8 @@ export async function takeIn(
   if (known || kind === 'edit' || kind === 'deletion') {
     const isTheirs = known?.role === (arrival.isOwn ? 'assistant' : 'user');
     if (isTheirs && kind === 'deletion') core.threads.amend(known, { isDeleted: true });
-    if (isTheirs && kind === 'edit' && text.trim()) core.threads.edit(known, { text });
+    // With `sentAt`, since the platform has carried it: a refusal of its length would block the inbox for good.
+    if (isTheirs && kind === 'edit' && text.trim()) core.threads.edit({ ...known, sentAt }, { text });
     return set.markTaken(seq);
   }
 

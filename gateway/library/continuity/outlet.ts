@@ -1,5 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf, ThreadlabError } from '../../core/errors.ts';
 import type { HistoryQuery } from '../../core/history.ts';
 import { platformIdOf } from '../../core/message-text.ts';
 import type { Message } from '../../core/message.ts';
@@ -9,16 +7,12 @@ import type { TranscriptScope } from '../../core/transcripts.ts';
 import { Lanes } from '../../core/turns/lanes.ts';
 import type { Surroundings } from '../../core/turns/surroundings.ts';
 import type { MediaKind } from '../../core/turns/turn.ts';
-import type { Channel, Outgoing, Target } from './channel.ts';
-import { channelOf, type Replica } from './replica.ts';
+import type { Outgoing, Target } from './channel.ts';
+import type { Courier } from './courier.ts';
+import type { Replica } from './replica.ts';
 import { readStoredHistory } from './stored-history.ts';
 import { readEntries } from './transcripts.ts';
 import type { WorkingSet } from './working-set.ts';
-
-const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 10_000;
-/** A timer can ring a moment early, and the platform's clock is not ours. */
-const RETRY_MARGIN_MS = 50;
 
 const targetOf = (message: Message): Target => ({
   platformId: platformIdOf(message),
@@ -29,13 +23,11 @@ const targetOf = (message: Message): Target => ({
 /** A turn's surroundings in production: the real platform, and the store for what is not in memory. */
 export class Outlet implements Surroundings {
   private readonly sends = new Lanes();
-  /** A rate limit outlasts the turn that met it. */
-  private notBefore = 0;
-  private isDelivering = false;
 
   constructor(
     private readonly replica: Replica,
     private readonly set: WorkingSet,
+    private readonly courier: Courier,
   ) {}
 
   stored(): Promise<void> {
@@ -43,7 +35,7 @@ export class Outlet implements Surroundings {
   }
 
   isWaiting(): boolean {
-    return this.isDelivering && this.notBefore > 0;
+    return this.courier.isWaiting;
   }
 
   /** A send can outlast a turn that was stopped, and is still to be recorded. */
@@ -57,7 +49,9 @@ export class Outlet implements Surroundings {
     set.core.threads.wordingOf(thread, draft);
     const outgoing = this.toOutgoing(draft);
     return this.sends.run('', async () => {
-      const platformId = await this.deliver(signal, (channel, address) => channel.send(address, outgoing));
+      const platformId = await this.courier.deliver(signal, (channel, address) =>
+        channel.send(address, outgoing),
+      );
       const message = await set.withNewId(() =>
         set.core.threads.recordOutbound(thread, { ...draft, platformId }),
       );
@@ -68,14 +62,11 @@ export class Outlet implements Surroundings {
 
   react(message: Message, emoji: string, signal: AbortSignal): Promise<void> {
     return this.sends.run('', async () => {
-      await this.deliver(signal, (channel, address) => channel.react(address, targetOf(message), emoji));
+      await this.courier.deliver(signal, (channel, address) =>
+        channel.react(address, targetOf(message), emoji),
+      );
       this.set.core.threads.react(message, emoji);
     });
-  }
-
-  /** Blue ticks are a courtesy, so nothing waits for them or fails with them. */
-  markRead(platformId: string): void {
-    this.channel.markRead?.(this.address, platformId).catch(() => {});
   }
 
   async message(thread: Thread, id: number): Promise<Message> {
@@ -99,14 +90,6 @@ export class Outlet implements Surroundings {
     return { deleted: await this.replica.transcripts.deleteEntries(userKey) };
   }
 
-  private get channel(): Channel {
-    return channelOf(this.replica, this.set.thread.platform);
-  }
-
-  private get address(): string {
-    return this.set.thread.native?.address as string;
-  }
-
   private toOutgoing({ text, replyTo, media }: Draft): Outgoing {
     const { kind, name, mimeType, file, url = '' } = media ?? {};
     const source = file ? { data: this.set.readFile(file.id) as Uint8Array } : { url };
@@ -115,46 +98,5 @@ export class Outlet implements Surroundings {
       replyTo: replyTo === undefined ? undefined : targetOf(this.set.state.message(replyTo)),
       media: media && { kind: kind as MediaKind, name, mimeType, ...source },
     };
-  }
-
-  /** Tries until the platform takes it or refuses it for good, or the signal aborts. */
-  private async deliver<Result>(
-    signal: AbortSignal,
-    send: (channel: Channel, address: string) => Promise<Result>,
-  ): Promise<Result> {
-    this.isDelivering = true;
-    try {
-      for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-        if (this.notBefore > Date.now()) await delay(this.notBefore - Date.now(), undefined, { signal });
-        // A replica that was paused learns here that it has been replaced, before the user hears it twice.
-        await this.set.save();
-        signal.throwIfAborted();
-        const { channel } = this;
-        try {
-          const result = await send(channel, this.address);
-          this.notBefore = 0;
-          return result;
-        } catch (error) {
-          this.putOff(channel, error, pauseMs);
-        }
-      }
-    } finally {
-      this.isDelivering = false;
-    }
-  }
-
-  private putOff(channel: Channel, error: unknown, pauseMs: number): void {
-    const { kind, retryAfterMs = 0 } = channel.judge(error);
-    const cause = `${channel.platform} did not take a send in thread ${this.set.thread.id}: ${messageOf(error)}`;
-    if (kind !== 'later') {
-      const [code, fix] =
-        kind === 'refused'
-          ? (['send_refused', 'Change what is sent.'] as const)
-          : (['chat_unreachable', 'The user must write first.'] as const);
-      throw new ThreadlabError({ code, message: `${cause}.`, fix });
-    }
-    const waitMs = Math.max(retryAfterMs, pauseMs);
-    this.notBefore = Date.now() + waitMs + RETRY_MARGIN_MS;
-    this.replica.program.log(`${cause}. The next try is in ${waitMs / 1000} s.`);
   }
 }

@@ -2,6 +2,7 @@ import pTimeout from 'p-timeout';
 import { TurnRunner } from '../../core/turns/runner.ts';
 import type { Handler } from '../../core/turns/turn.ts';
 import type { Lease } from '../stores/store.ts';
+import { Courier } from './courier.ts';
 import { takeIn } from './intake.ts';
 import { Outlet } from './outlet.ts';
 import { channelOf, type Replica } from './replica.ts';
@@ -14,7 +15,6 @@ const MAX_TAKEN = 500;
 /** One replica's time on one thread: from its claim until the thread has no work, or must be left. */
 export class Shift {
   private readonly set: WorkingSet;
-  private readonly outlet: Outlet;
   private takenCount = 0;
   private isLeaving = false;
   private ring = () => {};
@@ -25,7 +25,6 @@ export class Shift {
     head: string,
   ) {
     this.set = new WorkingSet(replica, lease, head);
-    this.outlet = new Outlet(replica, this.set);
   }
 
   /** There may be something new in the inbox. */
@@ -40,7 +39,9 @@ export class Shift {
 
   /** If it rejects, the lease is left to run out, and the next claim goes on from what was stored. */
   async run(): Promise<void> {
-    const { set, outlet, replica } = this;
+    const { set, replica } = this;
+    const courier = new Courier(replica, set);
+    const outlet = new Outlet(replica, set, courier);
     await set.load();
     const heart = this.startHeart();
     let runner: TurnRunner | undefined;
@@ -50,7 +51,7 @@ export class Shift {
     });
     try {
       const handle: Handler = (turn) => {
-        outlet.markRead(turn.message.platformMessageId);
+        courier.markRead(turn.message.platformMessageId);
         return replica.program.handle(turn);
       };
       runner = new TurnRunner(set.core, { ...replica.program, handle }, outlet);

@@ -99,6 +99,49 @@ function contract(makeStore) {
     await fc.assert(property, { seed: 8, numRuns: 3 });
   });
 
+  it('lets nothing that a platform can tell it block a thread', async () => {
+    const platformId = fc.constantFrom('x', 'y', 'z', 'reply');
+    const text = fc.oneof(
+      fc.constantFrom('', ' ', '\0', '\ud800', '/stop', '/reset', 'long '.repeat(30)),
+      fc.string({ unit: 'binary' }),
+    );
+    const arrival = fc.record({
+      kind: fc.constantFrom('message', 'edit', 'deletion', 'sent', 'echo'),
+      isOwn: fc.boolean(),
+      platformId,
+      replyTo: fc.option(platformId, { nil: undefined }),
+      sentAt: fc.constantFrom(-1, 0, Date.now(), Number.MAX_SAFE_INTEGER),
+      author: text,
+      text,
+      media: fc.option(fc.record({ kind: fc.constantFrom('photo', 'dice', 'poll'), name: text }), {
+        nil: undefined,
+      }),
+    });
+    const { send } = platform.channel;
+    platform.channel.send = (...args) => send(...args).then(() => 'reply');
+    const handler = (turn) =>
+      turn.reply(`to ${turn.message.text}`.slice(0, 15), { media: { kind: 'photo', url: 'a' } });
+    const bot = await platform.start(store, { handler });
+    let account = 0;
+    const property = fc.asyncProperty(
+      fc.array(arrival, { minLength: 15, maxLength: 15 }),
+      async (arrivals) => {
+        const accounts = [String(++account)];
+        await bot.ask('first', { accounts });
+        for (const fields of arrivals) await bot.say('', { ...fields, accounts });
+        await bot.say(`last ${account}`, { accounts });
+        await platform.hears(`to last ${account}`);
+      },
+    );
+    const longCaption = { kind: 'edit', isOwn: true, platformId: 'reply', text: 'long '.repeat(30) };
+    await fc.assert(property, {
+      seed: 8,
+      numRuns: Number(process.env.RUNS ?? 8),
+      endOnFailure: true,
+      examples: [[[longCaption]]],
+    });
+  });
+
   it('answers a message once, however often it is delivered', async () => {
     const arrival = platform.arrival('one');
     let bot = await platform.start(store);
