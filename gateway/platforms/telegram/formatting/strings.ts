@@ -27,10 +27,3 @@ export function runStart(text: string, characters: RegExp, end = text.length, li
   while (start > limit && characters.test(text.charAt(start - 1))) start--;
   return start;
 }
-
-/** Takes only the canonical spelling of a signed integer that fits in `bits`. */
-export function parseInteger(text: string, bits: 32 | 64): bigint | undefined {
-  if (!/^(?:0|-?[1-9]\d{0,18})$/.test(text)) return undefined;
-  const value = BigInt(text);
-  return BigInt.asIntN(bits, value) === value ? value : undefined;
-}

@@ -1,6 +1,7 @@
+import { exactInteger } from '../fields.ts';
 import { normalizeDateFormat } from './date-format.ts';
 import type { Meaning } from './entity.ts';
-import { lowerAscii, parseInteger } from './strings.ts';
+import { lowerAscii } from './strings.ts';
 
 // The tg:// links that markup uses to name a user, a custom emoji or a moment.
 
@@ -8,11 +9,11 @@ const MAX_USER_ID = 2 ** 40 - 1;
 
 export const isUserId = (id: number): boolean => id > 0 && id <= MAX_USER_ID;
 
-export const isCustomEmojiId = (id: string): boolean => Boolean(parseInteger(id, 64));
+export const isCustomEmojiId = (id: string): boolean => Boolean(exactInteger(id, 64));
 
 export function linkedUserId(url: string): number | undefined {
   const [text = ''] = parameterValues(lowerAscii(url), 'user', 'id');
-  const id = Number(parseInteger(text, 64));
+  const id = Number(exactInteger(text, 64));
   return isUserId(id) ? id : undefined;
 }
 
@@ -22,7 +23,7 @@ export function linkedCustomEmoji(url: string): Meaning | undefined {
 }
 
 export function linkedTime(url: string): Meaning | undefined {
-  const times = parameterValues(url, 'time', 'unix').map((text) => Number(parseInteger(text, 32)));
+  const times = parameterValues(url, 'time', 'unix').map((text) => Number(exactInteger(text, 32)));
   const unixTime = times.at(-1);
   const format = normalizeDateFormat(parameterValues(url, 'time', 'format').at(-1) ?? '', 'short');
   if (unixTime === undefined || format === undefined || !times.every((time) => time > 0)) return undefined;
