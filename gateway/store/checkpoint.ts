@@ -1,13 +1,17 @@
-import { closeSync, existsSync, fsyncSync, openSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { writeFileSync } from 'atomically';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { LowSync, type SyncAdapter } from 'lowdb';
 import { z } from 'zod';
 import { Snapshot } from '../core/changes.ts';
 import { fail } from '../core/errors.ts';
 import { damaged } from './errors.ts';
+import { jsonPieces } from './json-pieces.ts';
+import { replaceFile } from './replace-file.ts';
+import { validator } from './validate.ts';
 
 export const FORMAT_VERSION = 1;
+
+/** Where messages, deliveries and transcript entries lie, so that each has a line of its own. */
+const RECORD_DEPTH = 5;
 
 const Stamped = z.looseObject({ format: z.int().positive() });
 
@@ -18,10 +22,11 @@ const Checkpoint = z.object({
   state: Snapshot,
 });
 export type Checkpoint = z.infer<typeof Checkpoint>;
+const validCheckpoint = validator(Checkpoint);
 
 /** lowdb's own file adapter does not sync, and the journal may be cut only once this is on the disk. */
 export class CheckpointFile implements SyncAdapter<Checkpoint> {
-  /** The length of the text last read or written. */
+  /** In bytes, when it was last read or written. */
   size = 0;
 
   constructor(readonly path: string) {}
@@ -30,9 +35,9 @@ export class CheckpointFile implements SyncAdapter<Checkpoint> {
     if (!existsSync(this.path)) return null;
     const stamped = this.orDamaged(() => {
       const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(this.path));
-      this.size = text.length;
       return Stamped.parse(JSON.parse(text));
     });
+    this.size = statSync(this.path).size;
     if (stamped.format > FORMAT_VERSION) {
       fail(
         'store_too_new',
@@ -40,15 +45,12 @@ export class CheckpointFile implements SyncAdapter<Checkpoint> {
         'Upgrade Threadlab.',
       );
     }
-    return this.orDamaged(() => Checkpoint.parse(stamped));
+    return this.orDamaged(() => validCheckpoint(stamped));
   }
 
   write(checkpoint: Checkpoint): void {
-    const text = `${JSON.stringify(checkpoint, undefined, '\t')}\n`;
-    // A fixed temporary name: a write cut short by a kill is overwritten by the next, not left behind.
-    writeFileSync(this.path, text, { mode: 0o600, tmpCreate: (path) => `${path}.tmp` });
-    syncFolder(dirname(this.path));
-    this.size = text.length;
+    replaceFile(this.path, jsonPieces(checkpoint, RECORD_DEPTH), { isSynced: true });
+    this.size = statSync(this.path).size;
   }
 
   private orDamaged<Result>(read: () => Result): Result {
@@ -62,14 +64,3 @@ export class CheckpointFile implements SyncAdapter<Checkpoint> {
 
 export const openDatabase = (file: CheckpointFile, empty: Snapshot) =>
   new LowSync<Checkpoint>(file, { format: FORMAT_VERSION, seq: 0, state: empty });
-
-/** Makes a rename durable. Windows cannot sync a folder. */
-function syncFolder(folder: string): void {
-  if (process.platform === 'win32') return;
-  const descriptor = openSync(folder, 'r');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}

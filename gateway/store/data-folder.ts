@@ -1,9 +1,10 @@
-import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { fail } from '../core/errors.ts';
 import { isAlive, readEndpoint, urlOf, writeEndpoint, type Endpoint } from './endpoint.ts';
 import { unwritable } from './errors.ts';
+import { replaceFile } from './replace-file.ts';
 
 /**
  * Runs `start` as the folder's only gateway, and records its endpoint.
@@ -25,6 +26,7 @@ export async function claimDataFolder<Started extends { endpoint: Endpoint }>(
         'Use that one, or stop it first.',
       );
     }
+    keepOutOfGit(folder);
     const started = await start(previous);
     writeEndpoint(folder, started.endpoint);
     return started;
@@ -33,11 +35,18 @@ export async function claimDataFolder<Started extends { endpoint: Endpoint }>(
   }
 }
 
+function keepOutOfGit(folder: string): void {
+  try {
+    replaceFile(join(folder, '.gitignore'), ['*\n']);
+  } catch (error) {
+    unwritable(folder, error);
+  }
+}
+
 async function lockForStart(folder: string): Promise<() => Promise<void>> {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     chmodSync(folder, 0o700);
-    writeFileSync(join(folder, '.gitignore'), '*\n', { mode: 0o600 });
     return await lock(folder, {
       lockfilePath: join(folder, 'starting.lock'),
       stale: 10_000,

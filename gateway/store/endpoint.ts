@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { readFileSync, realpathSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { writeFileSync } from 'atomically';
 import { z } from 'zod';
+import { unwritable } from './errors.ts';
+import { replaceFile } from './replace-file.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -28,7 +29,11 @@ export function readEndpoint(dataFolder: string): Endpoint | undefined {
 
 export function writeEndpoint(dataFolder: string, endpoint: Endpoint): void {
   const stored = { ...endpoint, folder: realpathSync.native(dataFolder) };
-  writeFileSync(endpointPath(dataFolder), `${JSON.stringify(stored)}\n`, { mode: 0o600 });
+  try {
+    replaceFile(endpointPath(dataFolder), [`${JSON.stringify(stored)}\n`]);
+  } catch (error) {
+    unwritable(endpointPath(dataFolder), error);
+  }
 }
 
 /** A suspended gateway still passes both tests; a reused pid or a reused port passes only one. */

@@ -19,3 +19,11 @@ export function unwritable(path: string, cause: unknown): never {
     'Free some disk space or correct the folder’s permissions, then try again.',
   );
 }
+
+export function full(path: string, maxBytes: number): never {
+  return fail(
+    'store_unwritable',
+    `${path} has passed its limit of ${Math.round(maxBytes / 2 ** 20)} MiB, and takes nothing more.`,
+    `Erase a user or clear a thread, or move ${dirname(path)} aside to start with an empty record.`,
+  );
+}

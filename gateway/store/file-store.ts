@@ -5,15 +5,22 @@ import type { Change } from '../core/changes.ts';
 import { failShuttingDown, messageOf } from '../core/errors.ts';
 import { State, type Store } from '../core/state.ts';
 import { CheckpointFile, FORMAT_VERSION, openDatabase, type Checkpoint } from './checkpoint.ts';
-import { damaged, unwritable } from './errors.ts';
-import { Entry, Journal } from './journal.ts';
+import { damaged, full, unwritable } from './errors.ts';
+import { Journal, type Entry } from './journal.ts';
 import { MediaFiles } from './media-files.ts';
+
+const MIN_JOURNAL_BYTES = 4 * 2 ** 20;
+/** The checkpoint is read as one string, and V8's longest has 512 Mi characters. */
+const MAX_RECORD_BYTES = 400 * 2 ** 20;
 
 export interface FileStoreOptions {
   /** Told of a failed checkpoint. Nothing is lost by one: the journal is kept. */
   warn(message: string): void;
   minJournalBytes?: number;
+  maxRecordBytes?: number;
 }
+
+const isErasure = ({ type }: Change) => type === 'erase' || type === 'clear-transcript';
 
 /** A lowdb checkpoint with a journal in front of it. See docs/storage.md. */
 export class FileStore implements Store {
@@ -55,15 +62,16 @@ export class FileStore implements Store {
 
   commit(changes: Change[]): void {
     if (this.isClosed) failShuttingDown();
-    const entry = { seq: this.seq + 1, changes };
-    // A line that could not be replayed would stop every later start.
+    const { minJournalBytes = MIN_JOURNAL_BYTES, maxRecordBytes = MAX_RECORD_BYTES } = this.options;
+    const roomBytes = maxRecordBytes - this.file.size;
+    if (roomBytes < 0 && !changes.some(isErasure)) full(this.file.path, maxRecordBytes);
     this.state.check(changes);
-    Entry.parse(entry);
+    const entry = { seq: this.seq + 1, changes };
     this.journal.append(entry);
     this.apply(entry);
 
     // Waiting until the journal outgrows the checkpoint keeps the total work linear.
-    const dueBytes = Math.max(this.options.minJournalBytes ?? 4 * 2 ** 20, this.file.size);
+    const dueBytes = Math.max(minJournalBytes, Math.min(this.file.size, roomBytes));
     if (this.journal.size - this.deferredBytes > dueBytes) this.tryCheckpoint();
   }
 
@@ -93,13 +101,17 @@ export class FileStore implements Store {
   /** The journal comes first, so that a checkpoint without one is always a sign of damage. */
   private create(journalPath: string): void {
     if (statSync(journalPath, { throwIfNoEntry: false })?.size) damaged(this.file.path, 'it is missing');
-    writeFileSync(journalPath, '', { mode: 0o600 });
-    this.database.write();
+    try {
+      writeFileSync(journalPath, '', { mode: 0o600 });
+      this.database.write();
+    } catch (error) {
+      unwritable(this.file.path, error);
+    }
   }
 
   private replay(entry: Entry): void {
     // A kill between a checkpoint and the cut leaves entries that the checkpoint already holds.
-    if (entry.seq <= this.database.data.seq) {
+    if (entry.seq <= this.seq && this.seq === this.database.data.seq) {
       this.needsPurge = true;
       return;
     }
@@ -109,7 +121,7 @@ export class FileStore implements Store {
 
   private apply({ seq, changes }: Entry): void {
     for (const change of changes) this.state.apply(change);
-    this.needsPurge ||= changes.some(({ type }) => type === 'erase' || type === 'clear-transcript');
+    this.needsPurge ||= changes.some(isErasure);
     this.seq = seq;
   }
 

@@ -3,11 +3,13 @@ import { z } from 'zod';
 import { Change } from '../core/changes.ts';
 import { fail } from '../core/errors.ts';
 import { damaged, unwritable } from './errors.ts';
+import { validator } from './validate.ts';
 
 const NEWLINE = 0x0a;
 
-export const Entry = z.object({ seq: z.int(), changes: z.array(Change) });
+const Entry = z.object({ seq: z.int(), changes: z.array(Change) });
 export type Entry = z.infer<typeof Entry>;
+const validEntry = validator(Entry);
 
 /** An append-only file with one line for each commit. */
 export class Journal {
@@ -26,15 +28,19 @@ export class Journal {
     for (let start = 0, line = 1; start < wholeSize; line++) {
       const end = bytes.indexOf(NEWLINE, start);
       try {
-        replay(Entry.parse(JSON.parse(decoder.decode(bytes.subarray(start, end)))));
+        replay(validEntry(JSON.parse(decoder.decode(bytes.subarray(start, end)))));
       } catch (error) {
         damaged(path, error, line);
       }
       start = end + 1;
     }
-    const journal = new Journal(path, openSync(path, 'r+'), wholeSize);
-    journal.cutTo(wholeSize);
-    return journal;
+    try {
+      const journal = new Journal(path, openSync(path, 'r+'), wholeSize);
+      journal.cutTo(wholeSize);
+      return journal;
+    } catch (error) {
+      return unwritable(path, error);
+    }
   }
 
   /** An open file still takes writes once it is deleted, and they would be lost. */
@@ -45,7 +51,8 @@ export class Journal {
   append(entry: Entry): void {
     if (this.isDeleted)
       fail('store_unwritable', `${this.path} was deleted while in use.`, 'Restart the gateway.');
-    const line = Buffer.from(`${JSON.stringify(entry)}\n`);
+    // A line that could not be replayed would stop every later start.
+    const line = Buffer.from(`${JSON.stringify(validEntry(entry))}\n`);
     try {
       // Written by position: the next line overwrites a failed one, whose remains have no newline.
       for (let done = 0; done < line.length;) {

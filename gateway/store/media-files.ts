@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeFileSync } from 'atomically';
 import { unwritable } from './errors.ts';
+import { replaceFile } from './replace-file.ts';
 
 /** Media, kept out of the journal: one file for each content, named by its SHA-256. */
 export class MediaFiles {
@@ -13,7 +13,7 @@ export class MediaFiles {
     const path = join(this.folder, id);
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      if (!existsSync(path)) writeFileSync(path, bytes, { mode: 0o600, fsync: false });
+      if (!existsSync(path)) replaceFile(path, [bytes]);
     } catch (error) {
       unwritable(this.folder, error);
     }

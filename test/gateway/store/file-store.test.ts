@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
+import { eraseUser } from '../../../gateway/core/erasure.ts';
 import { FileStore } from '../../../gateway/store/file-store.ts';
+import { jsonPieces } from '../../../gateway/store/json-pieces.ts';
 import { INBOX, makeCore, thrown } from '../../support/core.ts';
 import { makeFolder, readAll, writeFiles } from '../../support/workspace.ts';
 
@@ -108,7 +110,33 @@ describe('the file store', () => {
     assert.deepEqual(textsIn(open(folder)), ['a', 'b']);
   });
 
+  it('takes only an erasure once it has passed its limit, and then the rest again', () => {
+    const core = open(makeFolder(), { minJournalBytes: 2000, maxRecordBytes: 20_000 });
+    const thread = core.threads.mint(INBOX, 'ada');
+    const { code, message } = thrown(() => {
+      for (let count = 0; count < 100; count++) core.say(thread, 'x'.repeat(100));
+    });
+    assert.equal(code, 'store_unwritable');
+    assert.match(message, /passed its limit/);
+    eraseUser(core.ledger, 'ada');
+    assert.equal(core.say(core.threads.mint(INBOX, 'ada'), 'room').text, 'room');
+  });
+
+  it('writes a checkpoint in pieces that add up to its JSON', () => {
+    const value = fc.object({ withDate: true, withSparseArray: true, stringUnit: 'binary' });
+    const property = fc.property(fc.array(value), fc.nat(5), (values, depth) => {
+      const whole = { values, long: Array(200).fill('x'.repeat(100)) };
+      assert.equal(JSON.stringify(JSON.parse([...jsonPieces(whole, depth)].join(''))), JSON.stringify(whole));
+    });
+    fc.assert(property, { seed: 3, numRuns: 50 });
+  });
+
   for (const [damage, harm, said] of [
+    [
+      'a last line that is numbered as if the checkpoint held it',
+      (lines) => ({ 'journal.jsonl': lines.join('\n').replace('{"seq":3', '{"seq":0') }),
+      /line 3: entry 3 should be here/,
+    ],
     [
       'a missing line',
       (lines) => ({ 'journal.jsonl': lines.toSpliced(1, 1).join('\n') }),
