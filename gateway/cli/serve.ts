@@ -8,6 +8,8 @@ import { urlOf } from '../store/endpoint.ts';
 import { STOP_SIGNALS, stopSignal } from './exit.ts';
 import { tellParent } from './parent.ts';
 
+const MAX_UNREAD_LOG_BYTES = 4 * 2 ** 20;
+
 interface ServeOptions {
   port?: number;
   json?: boolean;
@@ -33,7 +35,6 @@ function parsePort(text: string): number {
 async function serve({ port, json, start }: ServeOptions): Promise<void> {
   // A reader that goes away, as `head -1` does, must not take the gateway with it.
   for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
-  const log = (text: string) => void process.stderr.write(`${text}\n`);
   const starting = startGateway({ workspaceFolder: process.cwd(), assetFolder: __dirname, port, log });
   const askedToStop = once(stopSignal(STOP_SIGNALS), 'abort');
   const orphaned = once(process, 'disconnect');
@@ -44,7 +45,7 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
     // The parent follows the event stream, and has its own place for each bot's output.
     await tellParent({ type: 'listening', address });
   } else {
-    gateway.events.subscribe((event) => narrate(event, log));
+    gateway.events.subscribe(narrate);
   }
   if (json) console.log(JSON.stringify(address));
   else if (!process.send) console.log(`Chat in your browser: ${chatUrlOf(address)}\nPress Ctrl-C to stop.`);
@@ -56,7 +57,18 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
   process.exit(0);
 }
 
-function narrate(event: GatewayEvent, log: (text: string) => void): void {
+let unloggedLines = 0;
+
+/** A pipe that nobody reads must not fill the gateway's memory. */
+function log(text: string): void {
+  if (process.stderr.writableLength > MAX_UNREAD_LOG_BYTES) return void unloggedLines++;
+  const gap =
+    unloggedLines > 0 ? `[Threadlab] ${unloggedLines} lines were left out: the log was not read.\n` : '';
+  unloggedLines = 0;
+  process.stderr.write(`${gap}${text}\n`);
+}
+
+function narrate(event: GatewayEvent): void {
   if (event.type === 'output') log(`[${event.bot}] ${event.line}`);
   if (event.type === 'config')
     log(event.problem ? describeProblem(event.problem) : 'The config was reloaded.');

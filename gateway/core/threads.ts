@@ -24,6 +24,10 @@ export interface Directory {
   hasHandler(bot: string): boolean;
 }
 
+/** Threads on one pinned account are one chat to the platform. */
+export const isSameChat = (one: Thread, other: Thread) =>
+  one.account === other.account && one.bot === other.bot && one.platform === other.platform;
+
 /** Opens threads and records both sides of them. */
 export class Threads {
   constructor(
@@ -61,9 +65,8 @@ export class Threads {
 
   /** The threads that are one chat to the platform, this one included. */
   sharingAccount(thread: Thread): Thread[] {
-    const isSame = (other: Thread) =>
-      other.account === thread.account && other.bot === thread.bot && other.platform === thread.platform;
-    return thread.pinned ? [...this.ledger.state.threads.values()].filter(isSame) : [thread];
+    if (!thread.pinned) return [thread];
+    return [...this.ledger.state.threads.values()].filter((other) => isSameChat(other, thread));
   }
 
   /** A message of this thread. A deleted one, or another thread's, is as good as none. */

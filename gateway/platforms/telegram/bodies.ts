@@ -3,7 +3,7 @@ import formbody from '@fastify/formbody';
 import { getMultipartBoundary, MaxFileSizeExceededError, parseMultipart } from '@remix-run/multipart-parser';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { badRequest, TelegramError } from './errors.ts';
-import { isObject, Params, Upload } from './params.ts';
+import { isObject, Params, parseJson, Upload } from './params.ts';
 
 const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
 const MAX_REQUEST_BYTES = 200 * 2 ** 20;
@@ -21,7 +21,7 @@ export async function acceptTelegramBodies(app: FastifyInstance): Promise<void> 
   );
   app.addContentTypeParser('application/json', { parseAs: 'string' }, async (_: unknown, text: string) => {
     if (text === '') return {};
-    const body = new Params({ text }).json('text', "can't parse JSON object");
+    const body = parseJson(text, "can't parse JSON object");
     return isObject(body) ? body : badRequest('JSON object expected');
   });
   app.addContentTypeParser('*', { parseAs: 'buffer' }, async () => ({}));

@@ -2,6 +2,7 @@ import { isGroup } from '../../core/groups.ts';
 import { isAdmin, isPresent } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
+import { isSameChat } from '../../core/threads.ts';
 import type { Call } from './call.ts';
 import { badRequest, forbidden } from './errors.ts';
 import { exactInteger } from './fields.ts';
@@ -49,13 +50,12 @@ function meetPinnedUser({ core, inbox, params, workspace }: Call, name: string):
   return user ? core.threads.mint(inbox, user.key) : badRequest('chat not found');
 }
 
-/** A message that is still in the chat. Threads on one pinned account are one chat to Telegram. */
+/** A message that is still in the chat. */
 export function findMessage({ core: { ledger } }: Call, thread: Thread, id: number): Message | undefined {
   const message = ledger.state.findMessage(id);
-  const origin = message && ledger.state.thread(message.threadId);
-  const isSameChat =
-    origin?.bot === thread.bot && origin.platform === 'telegram' && origin.account === thread.account;
-  return isSameChat && !message?.isDeleted ? message : undefined;
+  return message && !message.isDeleted && isSameChat(ledger.state.thread(message.threadId), thread)
+    ? message
+    : undefined;
 }
 
 /** The message in `message_id`. `purpose` completes Telegram's "message to … not found". */

@@ -33,7 +33,7 @@ export function toTelegramError(error: unknown, onCrash: (error: unknown) => voi
   if (statusCode < 500) return new TelegramError(statusCode, STATUS_CODES[statusCode] ?? 'Bad Request');
   onCrash(error);
   return error instanceof ThreadlabError
-    ? new TelegramError(503, 'Service Unavailable')
+    ? new TelegramError(503, `Service Unavailable: ${error.message}`)
     : new TelegramError(500, 'Internal Server Error');
 }
 

@@ -1,3 +1,4 @@
+import { nestsTooDeeply } from '../../core/limits.ts';
 import { badRequest } from './errors.ts';
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
@@ -23,7 +24,7 @@ export class Params {
       for (const [name, value] of Object.entries(source)) {
         this.given[name] = value;
         if (value instanceof Upload) this.uploads.set(name, value);
-        else this.values.set(name, typeof value === 'string' ? value : toJson(value));
+        else this.values.set(name, typeof value === 'string' ? value : JSON.stringify(shallow(value)));
       }
     }
   }
@@ -65,11 +66,15 @@ export class Params {
   /** Malformed JSON is refused with `refusal`, or without one counts as absent. */
   json(name: string, refusal?: string): unknown {
     if (this.text(name) === '') return undefined;
-    try {
-      return parseLeniently(this.text(name));
-    } catch {
-      return refusal === undefined ? undefined : badRequest(refusal);
-    }
+    return shallow(parseJson(this.text(name), refusal));
+  }
+}
+
+export function parseJson(text: string, refusal?: string): unknown {
+  try {
+    return parseLeniently(text);
+  } catch {
+    return refusal === undefined ? undefined : badRequest(refusal);
   }
 }
 
@@ -86,13 +91,8 @@ function parseLeniently(text: string): unknown {
   }
 }
 
-function toJson(value: unknown): string {
-  try {
-    return JSON.stringify(value);
-  } catch {
-    return badRequest("can't parse parameter value: Too big object depth");
-  }
-}
+const shallow = (value: unknown) =>
+  nestsTooDeeply(value) ? badRequest("can't parse parameter value: Too big object depth") : value;
 
 /** Reads a field of a nested object. Telegram takes a number where it expects a string. */
 export function requiredString(object: Record<string, unknown>, field: string, context: string): string {

@@ -58,6 +58,8 @@ export function toGraphError(error: unknown, onCrash: (error: unknown) => void):
   const { statusCode = 500 } = error as { statusCode?: number };
   if (statusCode < 500) return new GraphError(statusCode, 100, `(#100) ${messageOf(error)}`);
   onCrash(error);
+  if (error instanceof ThreadlabError)
+    return new GraphError(503, 2, '(#2) Service temporarily unavailable', { details: error.message });
   return new GraphError(statusCode, 1, 'An unknown error occurred');
 }
 

@@ -2,6 +2,7 @@ import { getMultipartBoundary, parseMultipart } from '@remix-run/multipart-parse
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { PID_HEADER } from '../../bots/redirect/settings.ts';
 import { speaksWire } from '../../config/schema.ts';
+import { MAX_JSON_DEPTH, nestsTooDeeply } from '../../core/limits.ts';
 import { reportUnread, serveTapped } from '../shared/tapped-http.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { adoptPhoneNumberId, businessOf, type Business } from './business.ts';
@@ -42,14 +43,9 @@ export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): P
     async (_: unknown, bytes: Buffer) => bytes,
   );
   app.removeContentTypeParser('application/json');
-  // Clients write null for a field that they leave out, and send a DELETE with this type and no body.
-  app.addContentTypeParser('application/json', { parseAs: 'string' }, async (_: unknown, text: string) => {
-    try {
-      return JSON.parse(text || '{}', (_key, value) => value ?? undefined);
-    } catch {
-      return invalidParameter('The body is not valid JSON');
-    }
-  });
+  app.addContentTypeParser('application/json', { parseAs: 'string' }, async (_: unknown, text: string) =>
+    readJson(text),
+  );
   app.addContentTypeParser('*', async () => notSimulated('a body that is neither JSON nor multipart'));
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = toGraphError(error, host.onCrash);
@@ -86,6 +82,17 @@ export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): P
     const business = authenticate(host, request);
     return reply.send(await serve(business, readCall(host, business, request), reply));
   });
+}
+
+/** Clients write null for a field that they leave out, and send a DELETE with this type and no body. */
+function readJson(text: string): unknown {
+  try {
+    if (!nestsTooDeeply(JSON.parse(text || '{}')))
+      return JSON.parse(text || '{}', (_key, value) => value ?? undefined);
+  } catch {
+    invalidParameter('The body is not valid JSON');
+  }
+  return invalidParameter(`The body nests more than ${MAX_JSON_DEPTH} levels deep`);
 }
 
 function readCall(host: PlatformHost, business: Business, request: Request): GraphCall<object> {

@@ -89,7 +89,7 @@ const Template = z.object({
 });
 export type Template = z.infer<typeof Template>;
 
-const Coordinate = (max: number) => z.coerce.number().min(-max).max(max);
+const Coordinate = (max: number) => Digits.pipe(z.coerce.number<string>().min(-max).max(max));
 
 export const CONTENTS = {
   text: z.object({ body: text(4096) }),
@@ -135,8 +135,8 @@ export function parse<Schema extends z.ZodType>(
   value: unknown,
   name?: string,
 ): z.output<Schema> {
-  const type = String((value as { type?: unknown } | undefined)?.type);
-  if (name === 'interactive' && OTHER_INTERACTIVE.test(type))
+  const type = (value as { type?: unknown } | undefined)?.type;
+  if (name === 'interactive' && typeof type === 'string' && OTHER_INTERACTIVE.test(type))
     notSimulated(`interactive messages of type ${type}`);
   const { data, error } = schema.safeParse(value, { reportInput: true });
   const [issue] = error?.issues ?? [];

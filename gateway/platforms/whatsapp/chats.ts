@@ -39,14 +39,26 @@ export function openChat(link: Link, jid: string): Thread {
   return findChat(link, jid) ?? link.core.threads.mint(link.inbox, user);
 }
 
+/** A bot picks its messages' ids itself, so they say nothing of where the messages are. */
 export function findMessage(
   { core }: Link,
   thread: Thread,
   id: string | null | undefined,
 ): Message | undefined {
   for (const { id: threadId } of core.threads.sharingAccount(thread)) {
-    const message = core.ledger.state.history(threadId).findLast(({ platformId }) => platformId === id);
+    const message = byPlatformId(core.ledger.state.history(threadId)).get(id ?? '');
     if (message) return message;
   }
   return undefined;
+}
+
+/** A history only grows: an erasure puts a new one in its place. */
+const indexes = new WeakMap<Message[], { messages: Map<string, Message>; count: number }>();
+
+function byPlatformId(history: Message[]): Map<string, Message> {
+  const { messages = new Map<string, Message>(), count = 0 } = indexes.get(history) ?? {};
+  for (const message of history.slice(count))
+    if (message.platformId) messages.set(message.platformId, message);
+  indexes.set(history, { messages, count: history.length });
+  return messages;
 }

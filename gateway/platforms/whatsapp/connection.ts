@@ -5,7 +5,7 @@ import type { Opening, Outcome } from '../../testing/traffic/exchange.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Disconnect } from './controls.ts';
 import type { Keyring } from './crypto/keyring.ts';
-import { injectedError, refuse, StanzaError } from './errors.ts';
+import { injectedError, orMalformed, refuse, StanzaError } from './errors.ts';
 import type { StanzaRequest } from './from-bot/request.ts';
 import type { MediaHost } from './media-host.ts';
 import { Pairing } from './pairing.ts';
@@ -110,13 +110,15 @@ export class Connection {
   }
 
   private onStanza(stanza: BinaryNode): void {
+    const { stage } = this;
     try {
-      if (this.stage instanceof OnlineDevice) {
-        const request = this.stage.read(stanza);
+      if (stage instanceof OnlineDevice) {
+        const request = stage.read(stanza);
         if (request) this.serve(stanza, request).catch(this.options.host.onCrash);
       } else if (stanza.attrs.xmlns === 'w:p')
         this.transport.send(node('iq', { id: stanza.attrs.id, type: 'result' }));
-      else if (!this.stage.onStanza(stanza)) refuse(400, 'The device is not paired yet');
+      else if (!orMalformed('The pairing step', () => stage.onStanza(stanza)))
+        refuse(400, 'The device is not paired yet');
     } catch (error) {
       const { status, message } = this.explain(error);
       this.transport.send(refusalOf(stanza, status, message));

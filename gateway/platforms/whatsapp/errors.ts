@@ -1,3 +1,5 @@
+import { messageOf } from '../../core/errors.ts';
+
 /** Refuses a stanza. The bot gets the status, and the developer gets the message. */
 export class StanzaError extends Error {
   constructor(
@@ -19,3 +21,13 @@ export function refuse(status: number, reason: string): never {
 }
 
 export const notSimulated = (what: string) => refuse(501, `Threadlab does not simulate ${what}`);
+
+/** For work on nothing but the bot's own bytes, where any failure means that they are wrong. */
+export function orMalformed<Result>(what: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof StanzaError) throw error;
+    return refuse(400, `${what} is malformed: ${messageOf(error)}`);
+  }
+}

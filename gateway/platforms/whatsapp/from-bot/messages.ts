@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { isPresent } from '../../../core/membership.ts';
 import type { Thread } from '../../../core/model.ts';
 import { openChat } from '../chats.ts';
-import { notSimulated, refuse } from '../errors.ts';
+import { notSimulated, orMalformed, refuse } from '../errors.ts';
 import { wireSeconds, type Link } from '../link.ts';
 import { accountOfJid, addressingOf, jidOf } from '../wire/addresses.ts';
 import { bytesOf, childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
@@ -20,9 +20,7 @@ export class Recipients {
 
   /** It is decrypted at once, so that the sessions keep in step whatever a fault then does to it. */
   read(stanza: BinaryNode): StanzaRequest {
-    const { to = '' } = stanza.attrs;
-    const copies = this.openCopies(stanza);
-    const content = to.endsWith('@g.us') ? this.openForGroup(stanza, copies) : copies.get(accountOfJid(to));
+    const content = orMalformed('The ciphertext', () => this.open(stanza));
     const method = content ? methodOf(content) : 'message';
     return {
       method,
@@ -61,6 +59,12 @@ export class Recipients {
       receipts.map((receipt) => node('receipt', { ...receipt, type })),
     );
     return [ack, ...read];
+  }
+
+  private open(stanza: BinaryNode): proto.IMessage | undefined {
+    const { to = '' } = stanza.attrs;
+    const copies = this.openCopies(stanza);
+    return to.endsWith('@g.us') ? this.openForGroup(stanza, copies) : copies.get(accountOfJid(to));
   }
 
   /** Every phone opens its copy, the bot's own included, so that no session falls behind. */

@@ -1,4 +1,4 @@
-import { notSimulated } from '../errors.ts';
+import { notSimulated, refuse } from '../errors.ts';
 import type { Link } from '../link.ts';
 import { MEDIA_HOSTNAME } from '../media-host.ts';
 import { bytesOf, childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
@@ -58,6 +58,8 @@ export function answerQuery(link: Link, query: BinaryNode): BinaryNode[] | undef
 
 function rotatePreKey({ keyring: { bot } }: Link, request: BinaryNode): void {
   const key = childOf(request, 'skey');
-  bot.signedPreKeyId = bytesOf(childOf(key, 'id')).readUIntBE(0, 3);
-  bot.signedPreKey = bytesOf(childOf(key, 'value'));
+  const [id, value] = [bytesOf(childOf(key, 'id')), bytesOf(childOf(key, 'value'))];
+  if (id.length !== 3 || value.length !== 32) refuse(400, 'The signed pre-key is malformed');
+  bot.signedPreKeyId = id.readUIntBE(0, 3);
+  bot.signedPreKey = value;
 }

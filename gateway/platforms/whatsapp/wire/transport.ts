@@ -7,6 +7,7 @@ import type { BinaryNode } from './nodes.ts';
 
 const PROLOGUE_BYTES = 4;
 const LENGTH_BYTES = 3;
+const IS_COMPRESSED = 0b10;
 
 export interface TransportListener {
   onSecured(): void;
@@ -56,7 +57,7 @@ export class Transport {
       if (this.unread.length < end) return;
       const frame = this.unread.subarray(LENGTH_BYTES, end);
       this.unread = this.unread.subarray(end);
-      if (this.channel) this.listener.onStanza(await decodeBinaryNode(this.channel.incoming.open(frame)));
+      if (this.channel) this.listener.onStanza(await decode(this.channel.incoming.open(frame)));
       else this.shakeHands(this.handshake, frame);
     }
   }
@@ -70,4 +71,10 @@ export class Transport {
       this.hasAnsweredHello = true;
     }
   }
+}
+
+/** Baileys compresses nothing that it sends, and its decoder would inflate a frame to any size. */
+function decode(frame: Buffer): Promise<BinaryNode> {
+  if (frame.readUInt8() & IS_COMPRESSED) throw new Error('Threadlab does not simulate compressed frames');
+  return decodeBinaryNode(frame);
 }
