@@ -21,3 +21,13 @@ export function keepForSuite(setUp) {
 }
 
 export const mochaHooks = { afterEach: () => runDownTo(shared.keptCount) };
+
+/** Cleans up after one part of a test, such as one run of a property. */
+export async function withCleanup(work) {
+  const count = shared.tasks.length;
+  try {
+    return await work();
+  } finally {
+    await runDownTo(count);
+  }
+}

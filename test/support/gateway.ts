@@ -4,8 +4,15 @@ import { onCleanup } from './cleanup.ts';
 import { CLI, launch, printed } from './processes.ts';
 
 /** Runs the built `threadlab serve` in a folder. Its bots start only when the test starts them. */
-export async function serve(folder, args = ['--no-start'], { cli = CLI, ...options } = {}) {
-  const run = launch(process.execPath, [cli, 'serve', '--json', ...args], { cwd: folder, ...options });
+export function serve(folder, args = ['--no-start'], { cli = CLI, ...options } = {}) {
+  return attach(
+    folder,
+    launch(process.execPath, [cli, 'serve', '--json', ...args], { cwd: folder, ...options }),
+  );
+}
+
+/** The same for a `threadlab serve --json` that the test has launched. */
+export async function attach(folder, run) {
   const [firstLine] = await printed(run, /^\{.*\n/);
   const address = JSON.parse(firstLine);
   const gateway = new TestGateway(folder, run, address);

@@ -1,0 +1,11 @@
+import { fuzzDataFolder } from '../support/fuzz/data-folder.ts';
+import { fuzzFrames } from '../support/fuzz/frames.ts';
+import { fuzzMarkup } from '../support/fuzz/markup.ts';
+import { fuzzRequests } from '../support/fuzz/requests.ts';
+
+describe('fuzzing finds no crash, hang or 500', () => {
+  it('in markup', () => fuzzMarkup({ seed: 2, numRuns: 100_000 }));
+  it('in socket frames', () => fuzzFrames({ seed: 2, numRuns: 10_000 }));
+  it('in the journal and the checkpoint', () => fuzzDataFolder({ seed: 2, numRuns: 10_000 }));
+  it('in requests', () => fuzzRequests({ seed: 2, numRuns: 20_000 }));
+});
