@@ -61,8 +61,6 @@ export interface Recording {
   note?: string;
   platform: Platform;
   threads: { label: string; messages: Message[]; markers: Marker[] }[];
-  /** The messages that the note is about. */
-  highlightIds?: number[];
 }
 
 /** Kept by the editor while the panel is hidden, and handed to the extension after a reload of the window. */

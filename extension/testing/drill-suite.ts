@@ -4,7 +4,7 @@ import { DRILL_IDS } from '../../gateway/config/drill-ids.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
 import type { CheckEvent, DrillResult, Finding, Subject } from '../../gateway/testing/check/report.ts';
 import { PLATFORM_NAMES } from '../../webview/protocol.ts';
-import { dotted, forLabel, preview } from '../plain-text.ts';
+import { dotted, preview } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import type { Findings } from './findings.ts';
 import { messageFor, withOutput, type Job } from './job.ts';
@@ -55,9 +55,7 @@ export class DrillSuite implements Suite {
     job.log(`${id}: ${verdict}. ${story}`, drill);
     // The editor has no state for a warning. It passes, as in CI, and says so beside its name.
     drill.description =
-      verdict === 'pass'
-        ? undefined
-        : forLabel(dotted(verdict === 'warn' && 'warning', preview(reason, 120)));
+      verdict === 'pass' ? undefined : dotted(verdict === 'warn' && 'warning', preview(reason, 120));
     this.findings.record(drill, this.project, result);
     if (verdict === 'fail')
       job.failed(drill, Object.assign(messageFor(story), { contextValue: 'threadlab.finding' }), durationMs);

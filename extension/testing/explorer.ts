@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import type { Debug } from '../../gateway/bots/status.ts';
 import { startSession, type Session } from '../debug/session.ts';
 import { showError } from '../notifications.ts';
-import { forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import type { Projects } from '../projects.ts';
 import { requireTrust } from '../trust.ts';
@@ -61,7 +60,7 @@ export class TestExplorer {
 
   private showRoots(): void {
     for (const [{ name }, suites] of this.suites)
-      for (const { root } of suites) root.description = this.suites.size > 1 ? forLabel(name) : undefined;
+      for (const { root } of suites) root.description = this.suites.size > 1 ? name : undefined;
     this.controller?.items.replace([...this.suites.values()].flat().map(({ root }) => root));
   }
 

@@ -120,7 +120,7 @@ export class ScenarioSuite implements Suite {
     this.root.children.replace(
       rows.map(({ path, title, platforms }) => {
         const file = create(path, title ?? basename(path).replace(/\.chat\.ya?ml$/, ''), path);
-        file.description = forLabel(relative(this.project.folder, path));
+        file.description = relative(this.project.folder, path);
         if (platforms.length > 1)
           file.children.replace(
             [...new Set(platforms)].map((each) => create(each, PLATFORM_NAMES[each], path)),

@@ -75,6 +75,7 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
     },
     /** Fills the input box or the quick pick's filter. */
     type: (text) => page.locator('.quick-input-box input').fill(text),
+    /** By its whole path, since the editor's list of files can be stale. */
     async openFile(path, line = 1) {
       await editor.run('Go to File...');
       await editor.type(`${path}:${line}`);

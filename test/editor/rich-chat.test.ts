@@ -14,7 +14,8 @@ describe('the editor, beyond text', () => {
       bot.command('start', async (ctx) => {
         await ctx.replyWithDocument(new InputFile(Buffer.from('tea,2'), 'prices.csv'));
         await ctx.replyWithPhoto(new InputFile(makePicture()), {
-          caption: '<b>The sky</b>, <code>240×140</code><blockquote>Painted today</blockquote>',
+          caption:
+            '<b>The sky</b>, <code>240×140</code>, <tg-spoiler>sold</tg-spoiler>\n<blockquote>Painted today</blockquote>',
           parse_mode: 'HTML',
           reply_markup: new InlineKeyboard().text('Buy').url('Gallery', 'https://example.com/'),
         });
@@ -25,7 +26,7 @@ describe('the editor, beyond text', () => {
     const editor = await openEditor(await makeProfile(), gateway.folder);
     const { page, chat } = editor;
     await editor.showView();
-    await editor.row('The sky').click();
+    await editor.row('[photo] The sky, 240×140, ▒▒▒▒ Painted today').click();
     assert.equal(await decodedWidth(chat.bubbles.locator('img')), 240);
     await chat.button('Buy').click();
     await chat.root.getByRole('status').getByText('It is yours').waitFor();

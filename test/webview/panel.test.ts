@@ -73,7 +73,7 @@ describe('the chat as a panel', () => {
     await api.sendPoll(account, 'Tea?', ['Yes', 'No']);
     const other = await gateway.mint('lin');
     await gateway.call('advanceClock', { by: '8h' });
-    const lost = await gateway.say(other, 'Anyone?');
+    await gateway.say(other, 'Anyone?');
     const threads = [
       { label: 'Ada', ...(await gateway.page(id)) },
       { label: 'Lin', ...(await gateway.page(other)) },
@@ -83,7 +83,6 @@ describe('the chat as a panel', () => {
       note: 'Lin got no answer.',
       platform: 'telegram',
       threads,
-      highlightIds: [lost.id],
     };
     let openings = 0;
     const { page, chat, received } = await openPanel(gateway, ({ recording }) => ({
@@ -95,7 +94,7 @@ describe('the chat as a panel', () => {
 
     await chat.showsLines(['hi', 'Try /help', '8 hours passed', '8 hours passed', 'Anyone?']);
     await page.getByRole('note').getByText(given.note).waitFor();
-    await page.getByRole('region', { name: 'Lin' }).locator('.found').getByText('Anyone?').waitFor();
+    await page.getByRole('region', { name: 'Lin' }).getByText('Anyone?').waitFor();
     await chat.sees('Buy');
     assert.equal(await page.locator('button, textarea, input').count(), 0);
     assert.deepEqual(received, [{ type: 'ready' }, { type: 'ready' }]);

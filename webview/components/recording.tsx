@@ -1,11 +1,10 @@
-import type { Recording } from '../protocol.ts';
-import { PLATFORM_NAMES } from '../protocol.ts';
+import { PLATFORM_NAMES, type Recording } from '../protocol.ts';
 import { moveAmongMessages } from './message-focus.ts';
 import { Rows } from './rows.tsx';
 
 /** Conversations to read, with no gateway behind them. */
 export function RecordingView({ recording }: { recording: Recording }) {
-  const { title, note, platform, threads, highlightIds = [] } = recording;
+  const { title, note, platform, threads } = recording;
   return (
     <main class="chat recording" data-platform={platform}>
       <header>
@@ -24,7 +23,7 @@ export function RecordingView({ recording }: { recording: Recording }) {
           <section key={index} class="rows" aria-label={label}>
             <h2 dir="auto">{label}</h2>
             {messages.length === 0 && <p class="edge">No messages.</p>}
-            <Rows platform={platform} messages={messages} markers={markers} foundIds={highlightIds} />
+            <Rows platform={platform} messages={messages} markers={markers} />
           </section>
         ))}
       </div>

@@ -10,10 +10,11 @@ interface Props extends Pick<MessageWindow, 'messages' | 'markers'> {
   /** Without a chat, the rows are only for reading. */
   chat?: ChatModel;
   platform: Platform;
-  foundIds: number[];
+  /** The message that a search or a quote led to. */
+  foundId?: number;
 }
 
-export function Rows({ chat, platform, messages, markers, foundIds }: Props) {
+export function Rows({ chat, platform, messages, markers, foundId }: Props) {
   const byId = new Map(messages.map((message) => [message.id, message]));
   const now = chat && Date.now() + chat.state.clockOffsetMs;
   const rows = arrangeRows(messages, markers).map((row) => {
@@ -31,7 +32,7 @@ export function Rows({ chat, platform, messages, markers, foundIds }: Props) {
         return (
           <p
             key={row.key}
-            class={foundIds.includes(id) ? 'service found' : 'service'}
+            class={id === foundId ? 'service found' : 'service'}
             dir="auto"
             title={MOMENT.format(timestamp)}
             data-ids={id}
@@ -49,7 +50,7 @@ export function Rows({ chat, platform, messages, markers, foundIds }: Props) {
             platform={platform}
             row={row}
             original={byId.get(row.parts[0].replyTo ?? 0)}
-            isFound={row.parts.some(({ id }) => foundIds.includes(id))}
+            isFound={row.parts.some(({ id }) => id === foundId)}
           />
         );
     }

@@ -21,7 +21,7 @@ export function Timeline({ chat }: { chat: ChatModel }) {
         platform={chat.target.platform}
         messages={messages}
         markers={shown.markers}
-        foundIds={jump?.messageId ? [jump.messageId] : []}
+        foundId={jump?.messageId}
       />
     ),
     [messages, users, speaker, presses, quoted, jump, clockOffsetMs],

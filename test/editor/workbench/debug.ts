@@ -1,22 +1,27 @@
 import assert from 'node:assert/strict';
+import { setTimeout as delay } from 'node:timers/promises';
 import { gone } from '../../support/processes.ts';
-import { DESK_BOT, lineOfReply, SHOP_BOT } from './scene.ts';
+import { REPLY_LINES } from './scene.ts';
+
+const TURN_TIMEOUT_MS = 500;
 
 export function debug(scene) {
+  before(() => scene.configureDesk({ turnTimeout: `${TURN_TIMEOUT_MS}ms` }));
+  after(() => scene.configureDesk({}));
   const botOf = async (name) => (await scene.client(name, 'listBots', {})).bots[0];
 
-  for (const [name, kind, source, prefix, restart] of [
-    ['shop', 'a wire bot under npm and tsx', SHOP_BOT, 'echo', 'Crash'],
-    ['desk', 'a handler', DESK_BOT, 'noted', 'Gateway'],
+  for (const [name, kind, prefix, restart] of [
+    ['shop', 'a wire bot under npm and tsx', 'echo', 'Crash'],
+    ['desk', 'a handler', 'noted', 'Gateway'],
   ]) {
-    const line = lineOfReply(source);
-
     async function sendAndResume(text, whilePaused) {
       const { editor } = scene;
       await editor.run('View: Show Run and Debug');
       await editor.tab(`Ada · ${name}`).click();
-      await editor.chat.send(text);
-      await editor.pausedAt(`${name}.ts`, line, `'${prefix}: ${text}'`);
+      // The breakpoint brings the source to the front, perhaps before the message is drawn or the key is up.
+      await editor.chat.composer.fill(text);
+      await editor.page.keyboard.press('Enter');
+      await editor.pausedAt(`${name}.ts`, REPLY_LINES[name], `'${prefix}: ${text}'`);
       await whilePaused?.();
       await editor.run('Debug: Continue');
       await editor.tab(`Ada · ${name}`).click();
@@ -26,13 +31,12 @@ export function debug(scene) {
     it(`stops at a breakpoint in the TypeScript of ${kind}, for as long as it takes`, async () => {
       const { editor, client } = scene;
       await scene.chatWith(name);
-      await editor.openFile(`${name}.ts`, line);
-      await editor.run('Debug: Toggle Breakpoint');
+      await scene.breakAtReply(name);
       await editor.menu(scene.botRow(name), 'Debug Bot');
       await editor.row(`${name}online · debugging`).waitFor();
       await sendAndResume('first', async () => {
         await editor.screenshot(`breakpoint-${name}`);
-        await client(name, 'advanceClock', { by: '5m' });
+        await delay(2 * TURN_TIMEOUT_MS);
       });
       const { messages } = await client(name, 'readMessages', { id: await editor.chat.threadId(), limit: 2 });
       assert.deepEqual(
@@ -63,6 +67,7 @@ export function debug(scene) {
       await gone(pid);
       await editor.run('View: Show Threadlab');
       await editor.row(new RegExp(`^${name}offline$`)).waitFor();
+      await editor.run('Remove All Breakpoints');
     });
   }
 }

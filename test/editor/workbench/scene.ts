@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { BOT_TOKEN, makeFolder, makeProject } from '../../support/workspace.ts';
+import { BOT_TOKEN, makeFolder, makeProject, writeFiles } from '../../support/workspace.ts';
 import { clientOf, makeProfile, openEditor } from '../editor.ts';
 
 export const HOSTILE = '$(bug) <b>x</b> [y](command:workbench.action.closeAllEditors) javascript:alert(1)';
@@ -15,7 +15,7 @@ const SHOP_CONFIG = `{
 `;
 
 // The types take up lines that the compiled code does not have, so only a source map finds a breakpoint.
-export const SHOP_BOT = `import { Bot } from 'grammy';
+const SHOP_BOT = `import { Bot } from 'grammy';
 
 interface Order {
   item: string;
@@ -32,7 +32,7 @@ process.once('SIGTERM', () => bot.stop());
 await bot.start({ drop_pending_updates: true });
 `;
 
-export const DESK_BOT = `import { writeFileSync } from 'node:fs';
+const DESK_BOT = `import { writeFileSync } from 'node:fs';
 import type { Turn } from 'threadlab';
 
 writeFileSync('pid', String(process.pid));
@@ -48,7 +48,10 @@ export default async function (turn: Turn): Promise<void> {
 }
 `;
 
-export const lineOfReply = (source) => source.split('\n').findIndex((text) => text.includes('(answer)')) + 1;
+const DESK = { name: 'desk', platforms: ['telegram', 'whatsapp'], handler: './desk.ts' };
+
+const lineOfReply = (source) => source.split('\n').findIndex((text) => text.includes('(answer)')) + 1;
+export const REPLY_LINES = { shop: lineOfReply(SHOP_BOT), desk: lineOfReply(DESK_BOT) };
 
 /** One window on three folders: a grammY bot in TypeScript, a handler, and one with no config. */
 export async function openScene() {
@@ -58,7 +61,7 @@ export async function openScene() {
     'shop.ts': SHOP_BOT,
   });
   const desk = makeFolder({
-    'threadlab.json': { bots: [{ name: 'desk', platforms: ['telegram', 'whatsapp'], handler: './desk.ts' }] },
+    'threadlab.json': { bots: [DESK] },
     'desk.ts': DESK_BOT,
   });
   const notes = makeFolder({ 'todo.md': '' });
@@ -78,6 +81,12 @@ export async function openScene() {
     folders: { shop, desk, notes },
     client: (bot, ...call) => clientOf({ shop, desk }[bot])(...call),
     botRow,
+    configureDesk: (settings) => writeFiles(desk, { 'threadlab.json': { bots: [{ ...DESK, ...settings }] } }),
+    async breakAtReply(bot) {
+      await editor.openFile(join({ shop, desk }[bot], `${bot}.ts`), REPLY_LINES[bot]);
+      await editor.run('Debug: Toggle Breakpoint');
+      await editor.page.locator('.editor-instance .codicon-debug-breakpoint').waitFor();
+    },
     /** Leaves Ada's chat with the bot on Telegram as the only tab. */
     async chatWith(bot) {
       await editor.run('View: Close All Editors');

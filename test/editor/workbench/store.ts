@@ -1,45 +1,57 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { CLIENTS, describeOnServers, newPrefix } from '../../support/databases.ts';
-import { writeFiles } from '../../support/workspace.ts';
 import { HOSTILE } from './scene.ts';
 
 export function store(scene) {
-  describeOnServers(
-    'A bot’s own store',
-    ({ url, variable }) => {
-      it('shows what the bot kept beside what the gateway saw, and marks a one-sided history', async () => {
-        const { editor, folders } = scene;
-        const [redis, prefix] = [await CLIENTS.redis(url), newPrefix()];
-        const keep = (role, text) =>
-          redis.rPush(
-            `${prefix}:list:transcripts:user:ada`,
-            JSON.stringify({ id: text, role, text, platform: 'slack', threadId: 't', timestamp: 1 }),
-          );
-        await keep('user', HOSTILE);
-        const config = JSON.parse(readFileSync(join(folders.desk, 'threadlab.json'), 'utf8'));
-        config.bots[0].store = { url: `\${env.${variable}}`, prefix };
-        writeFiles(folders.desk, { 'threadlab.json': config });
-
-        await editor.run('View: Show Threadlab');
-        await editor.row(/^Store/).click();
-        await editor.row('Kept by desk').click();
-        const kept = editor.row(/^Ada1 from the user/);
-        await kept.filter({ hasText: '0 from the bot' }).locator('.codicon-warning').waitFor();
-        const { host } = new URL(url);
-        assert.equal(await editor.row('Kept by desk').textContent(), `Kept by deskredis://${host}`);
-        await kept.click();
-        await editor.line(/slack.·.Ada/).waitFor();
-        await editor.screenshot('kept');
-
-        await keep('assistant', 'Noted');
-        await editor.press(editor.row('Kept by desk'), 'Read the Store Again');
-        await kept.filter({ hasText: '1 from the bot' }).locator('.codicon-book').waitFor();
-        await editor.line('Noted').waitFor();
-        await editor.row(/^Store/).click();
+  function onRedis({ url, variable }) {
+    it('shows what the bot kept beside what the gateway saw, and marks a one-sided history', async () => {
+      const { editor, client } = scene;
+      const [redis, prefix] = [await CLIENTS.redis(url), newPrefix()];
+      await client('desk', 'stopBot', { name: 'desk' });
+      await client('desk', 'eraseUser', { key: 'ada' });
+      const { threadId: id } = await client('desk', 'mintThread', {
+        bot: 'desk',
+        platform: 'telegram',
+        user: 'ada',
       });
-    },
-    ['redis'],
-  );
+      for (const text of [HOSTILE, 'Hello?']) await client('desk', 'sendMessage', { id, text });
+      const [thread] = (await client('desk', 'listThreads', {})).threads;
+      const key = `telegram:${thread.account}`;
+      const keep = (role, text) =>
+        redis.rPush(
+          `${prefix}:list:transcripts:user:${key}`,
+          JSON.stringify({ id: text, role, text, platform: 'telegram', threadId: key, timestamp: 1 }),
+        );
+      await keep('user', HOSTILE);
+      scene.configureDesk({ store: { url: `\${env.${variable}}`, prefix } });
+
+      await editor.run('View: Close All Editors');
+      await editor.run('View: Show Threadlab');
+      await editor.row('Kept by desk').click();
+      const kept = editor.row('Ada1 from the user, 0 from the bot · the gateway saw 2');
+      await kept.locator('.codicon-warning').waitFor();
+      const { host, password } = new URL(url);
+      await editor.row(`Kept by deskredis://${host}`).waitFor();
+      await kept.click();
+      await editor.line(/Telegram.·.Ada/).waitFor();
+      await editor.screenshot('kept');
+      if (password) assert.ok(!(await editor.page.content()).includes(password));
+
+      await keep('assistant', 'Noted');
+      await editor.press(editor.row('Kept by desk'), 'Read the Store Again');
+      await editor.row('Ada1 from the user, 1 from the bot').locator('.codicon-book').waitFor();
+      await editor.line('Noted').waitFor();
+
+      await keep('user', 'More');
+      await client('desk', 'sendMessage', { id, text: 'More' });
+      await editor.row('Ada2 from the user, 1 from the bot · the gateway saw 3').waitFor();
+    });
+
+    it('says why a store cannot be read', async () => {
+      scene.configureDesk({ store: { url: '${env.NO_SUCH_URL}' } });
+      await scene.editor.row('needs NO_SUCH_URL, which is not set').waitFor();
+    });
+  }
+
+  describeOnServers('A bot’s own store', onRedis, ['redis']);
 }

@@ -3,17 +3,20 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gone } from '../../support/processes.ts';
 import { writeFiles } from '../../support/workspace.ts';
-import { DESK_BOT, HOSTILE, lineOfReply } from './scene.ts';
+import { HOSTILE, REPLY_LINES } from './scene.ts';
 
 const WRONG = `title: ${JSON.stringify(HOSTILE)}
 platforms: [telegram]
 steps:
   - say: coffee
-  - expect: { equals: 'noted: cocoa', timeout: 1s }
+  - expect: { equals: 'noted: cocoa' }
 `;
 
 export function testExplorer(scene) {
-  const test = (name) => scene.editor.page.locator('.test-explorer').getByRole('treeitem', { name });
+  const test = (hasText) =>
+    scene.editor.page.locator('.test-explorer').getByRole('treeitem').filter({ hasText });
+  const failed = (text) =>
+    test(text).filter({ has: scene.editor.page.locator('.codicon-testing-failed-icon') });
 
   async function find(text) {
     const { page, run } = scene.editor;
@@ -25,9 +28,10 @@ export function testExplorer(scene) {
 
   it('saves a chat as a scenario, which passes while the bot steps aside', async () => {
     const { editor, client } = scene;
+    // A handler's scenario replays the user's other chats too.
+    await client('desk', 'eraseUser', { key: 'ada' });
     const { pid } = await client('desk', 'startBot', { name: 'desk' });
     await scene.chatWith('desk');
-    await editor.chat.button('New chat').click();
     await editor.chat.sees('No messages yet.');
     await editor.chat.send('tea');
     await editor.chat.sees('noted: tea');
@@ -44,9 +48,11 @@ export function testExplorer(scene) {
 
   it('debugs a scenario, and cancels it', async () => {
     const { editor, folders } = scene;
+    await scene.breakAtReply('desk');
+    await editor.tab('.chat.yaml').click();
     await editor.run('Test: Debug Tests in Current File');
     await editor.run('View: Show Run and Debug');
-    await editor.pausedAt('desk.ts', lineOfReply(DESK_BOT), "'noted: tea'");
+    await editor.pausedAt('desk.ts', REPLY_LINES.desk, "'noted: tea'");
     await editor.run('Test: Cancel Test Run');
     await editor.page.locator('.debug-call-stack').getByRole('treeitem').first().waitFor({ state: 'hidden' });
     await gone(Number(readFileSync(join(folders.desk, 'pid'), 'utf8')));
@@ -62,11 +68,9 @@ export function testExplorer(scene) {
     await row.getByText(HOSTILE).waitFor();
     assert.equal(await row.locator('.codicon-bug, b, a[href], a[data-href]').count(), 0);
     await editor.press(row, 'Run Test');
-    await test(/alert.*\(Failed\)/)
-      .first()
-      .waitFor();
-    await editor.openFile('wrong.chat.yaml');
-    await editor.run('Test: Go to Next Test Failure');
+    await failed(/alert/).waitFor();
+    await editor.openFile(join(folders.desk, 'wrong.chat.yaml'));
+    await editor.page.locator('.test-error-content-widget').getByText('noted: cocoa').click();
     await editor.status(/^Ln 5,/).waitFor();
     await editor.page
       .locator('.monaco-diff-editor .original')
@@ -86,7 +90,7 @@ export function testExplorer(scene) {
     await editor.run('View: Close All Editors');
     await find('offline-fresh');
     await editor.press(test(/^offline-fresh/).first(), 'Run Test');
-    await editor.press(test(/^offline-fresh \(Failed\)/), 'Open Finding as Conversation');
+    await editor.press(failed(/^offline-fresh/), 'Open Finding as Conversation');
     await editor.tab('offline-fresh · shop · Telegram').waitFor();
     await editor.chat.sees('Dropped by the bot, unread');
     assert.equal(await editor.chat.composer.count(), 0);
