@@ -48,8 +48,7 @@ describe('the demo handler bot, in the editor', function () {
 
   it('shows accounts and the transcript, and filters it', async () => {
     await editor.row(/WhatsApp\+1555\d+ · 1 thread/).waitFor();
-    await editor.row('Transcript7 entries').click();
-    await editor.line(/My.flight.is.LH.438/).waitFor();
+    await editor.click(editor.row('Transcript7 entries'), editor.line(/My.flight.is.LH.438/));
     await editor.screenshot('transcript');
     await editor.page.getByRole('button', { name: 'Filter Transcript' }).click();
     for (const label of ['Telegram', 'assistant']) await editor.pick(label);
@@ -59,7 +58,7 @@ describe('the demo handler bot, in the editor', function () {
   });
 
   it('exports it', async () => {
-    await editor.menu(editor.row('Transcript'), 'Export Transcript');
+    await editor.menu(editor.row('Transcript'), 'Export Transcript', editor.choice('JSON'));
     await editor.pick('JSON');
     await editor.page.getByRole('button', { name: 'OK', exact: true }).click();
     await editor.line('"userKey"').first().waitFor();
@@ -67,16 +66,19 @@ describe('the demo handler bot, in the editor', function () {
   });
 
   it('clears and erases only once confirmed', async () => {
-    await editor.menu(editor.row(/^Ada/), 'Erase User');
+    await editor.menu(editor.row(/^Ada/), 'Erase User', editor.dialog);
     await editor.confirm('Cancel');
-    await editor.menu(editor.row('Transcript'), 'Clear Transcript');
+    await editor.menu(editor.row('Transcript'), 'Clear Transcript', editor.dialog);
     await editor.confirm('Clear');
     await editor.row('Transcript0 entries').waitFor();
-    await editor.row('Your flight is LH 438').click();
+    await editor.click(
+      editor.row('Your flight is LH 438'),
+      editor.tab('Telegram').and(editor.page.locator('.active')),
+    );
     await chat.sees('Which flight am I on?');
     const erasedId = await chat.threadId();
 
-    await editor.menu(editor.row(/^Ada/), 'Erase User');
+    await editor.menu(editor.row(/^Ada/), 'Erase User', editor.dialog);
     await editor.confirm('Erase');
     await chat.sees('No messages yet.');
     assert.notEqual(await chat.threadId(), erasedId);

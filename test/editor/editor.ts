@@ -7,6 +7,8 @@ import { onCleanup } from '../support/cleanup.ts';
 import { makeFolder, ROOT } from '../support/workspace.ts';
 import { launcher } from './launchers.ts';
 
+export const VSIX = join(ROOT, `threadlab-${manifest.version}.vsix`);
+
 /** A clean profile that has the packaged extension and nothing else. */
 export async function makeProfile(settings = {}) {
   const all = {
@@ -20,6 +22,8 @@ export async function makeProfile(settings = {}) {
     'window.dialogStyle': 'custom',
     'window.menuStyle': 'custom',
     'workbench.colorTheme': 'Dark Modern',
+    // A tooltip would cover the next row to click.
+    'workbench.hover.delay': 3_600_000,
     'workbench.secondarySideBar.defaultVisibility': 'hidden',
     'workbench.startupEditor': 'none',
     'remote.autoForwardPorts': false,
@@ -27,8 +31,26 @@ export async function makeProfile(settings = {}) {
   };
   // code-server reads no settings from a path with a space.
   const profile = makeFolder({ 'data/User/settings.json': all }, 'threadlab-profile-');
-  await launcher.install(profile, join(ROOT, `threadlab-${manifest.version}.vsix`));
+  await launcher.install(profile, VSIX);
   return profile;
+}
+
+const BRIEFLY = { timeout: 8000 };
+const GESTURE_ATTEMPTS = 6;
+
+/**
+ * The workbench drops a click on a row that it is redrawing, and closes the palette when a tab takes the focus.
+ * So this repeats a gesture, as a person would, until it goes through and its effect, if one is given, shows.
+ */
+async function insist(gesture, effect) {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      if (attempt === 1 || !(await effect?.isVisible())) await gesture();
+      return await effect?.waitFor(BRIEFLY);
+    } catch (error) {
+      if (attempt === GESTURE_ATTEMPTS) throw error;
+    }
+  }
 }
 
 /** Opens a folder, a .code-workspace file, or without either an empty window. */
@@ -47,34 +69,30 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
     row: (name) => page.locator('.sidebar').getByRole('treeitem').filter({ hasText: name }),
     tab: (name) => page.locator('.editor-group-container').getByRole('tab', { name }),
     line: (text) => page.locator('.editor-instance .view-line').filter({ hasText: text }),
-    confirm: (name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click(),
+    input: page.locator('.quick-input-box input'),
+    choice: (label) =>
+      page
+        .locator('.quick-input-list .label-name')
+        .getByText(label, { exact: true })
+        .filter({ visible: true })
+        .first(),
+    dialog: page.locator('.monaco-dialog-box'),
+    confirm: (name) => editor.dialog.getByRole('button', { name, exact: true }).click(),
     status: (text) => page.locator('.statusbar').getByText(text),
     notification: (text) => page.locator('.notification-toast').filter({ hasText: text }),
     async showView() {
       await page.locator('.activitybar').getByRole('tab', { name: 'Threadlab' }).click();
     },
-    async run(command, attempts = 5) {
-      const palette = page.locator('.quick-input-box input');
-      await page.locator('.statusbar').focus();
-      await page.keyboard.press('F1');
-      try {
-        await palette.fill(`>${command}`, { timeout: 5000 });
-        await editor.pick(command, { timeout: 5000 });
-      } catch (error) {
-        // The palette closes when it loses focus, as it can while a window restores its tabs.
-        if (attempts === 1) throw error;
-        await editor.run(command, attempts - 1);
-      }
-    },
-    async pick(label, options) {
-      await page
-        .locator('.quick-input-list .label-name')
-        .getByText(label, { exact: true })
-        .first()
-        .click(options);
-    },
+    run: (command) =>
+      insist(async () => {
+        await page.locator('.statusbar').focus();
+        await page.keyboard.press('F1');
+        await editor.input.fill(`>${command}`, BRIEFLY);
+        await editor.pick(command, BRIEFLY);
+      }),
+    pick: (label, options) => editor.choice(label).click(options),
     /** Fills the input box or the quick pick's filter. */
-    type: (text) => page.locator('.quick-input-box input').fill(text),
+    type: (text) => editor.input.fill(text),
     /** By its whole path, since the editor's list of files can be stale. */
     async openFile(path, line = 1) {
       await editor.run('Go to File...');
@@ -82,17 +100,22 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
       await editor.pick(basename(path));
       await editor.status(new RegExp(`^Ln ${line},`)).waitFor();
     },
+    click: (row, effect) => insist(() => row.click(BRIEFLY), effect),
     /** Presses a button that shows only under the pointer. */
-    async press(row, name, attempts = 5) {
-      await row.hover();
-      try {
-        await row.getByRole('button', { name }).click({ timeout: 5000 });
-      } catch (error) {
-        // The row can move from under the pointer while the tree fills.
-        if (attempts === 1) throw error;
-        await editor.press(row, name, attempts - 1);
-      }
-    },
+    press: (row, name, effect) =>
+      insist(async () => {
+        await row.hover(BRIEFLY);
+        await row.getByRole('button', { name }).click(BRIEFLY);
+      }, effect),
+    menu: (row, label, effect) =>
+      insist(async () => {
+        await page.keyboard.press('Escape');
+        await row.click({ button: 'right', ...BRIEFLY });
+        const item = page.getByRole('menuitem', { name: label });
+        await item.hover(BRIEFLY);
+        await item.and(page.locator(':focus')).waitFor(BRIEFLY);
+        await page.keyboard.press('Enter');
+      }, effect),
     async pausedAt(file, line, value) {
       await page
         .locator('.debug-call-stack .stack-frame')
@@ -104,11 +127,6 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
     async readClipboard() {
       await page.context().grantPermissions(['clipboard-read']);
       return page.evaluate(() => navigator.clipboard.readText());
-    },
-    async menu(row, label) {
-      await row.click({ button: 'right' });
-      await page.getByRole('menuitem', { name: label }).hover();
-      await page.keyboard.press('Enter');
     },
     /** With SCREENSHOTS naming a folder, the tests leave pictures there. */
     async screenshot(name) {

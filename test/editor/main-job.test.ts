@@ -36,7 +36,7 @@ describe('the main job, in the editor, with the packaged extension', function ()
 
     await editor.run('Threadlab: Set Up Workspace');
     await editor.page.getByText('Set up shopping-list (grammy)').waitFor();
-    assert.equal(await editor.page.locator('.quick-input-box input').inputValue(), 'npm start');
+    assert.equal(await editor.input.inputValue(), 'npm start');
     await editor.page.keyboard.press('Enter');
     await editor.status('Threadlab: 0/1 online').waitFor();
     assert.match(readFileSync(join(folder, 'threadlab.json'), 'utf8'), /"command": "npm start"/);
@@ -44,12 +44,9 @@ describe('the main job, in the editor, with the packaged extension', function ()
   });
 
   it('2. starts the bot from the tree, and chats', async () => {
-    const row = editor.row('shopping-list');
-    await row.hover();
-    await row.getByRole('button', { name: 'Start Bot' }).click();
+    await editor.press(editor.row('shopping-list'), 'Start Bot', editor.row(/starting|online/));
     await editor.status('Threadlab: 1/1 online').waitFor();
-    await editor.row('Ada').hover();
-    await editor.row('Ada').getByRole('button', { name: 'Open Chat' }).click();
+    await editor.press(editor.row('Ada'), 'Open Chat', editor.tab('Ada'));
 
     await chat.send('milk');
     await chat.showsLines(['milk', 'Added milk.']);
@@ -141,7 +138,7 @@ describe('the main job, in the editor, with the packaged extension', function ()
     chat = editor.chat;
     await editor.status('Threadlab: 0/1 online').waitFor();
     await editor.run('View: Show Threadlab');
-    await editor.row('Added tea.').click();
+    await editor.click(editor.row('Added tea.'), editor.tab('Ada'));
     await chat.showsLines([...before, 'shopping-list went offline', 'Gateway restarted']);
     assert.equal(await chat.threadId(), threadId);
 
@@ -149,7 +146,6 @@ describe('the main job, in the editor, with the packaged extension', function ()
     await chat.sees('No messages yet.');
     await chat.send('a fresh start');
     await editor.row('a fresh start').waitFor();
-    await editor.row('Added tea.').click();
-    await chat.bubble('Added milk.').waitFor();
+    await editor.click(editor.row('Added tea.'), chat.bubble('Added milk.'));
   });
 });

@@ -26,7 +26,7 @@ describe('the editor, beyond text', () => {
     const editor = await openEditor(await makeProfile(), gateway.folder);
     const { page, chat } = editor;
     await editor.showView();
-    await editor.row('[photo] The sky, 240×140, ▒▒▒▒ Painted today').click();
+    await editor.click(editor.row('[photo] The sky, 240×140, ▒▒▒▒ Painted today'), editor.tab('Ada · shop'));
     assert.equal(await decodedWidth(chat.bubbles.locator('img')), 240);
     await chat.button('Buy').click();
     await chat.root.getByRole('status').getByText('It is yours').waitFor();

@@ -53,7 +53,10 @@ describe('the editor, off the happy path', () => {
     await gateway.ask(await gateway.mint('lin'), '$(bug) [x](command:workbench.action.quit)');
     const editor = await openEditor(await makeProfile(), gateway.folder);
     await editor.showView();
-    await editor.row('echo: $(bug) [x](command:workbench.action.quit)').click();
+    await editor.click(
+      editor.row('echo: $(bug) [x](command:workbench.action.quit)'),
+      editor.tab('Lin · shop'),
+    );
     await editor.chat.send('from the editor');
     await gateway.waitFor(({ message }) => message?.text === 'echo: from the editor');
     await editor.close();

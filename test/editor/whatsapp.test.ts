@@ -30,7 +30,7 @@ describe('unmodified WhatsApp bots, in the editor', function () {
     ['cafe', (text) => `You said: ${text}. What will you have?`, 'You said: later. What will you have?'],
   ]) {
     it(`${bot} chats with blue ticks, crashes, and catches up`, async () => {
-      await editor.row(new RegExp(`^${bot}offline`)).click();
+      await editor.click(editor.row(new RegExp(`^${bot}offline`)), editor.tab(bot));
       await chat.sees(`${bot} is offline.`);
       await chat.button('Start bot').click();
       await chat.sees(`${bot} came online`);

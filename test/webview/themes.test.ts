@@ -41,7 +41,7 @@ describe('the chat in the editor’s themes', () => {
     ]) {
       await page.setViewportSize({ width: 1200, height: 760 });
       await editor.showView();
-      await editor.row(last).click();
+      await editor.click(editor.row(last), editor.tab(bot));
       await chat.sees(last);
       await editor.showView();
       await page.locator('.part.sidebar').waitFor({ state: 'hidden' });

@@ -41,8 +41,11 @@ export function breakThings(scene) {
     const { editor } = scene;
     await editor.run('Threadlab: Block Bot');
     await editor.chat.sees('The user blocked the bot');
-    await editor.menu(editor.row(/^shopblocked/), 'Unblock Bot');
-    await editor.chat.sees('The user unblocked the bot');
+    await editor.menu(
+      editor.row(/^shopblocked/),
+      'Unblock Bot',
+      editor.chat.root.getByText('The user unblocked the bot'),
+    );
   });
 
   it('advances time, and keeps the offset in sight', async () => {

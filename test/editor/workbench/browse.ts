@@ -20,7 +20,7 @@ export function browse(scene) {
     await editor.row('desk2 unread · noted: two').waitFor();
     await editor.page.locator('.activitybar').getByRole('tab', { name: '2 unread replies' }).waitFor();
     await editor.screenshot('unread');
-    await editor.row('desk2 unread').click();
+    await editor.click(editor.row('desk2 unread'), editor.tab('Ada · desk'));
     await editor.row(/^desknoted: two/).waitFor();
   });
 
@@ -42,7 +42,7 @@ export function browse(scene) {
 
   it('opens two chats side by side, each with its own gateway', async () => {
     const { editor, botRow } = scene;
-    await editor.menu(botRow('shop'), 'Open Chat to the Side');
+    await editor.menu(botRow('shop'), 'Open Chat to the Side', editor.choice('Lin'));
     await editor.pick('Lin');
     const [left, right] = [editor.nthChat(0), editor.nthChat(1)];
     await right.send('on the right');
@@ -56,29 +56,43 @@ export function browse(scene) {
     const { editor, folders } = scene;
     const config = () => readFileSync(join(folders.shop, 'threadlab.json'), 'utf8');
     const before = config();
-    async function answer(prompt, text) {
-      await editor.page.getByText(prompt).waitFor();
+    async function answer(text) {
       await editor.type(text);
       await editor.page.keyboard.press('Enter');
     }
 
-    await editor.press(editor.row(/^Users/).first(), 'Add User');
-    await answer('The new user’s name', HOSTILE);
+    await editor.press(
+      editor.row(/^Users/).first(),
+      'Add User',
+      editor.page.getByText('The new user’s name'),
+    );
+    await answer(HOSTILE);
     await editor.row(HOSTILE).waitFor();
     assert.equal(await editor.row(HOSTILE).locator('.codicon-bug, b, a[href], a[data-href]').count(), 0);
+    await editor.click(editor.row(HOSTILE), editor.row(HOSTILE).and(editor.page.locator('.focused')));
+    await editor.page.keyboard.press('ControlOrMeta+K');
+    await editor.page.keyboard.press('ControlOrMeta+I');
+    const tooltip = editor.page.locator('.workbench-hover');
+    await tooltip.getByText(HOSTILE).waitFor();
+    assert.equal(await tooltip.locator('.codicon-bug, b, a').count(), 0);
+    await editor.page.keyboard.press('Escape');
     assert.match(config(), /The people of the shop[^]*a regular[^]*"bug-b-x-b-y-/);
 
     for (const [from, to] of [
       ['Lin', 'Linnea'],
       ['Linnea', 'Lin'],
     ]) {
-      await editor.menu(editor.row(new RegExp(`^${from}1 thread`)), 'Rename User');
-      await answer('The name that bots see', to);
+      await editor.menu(
+        editor.row(new RegExp(`^${from}1 thread`)),
+        'Rename User',
+        editor.page.getByText('The name that bots see'),
+      );
+      await answer(to);
       await editor.tab(`${to} · shop`).waitFor();
     }
 
-    await editor.menu(editor.row(HOSTILE), 'Remove User');
-    await editor.page.getByRole('dialog').getByText(`Remove ${HOSTILE}`).waitFor();
+    await editor.menu(editor.row(HOSTILE), 'Remove User', editor.dialog);
+    await editor.dialog.getByText(`Remove ${HOSTILE}`).waitFor();
     await editor.confirm('Remove');
     await editor.row(HOSTILE).waitFor({ state: 'detached' });
     assert.equal(config(), before);

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 export function inspect(scene) {
   const calls = () => scene.editor.page.getByRole('tree', { name: 'Traffic' }).getByRole('treeitem');
   const call = (text) => calls().filter({ hasText: text });
-  const pressInTitle = (name) =>
-    scene.editor.press(scene.editor.page.locator('.pane-header').filter({ hasText: 'Traffic' }), name);
+  const title = () => scene.editor.page.locator('.pane-header').filter({ hasText: 'Traffic' });
+  const pressInTitle = (name) => scene.editor.press(title(), name);
 
   /** The whole of the document with the focus, of which the page holds only the lines in sight. */
   async function shownJson(title) {
@@ -29,7 +29,7 @@ export function inspect(scene) {
       (await calls().allTextContents()).join('\n'),
       /^sendMessage429 · \d+ms · fault · Too Many[^\n]*$/,
     );
-    await call('429').click();
+    await editor.click(call('429'), editor.tab(/^sendMessage/));
     const refused = await shownJson(/^sendMessage \d+\.json/);
     assert.deepEqual([refused.request.text, refused.response.error_code], ['echo: too fast', 429]);
     await editor.page.keyboard.type('x');
@@ -37,11 +37,15 @@ export function inspect(scene) {
     await editor.screenshot('traffic');
     await pressInTitle('Show Successful Calls Too');
 
-    await editor.menu(editor.row(/^shop.*echo: on the right/), 'Show Traffic of a Chat');
+    await editor.menu(
+      editor.row(/^shop.*echo: on the right/),
+      'Show Traffic of a Chat',
+      title().getByText('Lin · shop'),
+    );
     await call('429').waitFor({ state: 'detached' });
     await calls().nth(2).waitFor({ state: 'detached' });
     assert.deepEqual(await calls().locator('.label-name').allTextContents(), ['sendMessage', 'getUpdates']);
-    await editor.press(call('sendMessage'), 'Show in Chat');
+    await editor.press(call('sendMessage'), 'Show in Chat', editor.tab('Lin · shop'));
     await editor.chat.root.locator('.found').getByText('echo: on the right').waitFor();
     await pressInTitle('Show Traffic of All Chats');
   });

@@ -91,8 +91,9 @@ export async function openScene() {
     async chatWith(bot) {
       await editor.run('View: Close All Editors');
       await editor.run('View: Show Threadlab');
-      await botRow(bot).click();
-      await editor.pick({ shop: 'Ada', desk: 'Telegram' }[bot]);
+      const answer = { shop: 'Ada', desk: 'Telegram' }[bot];
+      await editor.click(botRow(bot), editor.choice(answer));
+      await editor.pick(answer);
       await editor.tab(`Ada · ${bot}`).waitFor();
       await editor.chat.root.locator('[data-thread]').waitFor();
     },

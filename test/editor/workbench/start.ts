@@ -9,7 +9,8 @@ import { makeProfile, openEditor } from '../editor.ts';
 export function start(scene) {
   it('gives each folder with a config a gateway, and leaves the other alone', async () => {
     const { editor, client, botRow, folders } = scene;
-    for (const bot of ['shop', 'desk']) await editor.press(botRow(bot), 'Start Bot');
+    for (const bot of ['shop', 'desk'])
+      await editor.press(botRow(bot), 'Start Bot', editor.row(new RegExp(`^${bot}(starting|online)`)));
     await editor.status('Threadlab: 2/2 online').waitFor();
     assert.notEqual(
       (await client('shop', 'getGateway', {})).pid,

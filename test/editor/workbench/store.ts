@@ -27,19 +27,24 @@ export function store(scene) {
 
       await editor.run('View: Close All Editors');
       await editor.run('View: Show Threadlab');
-      await editor.row('Kept by desk').click();
+      await editor.click(
+        editor.row('Kept by desk'),
+        editor.row(/^Kept by desk/).and(editor.page.locator('[aria-expanded=true]')),
+      );
       const kept = editor.row('Ada1 from the user, 0 from the bot · the gateway saw 2');
       await kept.locator('.codicon-warning').waitFor();
       const { host, password } = new URL(url);
       await editor.row(`Kept by deskredis://${host}`).waitFor();
-      await kept.click();
-      await editor.line(/Telegram.·.Ada/).waitFor();
+      await editor.click(kept, editor.line(/Telegram.·.Ada/));
       await editor.screenshot('kept');
       if (password) assert.ok(!(await editor.page.content()).includes(password));
 
       await keep('assistant', 'Noted');
-      await editor.press(editor.row('Kept by desk'), 'Read the Store Again');
-      await editor.row('Ada1 from the user, 1 from the bot').locator('.codicon-book').waitFor();
+      await editor.press(
+        editor.row('Kept by desk'),
+        'Read the Store Again',
+        editor.row('Ada1 from the user, 1 from the bot').locator('.codicon-book'),
+      );
       await editor.line('Noted').waitFor();
 
       await keep('user', 'More');

@@ -17,6 +17,7 @@ export function testExplorer(scene) {
     scene.editor.page.locator('.test-explorer').getByRole('treeitem').filter({ hasText });
   const failed = (text) =>
     test(text).filter({ has: scene.editor.page.locator('.codicon-testing-failed-icon') });
+  const started = (text) => test(text).locator('.computed-state:not(.codicon-testing-unset-icon)');
 
   async function find(text) {
     const { page, run } = scene.editor;
@@ -67,7 +68,7 @@ export function testExplorer(scene) {
     const row = test(/alert/).first();
     await row.getByText(HOSTILE).waitFor();
     assert.equal(await row.locator('.codicon-bug, b, a[href], a[data-href]').count(), 0);
-    await editor.press(row, 'Run Test');
+    await editor.press(row, 'Run Test', started(/alert/));
     await failed(/alert/).waitFor();
     await editor.openFile(join(folders.desk, 'wrong.chat.yaml'));
     await editor.page.locator('.test-error-content-widget').getByText('noted: cocoa').click();
@@ -89,9 +90,13 @@ export function testExplorer(scene) {
     const { editor } = scene;
     await editor.run('View: Close All Editors');
     await find('offline-fresh');
-    await editor.press(test(/^offline-fresh/).first(), 'Run Test');
-    await editor.press(failed(/^offline-fresh/), 'Open Finding as Conversation');
-    await editor.tab('offline-fresh · shop · Telegram').waitFor();
+    await editor.press(test(/^offline-fresh/), 'Run Test', started(/^offline-fresh/));
+    await failed(/^offline-fresh/).waitFor({ timeout: 100_000 });
+    await editor.press(
+      test(/^offline-fresh/),
+      'Open Finding as Conversation',
+      editor.tab('offline-fresh · shop · Telegram'),
+    );
     await editor.chat.sees('Dropped by the bot, unread');
     assert.equal(await editor.chat.composer.count(), 0);
     await editor.screenshot('finding');
