@@ -14,7 +14,7 @@ steps:
 
 export function testExplorer(scene) {
   const test = (hasText) =>
-    scene.editor.page.locator('.test-explorer').getByRole('treeitem').filter({ hasText });
+    scene.editor.page.locator('.test-explorer').getByRole('treeitem').filter({ hasText }).first();
   const failed = (text) =>
     test(text).filter({ has: scene.editor.page.locator('.codicon-testing-failed-icon') });
   const started = (text) => test(text).locator('.computed-state:not(.codicon-testing-unset-icon)');
@@ -65,7 +65,7 @@ export function testExplorer(scene) {
     writeFiles(folders.desk, { 'wrong.chat.yaml': WRONG, 'typo.chat.yaml': 'steps:\n  - sya: hi\n' });
     await editor.page.locator('.statusbar').getByRole('button', { name: 'Errors: 1' }).waitFor();
     await find('alert');
-    const row = test(/alert/).first();
+    const row = test(/alert/);
     await row.getByText(HOSTILE).waitFor();
     assert.equal(await row.locator('.codicon-bug, b, a[href], a[data-href]').count(), 0);
     await editor.press(row, 'Run Test', started(/alert/));
