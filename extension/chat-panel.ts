@@ -1,12 +1,8 @@
 import * as vscode from 'vscode';
 import { problemOf } from '../gateway/core/errors.ts';
-import {
-  PLATFORM_NAMES,
-  targetKey,
-  type ChatTarget,
-  type ToExtension,
-  type ToPanel,
-} from '../webview/protocol.ts';
+import { targetKey, type ChatTarget } from '../webview/chat-target.ts';
+import type { ToExtension, ToPanel } from '../webview/protocol.ts';
+import { PLATFORM_NAMES } from '../webview/wording.ts';
 import { loadChatPage } from './chat-page.ts';
 import { showError } from './notifications.ts';
 import type { Project } from './project.ts';

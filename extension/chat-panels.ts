@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { targetKey, type ChatTarget, type PanelState, type Recording } from '../webview/protocol.ts';
+import { targetKey, type ChatTarget } from '../webview/chat-target.ts';
+import type { PanelState, Recording } from '../webview/protocol.ts';
 import { loadChatPage } from './chat-page.ts';
 import { ChatPanel, titleOf, type Opening } from './chat-panel.ts';
 import type { Project } from './project.ts';

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { KEPT_SCHEME, KeptDocuments } from './bot-store/documents.ts';
 import { CHAT_VIEW, ChatPanels, RECORDING_VIEW } from './chat-panels.ts';
 import { registerCommands } from './commands/index.ts';
+import { publishContextKeys } from './context-keys.ts';
 import { BotDebugger } from './debug/bot-debugger.ts';
 import { watchForTrouble } from './notifications.ts';
 import { Outputs } from './outputs.ts';
@@ -30,7 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     outputs.follow(project);
     watchForTrouble(project.link, project.folder);
   });
-  publishState(projects);
+  publishContextKeys(projects);
 
   context.subscriptions.push(
     projects,
@@ -61,22 +62,4 @@ export function activate(context: vscode.ExtensionContext): void {
 
 export async function deactivate(): Promise<void> {
   await debugging?.releaseAll();
-}
-
-/** For the `when` clauses in package.json. */
-function publishState(projects: Projects): void {
-  const published = new Map<string, unknown>();
-  projects.changes.subscribe(() => {
-    const states = new Set(projects.all.map(({ link }) => link.state));
-    const context = {
-      configured: projects.all.length > 0,
-      gateway: (['up', 'starting'] as const).find((state) => states.has(state)) ?? 'down',
-      isDemoOpen: projects.find(projects.demoFolder) !== undefined,
-    };
-    for (const [key, value] of Object.entries(context)) {
-      if (published.get(key) !== value)
-        void vscode.commands.executeCommand('setContext', `threadlab.${key}`, value);
-      published.set(key, value);
-    }
-  });
 }

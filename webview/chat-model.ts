@@ -2,10 +2,11 @@ import type { StreamEvent } from '../gateway/api/client.ts';
 import { endOutage } from '../gateway/api/outage.ts';
 import { fail, problemOf } from '../gateway/core/errors.ts';
 import { Emitter } from '../gateway/core/events.ts';
-import { actorOf, changesFrom, isKeyboardSpent, NO_THREAD, type ChatState } from './chat-state.ts';
+import { changesFrom } from './chat-events.ts';
+import { actorOf, isKeyboardSpent, NO_THREAD, type ChatState } from './chat-state.ts';
+import type { ChatTarget } from './chat-target.ts';
 import type { Host } from './host.ts';
 import { MAX_PAGE_SIZE, PAGE_SIZE, windowOf } from './message-window.ts';
-import type { ChatTarget } from './protocol.ts';
 
 const BOT_DRAFT_MS = 30_000;
 

@@ -1,16 +1,15 @@
 import type { StreamEvent } from '../gateway/api/client.ts';
 import type { BotInfo, Output, UserInfo } from '../gateway/api/schemas.ts';
 import type { Problem } from '../gateway/core/errors.ts';
-import { concerns } from '../gateway/core/markers.ts';
 import { isPresent, memberOf, senderOf } from '../gateway/core/membership.ts';
 import type { Message } from '../gateway/core/message.ts';
 import type { Marker, Thread } from '../gateway/core/model.ts';
 import type { Fault } from '../gateway/testing/faults/schema.ts';
-import { MAX_SHOWN, withMarker, withMessage, type IsDrawn, type MessageWindow } from './message-window.ts';
+import type { IsDrawn, MessageWindow } from './message-window.ts';
 
-export type InlineResults = Extract<StreamEvent, { type: 'inline-results' }>['results'];
+type InlineResults = Extract<StreamEvent, { type: 'inline-results' }>['results'];
 
-export type Refusal = Extract<Marker, { kind: 'refused' }>;
+type Refusal = Extract<Marker, { kind: 'refused' }>;
 
 export interface ChatState {
   threadId?: string;
@@ -128,59 +127,3 @@ export function isKeyboardSpent({ keyboard }: Thread, messages: Message[]): bool
     .flat()
     .some(({ text, asks }) => (asks ? asks === last.media?.kind : text === last.text));
 }
-
-/** What an event changes, where that needs neither a request nor a timer. */
-export function changesFrom(event: StreamEvent, state: ChatState): Partial<ChatState> | undefined {
-  const { thread, threadId, recent, shown, quoted, isAway, bot, presses, inline } = state;
-  switch (event.type) {
-    case 'disconnected':
-      return { gatewayProblem: event.problem };
-    case 'faults':
-      return { faults: event.faults };
-    case 'bot':
-      return bot && event.bot === bot.name
-        ? { bot: { ...bot, state: event.state, problem: event.problem } }
-        : undefined;
-    case 'message': {
-      const { message } = event;
-      if (message.threadId !== threadId || message.id <= (recent.at(-1)?.id ?? 0)) return undefined;
-      return {
-        recent: [...recent.slice(1 - MAX_SHOWN), message],
-        shown: withMessage(shown, message, isAway, isInTopic(state)),
-        ...(message.role === 'assistant' && { activity: undefined, botDraft: undefined }),
-      };
-    }
-    case 'message-changed': {
-      if (event.message.threadId !== threadId) return undefined;
-      const update = (messages: Message[]) =>
-        messages.map((old) => (old.id === event.message.id ? event.message : old));
-      return {
-        recent: update(recent),
-        quoted: update(quoted),
-        shown: { ...shown, messages: update(shown.messages) },
-      };
-    }
-    case 'marker':
-      return thread && concerns(event.marker, thread)
-        ? { shown: withMarker(shown, event.marker) }
-        : undefined;
-    case 'thread-changed': {
-      if (!thread || event.thread.id !== threadId) return undefined;
-      // When nothing differs, the bot has sent the same keyboard again.
-      const bringsKeyboard = !isSame(thread.keyboard, event.thread.keyboard) || isSame(thread, event.thread);
-      return { thread: event.thread, ...(bringsKeyboard && { isKeyboardFolded: false }) };
-    }
-    case 'toast':
-      if (!presses.some(({ id }) => id === event.pressId)) return undefined;
-      return {
-        presses: presses.filter(({ id }) => id !== event.pressId),
-        ...((event.text || event.url) && { toast: event }),
-      };
-    case 'inline-results':
-      return inline?.id === event.queryId ? { inline: { ...inline, results: event.results } } : undefined;
-    default:
-      return undefined;
-  }
-}
-
-const isSame = (one: unknown, other: unknown) => JSON.stringify(one) === JSON.stringify(other);

@@ -1,5 +1,6 @@
 import type { Client, StreamEvent } from '../gateway/api/client.ts';
-import type { ChatTarget, Draft, EditorAction } from './protocol.ts';
+import type { ChatTarget } from './chat-target.ts';
+import type { Draft, EditorAction } from './protocol.ts';
 
 /** What the chat needs from its surroundings: an editor panel, or a browser tab. */
 export interface Host {

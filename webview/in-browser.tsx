@@ -4,13 +4,13 @@ import { Overview } from '../gateway/api/overview.ts';
 import type { Problem } from '../gateway/core/errors.ts';
 import { Emitter } from '../gateway/core/events.ts';
 import { ChatModel } from './chat-model.ts';
+import { targetKey, targetOf, type ChatTarget } from './chat-target.ts';
 import { ProblemBanner } from './components/banners.tsx';
 import { Chat } from './components/chat.tsx';
 import { focusComposer } from './components/composer.tsx';
 import { Picker } from './components/picker.tsx';
 import { download, readBlob } from './files.ts';
 import type { Host } from './host.ts';
-import { targetKey, targetOf, type ChatTarget } from './protocol.ts';
 
 const NO_BOTS = { message: 'There are no bots.', fix: 'Add one to threadlab.json.' };
 

@@ -3,7 +3,13 @@ import type { BotState } from '../gateway/bots/status.ts';
 import type { Media } from '../gateway/core/content.ts';
 import type { Membership } from '../gateway/core/group.ts';
 import type { DeliveryState, TurnState } from '../gateway/core/message.ts';
-import type { Marker } from '../gateway/core/model.ts';
+import type { Marker, Platform } from '../gateway/core/model.ts';
+
+export const PLATFORM_NAMES: Record<Platform, string> = {
+  telegram: 'Telegram',
+  whatsapp: 'WhatsApp',
+  'whatsapp-cloud': 'WhatsApp Cloud',
+};
 
 export const BOT_STATE_NAMES: Record<BotState, string> = {
   stopped: 'offline',

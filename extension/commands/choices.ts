@@ -4,8 +4,8 @@ import type { BotInfo, ThreadInfo, UserInfo } from '../../gateway/api/schemas.ts
 import { CONFIG_FILE } from '../../gateway/config/file.ts';
 import { fail } from '../../gateway/core/errors.ts';
 import type { Platform } from '../../gateway/core/model.ts';
-import { PLATFORM_NAMES, targetOf, type ChatTarget } from '../../webview/protocol.ts';
-import { BOT_STATE_NAMES } from '../../webview/wording.ts';
+import { targetOf, type ChatTarget } from '../../webview/chat-target.ts';
+import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../../webview/wording.ts';
 import { titleOf } from '../chat-panel.ts';
 import { forLabel, previewOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';

@@ -1,7 +1,7 @@
 import { fail } from '../../gateway/core/errors.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import { describeFault } from '../../gateway/testing/faults/describe.ts';
-import { FAULT_PRESETS } from '../../webview/fault-presets.ts';
+import { FAULT_PRESETS } from '../../webview/presets.ts';
 import { forLabel, previewOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { ask, choose, chooseBot, chooseThread } from './choices.ts';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { targetOf, type ChatTarget } from '../../webview/protocol.ts';
+import { targetOf, type ChatTarget } from '../../webview/chat-target.ts';
 import { subjectOf, TRANSCRIPT_SCHEME } from '../transcript-documents.ts';
 import type { TreeNode } from '../tree/nodes.ts';
 

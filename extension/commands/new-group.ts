@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { GROUP_KINDS, type ChatTarget } from '../../webview/protocol.ts';
+import type { ChatTarget } from '../../webview/chat-target.ts';
+import { GROUP_KINDS } from '../../webview/presets.ts';
 import { forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { choose, chooseBot, choosePlatform } from './choices.ts';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../gateway/core/errors.ts';
+import { targetOf } from '../../webview/chat-target.ts';
 import { excerptOf } from '../../webview/excerpt.ts';
-import { targetOf } from '../../webview/protocol.ts';
 import { titleOf } from '../chat-panel.ts';
 import type { ChatPanels } from '../chat-panels.ts';
 import { dotted, forLabel, previewAround } from '../plain-text.ts';

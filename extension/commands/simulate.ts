@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { endOutage } from '../../gateway/api/outage.ts';
 import { DURATION_HINT, parseDuration } from '../../gateway/core/duration.ts';
-import { OUTAGE_LENGTHS } from '../../webview/protocol.ts';
+import { OUTAGE_LENGTHS } from '../../webview/presets.ts';
 import type { ChatPanels } from '../chat-panels.ts';
 import type { Project } from '../project.ts';
 import { choose, chooseBot, chooseTarget } from './choices.ts';

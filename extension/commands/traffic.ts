@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { targetOf } from '../../webview/protocol.ts';
+import { targetOf } from '../../webview/chat-target.ts';
 import { titleOf } from '../chat-panel.ts';
 import type { ChatPanels } from '../chat-panels.ts';
 import type { Project } from '../project.ts';

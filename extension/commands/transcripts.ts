@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { UserInfo } from '../../gateway/api/schemas.ts';
-import { PLATFORM_NAMES } from '../../webview/protocol.ts';
+import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { slugOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { readTranscript, transcriptUri, type TranscriptDocuments } from '../transcript-documents.ts';

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { DRILL_IDS } from '../../gateway/config/drill-ids.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
 import type { CheckEvent, DrillResult, Finding, Subject } from '../../gateway/testing/check/report.ts';
-import { PLATFORM_NAMES } from '../../webview/protocol.ts';
+import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { dotted, preview } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import type { Findings } from './findings.ts';

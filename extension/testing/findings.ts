@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { fail } from '../../gateway/core/errors.ts';
 import type { DrillResult, Finding } from '../../gateway/testing/check/report.ts';
-import { PLATFORM_NAMES, type Recording } from '../../webview/protocol.ts';
+import type { Recording } from '../../webview/protocol.ts';
+import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { choose } from '../commands/choices.ts';
 import { dotted, forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';
@@ -47,7 +48,7 @@ export function recordingOf(found: Found): Recording {
   const { reason, platform, finding } = found;
   return {
     title: titleOf(found),
-    note: `${reason} ${finding.cause} ${finding.cure}`,
+    note: `${reason}\n\nLikely cause: ${finding.cause}\nCure: ${finding.cure}`,
     platform,
     threads: finding.conversations.map(({ thread, messages, markers }) => ({
       label: thread.group?.title ?? messages.find(({ role }) => role === 'user')?.author ?? thread.user,

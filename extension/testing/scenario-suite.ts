@@ -10,7 +10,7 @@ import {
 } from '../../gateway/testing/scenarios/files.ts';
 import type { ParsedScenario } from '../../gateway/testing/scenarios/parse.ts';
 import type { ScenarioMessage, ScenarioResult } from '../../gateway/testing/scenarios/report.ts';
-import { PLATFORM_NAMES } from '../../webview/protocol.ts';
+import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { showError } from '../notifications.ts';
 import { forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';

@@ -3,8 +3,7 @@ import type { BotInfo, ThreadInfo } from '../../gateway/api/schemas.ts';
 import type { BotState } from '../../gateway/bots/status.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
 import { describeFault } from '../../gateway/testing/faults/describe.ts';
-import { PLATFORM_NAMES } from '../../webview/protocol.ts';
-import { BOT_STATE_NAMES, countOf } from '../../webview/wording.ts';
+import { BOT_STATE_NAMES, countOf, PLATFORM_NAMES } from '../../webview/wording.ts';
 import { compare } from '../bot-store/comparison.ts';
 import { icon } from '../icon.ts';
 import { dotted, preview, previewOf } from '../plain-text.ts';
@@ -155,7 +154,7 @@ function threadItem(thread: ThreadInfo, { unread, queued }: Counts): vscode.Tree
     tooltip: `${PLATFORM_NAMES[platform]} ${group?.kind ?? 'account'} ${account}\n${countOf(messageCount, 'message')}${lastTime}`,
     iconPath:
       unread > 0
-        ? icon('comment-unread', 'list.highlightForeground')
+        ? icon('comment-unresolved', 'list.highlightForeground')
         : icon(group ? 'organization' : 'comment'),
     contextValue: group ? 'group' : `thread.${isBlocked ? 'blocked' : 'open'}`,
   };

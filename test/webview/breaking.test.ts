@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { FAULT_PRESETS } from '../../webview/fault-presets.ts';
+import { FAULT_PRESETS } from '../../webview/presets.ts';
 import { openInBrowser } from '../support/browser.ts';
 import { serve } from '../support/gateway.ts';
 import { makeHandlerWorkspace } from '../support/workspace.ts';

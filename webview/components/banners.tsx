@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { BotInfo } from '../../gateway/api/schemas.ts';
 import type { Problem } from '../../gateway/core/errors.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { OUTAGE_LENGTHS } from '../protocol.ts';
+import { OUTAGE_LENGTHS } from '../presets.ts';
 import { countOf } from '../wording.ts';
 
 const OTHER = 'other';

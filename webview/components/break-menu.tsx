@@ -1,9 +1,8 @@
 import { useState } from 'preact/hooks';
-import type { ChatModel } from '../chat-model.ts';
-import { FAULT_PRESETS } from '../fault-presets.ts';
-import { OUTAGE_LENGTHS } from '../protocol.ts';
 import { clearFaults } from '../actions.ts';
+import type { ChatModel } from '../chat-model.ts';
 import { faultsInPlay } from '../chat-state.ts';
+import { FAULT_PRESETS, OUTAGE_LENGTHS } from '../presets.ts';
 import { focusComposer } from './composer.tsx';
 import { FormDialog } from './form-dialog.tsx';
 import { Menu, MenuItem } from './menu.tsx';

@@ -4,7 +4,7 @@ import type { Fault } from '../../gateway/testing/faults/schema.ts';
 import { clearFaults } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { faultsInPlay } from '../chat-state.ts';
-import { PLATFORM_NAMES } from '../protocol.ts';
+import { PLATFORM_NAMES } from '../wording.ts';
 import { focusComposer } from './composer.tsx';
 import { Icon, IconButton } from './icon.tsx';
 

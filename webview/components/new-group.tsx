@@ -1,7 +1,8 @@
 import type { UserInfo } from '../../gateway/api/schemas.ts';
 import { fail } from '../../gateway/core/errors.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { GROUP_KINDS, type ChatTarget } from '../protocol.ts';
+import type { ChatTarget } from '../chat-target.ts';
+import { GROUP_KINDS } from '../presets.ts';
 import { FormDialog } from './form-dialog.tsx';
 
 interface Props {

@@ -1,4 +1,4 @@
-import { PLATFORM_NAMES, type Recording } from '../protocol.ts';
+import type { Recording } from '../protocol.ts';
 import { moveAmongMessages } from './message-focus.ts';
 import { Rows } from './rows.tsx';
 
@@ -10,7 +10,7 @@ export function RecordingView({ recording }: { recording: Recording }) {
       <header>
         <div class="who">
           <h1 dir="auto">{title}</h1>
-          <p>{PLATFORM_NAMES[platform]} · read-only</p>
+          <p>Read-only</p>
         </div>
       </header>
       <div class="timeline" role="region" aria-label="Recording" tabIndex={0} onKeyDown={moveAmongMessages}>

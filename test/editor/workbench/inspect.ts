@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 export function inspect(scene) {
   const calls = () => scene.editor.page.getByRole('tree', { name: 'Traffic' }).getByRole('treeitem');
   const call = (text) => calls().filter({ hasText: text });
-  const title = () => scene.editor.page.locator('.pane-header').filter({ hasText: 'Traffic' });
-  const pressInTitle = (name) => scene.editor.press(title(), name);
+  const heading = () => scene.editor.page.locator('.pane-header').filter({ hasText: 'Traffic' });
+  const pressInTitle = (name) => scene.editor.press(heading(), name);
 
   /** The whole of the document with the focus, of which the page holds only the lines in sight. */
   async function shownJson(title) {
@@ -40,7 +40,7 @@ export function inspect(scene) {
     await editor.menu(
       editor.row(/^shop.*echo: on the right/),
       'Show Traffic of a Chat',
-      title().getByText('Lin · shop'),
+      heading().getByText('Lin · shop'),
     );
     await call('429').waitFor({ state: 'detached' });
     await calls().nth(2).waitFor({ state: 'detached' });

@@ -1,6 +1,21 @@
 import type { FaultInput } from '../gateway/testing/faults/schema.ts';
 
-export interface FaultPreset {
+// What both the chat and the palette offer.
+
+export const OUTAGE_LENGTHS = [
+  { by: '5m', label: '5 minutes' },
+  { by: '1h', label: '1 hour' },
+  { by: '8h', label: '8 hours' },
+  { by: '2d', label: '2 days' },
+];
+
+export const GROUP_KINDS = [
+  { label: 'Supergroup', kind: 'supergroup', isForum: false },
+  { label: 'Forum', kind: 'supergroup', isForum: true },
+  { label: 'Basic group', kind: 'group', isForum: false },
+] as const;
+
+interface FaultPreset {
   label: string;
   /** What happens, in a sentence. */
   detail: string;
@@ -10,7 +25,7 @@ export interface FaultPreset {
 
 const NEXT_SEND = { method: 'send', count: 1 };
 
-/** What the chat and the palette offer. The gateway refuses one that cannot hit the bot, and says why. */
+/** The gateway refuses one that cannot hit the bot, and says why. */
 export const FAULT_PRESETS: [FaultPreset, ...FaultPreset[]] = [
   {
     label: 'Rate limit (429)',

@@ -1,0 +1,61 @@
+import type { StreamEvent } from '../gateway/api/client.ts';
+import { concerns } from '../gateway/core/markers.ts';
+import type { Message } from '../gateway/core/message.ts';
+import { isInTopic, type ChatState } from './chat-state.ts';
+import { MAX_SHOWN, withMarker, withMessage } from './message-window.ts';
+
+/** What an event changes, where that needs neither a request nor a timer. */
+export function changesFrom(event: StreamEvent, state: ChatState): Partial<ChatState> | undefined {
+  const { thread, threadId, recent, shown, quoted, isAway, bot, presses, inline } = state;
+  switch (event.type) {
+    case 'disconnected':
+      return { gatewayProblem: event.problem };
+    case 'faults':
+      return { faults: event.faults };
+    case 'bot':
+      return bot && event.bot === bot.name
+        ? { bot: { ...bot, state: event.state, problem: event.problem } }
+        : undefined;
+    case 'message': {
+      const { message } = event;
+      if (message.threadId !== threadId || message.id <= (recent.at(-1)?.id ?? 0)) return undefined;
+      return {
+        recent: [...recent.slice(1 - MAX_SHOWN), message],
+        shown: withMessage(shown, message, isAway, isInTopic(state)),
+        ...(message.role === 'assistant' && { activity: undefined, botDraft: undefined }),
+      };
+    }
+    case 'message-changed': {
+      if (event.message.threadId !== threadId) return undefined;
+      const update = (messages: Message[]) =>
+        messages.map((old) => (old.id === event.message.id ? event.message : old));
+      return {
+        recent: update(recent),
+        quoted: update(quoted),
+        shown: { ...shown, messages: update(shown.messages) },
+      };
+    }
+    case 'marker':
+      return thread && concerns(event.marker, thread)
+        ? { shown: withMarker(shown, event.marker) }
+        : undefined;
+    case 'thread-changed': {
+      if (!thread || event.thread.id !== threadId) return undefined;
+      // When nothing differs, the bot has sent the same keyboard again.
+      const bringsKeyboard = !isSame(thread.keyboard, event.thread.keyboard) || isSame(thread, event.thread);
+      return { thread: event.thread, ...(bringsKeyboard && { isKeyboardFolded: false }) };
+    }
+    case 'toast':
+      if (!presses.some(({ id }) => id === event.pressId)) return undefined;
+      return {
+        presses: presses.filter(({ id }) => id !== event.pressId),
+        ...((event.text || event.url) && { toast: event }),
+      };
+    case 'inline-results':
+      return inline?.id === event.queryId ? { inline: { ...inline, results: event.results } } : undefined;
+    default:
+      return undefined;
+  }
+}
+
+const isSame = (one: unknown, other: unknown) => JSON.stringify(one) === JSON.stringify(other);
