@@ -93,11 +93,3 @@ function parseLeniently(text: string): unknown {
 
 const shallow = (value: unknown) =>
   nestsTooDeeply(value) ? badRequest("can't parse parameter value: Too big object depth") : value;
-
-/** Reads a field of a nested object. Telegram takes a number where it expects a string. */
-export function requiredString(object: Record<string, unknown>, field: string, context: string): string {
-  const value = object[field];
-  if (value === undefined) badRequest(`${context}: Can't find field "${field}"`);
-  if (typeof value === 'string' || typeof value === 'number') return String(value);
-  return badRequest(`${context}: Field "${field}" must be of type String`);
-}
