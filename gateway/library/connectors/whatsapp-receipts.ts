@@ -26,7 +26,7 @@ export function storeBeforeReceipt(socket: WASocket, { library, inlet, isClosed,
   });
 
   /** Gives up once the socket has closed, since no receipt can go out then. */
-  async function persist(work: () => Promise<void>): Promise<void> {
+  async function persist<Result>(work: () => Promise<Result>): Promise<Result> {
     for (let tries = 0; ; tries++) {
       try {
         return await work();
@@ -40,12 +40,12 @@ export function storeBeforeReceipt(socket: WASocket, { library, inlet, isClosed,
 
   const repository = socket.signalRepository;
   const decrypt = repository.decryptMessage.bind(repository);
-  repository.decryptMessage = async (encrypted) => {
-    const stanza = stanzas.get(encrypted.ciphertext);
-    if (!stanza) return decrypt(encrypted);
+
+  async function decryptAndTake(
+    encrypted: Parameters<typeof decrypt>[0],
+    stanza: BinaryNode,
+  ): Promise<Uint8Array> {
     const { decodeMessageNode, proto, unpadRandomMax16 } = await library;
-    // Decrypting uses up the message's key, so it is not begun while the store is down.
-    await persist(inlet.ping);
     if (isClosed()) throw new Error('The socket has closed, so WhatsApp will deliver this again.');
     const plaintext = await decrypt(encrypted);
     const { id = '', lid = '' } = socket.authState.creds.me ?? {};
@@ -54,7 +54,18 @@ export function storeBeforeReceipt(socket: WASocket, { library, inlet, isClosed,
       ...decodeMessageNode(stanza, id, lid).fullMessage,
       message: content.deviceSentMessage?.message ?? content,
     });
-    await persist(inlet.flush);
     return plaintext;
+  }
+
+  repository.decryptMessage = async (encrypted) => {
+    const stanza = stanzas.get(encrypted.ciphertext);
+    if (!stanza) return decrypt(encrypted);
+    // Decrypting uses up the message's key, so it is not begun while the store is down, nor tried twice.
+    const [outcome] = await persist(() =>
+      inlet.whileOpen(() => Promise.allSettled([decryptAndTake(encrypted, stanza)])),
+    );
+    if (outcome.status === 'rejected') throw outcome.reason;
+    await persist(inlet.flush);
+    return outcome.value;
   };
 }

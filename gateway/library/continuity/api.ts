@@ -67,8 +67,8 @@ export interface Inlet {
   hold(arrival: Arrival): void;
   /** Resolves once all that is held is stored. Rejects if the store is down. */
   flush(): Promise<void>;
-  /** Rejects if the store is down, or about to close. */
-  ping(): Promise<void>;
+  /** For a step that cannot be undone. Rejects without it if the store is down or closing, and `close` waits for it. */
+  whileOpen<Result>(step: () => Promise<Result>): Promise<Result>;
   log(text: string): void;
 }
 

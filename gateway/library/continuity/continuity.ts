@@ -1,5 +1,6 @@
 import { fail } from '../../core/errors.ts';
 import { maskTokens } from '../../core/secrets.ts';
+import { Lanes } from '../../core/turns/lanes.ts';
 import { historyOver } from '../../core/turns/record-access.ts';
 import type { Continuity, ContinuityOptions, Inlet } from './api.ts';
 import type { Arrival } from './channel.ts';
@@ -18,6 +19,7 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
   const replica = await openReplica(options);
   const { store, transcripts, program } = replica;
   const dispatcher = new Dispatcher(replica);
+  const steps = new Lanes();
   let closing: Promise<void> | undefined;
   let isClosed = false;
 
@@ -43,13 +45,13 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
     receive: async (arrival) => admit(check('inlet.receive', ArrivalShape, arrival)),
     hold: (arrival) => holding.add(check('inlet.hold', ArrivalShape, arrival)),
     flush: () => holding.flush(),
-    ping: async () => (closing ? failClosed() : store.ping()),
+    whileOpen: async (step) => (closing ? failClosed() : steps.run('', () => store.ping().then(step))),
     log: program.log,
   };
 
   async function close(): Promise<void> {
     try {
-      await dispatcher.close();
+      await Promise.all([dispatcher.close(), steps.idle()]);
       await holding.flush();
     } finally {
       isClosed = true;

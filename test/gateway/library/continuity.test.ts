@@ -155,6 +155,17 @@ describe('a bot on the library', () => {
     await platform.hears('echo: cut off');
   });
 
+  it('closes only after a step that has begun, and begins no other', async () => {
+    const store = memoryStore();
+    const { inlet, close } = await platform.start(store);
+    const decrypting = inlet.whileOpen(() => delay(20).then(() => inlet.hold(platform.arrival('late'))));
+    const closing = close();
+    assert.equal((await refusal(inlet.whileOpen(assert.fail))).code, 'store_unavailable');
+    await Promise.all([decrypting, closing]);
+    await platform.start(store);
+    await platform.hears('echo: late');
+  });
+
   it('leaves a folder of other files as it is', async () => {
     const files = { '.gitignore': 'node_modules', 'media/cat.png': 'cat' };
     const folder = makeFolder(files);
