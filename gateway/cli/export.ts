@@ -1,4 +1,5 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { createClient, type Client } from '../api/client.ts';
 import { fail, refuse } from '../core/errors.ts';
@@ -36,7 +37,10 @@ async function exportChat(
       (await client('listThreads', { bot, user })).threads[0]?.id ?? failWithoutChat();
     return exportThread(client, id ?? (await newest()), { anyWording });
   });
-  if (output) writeFileSync(output, text, { flag: 'wx' });
+  if (output) {
+    mkdirSync(dirname(output), { recursive: true });
+    writeFileSync(output, text, { flag: 'wx' });
+  }
   process.stdout.write(output ? `Wrote ${output}.\n` : text);
   await exit(EXIT.fine);
 }

@@ -1,4 +1,5 @@
 import reports from 'junit-report-builder';
+import { messageOf, refuse } from '../core/errors.ts';
 
 export interface JUnitCase {
   /** Cases with the same suite are reported together. */
@@ -38,5 +39,9 @@ export function writeJUnit(path: string, cases: JUnitCase[]): void {
       if (output) test.standardOutput(output);
     }
   }
-  report.writeTo(path);
+  try {
+    report.writeTo(path);
+  } catch (error) {
+    refuse(`The report cannot be written to ${path}: ${messageOf(error)}.`, 'Give --junit another path.');
+  }
 }

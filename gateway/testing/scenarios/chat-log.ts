@@ -32,7 +32,9 @@ export class ChatLog {
   private isJudged = false;
   /** The last match, and the expectations that it has met. */
   private match = { index: -1, claims: new Set<string>() };
+  /** The end of what has been spoken for, and of what has been asked for: a lower bound can need less. */
   private accountedFor = 0;
+  private neededTo = 0;
 
   record(given: Message): void {
     const message = structuredClone(given);
@@ -51,15 +53,24 @@ export class ChatLog {
   onAction(isAside: boolean): void {
     if (isAside && !this.isJudged) return;
     this.start = this.all.length;
-    this.earlyStart = this.accountedFor;
+    this.earlyStart = this.neededTo;
     this.isJudged = false;
   }
 
-  /** `isWhole`: the expectation has spoken for all that is in the window. */
-  onJudged(isWhole = false): void {
+  onJudged(): void {
     this.isJudged = true;
     this.isAwaiting = false;
-    if (isWhole) this.accountedFor = this.all.length;
+  }
+
+  /** An expectation has spoken for the whole window, though it may have needed only so much of it. */
+  onCounted(lastNeeded?: Output): void {
+    const isLast = (output: Output) =>
+      output === lastNeeded || (output.message && output.message.id === lastNeeded?.message?.id);
+    this.accountedFor = this.all.length;
+    this.neededTo = Math.max(
+      this.neededTo,
+      lastNeeded ? this.all.findLastIndex(isLast) + 1 : this.all.length,
+    );
   }
 
   /** Every version of everything in the window. */
@@ -90,6 +101,7 @@ export class ChatLog {
     if (index < from) return undefined;
     this.match = { index, claims: new Set(index === last ? [...claims, claim] : [claim]) };
     this.accountedFor = Math.max(this.accountedFor, index + 1);
+    this.neededTo = Math.max(this.neededTo, index + 1);
     return this.all[index];
   }
 

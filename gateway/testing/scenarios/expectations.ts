@@ -171,14 +171,17 @@ export const EXPECTATIONS: {
     else if (hasTests(step) || step.notBefore) found = await requireNext(stage, step, log, subject);
     if (step.notBefore && found[0]?.message) requireLate(stage, step.notBefore, found[0].message, log);
     await requireAbsent(stage, step, subject);
-    log.onJudged(hasCounts(step));
+    if (hasCounts(step))
+      log.onCounted(step.atLeast && step.atMost === undefined ? found[step.atLeast - 1] : undefined);
+    log.onJudged();
     return found.flatMap(({ message }) => message ?? []);
   },
 
   async 'expect silence'(stage, step) {
     const { log, name } = await stage.chatToJudge(step);
     await requireNone(stage, step, 'silence', `towards ${name}`, async () => log.news().map(showOutput));
-    log.onJudged(true);
+    log.onCounted();
+    log.onJudged();
   },
 
   async 'expect transcript'(stage, step) {

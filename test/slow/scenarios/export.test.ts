@@ -14,6 +14,7 @@ import {
   makeWorkspace,
   writeFiles,
 } from '../../support/workspace.ts';
+import { ECHO_BOTS } from '../faults/echo-bots.ts';
 
 /** For a longer search: EXPORT_RUNS=30 EXPORT_SEED=7. */
 const SAMPLING = {
@@ -51,10 +52,13 @@ const DEEDS = {
   restart: ({ call, pick }) => call('restartBot', { name: 'shop', signal: pick(['SIGTERM', 'SIGKILL']) }),
   async outage(moment) {
     await moment.call('stopBot', { name: 'shop' });
-    await DEEDS.say(moment);
-    await moment.call('advanceClock', { by: moment.pick(['90s', '8h', '2d']) });
-    await DEEDS.say(moment);
-    await moment.call('startBot', { name: 'shop' });
+    try {
+      await DEEDS.say(moment);
+      await moment.call('advanceClock', { by: moment.pick(['90s', '8h', '2d']) });
+      await DEEDS.say(moment);
+    } finally {
+      await moment.call('startBot', { name: 'shop' });
+    }
   },
 };
 
@@ -110,6 +114,21 @@ describe('an exported chat passes', function () {
       await replay(gateway, id);
     }
   });
+
+  for (const name of ['socket', 'cloud']) {
+    it(`with a ${name} bot, which confirms a message before it answers`, async () => {
+      const { platform, workspace } = ECHO_BOTS[name];
+      const gateway = await serve(await workspace());
+      for (const deeds of fc.sample(
+        deedsOf('say', 'say', 'say', 'say', 'reply', 'reset', 'restart', 'outage'),
+        SAMPLING,
+      )) {
+        const id = await gateway.mint('ada', 'shop', platform);
+        await chat(gateway, [id], deeds.slice(0, 8), TEXTS);
+        assert.match(await replay(gateway, id), /echo/);
+      }
+    });
+  }
 
   it('in a group', async () => {
     const gateway = await serve(kiosk());

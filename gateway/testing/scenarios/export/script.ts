@@ -1,11 +1,11 @@
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
-import type { Scenario, Step, Where } from '../steps.ts';
+import type { Expect, Scenario, Step, Where } from '../steps.ts';
 import { labelsOf } from '../wording.ts';
 import { durationText, MarkerSteps } from './marker-steps.ts';
 import type { Recording } from './recording.ts';
-import { timelineOf, type Answer, type Moment } from './timeline.ts';
-import { hurriedIn, type Turn } from './turns.ts';
+import { timelineOf, type Moment } from './timeline.ts';
+import { batchesOf, type Batch, type Turn } from './turns.ts';
 import { UserSteps } from './user-steps.ts';
 import { testFor, varyingPartsOf } from './varying.ts';
 
@@ -24,6 +24,16 @@ export function scenarioOf(
   options: ExportOptions,
 ): { scenario: Scenario; notes: string[] } {
   return new Script(recording, options).write();
+}
+
+/** Counts, since those match in any order. */
+function tallied(tests: Expect[]): Expect[] {
+  const tally = new Map<string, Expect>();
+  for (const test of tests) {
+    const key = JSON.stringify(test);
+    tally.set(key, { ...test, atLeast: (tally.get(key)?.atLeast ?? 0) + 1 });
+  }
+  return [...tally.values()];
 }
 
 class Script {
@@ -80,17 +90,16 @@ class Script {
 
   /** Each action, followed by what is expected of it. */
   private arrange(): Step[] {
-    const hurried = hurriedIn(this.turns);
+    const batches = batchesOf(this.turns);
     let current: string | undefined;
+    let isMixed = false;
     return this.turns.flatMap((turn, index): Step[] => {
+      const batch = batches.get(turn);
       current = turn.threadId ?? current;
-      const early = hurried.has(turn) || undefined;
-      const expectations = this.expectationsFor(turn.answers, current).map((step) => ({ ...step, early }));
-      return [
-        turn.step,
-        ...expectations,
-        ...(this.isSilentAfter(index) ? [{ do: 'expect silence' } as const] : []),
-      ];
+      isMixed = batch?.isMixed ?? isMixed;
+      const expectations = batch ? this.expectationsFor(batch, current) : [];
+      const isSilent = !isMixed && this.isSilentAfter(index);
+      return [turn.step, ...expectations, ...(isSilent ? [{ do: 'expect silence' } as const] : [])];
     });
   }
 
@@ -173,17 +182,17 @@ class Script {
   }
 
   /** `current` is the thread that an expectation is about unless it says otherwise. */
-  private expectationsFor(answers: Answer[], current: string | undefined): Step<'expect'>[] {
+  private expectationsFor({ answers, isMixed }: Batch, current: string | undefined): Step<'expect'>[] {
     const steps: Step<'expect'>[] = [];
     for (const [threadId] of this.threads) {
       const own = answers.filter(({ message }) => message.threadId === threadId);
       if (own.length === 0 || !(this.opened.has(threadId) || this.recording.thread.group)) continue;
-      const where = threadId === current ? {} : this.whereToLook(threadId);
+      const where = { ...(threadId !== current && this.whereToLook(threadId)), early: isMixed || undefined };
       const isWorded = threadId === this.recording.thread.id && !this.options.anyWording;
       const tests = isWorded
         ? own.flatMap((answer) => (answer.isFinal && this.testOf(answer.message)) || [])
         : [];
-      steps.push(...tests.map((test): Step<'expect'> => ({ do: 'expect', ...test, ...where })));
+      for (const test of isMixed ? tallied(tests) : tests) steps.push({ do: 'expect', ...test, ...where });
       // Later steps may need a message whose wording at this point is not known.
       const kept = new Set(own.filter(({ message }) => !message.isDeleted).map(({ message }) => message.id))
         .size;

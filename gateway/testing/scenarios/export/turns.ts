@@ -17,27 +17,47 @@ export interface Turn {
   answers: Answer[];
 }
 
-/**
- * The turns whose answers may be to something earlier. A replay lets the bot finish before each action,
- * so there they can come before it.
- */
-export function hurriedIn(turns: Turn[]): Set<Turn> {
-  return new Set([...aheadOfAnswers(turns), ...amidAnswers(turns)]);
+/** What is to be expected after a turn. */
+export interface Batch {
+  answers: Answer[];
+  /** They answer several actions, so a replay can get them sooner and in another order. */
+  isMixed: boolean;
 }
 
+/** Where the user got ahead of the bot, the answers are put off until it has caught up, or is about to stop. */
+export function batchesOf(turns: Turn[]): Map<Turn, Batch> {
+  const hurried = new Set([...aheadOfAnswers(turns), ...amidAnswers(turns)]);
+  const answered = turns.filter(({ answers }) => answers.length > 0);
+  const following = new Map(answered.map((turn, index) => [turn, answered[index + 1]]));
+  const batches = new Map<Turn, Batch>();
+  let pending: Turn[] = [];
+  for (const [index, turn] of turns.entries()) {
+    if (turn.answers.length > 0) pending.push(turn);
+    const next = following.get(pending.at(-1)!);
+    const isAboutToStop = /stop|restart|expect exit/.test(turns[index + 1]?.step.do ?? '');
+    if (pending.length === 0 || (next && hurried.has(next) && !isAboutToStop)) continue;
+    const isMixed = pending[0] !== turn || hurried.has(turn);
+    batches.set(turn, { answers: pending.flatMap(({ answers }) => answers), isMixed });
+    pending = [];
+  }
+  return batches;
+}
+
+const countOf = (answers: Answer[]) => new Set(answers.map(({ message }) => message.id)).size;
+
+/** Each thing that a user does is taken to be owed one message. */
 function* aheadOfAnswers(turns: Turn[]): Generator<Turn> {
-  let [owedSince, isAhead] = [-Infinity, false];
+  let [owedSince, isAhead] = [[] as number[], false];
   for (const turn of turns) {
     const { step, at, threadId, wasUp, answers } = turn;
-    isAhead ||= wasUp && at - owedSince < LONGEST_DEBT_MS;
-    if (answers.length > 0) {
-      if (isAhead) yield turn;
-      [owedSince, isAhead] = [-Infinity, false];
-    } else if (
-      step.do === 'start' ? owedSince > -Infinity : threadId && !/reset|new chat|block/.test(step.do)
-    ) {
-      owedSince = at;
-    }
+    // The time that a bot is down does not count.
+    owedSince = wasUp ? owedSince.filter((since) => at - since < LONGEST_DEBT_MS) : owedSince.fill(at);
+    isAhead ||= owedSince.length > (wasUp ? 0 : 1);
+    if (threadId && !/reset|new chat|new group|block|addressing/.test(step.do)) owedSince.push(at);
+    if (answers.length === 0) continue;
+    if (isAhead) yield turn;
+    isAhead = false;
+    owedSince.splice(-countOf(answers));
   }
 }
 
@@ -48,7 +68,7 @@ function* amidAnswers(turns: Turn[]): Generator<Turn> {
   for (let index = answered.length - 1; index > 0; index--) {
     const { answers } = answered[index]!;
     const isClose = answers[0]!.at - answered[index - 1]!.answers.at(-1)!.at < ONE_ANSWER_MS;
-    hasSurplus = isClose && (hasSurplus || new Set(answers.map(({ message }) => message.id)).size > 1);
+    hasSurplus = isClose && (hasSurplus || countOf(answers) > 1);
     if (hasSurplus) yield answered[index]!;
   }
 }

@@ -7,7 +7,7 @@ import { readScenario } from '../../../../gateway/testing/scenarios/files.ts';
 import { scenarioJsonSchema } from '../../../../gateway/testing/scenarios/json-schema.ts';
 import { parseScenario } from '../../../../gateway/testing/scenarios/parse.ts';
 import { textTester } from '../../../../gateway/testing/scenarios/patterns.ts';
-import { renderScenario } from '../../../../gateway/testing/scenarios/schema.ts';
+import { renderScenario } from '../../../../gateway/testing/scenarios/render.ts';
 import { VERBS } from '../../../../gateway/testing/scenarios/shapes.ts';
 import { exampleFile, makeFolder } from '../../../support/workspace.ts';
 

@@ -1,2 +1,0 @@
-export { renderScenario } from './render.ts';
-export type * from './steps.ts';
