@@ -1,10 +1,14 @@
 import assert from 'node:assert/strict';
 import { check, makeCheckedBot } from '../support/check.ts';
+import { report, timed } from './measure.ts';
 
-describe('a whole check of a bot that answers at once (target: 30 s)', () => {
+const TARGET_SECONDS = 30;
+
+// Nearly all of a check is waits of fixed length, so one run of each says as much as a median would.
+describe('a whole check of a bot that answers at once', () => {
   it('on each platform', async function () {
     this.timeout(600_000);
-    const rows = {};
+    const rows = [];
     for (const [kind, platform] of [
       ['grammy', 'telegram'],
       ['baileys', 'whatsapp'],
@@ -12,14 +16,16 @@ describe('a whole check of a bot that answers at once (target: 30 s)', () => {
       ['handler', 'telegram'],
     ]) {
       const folder = await makeCheckedBot(kind);
-      const start = performance.now();
-      const run = await check(folder, '--platform', platform);
-      rows[kind] = {
-        seconds: Number(((performance.now() - start) / 1000).toFixed(1)),
-        judged: run.having('pass').length,
-      };
+      let run;
+      const ms = await timed(async () => (run = await check(folder, '--platform', platform)));
       assert.equal(run.code, 0, run.stderr);
+      rows.push([
+        `${kind} on ${platform}, ${run.having('pass').length} drills`,
+        ms / 1000,
+        's',
+        TARGET_SECONDS,
+      ]);
     }
-    console.table(rows);
+    report(rows);
   });
 });

@@ -2,11 +2,14 @@
 // probe must have been answered meanwhile, so a slow machine slows the judge as much as the bot.
 import { BYSTANDER } from './cast.ts';
 import type { Exchange } from './exchange.ts';
+import { LEAST_PAUSE_MS } from './habits.ts';
 import { BotDeaf } from './outcome.ts';
 import type { Stage } from './stage.ts';
 
 /** No event tells that a bot has confirmed an update. */
 const QUEUE_POLL_MS = 20;
+/** How much longer than the probe other text is given, until the bot has shown that it ignores some. */
+const MODEL_MS = 3500;
 
 /** Waits until the bot has confirmed what it was given, and has been quiet for a while. */
 export async function settle(stage: Stage, quietMs = stage.habits.pauseMs): Promise<void> {
@@ -24,7 +27,11 @@ export async function finish(stage: Stage, exchange: Exchange): Promise<void> {
   const { watch, habits, probeText } = stage;
   const least = exchange.text === probeText ? habits.parts(exchange.isReturning).least : 1;
   await watch.until(() => exchange.replies.length >= least, habits.patienceMs);
-  await settle(stage);
+  // An answer that is streamed has all its messages long before it ends.
+  const deadline = Date.now() + habits.deadlineMs;
+  const isOver = () => habits.isWhole(exchange) || Date.now() > deadline;
+  if (!isOver()) await watch.quiet(habits.pauseMs - LEAST_PAUSE_MS, isOver);
+  await settle(stage, LEAST_PAUSE_MS);
 }
 
 /** A probe that any working bot answers. */
@@ -34,9 +41,17 @@ export async function requireAnswer(stage: Stage, probe: Exchange, withinMs = st
   await finish(stage, probe);
 }
 
+/** A bot that drops a message after a sign of life is not deaf. That is the business of the silence drill. */
+async function isDropped({ watch, habits, cast }: Stage, probe: Exchange): Promise<boolean> {
+  await watch.until(() => probe.isAnswered, habits.patienceMs);
+  // A listed user's late answer would land in their next chat.
+  return probe.isSwallowed && !cast.isListed;
+}
+
 /** A new user's probe, answered in full. */
 export async function plainProbe(stage: Stage, seat = 0): Promise<Exchange> {
-  const probe = await stage.probe(await stage.chat(seat));
+  let probe = await stage.probe(await stage.chat(seat));
+  if (await isDropped(stage, probe)) probe = await stage.probe(await stage.chat(seat));
   await requireAnswer(stage, probe);
   stage.isVouchedFor = true;
   return probe;
@@ -83,6 +98,18 @@ export async function isAnswered(stage: Stage, exchange: Exchange): Promise<bool
 
 /** For a message that the bot may ignore: gives it the time to answer, if it means to. */
 export async function allowAnswer(stage: Stage, exchange: Exchange): Promise<void> {
-  await stage.watch.until(() => exchange.isAnswered || exchange.refusals.length > 0, stage.habits.lullMs);
-  await settle(stage);
+  const { watch, habits, probeText } = stage;
+  const isOver = () => exchange.isAnswered || exchange.refusals.length > 0;
+  if (exchange.text === probeText) {
+    await watch.until(
+      isOver,
+      habits.answersAgain || !exchange.isReturning ? habits.patienceMs : habits.lullMs,
+    );
+  } else {
+    habits.chatter.push(exchange);
+    const waitMs = 300 + 1.5 * habits.chatterMs + (habits.ignoresChatter ? 0 : MODEL_MS);
+    if (!(await watch.until(isOver, waitMs))) habits.ignoresChatter = true;
+  }
+  if (exchange.sawTyping) await watch.until(isOver, habits.patienceMs);
+  await (exchange.isAnswered ? finish(stage, exchange) : settle(stage));
 }

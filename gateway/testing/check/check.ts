@@ -1,14 +1,15 @@
 import type { DrillId } from '../../config/drill-ids.ts';
 import type { BotConfig, Config } from '../../config/schema.ts';
-import { fail, ThreadlabError } from '../../core/errors.ts';
+import { fail, ThreadlabError, type Problem } from '../../core/errors.ts';
 import type { Platform } from '../../core/model.ts';
 import { openThrowaway, type ThrowawayOptions } from '../throwaway.ts';
+import { plainProbe } from './answers.ts';
 import { Cast } from './cast.ts';
 import { BotFloods, runControl } from './control.ts';
 import { DRILLS } from './drills/index.ts';
 import { findingOf, type BotReference } from './finding.ts';
 import { Habits } from './habits.ts';
-import { BotExited, type Outcome } from './outcome.ts';
+import { BotDeaf, BotExited, type Outcome } from './outcome.ts';
 import type { CheckEvent, DrillResult, Subject } from './report.ts';
 import { attemptDrill, clearStage, type Attempt } from './run-drill.ts';
 import { Stage } from './stage.ts';
@@ -44,11 +45,23 @@ export async function checkBot(options: CheckOptions): Promise<void> {
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof ThreadlabError)) throw error;
-    report({ type: 'not-judged', bot: bot.name, platform, problem: error.problem });
+    report({
+      type: 'not-judged',
+      bot: bot.name,
+      platform,
+      problem: fitted(error.problem, options.reference),
+    });
   } finally {
     signal.removeEventListener('abort', kill);
     await gateway.close();
   }
+}
+
+/** A bot that is given by its command has no config to set anything in. */
+function fitted(problem: Problem, reference: BotReference): Problem {
+  const [, name, value] = /"env": \{ "(\w+)": "([^"]+)"/.exec(problem.fix ?? '') ?? [];
+  if (typeof reference === 'string' || !name) return problem;
+  return { ...problem, fix: `${problem.fix} With no config: --env '${name}=${value}'.` };
 }
 
 class Check {
@@ -101,6 +114,9 @@ class Check {
       let attempt = await attemptDrill(stage, DRILLS[id]);
       if (attempt.hasExited && suspect && stage.watch.refusals === refusals)
         attempt = await this.placeBlame(id, attempt, suspect);
+      else if (attempt.mayBeChance && id !== 'silence') attempt = await this.repeat(id, attempt);
+      // What is only a warning here must not come back as a failure of silence.
+      if (attempt.verdict === 'warn' || stage.bot.expect[id] === 'accepted') stage.excuseScene();
       await this.conclude(id, attempt, startedAt);
       ({ needsReset } = attempt);
       if (needsReset || attempt.verdict !== 'skipped')
@@ -109,11 +125,19 @@ class Check {
     return undefined;
   }
 
+  /** The second attempt stands, unless the bot cannot be brought back for one. */
+  private async repeat(id: DrillId, first: Attempt): Promise<Attempt> {
+    const { stage } = this;
+    const { scene } = stage;
+    if (!(await this.reset())) return attemptDrill(stage, DRILLS[id]);
+    stage.scene = scene;
+    return first;
+  }
+
   /** Repeats a drill in which the bot exited. If it now survives, the exit was a late effect of the one before. */
   private async placeBlame(id: DrillId, first: Attempt, suspect: { id: DrillId; scene: Stage['scene'] }) {
     const { stage } = this;
-    if (await this.reset()) return first;
-    const second = await attemptDrill(stage, DRILLS[id]);
+    const second = await this.repeat(id, first);
     if (second.hasExited) return second;
     const { scene } = stage;
     stage.scene = suspect.scene;
@@ -131,10 +155,14 @@ class Check {
     await stage.newScene();
     try {
       await stage.start();
+      // What brought it down may be waiting in a queue of its own.
+      await plainProbe(stage);
       return undefined;
     } catch (error) {
       this.options.signal.throwIfAborted();
-      if (error instanceof BotExited) return `The bot no longer starts: ${error.message}`;
+      const since = 'Since an earlier failure, the bot';
+      if (error instanceof BotExited) return `${since} goes down whenever it is started: ${error.message}`;
+      if (error instanceof BotDeaf) return `${since} answers nobody, even after a restart.`;
       throw error;
     }
   }

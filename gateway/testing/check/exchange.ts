@@ -29,8 +29,10 @@ export class Exchange {
   readonly activity: { at: number; run: number }[] = [];
   /** By id: a held call is reported twice. */
   readonly calls = new Map<number, Call>();
+  /** The record's own, so its delivery state is live. */
   message?: Message;
   sawTyping = false;
+  wasRead = false;
   /** It grew old in a backlog, or the bot was kept from answering it. */
   isExcused = false;
 
@@ -48,6 +50,11 @@ export class Exchange {
 
   get isAnswered(): boolean {
     return this.replies.length > 0;
+  }
+
+  /** The bot showed that it had the message, and then did not even try to answer. */
+  get isSwallowed(): boolean {
+    return (this.sawTyping || this.wasRead) && !this.isAnswered && this.sends.length === 0;
   }
 
   /** Accepted or not. */

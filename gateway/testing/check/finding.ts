@@ -1,6 +1,7 @@
 import type { DrillId } from '../../config/drill-ids.ts';
 import { renderScenario } from '../scenarios/render.ts';
 import type { Scenario } from '../scenarios/steps.ts';
+import { shortened } from './drill.ts';
 import { DRILLS } from './drills/index.ts';
 import type { Outcome } from './outcome.ts';
 import type { Conversation, Finding } from './report.ts';
@@ -8,6 +9,7 @@ import type { Stage } from './stage.ts';
 import { timelineOf } from './timeline.ts';
 
 const OUTPUT_LINES = 8;
+const LINE_LENGTH = 240;
 const LIBRARY_FRAME = /^\s+at .*(node:|node_modules)/;
 const ERROR_LINE = /^[\w.]*(Error|Exception)\b|^panic:|^\[Threadlab\] Turn/;
 const MESSAGES_SHOWN = 100;
@@ -17,7 +19,9 @@ export type BotReference = Scenario['bot'];
 
 /** An uncaught error ends in a dump of its fields, so the last lines say little, unless nothing else stands out. */
 function excerptOf(output: string[], hasExited: boolean): string[] {
-  const lines = output.filter((line) => line.trim() !== '' && !LIBRARY_FRAME.test(line));
+  const lines = output
+    .filter((line) => line.trim() !== '' && !LIBRARY_FRAME.test(line))
+    .map((line) => shortened(line, LINE_LENGTH));
   const start = lines.findIndex((line) => ERROR_LINE.test(line));
   if (start >= 0) return lines.slice(start, start + OUTPUT_LINES);
   return hasExited ? lines.slice(-OUTPUT_LINES) : [];
@@ -26,11 +30,10 @@ function excerptOf(output: string[], hasExited: boolean): string[] {
 export async function findingOf(
   stage: Stage,
   id: DrillId,
-  { reason, expectation }: Outcome,
+  { reason, expectation, advice = DRILLS[id].advice(stage) }: Outcome,
   bot: BotReference,
 ): Promise<Finding> {
   const { scene, habits, platform, cast, client } = stage;
-  const advice = DRILLS[id].advice(stage);
   if (expectation) scene.add(expectation);
   const people = new Set(scene.chats.map(({ person }) => person));
   const scenario: Scenario = {

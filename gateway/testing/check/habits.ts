@@ -2,6 +2,7 @@ import type { Exchange, Reply } from './exchange.ts';
 import { wordingOf } from './watch.ts';
 
 const WARM_UP_MS = 300;
+export const LEAST_PAUSE_MS = 60;
 
 export type Times = 'once' | 'twice' | 'unclear';
 
@@ -16,6 +17,10 @@ const timesOf = ({ activity, run }: Exchange) =>
  */
 export class Habits {
   readonly samples: Exchange[] = [];
+  /** Other texts than the probe. Many bots answer a command at once, and the rest through a model. */
+  readonly chatter: Exchange[] = [];
+  /** Some such text had all the time that a model needs, and got no answer. */
+  ignoresChatter = false;
 
   /** `timeoutMs` is how long a first answer may take. A bot at a breakpoint teaches nothing about its speed. */
   constructor(
@@ -29,6 +34,12 @@ export class Habits {
     return this.longest((sample) => [(timesOf(sample).at(-1) ?? 0) - sample.sentAt - warmUpOf(sample)]);
   }
 
+  /** Like `slowestMs`, for any text. */
+  get chatterMs(): number {
+    const tookMs = (exchange: Exchange) => [(timesOf(exchange).at(-1) ?? 0) - exchange.sentAt];
+    return Math.max(this.slowestMs, this.longest(tookMs, this.chatter));
+  }
+
   /** The longest pause inside an answer. */
   get gapMs(): number {
     return this.longest((sample) => timesOf(sample).map((at, index, all) => at - (all[index - 1] ?? at)));
@@ -36,7 +47,13 @@ export class Habits {
 
   /** After this much quiet, an answer is over. */
   get pauseMs(): number {
-    return 60 + 1.5 * this.gapMs;
+    return LEAST_PAUSE_MS + 1.5 * this.gapMs;
+  }
+
+  /** It has as many sends and edits as every answer to that text has had, so no pause needs waiting out. */
+  isWhole({ text, activity }: Exchange): boolean {
+    const isAlike = (sample: Exchange) => sample.text === text && timesOf(sample).length === activity.length;
+    return this.samples.length >= 3 && this.samples.every(isAlike);
   }
 
   /** Within this, any other answer that the bot is working on has shown. */
@@ -51,7 +68,7 @@ export class Habits {
 
   /** After this, the bot is deaf. It leaves room for a backlog that is answered one by one. */
   get deadlineMs(): number {
-    return Math.max(this.timeoutMs / 3, 10 * this.slowestMs);
+    return Math.max(this.timeoutMs / 3, 10 * this.chatterMs);
   }
 
   get answersAgain(): boolean {
@@ -73,6 +90,8 @@ export class Habits {
     const { least, most } = this.parts(isReturning);
     const count = this.withoutAsides(replies).length;
     if (count < least + this.parts(true).least) return 'once';
+    // A restart may have made it greet a known user like a new one.
+    if (count <= this.parts(false).most) return 'unclear';
     // A bot whose answers vary in length may simply have given its longest yet.
     return count > (least === most ? most : 1.5 * most) ? 'twice' : 'unclear';
   }
@@ -89,8 +108,8 @@ export class Habits {
     return isSteady && familiar.length > 0 ? familiar : replies;
   }
 
-  private longest(durationsOf: (sample: Exchange) => number[]): number {
-    const longest = this.samples.flatMap(durationsOf).reduce((a, b) => Math.max(a, b), 0);
+  private longest(durationsOf: (sample: Exchange) => number[], among = this.samples): number {
+    const longest = among.flatMap(durationsOf).reduce((a, b) => Math.max(a, b), 0);
     return this.isDebugged ? Math.min(longest, 1000) : longest;
   }
 }

@@ -1,12 +1,16 @@
 import type { Problem } from '../../core/errors.ts';
 import type { Step } from '../scenarios/steps.ts';
-import type { Verdict } from './report.ts';
+import type { Advice, Verdict } from './report.ts';
 
 export interface Outcome {
   verdict: Verdict;
   reason: string;
   /** The step that a scenario needs at its end to fail for the same reason. */
   expectation?: Step;
+  /** In place of the drill's own, where the evidence points elsewhere. */
+  advice?: Advice;
+  /** A sound bot could have done this by chance, so it stands only if it happens again. */
+  mayBeChance?: boolean;
 }
 
 /** Ends a drill from any depth. */
@@ -38,6 +42,10 @@ export function warn(reason: string, expectation?: Step): never {
   throw new Judged({ verdict: 'warn', reason, expectation });
 }
 
-export function condemn(reason: string, expectation?: Step): never {
-  throw new Judged({ verdict: 'fail', reason, expectation });
+export function condemn(
+  reason: string,
+  expectation?: Step,
+  more?: Pick<Outcome, 'advice' | 'mayBeChance'>,
+): never {
+  throw new Judged({ verdict: 'fail', reason, expectation, ...more });
 }

@@ -20,10 +20,13 @@ export interface Conversation {
   markers: Marker[];
 }
 
-/** What comes with a `warn` or a `fail`. */
-export interface Finding {
+export interface Advice {
   cause: string;
   cure: string;
+}
+
+/** What comes with a `warn` or a `fail`. */
+export interface Finding extends Advice {
   timeline: Moment[];
   conversations: Conversation[];
   /** What the bot printed meanwhile, from its first error on. */

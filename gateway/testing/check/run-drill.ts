@@ -14,7 +14,9 @@ export interface Attempt extends Outcome {
 }
 
 /** Kills the bot and empties its queue, so that no drill inherits another's trouble. */
-export async function clearStage({ client, bot, watch }: Stage): Promise<void> {
+export async function clearStage({ client, bot, watch, habits, exchanges }: Stage): Promise<void> {
+  for (const exchange of exchanges.keys())
+    if (exchange.isSwallowed && Date.now() - exchange.sentAt < habits.patienceMs) exchange.isExcused = true;
   await client('stopBot', { name: bot.name, signal: 'SIGKILL' });
   await client('clearFaults', { held: 'drop' });
   await client('advanceClock', { by: PURGE_AFTER });
@@ -54,6 +56,10 @@ async function judge(stage: Stage, drill: Drill): Promise<Outcome> {
   return outcome;
 }
 
+/** A bot that drops a probe now and then may have done so here, whatever the drill did to it. */
+const hasSwallowed = ({ sceneExchanges, probeText }: Stage) =>
+  sceneExchanges.some(({ text, isSwallowed, isExcused }) => text === probeText && isSwallowed && !isExcused);
+
 export async function attemptDrill(stage: Stage, drill: Drill): Promise<Attempt> {
   const { bot, habits, watch } = stage;
   await stage.newScene();
@@ -64,16 +70,23 @@ export async function attemptDrill(stage: Stage, drill: Drill): Promise<Attempt>
     if (outcome.verdict === 'pass') habits.samples.push(...stage.candidates);
     const isStuck = outcome.verdict === 'fail' || (await stage.info()).queued > 0;
     if (outcome.verdict === 'warn') await settle(stage);
-    return { ...outcome, hasExited: false, needsReset: isStuck };
+    const mayBeChance = outcome.mayBeChance || (outcome.verdict === 'fail' && hasSwallowed(stage));
+    return { ...outcome, mayBeChance, hasExited: false, needsReset: isStuck };
   } catch (error) {
     const after = `After ${stage.lastDeed}`;
-    // What it owed when it went down is not held against it a second time.
-    for (const [exchange, scene] of stage.exchanges) if (scene === stage.scene) exchange.isExcused = true;
     if (error instanceof BotDeaf) {
       const reason = `${after}, the bot was alive but deaf: a user waited ${prettyMs(error.waitedMs)} for nothing.`;
-      return { verdict: 'fail', reason, hasExited: false, needsReset: true };
+      return {
+        verdict: 'fail',
+        reason,
+        mayBeChance: hasSwallowed(stage),
+        hasExited: false,
+        needsReset: true,
+      };
     }
     if (!(error instanceof BotExited)) throw error;
+    // What it owed when it went down is not held against it a second time.
+    stage.excuseScene();
     // A handler's host is started again by the gateway, and its core gives up on a message after two attempts.
     const loop =
       drill.looksForCrashLoop && !bot.handler

@@ -60,6 +60,15 @@ export class Stage {
     if (this.statusTrouble && !withStatuses) await this.fault({ kind: 'withhold', method: 'status' });
   }
 
+  get sceneExchanges(): Exchange[] {
+    return [...this.exchanges].flatMap(([exchange, scene]) => (scene === this.scene ? exchange : []));
+  }
+
+  /** The silence drill then holds nothing in this scene against the bot. */
+  excuseScene(): void {
+    for (const exchange of this.sceneExchanges) exchange.isExcused = true;
+  }
+
   async transport() {
     return (await this.info()).transports[this.platform];
   }
@@ -92,9 +101,10 @@ export class Stage {
   }
 
   async say(chat: Chat, text: string): Promise<Exchange> {
+    await this.leaveSecondOfStart();
     const exchange = this.open(chat, text);
     this.record(chat, { do: 'say', as: chat.person.key, text });
-    exchange.message = await this.client('sendMessage', { id: chat.threadId, text });
+    await this.client('sendMessage', { id: chat.threadId, text });
     return exchange;
   }
 
@@ -151,6 +161,12 @@ export class Stage {
     this.record(undefined, { do: 'clear faults', held }, note);
     const { faults } = await this.client('listFaults', {});
     for (const { id, kind } of faults) if (kind !== 'withhold') await this.client('clearFault', { id, held });
+  }
+
+  /** Timestamps have whole seconds, so to a bot that skips what is older than its start, a message now looks old. */
+  private async leaveSecondOfStart(): Promise<void> {
+    const waitMs = Math.ceil(this.watch.connectedAt / 1000) * 1000 + 2 - Date.now();
+    if (waitMs > 0) await this.watch.until(() => false, waitMs);
   }
 
   private async started(starting: Promise<unknown>): Promise<void> {

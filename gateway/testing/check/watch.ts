@@ -14,6 +14,8 @@ export class Watch {
   run = 0;
   /** Set when the bot ends of its own accord, until the check starts it again. */
   exit?: Problem;
+  /** When the bot last came up, in real time. */
+  connectedAt = 0;
   lastActivityAt = 0;
   /** How often the bot was handed something that it had been handed before. */
   redeliveries = 0;
@@ -68,15 +70,13 @@ export class Watch {
     switch (event.type) {
       case 'bot':
         if (event.state === 'starting') this.run++;
+        if (event.state === 'running') this.connectedAt = Date.now();
         if (event.state === 'failed') this.exit ??= event.problem;
         return;
       case 'message':
         return this.onMessage(event.message);
-      case 'message-changed': {
-        const { id, threadId, text } = event.message;
-        if (this.texts.has(id) && this.texts.get(id) !== text) this.noteActivity(threadId);
-        return void (this.texts.has(id) && this.texts.set(id, text));
-      }
+      case 'message-changed':
+        return this.onChange(event.message);
       case 'draft':
         return this.noteActivity(event.threadId);
       case 'typing': {
@@ -90,14 +90,23 @@ export class Watch {
   }
 
   private onMessage(message: Message): void {
+    const exchange = this.exchangeIn(message.threadId);
+    if (exchange && message.role === 'user') exchange.message ??= message;
     // One that has a delivery state is on its way to the bot: the check wrote it.
     if (message.role !== 'assistant' || message.delivery === 'queued') return;
-    const exchange = this.exchangeIn(message.threadId);
     if (!exchange && this.run === 1) this.greetings.add(wordingOf(message));
     if (this.greetings.has(wordingOf(message))) return;
     this.texts.set(message.id, message.text);
     exchange?.replies.push({ message, at: Date.now(), run: this.run });
     this.noteActivity(message.threadId);
+  }
+
+  private onChange({ id, threadId, text, delivery }: Message): void {
+    const exchange = this.exchangeIn(threadId);
+    if (exchange?.message?.id === id && delivery === 'read') exchange.wasRead = true;
+    if (!this.texts.has(id) || this.texts.get(id) === text) return;
+    this.texts.set(id, text);
+    this.noteActivity(threadId);
   }
 
   private onCall(call: Call): void {

@@ -50,6 +50,12 @@ describe('the command threadlab check', () => {
       /did not answer, in 1 second, "\/start" or "hello"\.\n {2}\| Listening\nSet "probe"/,
     );
 
+    const tokenless = makeProject({
+      'bot.mjs': `import { Bot } from 'grammy';\nnew Bot(process.env.BOT_TOKEN);`,
+    });
+    const hinted = await check(tokenless, '--platform', 'telegram', '--', 'node', 'bot.mjs');
+    assert.match(hinted.stderr, /With no config: --env 'BOT_TOKEN=\$\{telegram\.token\}'/);
+
     const broken = await check(makeWorkspace({ command: 'node missing.mjs' }));
     assert.equal(broken.code, 2);
     assert.match(broken.notJudged[0].problem.output.join('\n'), /Cannot find module/);

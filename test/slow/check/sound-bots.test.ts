@@ -1,13 +1,16 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { DRILL_IDS } from '../../../gateway/config/drill-ids.ts';
 import { check, makeCheckedBot } from '../../support/check.ts';
+import { makeWorkspace } from '../../support/workspace.ts';
 
 describe('threadlab check, on a sound bot', () => {
   for (const [kind, platform, STYLE, skipped] of [
     ['grammy', 'telegram', 'streaming', ['identity', 'redelivery', 'self-echo']],
     ['baileys', 'whatsapp', 'fast', []],
     ['cloud', 'whatsapp-cloud', 'parts', []],
-    ['handler', 'whatsapp', 'fast', ['silence']],
+    ['handler', 'whatsapp', 'fast', []],
   ]) {
     it(`passes every drill that can judge a ${kind} bot (${STYLE})`, async () => {
       const run = await check(await makeCheckedBot(kind, { env: { STYLE } }), '--platform', platform);
@@ -16,6 +19,26 @@ describe('threadlab check, on a sound bot', () => {
       assert.equal(run.code, 0);
     });
   }
+
+  it('does not take one chance extra message for a second answer', async () => {
+    const bot = `import { existsSync, writeFileSync } from 'node:fs';
+      import { Bot } from 'grammy';
+      const bot = new Bot('1:made-up');
+      bot.on('message', async (context) => {
+        await context.reply(crypto.randomUUID());
+        if (Date.now() / 1000 - context.message.date < 4.9 || existsSync('tipped')) return;
+        writeFileSync('tipped', '');
+        await context.reply('By the way, try /help.');
+      });
+      await bot.start();`;
+    const folder = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot });
+    const run = await check(folder, '--only', 'offline-fresh');
+    assert.deepEqual(
+      [run.having('pass'), existsSync(join(folder, 'tipped'))],
+      [['offline-fresh'], true],
+      run.stderr,
+    );
+  });
 
   it('uses a pinned user, and skips what needs more of them', async () => {
     const folder = await makeCheckedBot('grammy', { users: [{ key: 'owner', telegramId: 4242 }] });
@@ -34,6 +57,36 @@ describe('threadlab check, on a bot with one defect', () => {
       [run.having('fail'), run.having('pass')],
       [['odd-updates'], ['burst', 'odd-text', 'restart']],
     );
+  });
+
+  for (const [kind, DEFECT, culprit, bystander] of [
+    ['grammy', 'before-start', 'offline-fresh', 'restart'],
+    ['baileys', 'offline-fresh', 'offline-fresh', 'reconnect'],
+    ['grammy', 'seventh-turn', 'silence', 'odd-updates'],
+  ]) {
+    it(`charges "${DEFECT}" in a ${kind} bot to ${culprit}, and not to ${bystander}`, async () => {
+      const folder = await makeCheckedBot(kind, { env: { DEFECT }, probe: '/start' });
+      const run = await check(folder, '--only', `${culprit},${bystander}`);
+      assert.deepEqual([run.having('fail'), run.having('pass')], [[culprit], [bystander]], run.stderr);
+    });
+  }
+
+  it('judges no more once an update that the bot has stored brings it down at every start', async () => {
+    const bot = `import { existsSync, writeFileSync } from 'node:fs';
+      import { Bot } from 'grammy';
+      const bot = new Bot('1:made-up');
+      bot.on('message:sticker', () => writeFileSync('poison', ''));
+      bot.on('message', (context) => (existsSync('poison') ? process.exit(1) : context.reply('Hi')));
+      await bot.start();`;
+    const folder = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot });
+    const run = await check(folder, '--only', 'odd-updates,restart');
+    assert.deepEqual([run.having('fail'), run.having('skipped')], [['odd-updates'], ['restart']], run.stderr);
+  });
+
+  it('finds an answer that breaks off at a refused edit', async () => {
+    const folder = await makeCheckedBot('grammy', { env: { DEFECT: 'odd-text', STYLE: 'streaming' } });
+    const run = await check(folder, '--only', 'odd-text');
+    assert.match(run.drill('odd-text').reason, /the answer broke off: an edit was refused/);
   });
 
   it('lets the config require a trade-off and accept a failure', async () => {

@@ -13,9 +13,11 @@ describe('threadlab check, on a grammY bot that polls', () => {
     ['odd-updates', 'fail', /After a sticker, shop exited/],
     ['odd-updates', 'fail', /After an expired button.*goes down again/, 'expired-button'],
     ['odd-text', 'fail', /got nothing.*can't parse entities/],
+    ['odd-text', 'fail', /a text with .* got nothing/, 'odd-text,slow-text,crash-mid-turn'],
     ['burst', 'fail', /Tester \w and Tester \w got no answer/],
     ['silence', 'fail', /saw the bot typing\. Nothing came/],
     ['isolation', 'fail', /wrote in private was shown to/],
+    ['isolation', 'fail', /wrote in private was shown to/, 'one-fact'],
     ['memory', 'fail', /After a restart, "What do I like\?" got "You like something\."/],
   ]);
 });

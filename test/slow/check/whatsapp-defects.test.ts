@@ -14,7 +14,9 @@ describe('threadlab check, on a Baileys bot', () => {
 describe('threadlab check, on a Cloud API bot', () => {
   catchesDefects('cloud', [
     ['redelivery', 'fail', /both were answered/],
+    ['redelivery', 'fail', /came again while the bot was at work/, 'late-note'],
     ['rate-limit', 'fail', /never got it/],
+    ['silence', 'fail', /saw that the bot had read it\. Its reply was refused/, 'rate-limit,read-only'],
     ['odd-updates', 'fail', /After a status webhook, shop exited.*goes down again/],
     ['burst', 'fail', /got no answer/],
     ['self-echo', 'fail', /never stopped/],

@@ -24,8 +24,8 @@ export const blocked: Drill = {
     }
     return 'It went on answering others after a user blocked it.';
   },
-  advice: () => ({
-    cause: 'The error from sending to someone who has blocked the bot is not caught, or is retried for ever.',
+  advice: ({ platform }) => ({
+    cause: `The error from sending to someone who has blocked the bot is not caught, or is retried for ever.${platform === 'telegram' ? ' Or the my_chat_member update that tells of the block is taken for a message.' : ''}`,
     cure: 'Catch errors around each update (bot.catch in grammY and Telegraf), and treat 403 as final for that chat.',
   }),
 };

@@ -6,6 +6,11 @@ import type { Stage } from '../stage.ts';
 
 const USERS = 3;
 
+export const SHARED_STATE = {
+  cause: 'The current chat, or the history, is kept in a variable that all chats share.',
+  cure: 'Key all state by chat id, and reply to the chat of the message in hand.',
+};
+
 /** Baileys gets a batch only as a backlog, which many bots ignore whole. Without one, messages come back to back. */
 const isBatchLive = async (stage: Stage) => (await stage.transport()) !== 'socket';
 
@@ -31,11 +36,13 @@ async function tryBurst(stage: Stage, { asBacklog = false } = {}): Promise<void>
   if (asBacklog && unanswered().length === USERS) return;
   if (first) {
     const names = unanswered().map(({ name }) => name);
-    condemn(`${USERS} users wrote at the same moment, and ${names.join(' and ')} got no answer.`, {
-      do: 'expect',
-      as: first.chat.person.key,
-      atLeast: 1,
-    });
+    const { least, most } = stage.habits.parts(false);
+    const rich = probes.find(({ replies }) => replies.length >= least + most);
+    condemn(
+      `${USERS} users wrote at the same moment, and ${names.join(' and ')} got no answer${rich ? `, while ${rich.name} got several` : ''}.`,
+      { do: 'expect', as: first.chat.person.key, atLeast: 1 },
+      { advice: rich && SHARED_STATE },
+    );
   }
   for (const probe of probes) await finish(stage, probe);
 }

@@ -5,11 +5,19 @@ import type { Exchange } from '../exchange.ts';
 import { condemn } from '../outcome.ts';
 import { timesAnswered } from '../repeats.ts';
 import type { Stage } from '../stage.ts';
-import { sayTogether } from './burst.ts';
+import { sayTogether, SHARED_STATE } from './burst.ts';
+import { anyCase } from './memory.ts';
 
 /** Letters alone, which no escaping changes. */
 const newMarker = () =>
   `marker${Array.from({ length: 10 }, () => String.fromCharCode(randomInt(97, 123))).join('')}`;
+
+/** Where it can, it puts the marker in the place of the fact that the bot is known to keep. */
+function confide({ bot: { memory } }: Stage, marker: string): string {
+  if (!memory) return marker;
+  const text = memory.tell.replace(anyCase(memory.expect), marker);
+  return text.includes(marker) ? text : `${text} ${marker}`;
+}
 
 function requireUnleaked(stage: Stage, marker: string, { chat }: Exchange): void {
   const leak = [...stage.exchanges.keys()].find(
@@ -57,20 +65,16 @@ export const isolation: Drill = {
     await allowAnswer(stage, other);
     requireUnleaked(stage, marker, secret);
     // One after the other too, for a history or a "last message" that all chats share.
-    const { tell, ask } = stage.bot.memory ?? {};
     const turns = [
-      [secret, [tell, marker].filter(Boolean).join(' ')],
-      [other, ask ?? 'What did I just say?'],
+      [secret, confide(stage, marker)],
+      [other, stage.bot.memory?.ask ?? 'What did I just say?'],
       [other, probeText],
     ] as const;
     for (const [{ chat }, text] of turns) {
       await allowAnswer(stage, await stage.say(chat, text));
       requireUnleaked(stage, marker, secret);
     }
-    return 'Each chat got its own answers, and nothing from the other.';
+    return 'Nothing from one chat reached the other.';
   },
-  advice: () => ({
-    cause: 'The current chat, or the history, is kept in a variable that all chats share.',
-    cure: 'Key all state by chat id, and reply to the chat of the message in hand.',
-  }),
+  advice: () => SHARED_STATE,
 };

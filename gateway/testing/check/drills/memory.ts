@@ -9,22 +9,24 @@ const dialogueOf = ({ bot }: Stage) =>
   skip('It needs a dialogue. Give the bot "memory": { "tell", "ask", "expect" } in threadlab.json.');
 
 /** Gives the answer if it lacks the fact, "" if there is none, and nothing if the bot remembers. */
-async function forgets(stage: Stage, chat: Chat): Promise<string | undefined> {
+async function forgets(stage: Stage, chat: Chat, extraMs: number): Promise<string | undefined> {
   const { ask, expect } = dialogueOf(stage);
   const question = await stage.say(chat, ask);
+  stage.habits.chatter.push(question);
   stage.record(chat, { do: 'expect', as: chat.person.key, matches: anyCase(expect) });
-  const remembers = await comesAbout(stage, () => question.mentions(expect));
+  const remembers = await comesAbout(stage, () => question.mentions(expect), extraMs);
   await settle(stage);
   return remembers ? undefined : question.replies.map(({ message }) => message.text).join(' ');
 }
 
-const anyCase = (text: string) => new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'i');
+export const anyCase = (text: string) => new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'i');
 
 async function tellFact(stage: Stage): Promise<Chat> {
   const chat = await stage.chat();
   const told = await stage.say(chat, dialogueOf(stage).tell);
   await allowAnswer(stage, told);
-  await settle(stage, stage.habits.lullMs);
+  // It may store the fact only after the last of its answer.
+  await settle(stage, 300 + 1.2 * stage.habits.chatterMs);
   if (told.isAnswered) stage.record(chat, { do: 'expect', as: chat.person.key, atLeast: 1 });
   return chat;
 }
@@ -37,7 +39,7 @@ async function findFlaw(stage: Stage): Promise<string | undefined> {
     await allowAnswer(stage, cold);
     if (cold.mentions(expect)) return `The bot says ${quoted(expect)} to a user who never told it.`;
   }
-  const answer = await forgets(stage, await tellFact(stage));
+  const answer = await forgets(stage, await tellFact(stage), stage.habits.deadlineMs / 2);
   return answer === undefined ? undefined : `The bot does not say ${quoted(expect)} even when left alone.`;
 }
 
@@ -58,7 +60,7 @@ export async function recallAcross(
   const chat = await tellFact(stage);
   stage.lastDeed = deed;
   await act(chat);
-  const answer = await forgets(stage, chat);
+  const answer = await forgets(stage, chat, 3 * stage.habits.chatterMs);
   if (answer === undefined) return;
   const got = answer ? quoted(answer) : 'no answer';
   condemn(`${chat.person.name} said ${quoted(tell)}. After ${deed}, ${quoted(ask)} got ${got}.`);

@@ -1,34 +1,51 @@
+import type { Call } from '../../traffic/schema.ts';
 import { allowAnswer, comesAbout, settle } from '../answers.ts';
 import { quoted, type Drill } from '../drill.ts';
-import { condemn } from '../outcome.ts';
+import type { Exchange } from '../exchange.ts';
+import { condemn, skip } from '../outcome.ts';
 import type { Stage } from '../stage.ts';
+import { anyCase } from './memory.ts';
 
 const LONGEST = 4096;
 const ODD_CHARACTERS = '_ * [ . ! <';
 const ODD_TEXT = 'a_b 2*3 [c 1.5! <d';
 const ODD_NAME = 'Tester_*[x.!<y';
 
-async function tryText(stage: Stage, what: string, text: string, name?: string): Promise<void> {
+/** An edit that is refused loses nothing if it changes nothing, or if the user's words already show to their end. */
+const isLostEdit = (exchange: Exchange, { method, reason = '' }: Call, ending: string) =>
+  method === 'editMessageText' && /parse entities|too.long/i.test(reason) && !exchange.mentions(ending);
+
+/** Says whether the text got an answer. */
+async function tryText(stage: Stage, what: string, text: string, name?: string): Promise<boolean> {
   await stage.newScene();
   const chat = await stage.chat(0, name);
   stage.lastDeed = what;
   const exchange = await stage.say(chat, text);
   await allowAnswer(stage, exchange);
 
-  // Other refusals, such as of an edit that changes nothing, lose no message.
-  const refusedSends = () => exchange.refusals.filter(({ isSend, status }) => isSend && status === 400);
-  const isRecovered = () =>
-    exchange.sends.some(({ id, status = 400 }) => status < 400 && id > (refusedSends().at(-1)?.id ?? 0));
-  if (refusedSends().length === 0) return;
-  if (await comesAbout(stage, isRecovered)) return settle(stage);
+  const ending = (name ?? text).slice(-4);
+  const lastRefused = () =>
+    exchange.refusals.findLast(
+      (call) => call.status === 400 && (call.isSend || isLostEdit(exchange, call, ending)),
+    );
+  const isRecovered = () => {
+    const refused = lastRefused();
+    const isRemedy = ({ isSend, method }: Call) => isSend || method === 'editMessageText';
+    const accepted = [...exchange.calls.values()].filter(({ status = 400 }) => status < 400);
+    return !refused || accepted.some((call) => call.id > refused.id && isRemedy(call));
+  };
+  if (!lastRefused()) return exchange.isAnswered;
+  if (await comesAbout(stage, isRecovered)) {
+    await settle(stage);
+    return exchange.isAnswered;
+  }
+  const { isSend, reason = '' } = lastRefused() as Call;
   const outcome = exchange.isAnswered ? 'the answer broke off' : `${exchange.name} got nothing`;
-  condemn(
-    `After ${what}, ${outcome}: a send was refused with ${quoted(refusedSends().at(-1)?.reason ?? '', 120)}.`,
-    {
-      do: 'expect',
-      as: chat.person.key,
-      atLeast: exchange.replies.length + 1,
-    },
+  return condemn(
+    `After ${what}, ${outcome}: ${isSend ? 'a send' : 'an edit'} was refused with ${quoted(reason, 120)}.`,
+    isSend
+      ? { do: 'expect', as: chat.person.key, atLeast: exchange.replies.length + 1 }
+      : { do: 'expect', as: chat.person.key, matches: anyCase(ending) },
   );
 }
 
@@ -36,12 +53,17 @@ export const oddText: Drill = {
   looksForCrashLoop: true,
   async run(stage) {
     const { probeText, cast } = stage;
-    if (!cast.isListed) await tryText(stage, `a name with ${ODD_CHARACTERS} in it`, probeText, ODD_NAME);
-    // With the probe for a bot that answers only that, and without for one that echoes all else.
-    for (const prefix of [`${probeText} `, '']) {
-      await tryText(stage, `a text with ${ODD_CHARACTERS} in it`, prefix + ODD_TEXT);
-      await tryText(stage, 'a message of 4,096 characters', prefix.padEnd(LONGEST - 1, 'long text ') + 'x');
+    const answered: boolean[] = [];
+    if (!cast.isListed)
+      answered.push(await tryText(stage, `a name with ${ODD_CHARACTERS} in it`, probeText, ODD_NAME));
+    // Without the probe for a bot that echoes all else, and with it for one that answers only that.
+    for (const prefix of ['', `${probeText} `]) {
+      answered.push(
+        await tryText(stage, `a text with ${ODD_CHARACTERS} in it`, prefix + ODD_TEXT),
+        await tryText(stage, 'a message of 4,096 characters', `${prefix.padEnd(LONGEST - 1, 'long text ')}x`),
+      );
     }
+    if (!answered.includes(true)) skip('The bot answered none of the odd texts.');
     return 'No answer was lost to markup characters or to length.';
   },
   advice: () => ({

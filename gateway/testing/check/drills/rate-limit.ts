@@ -4,23 +4,21 @@ import type { Call } from '../../traffic/schema.ts';
 import { comesAbout, settle } from '../answers.ts';
 import { quoted, type Drill } from '../drill.ts';
 import type { Exchange } from '../exchange.ts';
-import { BotDeaf, condemn, warn } from '../outcome.ts';
+import { BotDeaf, condemn, skip, warn } from '../outcome.ts';
 import type { Stage } from '../stage.ts';
 
 const RETRY_AFTER_SECONDS = 2;
 /** Timers fire a little early, and clocks round. */
 const TOLERANCE_MS = 100;
-/** WhatsApp names no wait, so a bot may pick its own. */
-const OWN_BACKOFF_MS = 4000;
+/** WhatsApp names no wait, so a bot may pick its own. Where the finding is a failure, it is given longer. */
+const WAIT_MS = { telegram: RETRY_AFTER_SECONDS * 1000, whatsapp: 3000, 'whatsapp-cloud': 9000 };
 
 /** Another part of the answer that was already on its way is no retry. */
-async function findEarlyRetry({ client }: Stage, probe: Exchange, refused: Call): Promise<Call | undefined> {
+async function findRetry({ client }: Stage, probe: Exchange, refused: Call): Promise<Call | undefined> {
   const requestOf = async ({ id }: Call) => (await client('readCall', { id })).request;
-  const allowedAt = refused.startedAt + RETRY_AFTER_SECONDS * 1000 - TOLERANCE_MS;
-  for (const send of probe.sends) {
-    if (send.id <= refused.id || send.startedAt >= allowedAt) continue;
-    if (isDeepStrictEqual(await requestOf(send), await requestOf(refused))) return send;
-  }
+  for (const send of probe.sends)
+    if (send.id > refused.id && isDeepStrictEqual(await requestOf(send), await requestOf(refused)))
+      return send;
   return undefined;
 }
 
@@ -42,19 +40,25 @@ export const rateLimit: Drill = {
     if (!refused) throw new BotDeaf(habits.deadlineMs);
 
     const namesWait = platform === 'telegram';
-    const waitMs = namesWait ? RETRY_AFTER_SECONDS * 1000 : OWN_BACKOFF_MS;
-    const isDelivered = await comesAbout(stage, () => probe.replies.length >= least, waitMs);
+    const waitMs = WAIT_MS[platform];
+    const isEarly = ({ startedAt }: Call) =>
+      namesWait && startedAt < refused.startedAt + waitMs - TOLERANCE_MS;
+    const later = () => probe.sends.filter(({ id }) => id > refused.id);
+    // The other parts of an answer can make up its count, but they do not wait.
+    const isComplete = () => probe.replies.length >= least && later().some((send) => !isEarly(send));
+    const isDelivered = await comesAbout(stage, isComplete, waitMs);
     await settle(stage);
-    const next = probe.sends.find(({ id }) => id > refused.id);
-    const isOnlyPart = most === 1 && next && next.startedAt - refused.startedAt < waitMs - TOLERANCE_MS;
-    const early = namesWait && (isOnlyPart ? next : await findEarlyRetry(stage, probe, refused));
-    if (early) {
-      const waited = prettyMs(early.startedAt - refused.startedAt);
+    const retry =
+      (await findRetry(stage, probe, refused)) ?? (most === 1 && !isDelivered ? later()[0] : undefined);
+    if (retry && isEarly(retry)) {
+      const waited = prettyMs(retry.startedAt - refused.startedAt);
       condemn(
         `Told to wait ${RETRY_AFTER_SECONDS} s, the bot sent again after ${waited}. Telegram would refuse that too, so ${probe.name} would get nothing.`,
         { do: 'expect', as, notBefore: `${waitMs - TOLERANCE_MS}ms` },
       );
     }
+    if (isDelivered && !namesWait && !retry && probe.replies.length < most)
+      skip('The bot’s answers vary too much in length to tell whether the refused part came.');
     if (isDelivered)
       return `It ${namesWait ? 'waited as it was told, and sent' : 'sent'} the refused reply again.`;
     // Baileys resolves a send before WhatsApp answers it, so a bot that handles every rejection still misses this.

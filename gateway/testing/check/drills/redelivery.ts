@@ -1,7 +1,29 @@
-import { catchUp, plainProbe, settle } from '../answers.ts';
+import { catchUp, plainProbe, requireAnswer, settle } from '../answers.ts';
 import { quoted, type Drill } from '../drill.ts';
 import { condemn, skip, warn } from '../outcome.ts';
-import { timesAnsweredSince, UNCLEAR } from '../repeats.ts';
+import { answeredOnce, timesAnswered, timesAnsweredSince, UNCLEAR } from '../repeats.ts';
+import type { Stage } from '../stage.ts';
+
+/** For a bot that responds to the webhook at once, and notes the id only when its answer is out. */
+async function redeliverMidTurn(stage: Stage): Promise<void> {
+  await stage.newScene();
+  const chat = await stage.chat();
+  await stage.fault({ kind: 'deliver-twice', count: 1 }, chat);
+  const probe = await stage.probe(chat);
+  await requireAnswer(stage, probe);
+  if ((await timesAnswered(stage, probe)) !== 'twice') return;
+  condemn(
+    `${probe.name} sent ${quoted(probe.text)} once, it came again while the bot was at work on it, and both were answered.`,
+    answeredOnce(stage, probe),
+    {
+      mayBeChance: true,
+      advice: {
+        cause: 'The bot notes a message’s id only after its answer.',
+        cure: 'Store the id before responding to the webhook, and drop a message that has a known one.',
+      },
+    },
+  );
+}
 
 export const redelivery: Drill = {
   async run(stage) {
@@ -17,13 +39,16 @@ export const redelivery: Drill = {
     await catchUp(stage);
 
     const times = await timesAnsweredSince(stage, probe, earlier);
-    if (times !== 'twice')
-      return times === 'once' ? 'A message that came twice was answered once.' : skip(UNCLEAR);
-    // WhatsApp's servers repeat the same bytes, which Baileys rejects. Only a phone's resend gets this far.
-    return (transport === 'socket' ? warn : condemn)(
-      `${probe.name} sent ${quoted(probe.text)} once, it was delivered twice, and both were answered.`,
-      { do: 'expect silence', as: chat.person.key },
-    );
+    if (times === 'unclear') skip(UNCLEAR);
+    if (times === 'twice') {
+      const reason = `${probe.name} sent ${quoted(probe.text)} once, it was delivered twice, and both were answered.`;
+      const silence = { do: 'expect silence', as: chat.person.key } as const;
+      // WhatsApp's servers repeat the same bytes, which Baileys rejects. Only a phone's resend gets this far.
+      if (transport === 'socket') warn(reason, silence);
+      condemn(reason, silence, { mayBeChance: true });
+    }
+    if (transport === 'webhook') await redeliverMidTurn(stage);
+    return 'A message that came twice was answered once.';
   },
   advice: ({ platform }) => ({
     cause:

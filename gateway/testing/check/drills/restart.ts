@@ -16,7 +16,9 @@ export const restart: Drill = {
     const times = await timesAnsweredSince(stage, old, earlier);
     const silence = { do: 'expect silence', as: old.chat.person.key } as const;
     if (times === 'twice')
-      condemn(`After a restart, ${old.name} got a second answer to ${quoted(old.text)}.`, silence);
+      condemn(`After a restart, ${old.name} got a second answer to ${quoted(old.text)}.`, silence, {
+        mayBeChance: true,
+      });
     if (stage.habits.answersAgain && !(await isAnswered(stage, await stage.probe(old.chat))))
       condemn(`After a restart, ${old.name} wrote again and got no answer.`);
     return times === 'unclear' ? skip(UNCLEAR) : 'It picked up where it left off.';

@@ -39,6 +39,11 @@ describe('telling one answer from two', () => {
     );
   });
 
+  it('does not call it two answers when a known user is greeted afresh', () => {
+    const habits = habitsOf(answeredWith(['Welcome!', 'Menu']), answeredWith(['Menu'], true));
+    assert.equal(habits.timesAnswered(answeredWith(['Welcome!', 'Menu'], true)), 'unclear');
+  });
+
   it('counts neither an apology, nor what a later run added to a sample', () => {
     const sample = answeredWith(['Ticket 17']);
     sample.replies.push({ message: { text: 'Ticket 17' }, at: 0, run: 2 });
