@@ -3,6 +3,9 @@ import { createServer } from 'node:net';
 import { runCli } from './processes.ts';
 import { fixture, makeProject } from './workspace.ts';
 
+/** A check takes its deadlines from the bot's speed, so it grows long on a loaded machine. */
+export const CHECK_TIMEOUT_MS = 400_000;
+
 const MEMORY = { tell: 'I like teal', ask: 'What do I like?', expect: 'teal' };
 
 async function freePort() {

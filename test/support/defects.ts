@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { check, makeCheckedBot } from './check.ts';
+import { check, CHECK_TIMEOUT_MS, makeCheckedBot } from './check.ts';
 import { runCli } from './processes.ts';
 import { writeFiles } from './workspace.ts';
 
@@ -21,6 +21,6 @@ export function catchesDefects(kind, cases) {
       writeFiles(cured, { 'found.chat.yaml': drill.scenario });
       const sound = await runCli(cured, 'test');
       assert.equal(sound.code, 0, drill.scenario + sound.stdout + sound.stderr);
-    });
+    }).timeout(CHECK_TIMEOUT_MS);
   }
 }

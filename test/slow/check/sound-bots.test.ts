@@ -2,10 +2,12 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DRILL_IDS } from '../../../gateway/config/drill-ids.ts';
-import { check, makeCheckedBot } from '../../support/check.ts';
+import { check, CHECK_TIMEOUT_MS, makeCheckedBot } from '../../support/check.ts';
 import { makeWorkspace } from '../../support/workspace.ts';
 
-describe('threadlab check, on a sound bot', () => {
+describe('threadlab check, on a sound bot', function () {
+  this.timeout(CHECK_TIMEOUT_MS);
+
   for (const [kind, platform, STYLE, skipped] of [
     ['grammy', 'telegram', 'streaming', ['identity', 'redelivery', 'self-echo']],
     ['baileys', 'whatsapp', 'fast', []],
@@ -49,7 +51,9 @@ describe('threadlab check, on a sound bot', () => {
   });
 });
 
-describe('threadlab check, on a bot with one defect', () => {
+describe('threadlab check, on a bot with one defect', function () {
+  this.timeout(CHECK_TIMEOUT_MS);
+
   it('charges a crash to the drill that caused it, and judges the others as usual', async () => {
     const folder = await makeCheckedBot('cloud', { env: { DEFECT: 'odd-updates' } });
     const run = await check(folder, '--only', 'burst,odd-updates,odd-text,restart');
