@@ -8,7 +8,9 @@ import { bareServer, makeHistory, roundTripper, telegramTestApi, threadlab } fro
 import { interleave, mediansOf, report, timed } from './measure.ts';
 
 const TRIPS_PER_TURN = 25;
-const TURNS = { warmUps: 20, rounds: 60 };
+/** V8 takes some thousands of round trips to optimise a server, so the first ones are shown apart. */
+const COLD = { warmUps: 0, rounds: 80 };
+const WARM = { warmUps: 0, rounds: 60 };
 
 async function postWithHttp(url, body, headers) {
   const call = request(url, { method: 'POST', headers: { 'content-type': 'application/json', ...headers } });
@@ -27,14 +29,15 @@ async function race(contestants, post) {
     };
     return [name, turn];
   });
-  return mediansOf(await interleave(Object.fromEntries(turns), TURNS));
+  const run = async (phase) => mediansOf(await interleave(Object.fromEntries(turns), phase));
+  return { cold: await run(COLD), ...(await run(WARM)) };
 }
 
 describe('a round trip: the user sends, the bot polls, the bot replies', () => {
   // The lighter the client, the more of the time is the server's.
   for (const [client, post] of [['fetch'], ['node:http', postWithHttp]]) {
     it(`beside other servers, called with ${client}`, async () => {
-      const { bare, rival, ours } = await race(
+      const { bare, rival, ours, cold } = await race(
         { bare: await bareServer(), rival: await telegramTestApi(), ours: await threadlab() },
         post,
       );
@@ -45,6 +48,8 @@ describe('a round trip: the user sends, the bot polls, the bot replies', () => {
         ['telegram-test-api / bare', rival / bare, '×'],
         ['Threadlab / bare', ours / bare, '×', 1.5],
         ['Threadlab / telegram-test-api', ours / rival, '×', 1],
+        ['Threadlab / bare, while both warm up', cold.ours / cold.bare, '×'],
+        ['Threadlab / telegram-test-api, while both warm up', cold.ours / cold.rival, '×'],
       ]);
     });
   }

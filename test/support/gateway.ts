@@ -1,4 +1,5 @@
 import { EventEmitter, on } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import { createClient, followEvents } from '../../gateway/api/client.ts';
 import { onCleanup } from './cleanup.ts';
 import { CLI, launch, printed } from './processes.ts';
@@ -54,6 +55,16 @@ class TestGateway {
 
   async bot(name = 'shop') {
     return (await this.call('listBots', {})).bots.find((bot) => bot.name === name);
+  }
+
+  /** No event tells that a bot has confirmed all, so this polls. It fails only if the bot makes no headway. */
+  async drained(name) {
+    for (let left = Infinity, deadline; ; await delay(20)) {
+      const { queued } = await this.bot(name);
+      if (queued === 0) return;
+      if (queued < left) [left, deadline] = [queued, Date.now() + 30_000];
+      if (Date.now() > deadline) throw new Error(`The bot is stuck, with ${left} messages left`);
+    }
   }
 
   async mint(user = 'ada', bot = 'shop', platform = 'telegram') {

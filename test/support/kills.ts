@@ -148,8 +148,8 @@ class Trial {
   async finish() {
     const gateway = await serve(this.folder, []);
     await this.verify(gateway);
-    const last = await gateway.say(await this.mint(gateway, 'ada'), 'keep the last');
-    await gateway.replyAfter(last);
+    gateway.unfollow();
+    await gateway.drained();
     await gateway.call('stopBot', { name: 'shop', signal: 'SIGKILL' });
     this.unverified = new Set(this.threads.keys());
     await this.verify(gateway);

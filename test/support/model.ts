@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { withCleanup } from './cleanup.ts';
 import { refusal, serve } from './gateway.ts';
@@ -105,9 +104,7 @@ const STEPS = {
 };
 
 async function assertAgrees(model, { gateway, textsById }) {
-  // No event tells that a bot has confirmed its updates.
-  const deadline = Date.now() + 20_000;
-  while (model.isRunning && (await gateway.bot()).queued > 0 && Date.now() < deadline) await delay(5);
+  if (model.isRunning) await gateway.drained();
   const { state, queued } = await gateway.bot();
   assert.deepEqual([state === 'running', queued], [model.isRunning, model.queue.length]);
   assert.equal((await gateway.call('getGateway', {})).clockOffsetMs, model.hours * 3_600_000);
