@@ -2,7 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
+/** Only Zod's English is used, and its other languages would be half of it. */
+const withoutLocales = {
+  name: 'without-locales',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: 'export {};' })),
+};
+
 const shared = {
+  plugins: [withoutLocales],
   bundle: true,
   outdir: 'dist',
   logLevel: 'warning',
@@ -28,7 +36,12 @@ const node = {
 rmSync('dist/library', { recursive: true, force: true });
 for (const folder of ['dist', '.cache']) mkdirSync(folder, { recursive: true });
 const results = await Promise.all([
-  build({ ...node, entryPoints: { cli: 'gateway/cli/main.ts', warden: 'gateway/bots/warden.ts' } }),
+  build({
+    ...node,
+    entryPoints: { cli: 'gateway/cli/main.ts', warden: 'gateway/bots/warden.ts' },
+    // Never loaded: see gateway/api/validation.ts.
+    external: ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler'],
+  }),
   build({ ...node, entryPoints: { lab: 'gateway/testing/scenarios/lab.ts' } }),
   build({ ...node, entryPoints: { host: 'gateway/bots/handlers/host.ts' } }),
   // Loaded only when a bot uses it. The two externals are native add-ons that ws does without.

@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { fail } from '../core/errors.ts';
 
@@ -11,14 +11,12 @@ export function requireLocal({ host = '', origin }: IncomingHttpHeaders): void {
   fail('foreign_origin', 'The request has a foreign Host or Origin.', 'Call the gateway at 127.0.0.1.');
 }
 
-export function requireToken({ authorization = '' }: IncomingHttpHeaders, token: string): void {
-  const given = /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
-  if (timingSafeEqual(digest(given), digest(token))) return;
+export function requireToken({ authorization = '' }: IncomingHttpHeaders, token: Buffer): void {
+  const given = Buffer.from(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '');
+  if (given.length === token.length && timingSafeEqual(given, token)) return;
   fail(
     'unauthorized',
     'The gateway’s token is missing or wrong.',
     'Open the whole address that "threadlab serve" prints, or send its token as "Authorization: Bearer <token>".',
   );
 }
-
-const digest = (text: string) => createHash('sha256').update(text).digest();

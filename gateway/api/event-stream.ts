@@ -5,26 +5,33 @@ const REPLAYABLE_EVENTS = 5000;
 const MAX_UNREAD_BYTES = 16 * 2 ** 20;
 /** Node's fetch gives up on a body that is silent for five minutes. */
 const HEARTBEAT_MS = 20_000;
+const RESYNC = JSON.stringify({ type: 'resync' } satisfies GatewayEvent);
 
 /** Server-sent events, with a window of recent ones for readers that reconnect. */
 export class EventStream {
   isClosed = false;
   private readonly readers = new Set<ServerResponse>();
   private readonly holders = new Set<Promise<unknown>>();
-  private readonly recent = new Map<number, string>();
+  /** A ring: each event's JSON is at its id modulo the length. */
+  private readonly recent = Array<string>(REPLAYABLE_EVENTS).fill('');
   // Starting from the time puts every id above those of earlier gateways, which this one cannot replay.
   private lastId = Date.now() * 1000;
+  /** Nothing up to this id is replayed. */
+  private forgottenId = this.lastId;
 
   private readonly heartbeat = setInterval(() => this.broadcast(': ping\n\n'), HEARTBEAT_MS).unref();
 
   publish(event: GatewayEvent): void {
-    if (isFleeting(event.type)) return this.readers.size > 0 ? this.broadcast(frame(event)) : undefined;
+    const isFollowed = this.readers.size > 0;
+    if (isFleeting(event.type)) return isFollowed ? this.broadcast(frame(JSON.stringify(event))) : undefined;
     // What was erased must not be replayed.
-    if (event.type === 'erased') this.recent.clear();
-    const text = frame(event, ++this.lastId);
-    this.recent.set(this.lastId, text);
-    this.recent.delete(this.lastId - REPLAYABLE_EVENTS);
-    this.broadcast(text);
+    if (event.type === 'erased') {
+      this.recent.fill('');
+      this.forgottenId = this.lastId;
+    }
+    const json = JSON.stringify(event);
+    this.recent[++this.lastId % REPLAYABLE_EVENTS] = json;
+    if (isFollowed) this.broadcast(frame(json, this.lastId));
   }
 
   attach(response: ServerResponse, lastEventId: string | undefined, isHolder = false): void {
@@ -52,9 +59,10 @@ export class EventStream {
   }
 
   private since(id: number): string {
-    if (id !== this.lastId && !this.recent.has(id + 1)) return frame({ type: 'resync' }, this.lastId);
+    const oldestId = Math.max(this.forgottenId, this.lastId - REPLAYABLE_EVENTS);
+    if (!Number.isInteger(id) || id < oldestId || id > this.lastId) return frame(RESYNC, this.lastId);
     let missed = ': resumed\n\n';
-    while (id < this.lastId) missed += this.recent.get(++id);
+    while (id < this.lastId) missed += frame(this.recent[++id % REPLAYABLE_EVENTS]!, id);
     return missed;
   }
 
@@ -67,6 +75,6 @@ export class EventStream {
   }
 }
 
-function frame(event: GatewayEvent, id?: number): string {
-  return `${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(event)}\n\n`;
+function frame(json: string, id?: number): string {
+  return `${id === undefined ? '' : `id: ${id}\n`}data: ${json}\n\n`;
 }

@@ -1,6 +1,6 @@
 import swagger from '@fastify/swagger';
 import type { FastifyInstance } from 'fastify';
-import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
+import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import { failShuttingDown } from '../core/errors.ts';
@@ -21,8 +21,6 @@ export async function apiPlugin(
   app: FastifyInstance,
   { token, handlers, events }: ApiOptions,
 ): Promise<void> {
-  app.setValidatorCompiler(validatorCompiler);
-  app.setSerializerCompiler(serializerCompiler);
   await app.register(swagger, {
     transform: jsonSchemaTransform,
     openapi: {
@@ -32,10 +30,12 @@ export async function apiPlugin(
       security: [{ token: [] }],
     },
   });
-  app.addHook('onRequest', async ({ headers }) => {
+  const tokenBytes = Buffer.from(token);
+  app.addHook('onRequest', ({ headers }, _reply, done) => {
     requireLocal(headers);
-    requireToken(headers, token);
+    requireToken(headers, tokenBytes);
     if (events.isClosed) failShuttingDown();
+    done();
   });
   acceptEmptyBodies(app);
 
@@ -55,8 +55,7 @@ export async function apiPlugin(
         ...(input && { [source === 'body' ? 'body' : 'querystring']: input }),
         response: { 200: output, default: ErrorBody },
       },
-      handler: async (request) =>
-        handle({ ...(input && (request[source] as object)), ...(request.params as object) }) ?? {},
+      handler: (request) => handle(Object.assign({}, input && request[source], request.params)) ?? {},
     });
   }
 
@@ -83,7 +82,8 @@ function acceptEmptyBodies(app: FastifyInstance): void {
     if (text === '') done(null, {});
     else void parseJson(request, text as string, done);
   });
-  app.addHook('preValidation', async (request) => {
+  app.addHook('preValidation', (request, _reply, done) => {
     request.body ??= {};
+    done();
   });
 }

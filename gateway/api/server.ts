@@ -3,6 +3,7 @@ import fastify, { type FastifyError, type FastifyInstance, type FastifyReply } f
 import { fail, messageOf, type Problem } from '../core/errors.ts';
 import { LOOPBACK } from '../store/endpoint.ts';
 import { explain, MAX_BODY_BYTES, statusOf } from './errors.ts';
+import { compilersFactory } from './validation.ts';
 
 const refuse = (reply: FastifyReply, problem: Problem) =>
   reply.code(statusOf(problem)).send({ error: problem });
@@ -11,6 +12,7 @@ const refuse = (reply: FastifyReply, problem: Problem) =>
 export function createServer(onCrash: (error: unknown) => void): FastifyInstance {
   const app = fastify({
     bodyLimit: MAX_BODY_BYTES,
+    schemaController: { compilersFactory },
     forceCloseConnections: true,
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: 1000 },

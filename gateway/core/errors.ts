@@ -58,7 +58,9 @@ export function fail(code: ErrorCode, message: string, fix: string): never {
   throw new ThreadlabError({ code, message, fix });
 }
 
-export const refuse = (cause: string, fix: string) => fail('invalid_request', cause, fix);
+export function refuse(cause: string, fix: string): never {
+  return fail('invalid_request', cause, fix);
+}
 
 export function failShuttingDown(): never {
   return fail('gateway_unavailable', 'The gateway is shutting down.', 'Start it again.');

@@ -1,5 +1,5 @@
 import type { Deliveries } from './deliveries.ts';
-import { fail } from './errors.ts';
+import { refuse } from './errors.ts';
 import type { Ledger } from './ledger.ts';
 import type { Message } from './message.ts';
 import type { Thread } from './model.ts';
@@ -40,11 +40,7 @@ export class InlineQueries {
     const id = newQueryId();
     const changes = this.deliveries.enqueue(thread, [{ kind: 'inline-query', user, id, query }]);
     if (changes.length === 0) {
-      fail(
-        'invalid_request',
-        `${thread.bot} takes no inline queries.`,
-        'Check its "inlineMode" and its allowed_updates.',
-      );
+      refuse(`${thread.bot} takes no inline queries.`, 'Check its "inlineMode" and its allowed_updates.');
     }
     this.open.set(id, { threadId: thread.id, user, query });
     if (this.open.size > KEPT_QUERIES) this.open.delete(this.open.keys().next().value as string);
@@ -65,8 +61,7 @@ export class InlineQueries {
   choose(thread: Thread, queryId: string, resultId: string): Message {
     const open = this.open.get(queryId);
     const result = open?.threadId === thread.id ? open.results?.find(({ id }) => id === resultId) : undefined;
-    if (!open || !result)
-      fail('invalid_request', 'The query has no such result.', 'Ask again, and choose from its results.');
+    if (!open || !result) refuse('The query has no such result.', 'Ask again, and choose from its results.');
     const { user, query } = open;
     const message = this.actions.say(thread, user, { ...result.draft, isViaBot: true });
     this.ledger.commitAll(

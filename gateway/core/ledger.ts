@@ -1,5 +1,5 @@
 import type { Change } from './changes.ts';
-import { fail } from './errors.ts';
+import { refuse } from './errors.ts';
 import { Emitter, type CoreEvent } from './events.ts';
 import type { Happening, Inbox } from './model.ts';
 import type { State, Store } from './state.ts';
@@ -50,7 +50,7 @@ export class Ledger {
     const offsetMs = this.state.clockOffsetMs + durationMs;
     // Any further, and the first messages would date from before 1970 on the wire.
     if (offsetMs > MAX_CLOCK_OFFSET_MS) {
-      fail('invalid_request', 'The clock cannot run more than 50 years ahead.', 'Advance it by less.');
+      refuse('The clock cannot run more than 50 years ahead.', 'Advance it by less.');
     }
     this.commit({ type: 'clock', offsetMs }, this.marker({ kind: 'time-passed', durationMs }, durationMs));
     for (const check of this.alarms) check();

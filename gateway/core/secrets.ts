@@ -15,9 +15,9 @@ export function maskForLog(text: string): string {
 
 /** For messages, where it does: only a token's exact length and mixed case, which no UUID or hash has. */
 export function maskTokens(text: string): string {
-  return text
-    .replace(META_TOKEN, mask)
-    .replace(EXACT_TOKEN, (whole, id: string, secret: string) =>
+  return (text.includes('EAA') ? text.replace(META_TOKEN, mask) : text).replace(
+    EXACT_TOKEN,
+    (whole, id: string, secret: string) =>
       /[a-z]/.test(secret) && /[A-Z]/.test(secret) ? mask(whole, id, secret) : whole,
-    );
+  );
 }

@@ -9,7 +9,7 @@ interface Queue extends Inbox {
   pending: Map<number, Delivery>;
 }
 
-export const inboxKey = ({ bot, platform }: Inbox) => `${platform}/${bot}`;
+const inboxKey = ({ bot, platform }: Inbox) => `${platform}/${bot}`;
 const chatKey = (inbox: Inbox, account: string) => `${account}/${inboxKey(inbox)}`;
 
 /** The whole record, indexed in memory. It changes only through `apply`, so a journal can replay it. */
@@ -120,7 +120,12 @@ export class State {
         const old = this.transcripts.get(entry.userKey);
         const entries = old && old.expiresAt > at ? old.entries : [];
         entries.splice(0, entries.push(entry) - keep);
-        this.transcripts.set(entry.userKey, { ...old, userKey: entry.userKey, expiresAt, entries });
+        this.transcripts.set(entry.userKey, {
+          userKey: entry.userKey,
+          expiresAt,
+          clearedUpTo: old?.clearedUpTo,
+          entries,
+        });
         break;
       }
       case 'retranscribe': {

@@ -1,7 +1,7 @@
 import { MAX_ACTS_PER_MESSAGE, type Deed } from './acts.ts';
 import type { Change } from './changes.ts';
 import type { Deliveries } from './deliveries.ts';
-import { fail } from './errors.ts';
+import { fail, refuse } from './errors.ts';
 import type { Group } from './group.ts';
 import type { Ledger } from './ledger.ts';
 import { labelOf } from './message-text.ts';
@@ -95,11 +95,7 @@ export class Threads {
   /** Something typed on the phone that the bot's account is on. The platform passes it on to the bot. */
   recordEcho(thread: Thread, draft: Draft): Message {
     if (!rulesOf(this.platforms, thread.platform).echoesOwnMessages) {
-      fail(
-        'invalid_request',
-        `A bot on ${thread.platform} never gets its own messages.`,
-        'Leave out "fromBot".',
-      );
+      refuse(`A bot on ${thread.platform} never gets its own messages.`, 'Leave out "fromBot".');
     }
     return this.record(thread, this.compose(thread, 'assistant', { ...draft, userKey: null }), true);
   }
@@ -229,17 +225,13 @@ export class Threads {
     if (text.trim() === '') {
       return media
         ? { text: labelOf(media), isTextless: true }
-        : fail('invalid_request', 'The message is empty.', 'Send some text.');
+        : refuse('The message is empty.', 'Send some text.');
     }
     const rules = rulesOf(this.platforms, platform);
     const [what, limit] = media ? ['caption', rules.maxCaptionLength] : ['message', rules.maxTextLength];
     if (sentAt !== undefined || text.length <= limit || [...text].length <= limit)
       return { text, ...(rules.findSpans && { spans: rules.findSpans(text) }) };
-    return fail(
-      'invalid_request',
-      `A ${what} on ${platform} holds at most ${limit} characters.`,
-      'Send it in parts.',
-    );
+    return refuse(`A ${what} on ${platform} holds at most ${limit} characters.`, 'Send it in parts.');
   }
 }
 
@@ -247,5 +239,5 @@ export class Threads {
 function withoutTokens<Given extends Fields>(fields: Given): Given {
   const json = JSON.stringify(fields);
   const masked = maskTokens(json);
-  return { ...JSON.parse(masked), ...(masked !== json && { caveat: 'A bot token was masked.' }) };
+  return masked === json ? JSON.parse(json) : { ...JSON.parse(masked), caveat: 'A bot token was masked.' };
 }

@@ -44,7 +44,10 @@ export class UserActions {
       refuse('A span reaches past the end of the text.', 'Count in UTF-16 units.');
     }
     const author = this.directory.nameOf(user);
-    return this.threads.recordInbound(thread, { ...draft, topicId, author, ...(thread.group && { user }) });
+    return this.threads.recordInbound(
+      thread,
+      Object.assign({ author }, draft, { topicId }, thread.group && { user }),
+    );
   }
 
   edit(thread: Thread, user: string, message: Message, text: string): void {

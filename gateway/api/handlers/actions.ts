@@ -1,4 +1,4 @@
-import { fail } from '../../core/errors.ts';
+import { fail, refuse } from '../../core/errors.ts';
 import { describeFile } from '../../core/files.ts';
 import { MAX_FILE_BYTES } from '../../core/limits.ts';
 import { rulesOf } from '../../core/platform.ts';
@@ -22,7 +22,7 @@ export function actionHandlers({ core, workspace }: Services) {
       const { text, location, contact } = content;
       if (fromBot) return { ...threads.recordEcho(thread, { author: thread.bot, text }) };
       if ([text, location, contact].filter(Boolean).length > 1) {
-        fail('invalid_request', 'A message is a text, a location or a contact.', 'Send them one by one.');
+        refuse('A message is a text, a location or a contact.', 'Send them one by one.');
       }
       const media =
         (location && { kind: 'location' as const, name: `${location.latitude}, ${location.longitude}` }) ??
@@ -35,7 +35,7 @@ export function actionHandlers({ core, workspace }: Services) {
       const [thread, actor] = inThread(id, user);
       const bytes = Buffer.from(base64, 'base64');
       if (bytes.length === 0 || /[^\w+/=\s-]/.test(base64))
-        fail('invalid_request', 'The file is not in base64.', 'Encode its bytes alone.');
+        refuse('The file is not in base64.', 'Encode its bytes alone.');
       if (bytes.length > MAX_FILE_BYTES)
         fail('request_too_large', 'The file is over 50 MiB.', 'Send a smaller one.');
       const described = describeFile(bytes, name);
@@ -44,7 +44,7 @@ export function actionHandlers({ core, workspace }: Services) {
         ...described,
       } as const;
       if (media.kind === 'photo' && !media.width)
-        fail('invalid_request', `${name} is not an image.`, 'Send it as a document.');
+        refuse(`${name} is not an image.`, 'Send it as a document.');
       actions.requireMayWrite(thread, actor, 'send_media');
       const file = { id: core.ledger.store.saveFile(bytes), size: bytes.length };
       return { ...actions.say(thread, actor, { ...content, media: { ...media, file } }) };

@@ -1,4 +1,4 @@
-import { fail, refuse } from '../../core/errors.ts';
+import { refuse } from '../../core/errors.ts';
 import type { Membership } from '../../core/group.ts';
 import { isGroup, type GroupThread } from '../../core/groups.ts';
 import { hasRight, isAdmin, isAllowed, isPresent } from '../../core/membership.ts';
@@ -27,7 +27,7 @@ export function groupHandlers({ core: { threads, groups, actions }, workspace }:
     },
     setMember({ id, user, member, status, rights }) {
       const thread = threads.get(id);
-      if (!isGroup(thread)) fail('invalid_request', 'That thread is not a group.', 'Create one first.');
+      if (!isGroup(thread)) refuse('That thread is not a group.', 'Create one first.');
       if (member !== undefined) workspace.user(member);
       const by = user ?? thread.user;
       const from = groups.membership(thread, member);

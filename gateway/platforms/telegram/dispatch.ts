@@ -37,7 +37,8 @@ function open(call: Call, method: string): Exchange {
   const { wiretap, inbox, params, core, isInAnswer } = call;
   const thread = threadOf(call);
   const exchange = wiretap.open({
-    ...inbox,
+    bot: inbox.bot,
+    platform: inbox.platform,
     direction: 'from-bot',
     method,
     isSend: isSendMethod(method),

@@ -67,7 +67,7 @@ export class Handouts {
   }
 
   private open({ wiretap, inbox, params, polls }: Call, next: Delivery[]): Passage {
-    const opening = { ...inbox, direction: 'to-bot', method: 'getUpdates', request: params.given } as const;
+    const opening = { direction: 'to-bot', method: 'getUpdates', request: params.given, ...inbox } as const;
     const exchange = wiretap.open(opening).carry(next);
     const ruling = exchange.admit();
     const passage = { exchange, isHeld: ruling instanceof Promise };

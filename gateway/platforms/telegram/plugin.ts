@@ -33,7 +33,6 @@ export async function serveBotApi(
     const bot = authenticate(telegram, request.params.token);
     let description: string | undefined;
     const call: Call = {
-      ...telegram,
       inbox: { bot, platform: 'telegram' },
       params: readParams(request),
       onHangUp: (listener) => void reply.raw.once('close', listener),
@@ -41,8 +40,10 @@ export async function serveBotApi(
       cut: () => cutConnection(reply),
       reportListening: () => host.onListening(bot, pidOf(request)),
       describe: (text) => void (description = text),
+      ...telegram,
     };
-    return { ...(await dispatch(call, request.params.method, host)), description };
+    const answer = (await dispatch(call, request.params.method, host)) ?? {};
+    return description ? { ...answer, description } : answer;
   }
   for (const url of ['/bot:token/:method', '/bot:token/test/:method']) {
     app.route({
@@ -50,7 +51,10 @@ export async function serveBotApi(
       url,
       schema: { hide: true },
       // Before the body is read, so that a stranger cannot make the gateway buffer an upload.
-      onRequest: async (request: Request) => void authenticate(telegram, request.params.token),
+      onRequest(request: Request, _reply, done) {
+        authenticate(telegram, request.params.token);
+        done();
+      },
       handler,
     });
   }

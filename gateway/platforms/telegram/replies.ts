@@ -17,6 +17,7 @@ export interface Reply {
 /** https://core.telegram.org/bots/api#replyparameters. The result finds the message, once the chat is known. */
 export function parseReply(call: Call): (thread: Thread) => Reply {
   const { params } = call;
+  if (!params.has('reply_parameters') && !params.has('reply_to_message_id')) return () => ({});
   const given = params.has('reply_parameters')
     ? Fields.of(params, 'reply_parameters', 'reply parameters')
     : new Fields({

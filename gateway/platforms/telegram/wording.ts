@@ -71,7 +71,7 @@ export function readCaption(
 }
 
 function within(wording: Wording, limit: number, refusal: string): Wording {
-  return [...wording.text].length > limit ? badContent(refusal) : wording;
+  return wording.text.length > limit && [...wording.text].length > limit ? badContent(refusal) : wording;
 }
 
 /** A new caption for something. Only a caption that exists, on something to look at, can stand above it. */

@@ -35,11 +35,14 @@ export class Payload {
     if (typeof value !== 'object' || value === null) return value;
     if (value instanceof Uint8Array) return `[${value.length} bytes]`;
     if (depth === MAX_DEPTH) return '[nested too deeply]';
-    const copy = (Array.isArray(value) ? [] : Object.create(null)) as Record<string, unknown>;
+    const copy = (Array.isArray(value) ? [] : {}) as Record<string, unknown>;
     for (const name of Object.keys(value)) {
       const isFull = this.bytes > MAX_PAYLOAD_BYTES;
       this.bytes += name.length;
-      copy[name] = isFull ? '[the rest is left out]' : this.copy(Reflect.get(value, name), depth + 1);
+      // As a field of a plain object, it would set the prototype.
+      copy[name === '__proto__' ? '[__proto__]' : name] = isFull
+        ? '[the rest is left out]'
+        : this.copy(Reflect.get(value, name), depth + 1);
       if (isFull) break;
     }
     return copy;

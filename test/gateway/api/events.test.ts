@@ -46,6 +46,26 @@ describe('the event stream', () => {
     assert.equal(first.type, 'resync');
   });
 
+  it('replays the last 5,000 events, and none from before an erasure', () => {
+    const stream = new EventStream();
+    const resumed = (id) => {
+      const reader = Object.assign(new PassThrough({ encoding: 'utf8' }), { writeHead() {} });
+      stream.attach(reader, String(id));
+      return reader.read();
+    };
+    const first = Number(/id: (\d+)/.exec(resumed('nonsense'))[1]);
+    for (let n = 1; n <= 5001; n++) stream.publish({ type: 'commands', bot: `b${n}` });
+    assert.deepEqual(
+      resumed(first + 1).match(/b\d+/g),
+      Array.from({ length: 5000 }, (_, n) => `b${n + 2}`),
+    );
+    for (const id of [first, first + 1.5, first + 5002]) assert.match(resumed(id), /resync/);
+    stream.publish({ type: 'erased' });
+    assert.match(resumed(first + 5000), /resync/);
+    assert.match(resumed(first + 5001), /erased/);
+    stream.close();
+  });
+
   it('never stays silent for long enough that fetch would give up on it', () => {
     mock.timers.enable({ apis: ['setInterval'] });
     onCleanup(() => mock.timers.reset());

@@ -19,10 +19,14 @@ const CASHTAG = new RegExp(
   'gu',
 );
 
+/** Each kind has one of these, and most messages have none. */
+const ANY_SIGN = /[@/#$]|\.[^ ]|\d[\d -]{12}/;
+
 /** Usernames have at least four characters, except these bots'. */
 const SHORT_MENTIONS = new Set(['@gif', '@nft', '@pic', '@ufc', '@vid']);
 
 export function findAutomatic(text: string): Entity[] {
+  if (!ANY_SIGN.test(text)) return [];
   const matches = (type: 'bot_command' | 'cashtag', pattern: RegExp): Entity[] =>
     Array.from(text.matchAll(pattern), ({ 0: match, index }) => ({
       type,

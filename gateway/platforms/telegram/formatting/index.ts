@@ -1,7 +1,7 @@
 import type { MessageEntity, User } from '@grammyjs/types';
 import { badRequest } from '../errors.ts';
 import { findAutomatic } from './automatic.ts';
-import { cleanText, isBlank, trimText } from './cleaning.ts';
+import { cleanString, cleanText, isBlank, trimText } from './cleaning.ts';
 import { checkMeaning, checkSpanRange, checkSpansFit } from './entity-checks.ts';
 import { type Entity, isStyle, type MarkedText } from './entity.ts';
 import { readEntities } from './explicit-entities.ts';
@@ -47,7 +47,7 @@ export function formatText(raw: string, options: FormatOptions): FormattedText {
   if (isBlank(text))
     return options.allowEmpty ? { text: '', entities: [] } : badRequest('text must be non-empty');
 
-  const delivered = keepDeliverable(entities, options.findUser);
+  const delivered = entities.length > 0 ? keepDeliverable(entities, options.findUser) : [];
   return { text, entities: toBotApi(addAutomatic(delivered, findAutomatic(text)), options.findUser) };
 }
 
@@ -67,6 +67,7 @@ function parse(raw: string, { parseMode, entities }: FormatOptions): MarkedText 
 function normalize({ text, entities }: MarkedText): MarkedText {
   const checked = entities.map(checkMeaning);
   if (!isWellFormed(text)) badRequest('strings must be encoded in UTF-8');
+  if (checked.length === 0) return trimText({ text: cleanString(text), entities: [] });
   checked.forEach(checkSpanRange);
   const nested = { text, entities: nestEntities(checked.filter(({ length }) => length > 0)) };
   checkSpansFit(nested);

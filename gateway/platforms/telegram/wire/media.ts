@@ -45,7 +45,7 @@ export const uniqueIdOf = (digest: string) => Buffer.from(digest, 'hex').toStrin
 
 /** The fields that carry a message's file. `native.file` holds what the bot said about it, such as a duration. */
 export function wireMedia({ settings }: Telegram, bot: string, { id, media, native }: Message): Native {
-  const kind = FileKind.safeParse(media?.kind).data;
+  const kind = media && FileKind.safeParse(media.kind).data;
   if (!media || !kind) return {};
   const { width = UNKNOWN_SIDE, height = UNKNOWN_SIDE } = media;
   const fileOf = (fileKind: FileKind, digest: string, size?: number) => ({
