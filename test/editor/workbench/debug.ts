@@ -32,7 +32,7 @@ export function debug(scene) {
       const { editor, client } = scene;
       await scene.chatWith(name);
       await scene.breakAtReply(name);
-      await editor.menu(scene.botRow(name), 'Debug Bot', editor.page.locator('.statusbar.debugging'));
+      await editor.menu(scene.botRow(name), 'Debug Bot', editor.row(new RegExp(`^${name}.*debugging`)));
       await editor.row(`${name}online · debugging`).waitFor();
       await sendAndResume('first', async () => {
         await editor.screenshot(`breakpoint-${name}`);
