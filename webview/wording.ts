@@ -72,7 +72,7 @@ export function describeSize(bytes: number): string {
 export const countOf = (count: number, one: string, many = `${one}s`) =>
   `${count} ${count === 1 ? one : many}`;
 
-export function describeMarker(marker: Marker): string {
+export function describeMarker(marker: Exclude<Marker, { kind: 'refused' }>): string {
   switch (marker.kind) {
     case 'reset':
       return marker.botWasTold
@@ -84,8 +84,6 @@ export function describeMarker(marker: Marker): string {
       return 'The user blocked the bot';
     case 'unblocked':
       return 'The user unblocked the bot';
-    case 'refused':
-      return `${marker.method} was refused. ${marker.reason}`;
     case 'bot-started':
       return `${marker.bot} came online`;
     case 'bot-stopped':

@@ -14,7 +14,7 @@ async function open(files, settings) {
   const folder = makeProject(files);
   const editor = await openEditor(await makeProfile({ ...SETTINGS, ...settings }), folder);
   await editor.page.setViewportSize({ width: 1280, height: 760 });
-  await editor.status(/^Threadlab: 0\//).waitFor();
+  await editor.status('Threadlab: 0/1 online').waitFor();
   await editor.showView();
   return { editor, folder, client: clientOf(folder) };
 }
@@ -41,7 +41,7 @@ describe('the pictures in the docs', () => {
       while ((await client('listBots', {})).bots[0].queued > 0);
     }
     await client('startBot', { name });
-    await editor.press(editor.row('Ada'), 'Open Chat');
+    await editor.press(editor.row('Ada'), 'Open Chat', editor.tab('Ada'));
     await ask('milk', 'Added milk.');
     await client('restartBot', { name, signal: 'SIGKILL' });
     await ask('/list', 'Your list is empty.');
@@ -54,8 +54,9 @@ describe('the pictures in the docs', () => {
     await chat.send('eggs');
     await editor.notification('exited').waitFor();
     await editor.run('Notifications: Clear All Notifications');
-    await editor.row('429').waitFor();
-    await editor.row(/^shopping-listfailed/).waitFor();
+    await chat.button('Start bot').click();
+    await chat.sees('Added eggs.');
+    await editor.row('Added eggs.').waitFor();
     await save(editor, 'chat');
   });
 
@@ -82,9 +83,9 @@ describe('the pictures in the docs', () => {
     await editor.run('View: Show Testing');
     await test(/^Drills/).click();
     await test(/^shopping-list on/).click();
-    await editor.press(test(/^shopping-list on/), 'Run Test');
-    await test(/^silence/)
-      .locator('.codicon-testing-skipped-icon, .codicon-testing-passed-icon')
+    await editor.press(test(/^blocked/), 'Run Test');
+    await test(/^blocked/)
+      .locator('.codicon-testing-failed-icon')
       .waitFor({ timeout: 180_000 });
     await editor.press(test(/^blocked/), 'Open Finding as Conversation');
     await editor.chat.sees('was refused');

@@ -32,7 +32,10 @@ function Line({ chat, marker }: { chat?: ChatModel; marker: Marker }) {
         <>
           <Icon name="refused" />
           <span>
-            <strong>{marker.method} was refused.</strong> {marker.reason}
+            <strong>
+              <code>{marker.method}</code> was refused.
+            </strong>{' '}
+            {marker.reason}
           </span>
           {chat && (
             <IconButton
