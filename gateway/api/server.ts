@@ -5,6 +5,9 @@ import { LOOPBACK } from '../store/endpoint.ts';
 import { explain, MAX_BODY_BYTES, statusOf } from './errors.ts';
 import { compilersFactory } from './validation.ts';
 
+/** Past Node's default of 511, the system drops connections, as it would when 1,000 users write at once. */
+const WAITING_CONNECTIONS = 4096;
+
 const refuse = (reply: FastifyReply, problem: Problem) =>
   reply.code(statusOf(problem)).send({ error: problem });
 
@@ -48,7 +51,7 @@ export function createServer(onCrash: (error: unknown) => void): FastifyInstance
 /** Takes the port asked for; otherwise the last one, which bots and browsers still use, or any free one. */
 export async function listen(app: FastifyInstance, asked?: number, last?: number): Promise<number> {
   try {
-    await app.listen({ host: LOOPBACK, port: asked ?? last ?? 0 });
+    await app.listen({ host: LOOPBACK, port: asked ?? last ?? 0, backlog: WAITING_CONNECTIONS });
   } catch (error) {
     if (asked === undefined && last !== undefined) return listen(app);
     const isBusy = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
