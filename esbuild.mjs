@@ -76,7 +76,6 @@ const results = await Promise.all([
     external: ['grammy', '@whiskeysockets/baileys'],
     // The process is the bot's: nothing here may listen for its signals or patch its fs.
     alias: {
-      'when-exit': './gateway/library/stores/on-exit.cjs',
       'signal-exit': './gateway/library/stores/on-exit.cjs',
       'graceful-fs': 'node:fs',
     },

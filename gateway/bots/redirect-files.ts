@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeFileSync } from 'atomically';
 import { quote } from 'shell-quote';
 import { preloadOption, type Redirect } from './redirect/settings.ts';
 
@@ -23,8 +22,8 @@ export function writeRedirectFiles(
 
   mkdirSync(shimFolder ?? folder, { recursive: true, mode: 0o700 });
   const loader = `require(${JSON.stringify(preloadPath)}).install(${JSON.stringify(redirect)});\n`;
-  writeFileSync(redirect.loaderPath, loader, { mode: 0o600, fsync: false });
-  if (shimFolder) writeFileSync(join(shimFolder, 'node'), shimFor(redirect), { mode: 0o700, fsync: false });
+  writeFileSync(redirect.loaderPath, loader, { mode: 0o600 });
+  if (shimFolder) writeFileSync(join(shimFolder, 'node'), shimFor(redirect), { mode: 0o700 });
   return redirect;
 }
 

@@ -26,6 +26,10 @@ export function standInForPhone(
     clearTimeout(scan);
     tell({ code });
   }
+  function glance(): void {
+    if (mayWantCode) scan = setTimeout(scanQr, CODE_PATIENCE_MS);
+    else scanQr();
+  }
   function scanQr(): void {
     isOffered = false;
     tell({ qrSecret: creds.advSecretKey });
@@ -38,12 +42,14 @@ export function standInForPhone(
       typeCode();
     },
   });
+  // Baileys reads the secret to make the QR, so the glance begins when the bot sees that, however late.
+  observe(creds, 'advSecretKey', {
+    onRead() {
+      if (isOffered) scan ??= setTimeout(glance, GLANCE_MS);
+    },
+  });
   client.once('CB:iq,type:set,pair-device', () => {
     isOffered = true;
-    scan = setTimeout(
-      () => (mayWantCode ? (scan = setTimeout(scanQr, CODE_PATIENCE_MS)) : scanQr()),
-      GLANCE_MS,
-    );
     typeCode();
   });
 }

@@ -1,3 +1,3 @@
-// In the library's bundle, this takes the place of when-exit and signal-exit. They listen for signals and raise
-// them again, which would kill a bot in the middle of its graceful stop. What they clean up does no harm if left.
+// In the library's bundle, this takes the place of signal-exit, which listens for signals and raises them again.
+// That would kill a bot in the middle of its graceful stop. What it cleans up does no harm if left.
 module.exports = (cleanUp) => void process.once('exit', cleanUp);

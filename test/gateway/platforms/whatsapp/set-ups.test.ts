@@ -25,7 +25,7 @@ describe('Baileys set-ups', () => {
   it('pairs a CommonJS bot on the package "baileys", which asks for a code on seeing the QR', async () => {
     const source = fixture('baileys-puppet.mjs')
       .replace('@whiskeysockets/baileys', 'baileys')
-      .replace('text as readText', 'text: readText')
+      .replace(/^(import { \w+) as /gm, '$1: ')
       .replace(/^import (?:\* as )?(.+) from (.+);$/gm, 'const $1 = require($2);');
     const folder = makeBaileysWorkspace(
       { command: 'node src/bot.cjs', env: { PAIRING_PHONE } },
