@@ -55,8 +55,7 @@ describe('the pictures in the docs', () => {
     await editor.notification('exited').waitFor();
     await editor.run('Notifications: Clear All Notifications');
     await chat.button('Start bot').click();
-    await chat.sees('Added eggs.');
-    await editor.row('Added eggs.').waitFor();
+    await editor.row('shopping-listonline').waitFor();
     await save(editor, 'chat');
   });
 
