@@ -5,6 +5,8 @@ import type { Problem } from '../core/errors.ts';
 import type { Exit } from './warden-protocol.ts';
 
 const SHOWN_LINES = 20;
+/** Node follows an uncaught error with all of its fields, which can run to hundreds of lines. */
+const DUMP_LINE = /^(\s|}$|Node\.js v)/;
 
 /** The next step for failures that can be told from a bot's output. The first match wins. */
 const NEXT_STEPS: [RegExp, string][] = [
@@ -84,7 +86,12 @@ export function stoppedEarly(name: string): Problem {
 function diagnose(message: string, usualFix: string, lines: string[]): Problem {
   const recent = lines.slice(-100).join('\n');
   const fix = NEXT_STEPS.find(([pattern]) => pattern.test(recent))?.[1] ?? usualFix;
-  // Stack frames would crowd out the line that says what happened.
-  const output = lines.filter((line) => line.trim() !== '' && !/^\s+at .*(node:|node_modules)/.test(line));
-  return { code: 'bot_failed', message, fix, output: output.slice(-SHOWN_LINES) };
+  const output = withoutFrames(lines);
+  const lastStatement = output.findLastIndex((line) => !DUMP_LINE.test(line));
+  const start = Math.max(0, Math.min(output.length - SHOWN_LINES, lastStatement));
+  return { code: 'bot_failed', message, fix, output: output.slice(start, start + SHOWN_LINES) };
 }
+
+/** Libraries' stack frames would crowd out the line that says what happened. */
+export const withoutFrames = (lines: string[]) =>
+  lines.filter((line) => line.trim() !== '' && !/^\s+at .*(node:|node_modules)/.test(line));

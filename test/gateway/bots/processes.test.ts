@@ -27,6 +27,14 @@ async function serveTree(options) {
 }
 
 describe('bot processes', () => {
+  it('are reported with their error, not with the tail of its fields', async () => {
+    const bot = `console.log('starting\\n'.repeat(30));
+      throw Object.assign(new Error('the cause'), { fields: Array.from({ length: 50 }, (_, id) => ({ id })) });`;
+    const gateway = await serve(makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot }));
+    const { output } = await refusal(gateway.call('startBot', SHOP));
+    assert.equal(output[0], 'Error: the cause');
+  });
+
   it('can tell that they run under Threadlab', async () => {
     const bot = `${ECHO}; console.log('THREADLAB is', process.env.THREADLAB);`;
     const gateway = await serve(makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot }));
