@@ -29,7 +29,7 @@ async function serveTree(options) {
 describe('bot processes', () => {
   it('are reported with their error, not with the tail of its fields', async () => {
     const bot = `console.log('starting\\n'.repeat(30));
-      throw Object.assign(new Error('the cause'), { fields: Array.from({ length: 50 }, (_, id) => ({ id })) });`;
+      throw Object.assign(new Error('the cause'), { fields: Array(50).fill('x'.repeat(80)) });`;
     const gateway = await serve(makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot }));
     const { output } = await refusal(gateway.call('startBot', SHOP));
     assert.equal(output[0], 'Error: the cause');

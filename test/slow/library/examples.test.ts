@@ -9,7 +9,7 @@ describe('the durable examples', () => {
   // Telegram has one address for a user, no read receipts, echoes nothing, and repeats nothing to a bot that polls.
   const cases = {
     'durable-grammy': ['redelivery', 'self-echo', 'identity', 'silence'],
-    'durable-baileys': ['silence'],
+    'durable-baileys': [],
   };
 
   for (const [example, inapplicable] of Object.entries(cases)) {
