@@ -9,6 +9,7 @@ import { fail, refuse, ThreadlabError } from '../core/errors.ts';
 import type { Platform } from '../core/model.ts';
 import type { BotReference } from '../testing/check/finding.ts';
 import { requireNotRunning } from '../testing/throwaway.ts';
+import { withoutSecrets } from './check-secrets.ts';
 
 export interface SubjectOptions {
   platform?: Platform;
@@ -80,17 +81,22 @@ export async function commandSubject(words: string[], options: SubjectOptions): 
     );
   // A single word is a whole command line, as in: -- "npm run build && npm start"
   const command = words.length === 1 ? (words[0] as string) : quote(words);
-  const reference = {
+  const settings = {
     platforms: [platform],
     command,
     probe,
     env,
     webhook: url ? { url, verifyToken, appSecret } : undefined,
   };
-  const config = parseOptions({ bots: [{ name: 'bot', ...reference }] });
+  const config = parseOptions({ bots: [{ name: 'bot', ...settings }] });
   // Nothing says which of the folder's bots the command runs, so it may be any of them.
   await requireNotRunning(process.cwd(), () => true);
-  return { config, bot: config.bots[0] as BotConfig, platform, reference };
+  return {
+    config,
+    bot: config.bots[0] as BotConfig,
+    platform,
+    reference: withoutSecrets(settings, platform),
+  };
 }
 
 function parseOptions(config: object): Config {

@@ -9,7 +9,7 @@ import type { Stage } from './stage.ts';
 import { timelineOf } from './timeline.ts';
 
 const OUTPUT_LINES = 8;
-const LINE_LENGTH = 240;
+const LINE_LENGTH = 160;
 const LIBRARY_FRAME = /^\s+at .*(node:|node_modules)/;
 const ERROR_LINE = /^[\w.]*(Error|Exception)\b|^panic:|^\[Threadlab\] Turn/;
 const MESSAGES_SHOWN = 100;

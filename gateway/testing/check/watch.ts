@@ -40,18 +40,20 @@ export class Watch {
 
   /** Says whether the test came true in time. Rejects if the bot exits, or if the check is stopped. */
   until(test: () => boolean, timeoutMs: number): Promise<boolean> {
-    const { promise, resolve, reject } = deferred<boolean>();
-    const look = (isLate: boolean) => {
-      if (this.signal.aborted) reject(this.signal.reason);
-      else if (this.exit) reject(new BotExited(this.exit));
-      else if (test()) resolve(true);
-      else if (isLate) resolve(false);
-    };
-    // After a stall of this process, what has arrived meanwhile is read first.
-    const timer = setTimeout(() => setImmediate(look, true), timeoutMs);
-    const unsubscribe = this.changes.subscribe(() => look(false));
-    look(false);
-    return promise.finally(() => {
+    let timer: NodeJS.Timeout;
+    let unsubscribe: () => void;
+    return new Promise<boolean>((resolve, reject) => {
+      const look = (isLate: boolean) => {
+        if (this.signal.aborted) reject(this.signal.reason);
+        else if (this.exit) reject(new BotExited(this.exit));
+        else if (test()) resolve(true);
+        else if (isLate) resolve(false);
+      };
+      // After a stall of this process, what has arrived meanwhile is read first.
+      timer = setTimeout(() => setImmediate(look, true), timeoutMs);
+      unsubscribe = this.changes.subscribe(() => look(false));
+      look(false);
+    }).finally(() => {
       clearTimeout(timer);
       unsubscribe();
     });
@@ -131,10 +133,3 @@ export class Watch {
 
 /** A reply's text without what differs by nature from one user or moment to the next. */
 export const wordingOf = ({ text }: Message) => text.replace(NAMES, '#').replace(/\d+/g, '#');
-
-function deferred<Value>() {
-  let resolve!: (value: Value) => void;
-  let reject!: (error: unknown) => void;
-  const promise = new Promise<Value>((...settlers) => ([resolve, reject] = settlers));
-  return { promise, resolve, reject };
-}

@@ -38,6 +38,30 @@ describe('the command threadlab check', () => {
     assert.equal((await runCli(folder, 'test', 'out')).code, 1);
   });
 
+  it('keeps real tokens and keys out of a saved scenario, which still runs', async () => {
+    const secret = 'AAH'.padEnd(35, 'k9Zx');
+    const token = `7654321098:${secret}`;
+    const folder = makeProject({
+      'bot.mjs': `import { Bot } from 'grammy';
+        if (process.argv[2] !== process.env.TOKEN) process.exit(3);
+        const bot = new Bot(process.env.TOKEN);
+        bot.on('message', (c) => c.reply('Hi'));
+        await bot.start();`,
+    });
+    const env = [`TOKEN=${token}`, `MODEL_API_KEY=${secret}`, `DB=redis://:${secret}@localhost`, 'MODE=test'];
+    const run = await check(
+      folder,
+      ...['--platform', 'telegram', '--only', 'blocked', '--save', 'out'],
+      ...env.flatMap((variable) => ['--env', variable]),
+      ...['--', 'node', 'bot.mjs', token],
+    );
+    assert.match(run.drill('blocked').scenario, /MODE: test/);
+    assert.ok(!JSON.stringify([run.stdout, run.stderr, readAll(join(folder, 'out'))]).includes(secret));
+    const replay = await runCli(folder, 'test', 'out');
+    assert.equal(replay.code, 1);
+    assert.match(replay.stdout, /exited with code 1/);
+  });
+
   it('does not judge a bot that fails the control, and says what to set', async () => {
     const folder = makeWorkspace(
       { command: 'node bot.mjs' },
