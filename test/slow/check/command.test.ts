@@ -49,12 +49,13 @@ describe('the command threadlab check', () => {
         await bot.start();`,
     });
     const env = [`TOKEN=${token}`, `MODEL_API_KEY=${secret}`, `DB=redis://:${secret}@localhost`, 'MODE=test'];
-    const run = await check(
-      folder,
-      ...['--platform', 'telegram', '--only', 'blocked', '--save', 'out'],
-      ...env.flatMap((variable) => ['--env', variable]),
-      ...['--', 'node', 'bot.mjs', token],
-    );
+    const options = [
+      '--platform=telegram',
+      '--only=blocked',
+      '--save=out',
+      ...env.map((one) => `--env=${one}`),
+    ];
+    const run = await check(folder, ...options, '--', 'node', 'bot.mjs', token);
     assert.match(run.drill('blocked').scenario, /MODE: test/);
     assert.ok(!JSON.stringify([run.stdout, run.stderr, readAll(join(folder, 'out'))]).includes(secret));
     const replay = await runCli(folder, 'test', 'out');
