@@ -53,7 +53,7 @@ export class State {
       lastMessageId: this.lastMessageId,
       lastMarkerId: this.lastMarkerId,
       threads: [...this.threads.values()].map((thread) => ({ ...thread, messages: this.history(thread.id) })),
-      currentThreadIds: [...this.currentThreads.values()].map((thread) => thread.id),
+      currentThreadIds: [...new Set(this.currentThreads.values())].map((thread) => thread.id),
       markers: this.markers,
       queues: [...this.queues.values()].map((queue) => ({ ...queue, pending: [...queue.pending.values()] })),
       transcripts: [...this.transcripts.values()],

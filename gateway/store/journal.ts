@@ -23,12 +23,14 @@ export class Journal {
   static open(path: string, replay: (entry: Entry) => void): Journal {
     const bytes = readFileSync(path);
     const decoder = new TextDecoder('utf-8', { fatal: true });
+    // Parsed, not only checked, so that a stray `id` in an amendment is dropped.
+    const schema = bytes.length > 0 ? z.compile(Entry) : Entry;
     // A line counts once its newline is written, so whatever follows the last one was never acknowledged.
     const wholeSize = bytes.lastIndexOf(NEWLINE) + 1;
     for (let start = 0, line = 1; start < wholeSize; line++) {
       const end = bytes.indexOf(NEWLINE, start);
       try {
-        replay(validEntry(JSON.parse(decoder.decode(bytes.subarray(start, end)))));
+        replay(schema.parse(JSON.parse(decoder.decode(bytes.subarray(start, end)))));
       } catch (error) {
         damaged(path, error, line);
       }
