@@ -90,7 +90,7 @@ export function makeHistory(count, { isKilled = false } = {}) {
   core.clock.now = Date.now() - count;
   const thread = core.threads.mint(INBOX, 'ada');
   for (let index = 0; index < count; index += 2) {
-    if (isKilled && index === count * 0.75) store.purge();
+    if (isKilled && index === count * 0.8) store.purge();
     core.say(thread, textOf(index));
     core.deliveries.confirmBefore(INBOX, core.deliveries.handOut(INBOX, 1)[0].seq + 1);
     core.answer(thread, textOf(index + 1));
