@@ -1,3 +1,4 @@
+import { withoutFrames } from '../../bots/diagnosis.ts';
 import type { DrillId } from '../../config/drill-ids.ts';
 import { renderScenario } from '../scenarios/render.ts';
 import type { Scenario } from '../scenarios/steps.ts';
@@ -10,7 +11,6 @@ import { timelineOf } from './timeline.ts';
 
 const OUTPUT_LINES = 8;
 const LINE_LENGTH = 160;
-const LIBRARY_FRAME = /^\s+at .*(node:|node_modules)/;
 const ERROR_LINE = /^[\w.]*(Error|Exception)\b|^panic:|^\[Threadlab\] Turn/;
 const MESSAGES_SHOWN = 100;
 
@@ -19,9 +19,7 @@ export type BotReference = Scenario['bot'];
 
 /** An uncaught error ends in a dump of its fields, so the last lines say little, unless nothing else stands out. */
 function excerptOf(output: string[], hasExited: boolean): string[] {
-  const lines = output
-    .filter((line) => line.trim() !== '' && !LIBRARY_FRAME.test(line))
-    .map((line) => shortened(line, LINE_LENGTH));
+  const lines = withoutFrames(output).map((line) => shortened(line, LINE_LENGTH));
   const start = lines.findIndex((line) => ERROR_LINE.test(line));
   if (start >= 0) return lines.slice(start, start + OUTPUT_LINES);
   return hasExited ? lines.slice(-OUTPUT_LINES) : [];
