@@ -38,7 +38,8 @@ function valueOf(
 ): Native {
   const thread = ledger.state.thread(threadId);
   const [phone, userId] = [hidesPhone(thread) ? undefined : thread.account, userIdOf(business, thread)];
-  const timestamp = String(Math.floor(ledger.toWireTime(at) / 1000));
+  const sentAt = event.kind === 'message' ? ledger.state.message(event.messageId).timestamp : at;
+  const timestamp = String(Math.floor(ledger.toWireTime(sentAt) / 1000));
   if (event.kind === 'status') {
     const { platformId: id, status, code, tag } = event;
     const [title, details] = STATUS_ERRORS[code as keyof typeof STATUS_ERRORS] ?? [];

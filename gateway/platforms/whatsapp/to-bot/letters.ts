@@ -51,7 +51,8 @@ export function letterFor(link: Link, { event, threadId, seq, at }: Delivery): L
         return { attributes: { ...from, type: 'w:gp2' }, notice: serviceNotice(link, thread, message) };
       const content = wireContent(link, thread, message, 0);
       const echo = { deviceSentMessage: { destinationJid: chatJidOf(thread), message: content } };
-      const attributes = { id: message.platformId, type: message.media ? 'media' : 'text' };
+      const type = message.media ? 'media' : 'text';
+      const attributes = { id: message.platformId, t: wireSeconds(link, message.timestamp), type };
       return letter(author === undefined && !thread.group ? echo : content, attributes);
     }
     case 'edit': {
