@@ -125,6 +125,8 @@ describe('an exported chat passes', function () {
       )) {
         const id = await gateway.mint('ada', 'shop', platform);
         await chat(gateway, [id], deeds.slice(0, 8), TEXTS);
+        // An empty queue does not mean that it has answered.
+        await gateway.replyAfter(await gateway.say(id, 'last'), 'echo last');
         assert.match(await replay(gateway, id), /echo/);
       }
     });
