@@ -10,6 +10,23 @@ export function debug(scene) {
   after(() => scene.configureDesk({}));
   const botOf = async (name) => (await scene.client(name, 'listBots', {})).bots[0];
 
+  async function isRecordedSoon(name, q) {
+    for (const deadline = Date.now() + 10_000; Date.now() < deadline; await delay(50)) {
+      const { hits } = await scene.client(name, 'searchMessages', { q, limit: 1 });
+      if (hits[0]?.message.text === q) return true;
+    }
+    return false;
+  }
+
+  /** It polls, because the gateway itself may be gone for a while. */
+  async function backOnline(name, oldPid) {
+    for (;;) {
+      const bot = await botOf(name).catch(() => undefined);
+      if (bot?.state === 'running' && bot.pid !== oldPid) return;
+      await delay(50);
+    }
+  }
+
   for (const [name, kind, prefix, restart] of [
     ['shop', 'a wire bot under npm and tsx', 'echo', 'Crash'],
     ['desk', 'a handler', 'noted', 'Gateway'],
@@ -17,10 +34,13 @@ export function debug(scene) {
     async function sendAndResume(text, whilePaused) {
       const { editor } = scene;
       await editor.run('View: Show Run and Debug');
-      await editor.tab(`Ada · ${name}`).click();
-      // The breakpoint brings the source to the front, perhaps before the message is drawn or the key is up.
-      await editor.chat.composer.fill(text);
-      await editor.page.keyboard.press('Enter');
+      // The debugger can take the focus from the composer, and the key is then lost.
+      do {
+        await editor.tab(`Ada · ${name}`).click();
+        // The breakpoint brings the source to the front, perhaps before the message is drawn or the key is up.
+        await editor.chat.composer.fill(text);
+        await editor.page.keyboard.press('Enter');
+      } while (!(await isRecordedSoon(name, text)));
       await editor.pausedAt(`${name}.ts`, REPLY_LINES[name], `'${prefix}: ${text}'`);
       await whilePaused?.();
       await editor.run('Debug: Continue');
@@ -55,6 +75,8 @@ export function debug(scene) {
       await editor.run('Threadlab: Simulate Restart');
       await editor.pick(restart);
       await gone(pid);
+      // A tree that was hidden still shows the last run as online, and shop drops what comes before it polls.
+      await backOnline(name, pid);
       await editor.run('View: Show Threadlab');
       await editor.row(`${name}online · debugging`).waitFor();
       await sendAndResume('second');
