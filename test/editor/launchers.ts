@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
-import { createServer } from 'node:net';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { downloadAndUnzipVSCode, runVSCodeCommand } from '@vscode/test-electron';
 import { _electron } from 'playwright-core';
 import { launchBrowser } from '../support/browser.ts';
-import { launch, listening, printed, TEST_ENV } from '../support/processes.ts';
+import { launch, printed, TEST_ENV } from '../support/processes.ts';
+import { freePort } from '../support/webhook.ts';
 
 const profileArgs = (profile) => [
   '--user-data-dir',
@@ -81,13 +81,6 @@ function codeServer(binary) {
       };
     },
   };
-}
-
-async function freePort() {
-  const server = createServer();
-  const port = await listening(server);
-  await new Promise((resolve) => server.close(resolve));
-  return port;
 }
 
 /** Desktop VS Code, which is downloaded; or the code-server that CODE_SERVER names. */

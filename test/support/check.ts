@@ -1,20 +1,11 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { runCli } from './processes.ts';
+import { freePort } from './webhook.ts';
 import { fixture, makeProject } from './workspace.ts';
 
 /** A check takes its deadlines from the bot's speed, so it grows long on a loaded machine. */
 export const CHECK_TIMEOUT_MS = 400_000;
 
 const MEMORY = { tell: 'I like teal', ask: 'What do I like?', expect: 'teal' };
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 const KINDS = {
   grammy: () => ({ platforms: ['telegram'], command: 'node grammy.mjs' }),
