@@ -24,10 +24,6 @@ export function previewAround(text: string, wanted: string, lead = 30): string {
   return preview(start > 0 ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, '')}` : text, 3 * lead);
 }
 
-/** A test's output goes to a terminal, which would obey control characters. */
-export const forTerminal = (text: string) =>
-  text.replaceAll('\r\n', '\n').replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
-
 /** Letters, digits and dashes, for a key or a file's name. */
 export function slugOf(text: string, length = 48): string {
   const words = text.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];

@@ -1,7 +1,8 @@
 import prettyMs from 'pretty-ms';
 import * as vscode from 'vscode';
+import { countOf } from '../gateway/core/wording.ts';
 import { describeFault } from '../gateway/testing/faults/describe.ts';
-import { BOT_STATE_NAMES, countOf } from '../webview/wording.ts';
+import { BOT_STATE_NAMES } from '../webview/wording.ts';
 import type { Project } from './project.ts';
 import type { Projects } from './projects.ts';
 

@@ -4,6 +4,7 @@ import type { Media } from '../gateway/core/content.ts';
 import type { Membership } from '../gateway/core/group.ts';
 import type { DeliveryState, TurnState } from '../gateway/core/message.ts';
 import type { Marker, Platform } from '../gateway/core/model.ts';
+import { countOf } from '../gateway/core/wording.ts';
 
 export const PLATFORM_NAMES: Record<Platform, string> = {
   telegram: 'Telegram',
@@ -68,9 +69,6 @@ export function describeSize(bytes: number): string {
   if (bytes < 2 ** 10) return countOf(bytes, 'byte');
   return bytes < 2 ** 20 ? `${(bytes / 2 ** 10).toFixed(1)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 }
-
-export const countOf = (count: number, one: string, many = `${one}s`) =>
-  `${count} ${count === 1 ? one : many}`;
 
 export function describeMarker(marker: Exclude<Marker, { kind: 'refused' }>): string {
   switch (marker.kind) {

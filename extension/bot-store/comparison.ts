@@ -1,6 +1,6 @@
 import type { Overview } from '../../gateway/api/overview.ts';
+import { countOf } from '../../gateway/core/wording.ts';
 import type { KeptTranscript } from '../../gateway/library/reader/schema.ts';
-import { countOf } from '../../webview/wording.ts';
 import { dotted } from '../plain-text.ts';
 
 export interface Comparison {

@@ -1,13 +1,13 @@
-import prettyMs from 'pretty-ms';
 import * as vscode from 'vscode';
 import { DRILL_IDS } from '../../gateway/config/drill-ids.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
-import type { CheckEvent, DrillResult, Finding, Subject } from '../../gateway/testing/check/report.ts';
+import type { CheckEvent, DrillResult, Subject } from '../../gateway/testing/check/report.ts';
+import { describeFinding } from '../../gateway/testing/check/wording.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { dotted, preview } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import type { Findings } from './findings.ts';
-import { messageFor, withOutput, type Job } from './job.ts';
+import { messageFor, type Job } from './job.ts';
 import { groupBy, type Suite } from './suite.ts';
 
 /** The continuity check: every drill, for each bot that Threadlab can start and each of its platforms. */
@@ -51,7 +51,7 @@ export class DrillSuite implements Suite {
 
   private judge(drill: vscode.TestItem, result: DrillResult, job: Job): void {
     const { id, verdict, reason, finding, durationMs } = result;
-    const story = finding ? tell(reason, finding) : reason;
+    const story = finding ? `${reason}\n\n${describeFinding(finding)}` : reason;
     job.log(`${id}: ${verdict}. ${story}`, drill);
     // The editor has no state for a warning. It passes, as in CI, and says so beside its name.
     drill.description =
@@ -87,14 +87,4 @@ export class DrillSuite implements Suite {
       root.children.add(group);
     }
   }
-}
-
-function tell(reason: string, { cause, cure, timeline, output }: Finding): string {
-  const moments = timeline.map(
-    ({ atMs, who, what }) => `  ${prettyMs(Math.round(atMs)).padStart(6)}  ${who}: ${what}`,
-  );
-  return withOutput(
-    [reason, '', ...moments, '', `Likely cause: ${cause}`, `Cure: ${cure}`].join('\n'),
-    output,
-  );
 }

@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import type { Debug } from '../../gateway/bots/status.ts';
 import type { ParentMessage } from '../../gateway/cli/parent.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
+import { printable } from '../../gateway/core/wording.ts';
 import { forkCli } from '../gateway-process.ts';
-import { forTerminal } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 
 const KEPT_ERROR_LENGTH = 4000;
@@ -63,7 +63,7 @@ export class Job {
   }
 
   log(text: string, test?: vscode.TestItem): void {
-    this.run.appendOutput(`${forTerminal(text)}\n`.replaceAll('\n', '\r\n'), undefined, test);
+    this.run.appendOutput(`${printable(text)}\n`.replaceAll('\n', '\r\n'), undefined, test);
   }
 
   private judge(test: vscode.TestItem): vscode.TestItem {
@@ -73,9 +73,4 @@ export class Job {
 }
 
 /** A plain string, never Markdown: it quotes what users and bots said. */
-export const messageFor = (text: string) => new vscode.TestMessage(forTerminal(text));
-
-export const withOutput = (text: string, output: string[]) =>
-  output.length > 0
-    ? `${text}\n\nThe bot’s last output:\n${output.map((line) => `  | ${line}`).join('\n')}`
-    : text;
+export const messageFor = (text: string) => new vscode.TestMessage(printable(text));

@@ -14,7 +14,7 @@ import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { showError } from '../notifications.ts';
 import { forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';
-import { messageFor, withOutput, type Job } from './job.ts';
+import { messageFor, type Job } from './job.ts';
 import { childrenOf, groupBy, type Suite } from './suite.ts';
 
 const RESCAN_GAP_MS = 100;
@@ -147,9 +147,9 @@ function judge(test: vscode.TestItem, result: ScenarioResult, job: Job): void {
   const location = new vscode.Location(test.uri!, atLine(result.line ?? 1));
   if (result.outcome === 'error')
     return job.errored(test, Object.assign(messageFor(describeProblem(result.problem)), { location }));
-  const { message, expected, actual, output } = result.failure;
+  const { message, expected, actual } = result.failure;
   // The editor shows a diff in place of the message, so the whole story goes to the output too.
-  job.log(withOutput(message, output), test);
+  job.log(message, test);
   const diff = Object.assign(messageFor(message), {
     location,
     expectedOutput: expected,

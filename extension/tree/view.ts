@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { countOf } from '../../webview/wording.ts';
+import { countOf } from '../../gateway/core/wording.ts';
 import type { Projects } from '../projects.ts';
 import { itemFor } from './items.ts';
 import { LiveTree } from './live-tree.ts';

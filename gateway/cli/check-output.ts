@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeProblem, type Problem } from '../core/errors.ts';
+import { printable } from '../core/wording.ts';
 import type { CheckEvent, DrillResult, Subject } from '../testing/check/report.ts';
-import { describeFinding, paint, printable, resultLine, tally } from '../testing/check/wording.ts';
+import { describeFinding, paint, resultLine, tally } from '../testing/check/wording.ts';
 import { writeJUnit, type JUnitCase } from '../testing/junit.ts';
 
 const titleOf = ({ bot, platform }: Subject) => `${bot} on ${platform}`;

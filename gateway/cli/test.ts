@@ -4,11 +4,11 @@ import { Option, type Command } from 'commander';
 import prettyMs from 'pretty-ms';
 import { describeProblem, fail } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
+import { printable } from '../core/wording.ts';
 import { writeJUnit, type JUnitCase } from '../testing/junit.ts';
 import { findScenarios } from '../testing/scenarios/files.ts';
 import type { ScenarioMessage, ScenarioResult } from '../testing/scenarios/report.ts';
 import { runFile } from '../testing/scenarios/run-file.ts';
-import { printable } from '../testing/scenarios/wording.ts';
 import { exit, EXIT, stopSignal } from './exit.ts';
 import { debugOfParent, tellParent } from './parent.ts';
 
@@ -53,12 +53,12 @@ async function test(given: string[], { junit, bot, platform }: TestOptions): Pro
     fail('scenario_invalid', `No scenario is ${wanted}.`, 'Check --bot and --platform.');
   }
 
-  const countOf = (wanted: string) => results.filter(({ outcome }) => outcome === wanted).length;
-  const tallies = Object.entries(TALLIES).filter(([outcome]) => countOf(outcome) > 0);
-  console.log(`\n${tallies.map(([outcome, words]) => `${countOf(outcome)} ${words}`).join(', ')}`);
+  const howMany = (wanted: string) => results.filter(({ outcome }) => outcome === wanted).length;
+  const tallies = Object.entries(TALLIES).filter(([outcome]) => howMany(outcome) > 0);
+  console.log(`\n${tallies.map(([outcome, words]) => `${howMany(outcome)} ${words}`).join(', ')}`);
   if (junit) writeJUnit(junit, results.map(junitCaseOf));
   await told;
-  await exit(countOf('error') > 0 ? EXIT.couldNotRun : countOf('failed') > 0 ? EXIT.failed : EXIT.fine);
+  await exit(howMany('error') > 0 ? EXIT.couldNotRun : howMany('failed') > 0 ? EXIT.failed : EXIT.fine);
 }
 
 const nameOf = ({ title, platform }: ScenarioResult) => (platform ? `${title} (${platform})` : title);

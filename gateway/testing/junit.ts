@@ -1,5 +1,6 @@
 import reports from 'junit-report-builder';
 import { messageOf, refuse } from '../core/errors.ts';
+import { speltOut } from '../core/wording.ts';
 
 export interface JUnitCase {
   /** Cases with the same suite are reported together. */
@@ -17,8 +18,7 @@ export interface JUnitCase {
 
 /** XML 1.0 cannot hold these at all, so they are spelt out. */
 const NOT_XML = /[^\t\n\r\u0020-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/gu;
-const clean = (text: string) =>
-  text.replace(NOT_XML, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+const clean = (text: string) => text.replace(NOT_XML, speltOut);
 
 /** Writes a JUnit report, and any folder that it needs. */
 export function writeJUnit(path: string, cases: JUnitCase[]): void {

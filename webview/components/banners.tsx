@@ -2,11 +2,10 @@ import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { BotInfo } from '../../gateway/api/schemas.ts';
 import type { Problem } from '../../gateway/core/errors.ts';
+import { countOf } from '../../gateway/core/wording.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { OUTAGE_LENGTHS } from '../presets.ts';
-import { countOf } from '../wording.ts';
-
-const OTHER = 'other';
+import { DURATION_OPTIONS, OTHER } from './duration-options.ts';
+import { Select } from './select.tsx';
 
 export function Banners({ chat }: { chat: ChatModel }) {
   const { gatewayProblem, loadProblem, actionProblem, bot } = chat.state;
@@ -109,18 +108,12 @@ function OutageBanner({ chat, name }: { chat: ChatModel; name: string }) {
         {waiting > 0 ? `${countOf(waiting, 'message')} waiting.` : 'What you send will wait for it.'}
       </p>
       <div class="actions">
-        <label>
-          Time that passes
-          <select value={choice} onChange={(event) => setChoice(event.currentTarget.value)}>
-            <option value="">None</option>
-            {OUTAGE_LENGTHS.map(({ by, label }) => (
-              <option key={by} value={by}>
-                {label}
-              </option>
-            ))}
-            <option value={OTHER}>Other…</option>
-          </select>
-        </label>
+        <Select
+          label="Time that passes"
+          value={choice}
+          options={[['', 'None'], ...DURATION_OPTIONS]}
+          onPick={setChoice}
+        />
         {choice === OTHER && (
           <input
             aria-label="Duration"

@@ -2,13 +2,12 @@ import { useState } from 'preact/hooks';
 import { clearFaults } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { faultsInPlay } from '../chat-state.ts';
-import { FAULT_PRESETS, OUTAGE_LENGTHS } from '../presets.ts';
+import { FAULT_PRESETS } from '../presets.ts';
 import { focusComposer } from './composer.tsx';
+import { DURATION_OPTIONS, OTHER } from './duration-options.ts';
 import { FormDialog } from './form-dialog.tsx';
 import { Menu, MenuItem } from './menu.tsx';
 import { Select } from './select.tsx';
-
-const OTHER = 'other';
 
 interface DialogProps {
   chat: ChatModel;
@@ -88,12 +87,7 @@ function TimeDialog({ chat, onClose }: DialogProps) {
     chat.host.client('advanceClock', { by: choice === OTHER ? (fields.get('by') as string) : choice });
   return (
     <FormDialog title="Advance time" verb="Advance" onSubmit={advance} onClose={onClose}>
-      <Select
-        label="By"
-        value={choice}
-        options={[...OUTAGE_LENGTHS.map(({ by, label }): [string, string] => [by, label]), [OTHER, 'Other…']]}
-        onPick={setChoice}
-      />
+      <Select label="By" value={choice} options={DURATION_OPTIONS} onPick={setChoice} />
       {choice === OTHER && (
         <label>
           Duration <input name="by" placeholder="90m" required />

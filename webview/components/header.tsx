@@ -1,9 +1,10 @@
 import { useState } from 'preact/hooks';
 import { isPresent } from '../../gateway/core/membership.ts';
+import { countOf } from '../../gateway/core/wording.ts';
 import { setBlocked } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { nameOf } from '../chat-state.ts';
-import { BOT_STATE_NAMES, countOf, PLATFORM_NAMES } from '../wording.ts';
+import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../wording.ts';
 import { BreakMenu } from './break-menu.tsx';
 import { focusComposer } from './composer.tsx';
 import { Confirm } from './confirm.tsx';

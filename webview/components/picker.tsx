@@ -1,9 +1,10 @@
 import { useState } from 'preact/hooks';
 import type { Overview } from '../../gateway/api/overview.ts';
+import { countOf } from '../../gateway/core/wording.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { targetKey, targetOf, type ChatTarget } from '../chat-target.ts';
 import { excerptOf } from '../excerpt.ts';
-import { countOf, PLATFORM_NAMES } from '../wording.ts';
+import { PLATFORM_NAMES } from '../wording.ts';
 import { NewGroup } from './new-group.tsx';
 import { Select, type Option } from './select.tsx';
 

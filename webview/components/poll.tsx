@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
 import type { Poll } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
+import { countOf } from '../../gateway/core/wording.ts';
 import { vote } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { actorOf, nameOf } from '../chat-state.ts';
-import { countOf } from '../wording.ts';
 
 export function PollCard({ chat, message, poll }: { chat?: ChatModel; message: Message; poll: Poll }) {
   const { question, options, allowsMultiple, allowsRevoting, isAnonymous, correct, explanation } = poll;

@@ -2,9 +2,10 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { ENV_PLACEHOLDER, type BotConfig } from '../../config/schema.ts';
-import { fail, messageOf, refuse } from '../../core/errors.ts';
+import { fail, refuse } from '../../core/errors.ts';
 import { maskTokens } from '../../core/secrets.ts';
 import { isTombstone } from '../stores/chat-sdk.ts';
+import { reasonOf } from '../stores/guarded.ts';
 import { MAX_TRANSCRIPTS, parseOrNull, type ReadLists, type StoredList } from './lists.ts';
 import { KeptEntry, type KeptTranscript, type KeptTranscripts } from './schema.ts';
 
@@ -22,7 +23,7 @@ export async function readKeptTranscripts(
   const { lists, isCutShort } = await readLists(url, store.prefix).catch((error: unknown) =>
     fail(
       'store_unavailable',
-      `Could not read ${place}: ${withoutSecrets(messageOf(error), url).replace(/\.$/, '')}.`,
+      `Could not read ${place}: ${withoutSecrets(reasonOf(error), url)}.`,
       `Check that it is running, and the "store" of ${name}.`,
     ),
   );

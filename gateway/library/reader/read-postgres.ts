@@ -60,8 +60,6 @@ export const readPostgres: ReadLists = async (url, prefix) => {
       isCutShort ||= rows.length > MAX_TRANSCRIPTS;
     }
     return { lists, isCutShort };
-  } catch (error) {
-    throw error instanceof AggregateError ? error.errors[0] : error;
   } finally {
     void client.end();
   }

@@ -26,7 +26,7 @@ export const readRedis: ReadLists = async (url, prefix) => {
   });
   // A command fails with "Connection is closed". The reason comes as an event.
   let reason: unknown;
-  redis.on('error', (error) => (reason ??= error instanceof AggregateError ? error.errors[0] : error));
+  redis.on('error', (error) => (reason ??= error));
   const starts = [
     ['threadlab', `${prefix ?? DEFAULT_PREFIX}:transcript:`],
     ['chat-sdk', `${prefix ?? CHAT_SDK_PREFIX}:list:${LIST_PREFIX}`],

@@ -29,13 +29,15 @@ export function guarded<Target extends object>(
   });
 }
 
+/** Without its full stop. A refused connection to a name with two addresses has no message of its own. */
+export const reasonOf = (error: unknown) =>
+  messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/\.$/, '');
+
 function unavailable(name: string, cause: unknown): Error {
   if (cause instanceof ThreadlabError) return cause;
-  // A refused connection to a name with two addresses has no message of its own.
-  const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
   const error = new ThreadlabError({
     code: 'store_unavailable',
-    message: `${name} is unavailable: ${reason.replace(/\.$/, '')}.`,
+    message: `${name} is unavailable: ${reasonOf(cause)}.`,
     fix: 'Check that it is running, and that this client may connect to it.',
   });
   return Object.assign(error, { isTransient: true });

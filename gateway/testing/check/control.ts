@@ -1,8 +1,9 @@
 import prettyMs from 'pretty-ms';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { ThreadlabError } from '../../core/errors.ts';
+import { countOf } from '../../core/wording.ts';
 import { requireAnswer, settle } from './answers.ts';
-import { counted, quoted } from './drill.ts';
+import { quoted } from './drill.ts';
 import { floodOutcome, floods } from './drills/self-echo.ts';
 import type { Chat, Exchange } from './exchange.ts';
 import { BotDeaf, BotExited, type Outcome } from './outcome.ts';
@@ -113,6 +114,6 @@ export async function runControl(stage: Stage, reset: () => Promise<void>): Prom
       `${bot.name} answered ${quoted(stage.probeText)} once, and not a second time.`,
     );
   }
-  const parts = counted(habits.parts(false).most, 'message');
+  const parts = countOf(habits.parts(false).most, 'message');
   return `${quoted(stage.probeText)} is answered with ${parts} in ${prettyMs(Math.max(1, habits.slowestMs))}.`;
 }

@@ -1,3 +1,4 @@
+import { shortened } from '../../core/wording.ts';
 import type { Advice } from './report.ts';
 import type { Stage } from './stage.ts';
 
@@ -12,12 +13,5 @@ export interface Drill {
   looksForCrashLoop?: boolean;
 }
 
-export function shortened(text: string, maxLength: number): string {
-  const characters = [...text];
-  return characters.length > maxLength ? `${characters.slice(0, maxLength).join('')}…` : text;
-}
-
 /** Text from a user or a bot, on one line of a report. */
 export const quoted = (text: string, maxLength = 60) => JSON.stringify(shortened(text, maxLength));
-
-export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;

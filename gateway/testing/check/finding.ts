@@ -1,8 +1,8 @@
 import { withoutFrames } from '../../bots/diagnosis.ts';
 import type { DrillId } from '../../config/drill-ids.ts';
+import { shortened } from '../../core/wording.ts';
 import { renderScenario } from '../scenarios/render.ts';
 import type { Scenario } from '../scenarios/steps.ts';
-import { shortened } from './drill.ts';
 import { DRILLS } from './drills/index.ts';
 import type { Outcome } from './outcome.ts';
 import type { Conversation, Finding } from './report.ts';

@@ -1,11 +1,9 @@
 import { styleText } from 'node:util';
+import { printable } from '../../core/wording.ts';
 import type { DrillResult, Finding, Verdict } from './report.ts';
 
 const COLOURS = { pass: 'green', warn: 'yellow', fail: 'red', skipped: 'dim' } as const;
 const ID_WIDTH = 'crash-mid-turn'.length;
-
-/** What a bot said or printed must not drive the terminal. */
-export const printable = (text: string) => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 
 export const paint = (verdict: Verdict, text: string, stream: NodeJS.WriteStream) =>
   styleText(COLOURS[verdict], text, { stream });

@@ -1,4 +1,5 @@
 import { Document, isScalar, visit } from 'yaml';
+import { speltOut } from '../../core/wording.ts';
 import { plainFields } from './patterns.ts';
 import { mainFieldOf, type Scenario, type Step } from './steps.ts';
 
@@ -33,7 +34,7 @@ export function renderScenario({ title, bot, platforms, users, steps, ...rest }:
   });
   return document
     .toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true })
-    .replace(UNSEEN, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    .replace(UNSEEN, speltOut);
 }
 
 const isSteps = (pair: unknown) => String((pair as { key: unknown }).key) === 'steps';

@@ -3,13 +3,11 @@ import type { PlatformName } from './steps.ts';
 
 /** Why a step did not pass. */
 export interface StepFailure {
-  /** The whole story, for a person. */
+  /** The whole story, for a person, with the bot's last lines. */
   message: string;
   /** For a diff. */
   expected: string;
   actual: string;
-  /** The bot's last lines. */
-  output: string[];
 }
 
 /** One file on one platform. Without a platform, the file could not be read or has no bot. */

@@ -1,5 +1,6 @@
 import type { Problem } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
+import { printable } from '../../core/wording.ts';
 import { openThrowaway, requireNotRunning, type Throwaway } from '../throwaway.ts';
 import { CHAT_ACTIONS, type ChatAction } from './chat-actions.ts';
 import type { ChatLog } from './chat-log.ts';
@@ -9,7 +10,6 @@ import type { StepFailure } from './report.ts';
 import { STAGE_ACTIONS, type StageAction } from './stage-actions.ts';
 import { Stage, Unmet, type StageOptions } from './stage.ts';
 import { ASIDES, type Step, type Verb, type Where } from './steps.ts';
-import { printable } from './wording.ts';
 
 const SHOWN_OUTPUT_LINES = 15;
 
@@ -152,6 +152,6 @@ export class Run {
         output.map((line) => `| ${line}`),
       ),
     ];
-    return { message: printable(lines.join('\n')), expected, actual, output };
+    return { message: printable(lines.join('\n')), expected, actual };
   }
 }

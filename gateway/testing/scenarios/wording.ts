@@ -1,17 +1,13 @@
 import { describeMessage } from '../../core/message-text.ts';
 import type { Message } from '../../core/message.ts';
+import { shortened } from '../../core/wording.ts';
 import type { Output } from './chat-log.ts';
 import { isPattern } from './patterns.ts';
 import type { Counts, Expect } from './steps.ts';
 
 const SHOWN_LENGTH = 300;
 
-/** Nothing that a user or a bot wrote may steer a terminal. */
-export const printable = (text: string) =>
-  text.replace(/[^\P{Cc}\n\t]/gu, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
-export const quote = (text: string) =>
-  JSON.stringify(text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text);
+export const quote = (text: string) => JSON.stringify(shortened(text, SHOWN_LENGTH));
 
 export const labelsOf = ({ buttons = [] }: Message) => buttons.flat().map(({ text }) => text);
 

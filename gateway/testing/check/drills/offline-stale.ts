@@ -1,5 +1,6 @@
+import { countOf } from '../../../core/wording.ts';
 import { catchUp, settle } from '../answers.ts';
-import { counted, type Drill } from '../drill.ts';
+import type { Drill } from '../drill.ts';
 import { skip, warn } from '../outcome.ts';
 
 const BACKLOG = 5;
@@ -22,7 +23,7 @@ export const offlineStale: Drill = {
 
     // One answer and a word of apology are fine.
     const atMost = Math.max(habits.parts(false).most + 1, (BACKLOG - 1) * habits.parts(true).least - 1);
-    const replies = counted(last.replies.length, 'message');
+    const replies = countOf(last.replies.length, 'message');
     if (last.replies.length <= atMost)
       return `A backlog of ${BACKLOG} messages, 8 hours old, drew ${replies}.`;
     return warn(

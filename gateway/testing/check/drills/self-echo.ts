@@ -1,5 +1,6 @@
+import { countOf } from '../../../core/wording.ts';
 import { catchUp, requireAnswer, settle } from '../answers.ts';
-import { counted, quoted, type Drill } from '../drill.ts';
+import { quoted, type Drill } from '../drill.ts';
 import type { Exchange } from '../exchange.ts';
 import { condemn, skip, type Outcome } from '../outcome.ts';
 import type { Stage } from '../stage.ts';
@@ -22,7 +23,7 @@ export async function floods({ watch, habits }: Stage, { replies, sentAt }: Exch
 
 export const floodOutcome = ({ name, text, replies, chat }: Exchange): Outcome => ({
   verdict: 'fail',
-  reason: `${name} sent ${quoted(text)} once, and the bot never stopped: it was killed after ${counted(replies.length, 'message')}.`,
+  reason: `${name} sent ${quoted(text)} once, and the bot never stopped: it was killed after ${countOf(replies.length, 'message')}.`,
   expectation: { do: 'expect', as: chat.person.key, atMost: FLOOD },
 });
 

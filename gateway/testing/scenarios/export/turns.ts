@@ -43,7 +43,7 @@ export function batchesOf(turns: Turn[]): Map<Turn, Batch> {
   return batches;
 }
 
-const countOf = (answers: Answer[]) => new Set(answers.map(({ message }) => message.id)).size;
+const messageCountOf = (answers: Answer[]) => new Set(answers.map(({ message }) => message.id)).size;
 
 /** Each thing that a user does is taken to be owed one message. */
 function* aheadOfAnswers(turns: Turn[]): Generator<Turn> {
@@ -57,7 +57,7 @@ function* aheadOfAnswers(turns: Turn[]): Generator<Turn> {
     if (answers.length === 0) continue;
     if (isAhead) yield turn;
     isAhead = false;
-    owedSince.splice(-countOf(answers));
+    owedSince.splice(-messageCountOf(answers));
   }
 }
 
@@ -68,7 +68,7 @@ function* amidAnswers(turns: Turn[]): Generator<Turn> {
   for (let index = answered.length - 1; index > 0; index--) {
     const { answers } = answered[index]!;
     const isClose = answers[0]!.at - answered[index - 1]!.answers.at(-1)!.at < ONE_ANSWER_MS;
-    hasSurplus = isClose && (hasSurplus || countOf(answers) > 1);
+    hasSurplus = isClose && (hasSurplus || messageCountOf(answers) > 1);
     if (hasSurplus) yield answered[index]!;
   }
 }
