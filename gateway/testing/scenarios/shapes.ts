@@ -113,8 +113,8 @@ export const STEP_SHAPES = {
   }),
   vote: step('A user votes in a poll.', { options: z.array(Text), message, ...where }),
   redeliver: step('The bot gets a message again, by default the last.', { message, ...where }),
-  block: step('A user blocks the bot.', { as }),
-  unblock: step('A user unblocks the bot.', { as }),
+  block: step('A user blocks the bot.', where),
+  unblock: step('A user unblocks the bot.', where),
   addressing: step('A WhatsApp bot sees the user by phone number or by LID.', {
     by: z.enum(ADDRESSINGS),
     ...where,

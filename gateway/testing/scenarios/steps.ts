@@ -138,8 +138,8 @@ export interface StepFields {
   vote: Where & { options: string[]; message?: MessageRef };
   /** By default, the user's last message. */
   redeliver: Where & { message?: MessageRef };
-  block: { as?: string };
-  unblock: { as?: string };
+  block: Where;
+  unblock: Where;
   addressing: Where & { by: 'pn' | 'lid' };
   reset: Where & { keepHistory?: boolean };
   'new chat': {

@@ -160,6 +160,15 @@ describe('an exported chat passes', function () {
     }
   });
 
+  it('with a block in a chat that the user came back to', async () => {
+    const gateway = await serve(makeHandlerWorkspace('export default (turn) => turn.reply("ok")'));
+    const ids = [await gateway.mint(), await gateway.mint('ada', 'shop', 'whatsapp')];
+    for (const id of ids) await chat(gateway, [id], [['say', 0]], ['hi']);
+    for (const blocked of [true, false]) await gateway.call('setBlocked', { id: ids[0], blocked });
+    await chat(gateway, [ids[0]], [['say', 0]], ['again']);
+    assert.match(await replay(gateway, ids[0]), /- block:\s+in: chat 1/);
+  });
+
   it('from the command, with no gateway running, and fails once the bot changes', async () => {
     const gateway = await serve(
       makeHandlerWorkspace('export default (turn) => turn.reply("Ticket #" + process.pid)'),
