@@ -143,7 +143,11 @@ async function scenariosOf(folder: string): Promise<string[]> {
 const fileOf = ({ uri }: vscode.TestItem) => uri!.fsPath;
 
 function judge(test: vscode.TestItem, result: ScenarioResult, job: Job): void {
-  if (result.outcome === 'passed') return job.passed(test, result.durationMs);
+  if (result.outcome === 'passed') {
+    for (const { line, message } of result.notes)
+      job.log(`${basename(result.file)}:${line}: ${message}`, test);
+    return job.passed(test, result.durationMs);
+  }
   const location = new vscode.Location(test.uri!, atLine(result.line ?? 1));
   if (result.outcome === 'error')
     return job.errored(test, Object.assign(messageFor(describeProblem(result.problem)), { location }));

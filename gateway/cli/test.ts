@@ -64,9 +64,11 @@ async function test(given: string[], { junit, bot, platform }: TestOptions): Pro
 const nameOf = ({ title, platform }: ScenarioResult) => (platform ? `${title} (${platform})` : title);
 
 function detailsOf(result: ScenarioResult): string | undefined {
-  if (result.outcome === 'passed') return undefined;
-  const place = `${relative('.', result.file)}${result.line ? `:${result.line}` : ''}`;
-  return `${place}: ${result.outcome === 'failed' ? result.failure.message : describeProblem(result.problem)}`;
+  const at = (line: number | undefined, text: string) =>
+    `${relative('.', result.file)}${line ? `:${line}` : ''}: ${text}`;
+  if (result.outcome === 'failed') return at(result.line, result.failure.message);
+  if (result.outcome === 'error') return at(result.line, describeProblem(result.problem));
+  return result.notes.map(({ line, message }) => at(line, message)).join('\n') || undefined;
 }
 
 function describeResult(result: ScenarioResult): string {

@@ -21,8 +21,8 @@ const idsOf = (outputs: Output[]) => new Set(outputs.flatMap(({ message }) => me
 export class ChatLog {
   /** Both sides, as they are now. */
   readonly messages = new Map<number, Message>();
-  /** In real time, by message id. */
-  readonly sentAt = new Map<number, number>();
+  /** When each version of a message came, in real time. */
+  readonly seenAt = new WeakMap<Message, number>();
   keyboard?: Keyboard;
   /** A user has acted, and nothing has been expected since. */
   isAwaiting = false;
@@ -40,7 +40,7 @@ export class ChatLog {
     const message = structuredClone(given);
     const old = this.messages.get(message.id);
     this.messages.set(message.id, message);
-    if (!old) this.sentAt.set(message.id, performance.now());
+    this.seenAt.set(message, performance.now());
     if (isFromBot(message) && !(old && isDeepStrictEqual(lookOf(old), lookOf(message))))
       this.all.push({ message });
   }

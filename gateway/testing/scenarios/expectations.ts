@@ -141,8 +141,8 @@ async function requireNext(
   throw new Unmet(`Expected ${expected} ${subject.place}, but ${why}`, isPlain ? text : expected, actual);
 }
 
-function requireLate({ actedAt }: Stage, notBefore: string, message: Message, { sentAt }: ChatLog): void {
-  const elapsedMs = Math.max(0, sentAt.get(message.id)! - actedAt);
+function requireLate({ actedAt }: Stage, notBefore: string, message: Message, { seenAt }: ChatLog): void {
+  const elapsedMs = Math.max(0, seenAt.get(message)! - actedAt);
   if (elapsedMs >= parseDuration(notBefore)!) return;
   const [expected, actual] = [`no sooner than ${notBefore}`, `after ${prettyMs(elapsedMs)}`];
   throw new Unmet(`Expected ${quote(message.text)} ${expected}, but it came ${actual}.`, expected, actual);
@@ -169,7 +169,14 @@ export const EXPECTATIONS: {
     let found: Output[] = [];
     if (hasCounts(step)) found = await requireCount(stage, step, subject);
     else if (hasTests(step) || step.notBefore) found = await requireNext(stage, step, log, subject);
-    if (step.notBefore && found[0]?.message) requireLate(stage, step.notBefore, found[0].message, log);
+    const met = found[0]?.message;
+    if (step.notBefore && met) {
+      // A message that was edited is as early as its first version that passes.
+      const first = log
+        .outputs(step.early)
+        .find((output) => output.message?.id === met.id && subject.passes(output));
+      requireLate(stage, step.notBefore, first?.message ?? met, log);
+    }
     await requireAbsent(stage, step, subject);
     if (hasCounts(step))
       log.onCounted(step.atLeast && step.atMost === undefined ? found[step.atLeast - 1] : undefined);

@@ -18,7 +18,8 @@ export interface ScenarioId {
 }
 
 export type Outcome =
-  | { outcome: 'passed' }
+  /** `notes`: what a pass does not show. */
+  | { outcome: 'passed'; notes: { line: number; message: string }[] }
   | { outcome: 'failed'; line: number; failure: StepFailure }
   /** It could not be run. */
   | { outcome: 'error'; line?: number; problem: Problem };

@@ -6,6 +6,8 @@ import type { Outcome, ScenarioId, ScenarioMessage, ScenarioResult } from './rep
 import { Run, StepError, type RunOptions } from './run.ts';
 import type { PlatformName, Scenario } from './steps.ts';
 
+const IDLE_FAULT = 'This fault hit no call, so it tested nothing.';
+
 export interface FileOptions extends Pick<RunOptions, 'assetFolder' | 'debug' | 'signal'> {
   /** The workspace of a file that has no config above it. */
   cwd: string;
@@ -84,7 +86,8 @@ async function runOn(
       await run.perform(step);
     }
     await run.finish();
-    return { outcome: 'passed' };
+    const notes = run.idleFaults.map((step) => ({ line: lines[steps.indexOf(step)]!, message: IDLE_FAULT }));
+    return { outcome: 'passed', notes };
   } catch (error) {
     if (error instanceof StepError) return { outcome: 'failed', line: line!, failure: error.failure };
     return { outcome: 'error', line, problem: problemOf(error) };

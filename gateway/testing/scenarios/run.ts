@@ -71,6 +71,12 @@ export class Run {
     return this.reporting(this.letCatchUp());
   }
 
+  /** The `fault` steps that have hit no call. */
+  get idleFaults(): Step[] {
+    const { clearedIdle, watch, faultSteps } = this.stage;
+    return [...clearedIdle, ...watch.idleFaults].flatMap((id) => faultSteps.get(id) ?? []);
+  }
+
   readonly close = (): Promise<void> => {
     this.stage.options.signal?.removeEventListener('abort', this.close);
     return this.gateway.close();

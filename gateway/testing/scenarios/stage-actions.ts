@@ -54,7 +54,11 @@ export const STAGE_ACTIONS: { [Name in StageAction]: (stage: Stage, step: Step<N
           ? { platform: stage.options.platform }
           : { threadId: (await stage.chatOf({ as, in: group })).id };
       stage.watch.wasRefused = false;
-      await stage.client('addFault', FaultInput.parse({ bot: stage.bot, ...scope, ...fault }));
+      const { id } = await stage.client('addFault', FaultInput.parse({ bot: stage.bot, ...scope, ...fault }));
+      stage.faultSteps.set(id, step);
     },
-    'clear faults': ({ client }, { held }) => client('clearFaults', { held }),
+    'clear faults'({ client, watch, clearedIdle }, { held }) {
+      clearedIdle.push(...watch.idleFaults);
+      return client('clearFaults', { held });
+    },
   };

@@ -6,7 +6,7 @@ import { parseDuration } from '../../core/duration.ts';
 import { fail } from '../../core/errors.ts';
 import type { Cast } from './cast.ts';
 import { ChatLog } from './chat-log.ts';
-import type { Patience, PlatformName, Where } from './steps.ts';
+import type { Patience, PlatformName, Step, Where } from './steps.ts';
 import { Story } from './story.ts';
 import { BotWatch, type Ending, type Wait } from './watch.ts';
 
@@ -47,6 +47,10 @@ export class Stage {
   readonly watch: BotWatch;
   readonly story = new Story((threadId) => this.chats.get(threadId)?.name ?? 'another chat');
   readonly logs = new Map<string, ChatLog>();
+  /** The step behind each fault, by the fault's id. */
+  readonly faultSteps = new Map<number, Step>();
+  /** The ids of the faults that were cleared before they had hit a call. */
+  readonly clearedIdle: number[] = [];
   /** The chat of the last action. */
   current?: Chat;
   /** When the last action began, in real time. */

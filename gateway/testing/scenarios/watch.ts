@@ -54,6 +54,11 @@ export class BotWatch {
     this.wake?.();
   }
 
+  /** The ids of those that are still set and have hit no call. A bot that keeps to flood limits is never hit. */
+  get idleFaults(): number[] {
+    return this.faults.filter(({ kind, hits }) => hits === 0 && kind !== 'flood-limits').map(({ id }) => id);
+  }
+
   private isHolding(kind: 'hold' | 'delay'): boolean {
     return this.faults.some((fault) => fault.kind === kind && fault.held > 0);
   }

@@ -147,6 +147,12 @@ describe('the steps, with a grammY bot', () => {
     await lab.expectSilence({ timeout: '1ms' });
   });
 
+  it('times an edit by when it was made', async () => {
+    await lab.say('/think');
+    await lab.expect('at last', { notBefore: '250ms' });
+    await lab.expect('at last', { notBefore: '250ms', count: 1 });
+  });
+
   it('fails at once, with the output, when the bot crashes', async () => {
     await lab.say('/crash');
     await unmet(lab.expect('bye', { timeout: '1h' }), /but shop exited with code 3[^]*\| Out of cheese/);
