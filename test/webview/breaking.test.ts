@@ -85,6 +85,16 @@ describe('breaking things from the chat', () => {
     assert.equal(days[1], 'Today');
   });
 
+  it('ends an outage after a duration that is typed', async () => {
+    const gateway = await serve(makeHandlerWorkspace('export default (turn) => turn.reply("back")'));
+    const { page, chat } = await openInBrowser(gateway);
+    await page.getByLabel('Time that passes').selectOption('Other…');
+    await page.getByLabel('Duration').fill('90m');
+    await chat.button('Start bot').click();
+    await chat.sees('Clock +1h 30m');
+    await page.getByLabel('Time that passes').waitFor({ state: 'detached' });
+  });
+
   it('redelivers a message, and shows the calls behind it', async () => {
     const { page, chat } = await openScene(echo);
     await chat.send('say one');
