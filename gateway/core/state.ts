@@ -1,3 +1,4 @@
+import { ByInbox } from './by-inbox.ts';
 import type { Change, Snapshot } from './changes.ts';
 import type { Message } from './message.ts';
 import type { Inbox, Marker, Thread } from './model.ts';
@@ -8,9 +9,6 @@ interface Queue extends Inbox {
   /** By `seq`, oldest first. */
   pending: Map<number, Delivery>;
 }
-
-const inboxKey = ({ bot, platform }: Inbox) => `${platform}/${bot}`;
-const chatKey = (inbox: Inbox, account: string) => `${account}/${inboxKey(inbox)}`;
 
 /** The whole record, indexed in memory. It changes only through `apply`, so a journal can replay it. */
 export class State {
@@ -24,8 +22,9 @@ export class State {
   readonly settings = new Map<string, unknown>();
   private readonly messages = new Map<number, Message>();
   private readonly histories = new Map<string, Message[]>();
-  private readonly queues = new Map<string, Queue>();
-  private readonly currentThreads = new Map<string, Thread>();
+  private readonly queues = new ByInbox<Queue>();
+  /** By account. */
+  private readonly currentThreads = new ByInbox<Map<string, Thread>>();
 
   static restore(snapshot: Snapshot): State {
     const state = new State();
@@ -36,7 +35,7 @@ export class State {
     for (const id of snapshot.currentThreadIds) state.makeCurrent(state.thread(id));
     state.markers = snapshot.markers;
     for (const { pending, ...queue } of snapshot.queues) {
-      state.queues.set(inboxKey(queue), { ...queue, pending: new Map() });
+      state.queues.set(queue, { ...queue, pending: new Map() });
       for (const delivery of pending) state.apply({ type: 'enqueue', inbox: queue, delivery });
     }
     for (const transcript of snapshot.transcripts) state.transcripts.set(transcript.userKey, transcript);
@@ -53,9 +52,11 @@ export class State {
       lastMessageId: this.lastMessageId,
       lastMarkerId: this.lastMarkerId,
       threads: [...this.threads.values()].map((thread) => ({ ...thread, messages: this.history(thread.id) })),
-      currentThreadIds: [...new Set(this.currentThreads.values())].map((thread) => thread.id),
+      currentThreadIds: this.currentThreads
+        .values()
+        .flatMap((threads) => Array.from(threads.values(), ({ id }) => id)),
       markers: this.markers,
-      queues: [...this.queues.values()].map((queue) => ({ ...queue, pending: [...queue.pending.values()] })),
+      queues: this.queues.values().map((queue) => ({ ...queue, pending: [...queue.pending.values()] })),
       transcripts: [...this.transcripts.values()],
       settings: [...this.settings].map(([key, value]) => ({ key, value })),
     };
@@ -63,7 +64,8 @@ export class State {
 
   /** Throws if the changes refer to something that is gone, as late work can after an erasure. */
   check(changes: Change[]): void {
-    const added = new Set<unknown>(changes.map((change) => change.type === 'message' && change.message.id));
+    const added = new Set<unknown>();
+    for (const change of changes) if (change.type === 'message') added.add(change.message.id);
     for (const change of changes) {
       if (change.type === 'thread') added.add(change.thread.id);
       if (change.type === 'amend-thread') this.thread(change.id);
@@ -98,12 +100,12 @@ export class State {
         break;
       case 'enqueue': {
         const { inbox, delivery } = change;
-        const queue = this.queue(inbox) ?? { ...inbox, lastSeq: 0, pending: new Map() };
         this.thread(delivery.threadId);
         if ('messageId' in delivery.event) this.message(delivery.event.messageId);
+        const queue =
+          this.queue(inbox) ?? this.queues.set(inbox, { ...inbox, lastSeq: 0, pending: new Map() });
         queue.pending.set(delivery.seq, delivery);
         queue.lastSeq = Math.max(queue.lastSeq, delivery.seq);
-        this.queues.set(inboxKey(inbox), queue);
         break;
       }
       case 'dequeue':
@@ -119,7 +121,9 @@ export class State {
         const { entry, at, keep, expiresAt } = change;
         const old = this.transcripts.get(entry.userKey);
         const entries = old && old.expiresAt > at ? old.entries : [];
-        entries.splice(0, entries.push(entry) - keep);
+        // Unlike `splice`, `shift` does not move the other entries.
+        if (entries.push(entry) === keep + 1) entries.shift();
+        else if (entries.length > keep) entries.splice(0, entries.length - keep);
         this.transcripts.set(entry.userKey, {
           userKey: entry.userKey,
           expiresAt,
@@ -186,12 +190,12 @@ export class State {
   }
 
   queue(inbox: Inbox): Queue | undefined {
-    return this.queues.get(inboxKey(inbox));
+    return this.queues.get(inbox);
   }
 
   /** Threads can share a pinned account; the bot's sends go to the one that the user wrote in last. */
   currentThread(inbox: Inbox, account: string): Thread | undefined {
-    return this.currentThreads.get(chatKey(inbox, account));
+    return this.currentThreads.get(inbox)?.get(account);
   }
 
   allMessages(): Iterable<Message> {
@@ -226,7 +230,8 @@ export class State {
       const file = fileOfSetting(value);
       if (file && filesBefore.has(file) && !filesLeft.has(file)) this.settings.delete(key);
     }
-    for (const [key, { id }] of this.currentThreads) if (threadIds.has(id)) this.currentThreads.delete(key);
+    for (const threads of this.currentThreads.values())
+      for (const { id, account } of threads.values()) if (threadIds.has(id)) threads.delete(account);
     for (const { pending } of this.queues.values()) {
       for (const { seq, threadId, event } of pending.values()) {
         const isTheirs =
@@ -245,7 +250,8 @@ export class State {
   }
 
   private makeCurrent(thread: Thread): void {
-    this.currentThreads.set(chatKey(thread, thread.account), thread);
+    const threads = this.currentThreads.get(thread) ?? this.currentThreads.set(thread, new Map());
+    threads.set(thread.account, thread);
   }
 }
 

@@ -4,6 +4,7 @@ import type { Deliveries } from './deliveries.ts';
 import { fail, refuse } from './errors.ts';
 import type { Group } from './group.ts';
 import type { Ledger } from './ledger.ts';
+import { putFields, type Fields } from './message-fields.ts';
 import { labelOf } from './message-text.ts';
 import type { Message } from './message.ts';
 import type { Inbox, Platform, Thread } from './model.ts';
@@ -12,7 +13,6 @@ import { maskTokens } from './secrets.ts';
 import type { Transcripts } from './transcripts.ts';
 
 export type Draft = Omit<Message, 'id' | 'threadId' | 'role' | 'timestamp' | 'delivery'>;
-type Fields = Partial<Omit<Message, 'id' | 'threadId'>>;
 
 /** Who is who, as the core's owner sees it. */
 export interface Directory {
@@ -81,7 +81,7 @@ export class Threads {
     const userKey = this.directory.hasHandler(thread.bot)
       ? undefined
       : this.directory.userKeyOf(draft.user ?? thread.user);
-    return this.record(thread, this.compose(thread, 'user', { userKey, ...draft }), true);
+    return this.record(thread, this.compose(thread, 'user', draft, userKey), true);
   }
 
   /** Every send by a bot passes through here, whatever its platform. */
@@ -89,7 +89,7 @@ export class Threads {
     // In a group, only a reply is said to anyone in particular.
     const hearer = thread.group ? this.ledger.state.findMessage(draft.replyTo ?? 0)?.user : thread.user;
     const userKey = hearer === undefined ? null : this.directory.userKeyOf(hearer);
-    return this.record(thread, this.compose(thread, 'assistant', { userKey, ...draft }), false);
+    return this.record(thread, this.compose(thread, 'assistant', draft, userKey), false);
   }
 
   /** Something typed on the phone that the bot's account is on. The platform passes it on to the bot. */
@@ -117,7 +117,7 @@ export class Threads {
 
   /** Changes fields of a message. To remove one, give it an empty value: undefined is not stored. */
   amend(message: Message, fields: Fields, along: Change[] = []): void {
-    this.ledger.commit({ type: 'amend-message', id: message.id, fields: withoutTokens(fields) }, ...along);
+    this.ledger.commit({ type: 'amend-message', id: message.id, fields: putFields({}, fields) }, ...along);
   }
 
   /** The same for a change that the other side sees as an edit. Give `text` whenever the media changes. */
@@ -127,7 +127,7 @@ export class Threads {
       text === undefined
         ? {}
         : { isTextless: false, ...this.wordingOf(this.get(message.threadId), { ...message, text, media }) };
-    const edited = withoutTokens({ ...fields, ...wording, editedAt: this.ledger.now() });
+    const edited = putFields({}, { ...fields, ...wording, editedAt: this.ledger.now() });
     this.amend(message, edited, [...along, ...this.transcripts.retranscribe({ ...message, ...edited })]);
   }
 
@@ -201,20 +201,17 @@ export class Threads {
     return this.ledger.state.currentThread(inbox, account) ? this.unusedAccount(inbox) : account;
   }
 
-  private compose(thread: Thread, role: Message['role'], draft: Draft): Message {
+  private compose(thread: Thread, role: Message['role'], draft: Draft, userKey?: string | null): Message {
     const { state } = this.ledger;
     const previous = state.history(this.get(thread.id).id).at(-1)?.timestamp ?? 0;
-    return withoutTokens({
-      id: state.lastMessageId + 1,
-      threadId: thread.id,
-      role,
-      ...draft,
-      ...this.wordingOf(thread, draft),
-      platformId:
-        draft.platformId ?? rulesOf(this.platforms, thread.platform).newMessageId?.(state.lastMessageId + 1),
-      // No two are equal in a thread, so paging by date can neither skip nor repeat a message.
-      timestamp: Math.max(Math.min(draft.sentAt ?? Infinity, this.ledger.now()), previous + 1),
-    });
+    const id = state.lastMessageId + 1;
+    // No two are equal in a thread, so paging by date can neither skip nor repeat a message.
+    const timestamp = Math.max(Math.min(draft.sentAt ?? Infinity, this.ledger.now()), previous + 1);
+    const platformId = draft.platformId ?? rulesOf(this.platforms, thread.platform).newMessageId?.(id);
+    const message: Message = { id, threadId: thread.id, role, author: '', text: '', timestamp };
+    if (userKey !== undefined) message.userKey = userKey;
+    if (platformId !== undefined) message.platformId = platformId;
+    return putFields(putFields(message, draft), this.wordingOf(thread, draft));
   }
 
   /** Throws for what the platform would not carry. One with `sentAt` it has carried already. */
@@ -230,14 +227,7 @@ export class Threads {
     const rules = rulesOf(this.platforms, platform);
     const [what, limit] = media ? ['caption', rules.maxCaptionLength] : ['message', rules.maxTextLength];
     if (sentAt !== undefined || text.length <= limit || [...text].length <= limit)
-      return { text, ...(rules.findSpans && { spans: rules.findSpans(text) }) };
+      return rules.findSpans ? { text, spans: rules.findSpans(text) } : { text };
     return refuse(`A ${what} on ${platform} holds at most ${limit} characters.`, 'Send it in parts.');
   }
-}
-
-/** A token can hide in any field, such as the URL of a file on Telegram's servers. */
-function withoutTokens<Given extends Fields>(fields: Given): Given {
-  const json = JSON.stringify(fields);
-  const masked = maskTokens(json);
-  return masked === json ? JSON.parse(json) : { ...JSON.parse(masked), caveat: 'A bot token was masked.' };
 }

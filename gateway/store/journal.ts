@@ -3,13 +3,12 @@ import { z } from 'zod';
 import { Change } from '../core/changes.ts';
 import { fail } from '../core/errors.ts';
 import { damaged, unwritable } from './errors.ts';
-import { validator } from './validate.ts';
+import { validChange } from './validate.ts';
 
 const NEWLINE = 0x0a;
 
 const Entry = z.object({ seq: z.int(), changes: z.array(Change) });
 export type Entry = z.infer<typeof Entry>;
-const validEntry = validator(Entry);
 
 /** An append-only file with one line for each commit. */
 export class Journal {
@@ -54,16 +53,18 @@ export class Journal {
     if (this.isDeleted)
       fail('store_unwritable', `${this.path} was deleted while in use.`, 'Restart the gateway.');
     // A line that could not be replayed would stop every later start.
-    const line = Buffer.from(`${JSON.stringify(validEntry(entry))}\n`);
+    for (const change of entry.changes) validChange(change);
+    const line = `${JSON.stringify(entry)}\n`;
+    const length = Buffer.byteLength(line);
     try {
       // Written by position: the next line overwrites a failed one, whose remains have no newline.
-      for (let done = 0; done < line.length;) {
-        done += writeSync(this.descriptor, line, done, line.length - done, this.size + done);
-      }
+      let done = writeSync(this.descriptor, line, this.size);
+      while (done < length)
+        done += writeSync(this.descriptor, Buffer.from(line), done, length - done, this.size + done);
     } catch (error) {
       unwritable(this.path, error);
     }
-    this.size += line.length;
+    this.size += length;
   }
 
   cutTo(size: number): void {

@@ -95,7 +95,14 @@ describe('the file store', () => {
   });
 
   it('takes no change that it could not replay', () => {
-    const { folder, core, textsIn } = killedAfter('a');
+    const { folder, core, thread, textsIn } = killedAfter('a');
+    const [stored] = core.store.state.history(thread.id);
+    for (const fields of [{ timestamp: 1.5 }, { delivery: 'lost' }, { replyTo: 'one' }]) {
+      const message = { ...stored, id: 2, ...fields };
+      const named = new RegExp(Object.keys(fields)[0]);
+      assert.throws(() => core.store.commit([{ type: 'message', message }]), named);
+      assert.throws(() => core.store.commit([{ type: 'amend-message', id: stored.id, fields }]), named);
+    }
     assert.throws(() => core.store.commit([{ type: 'amend-message', id: 99, fields: {} }]), /message 99/);
     assert.throws(() => core.store.commit([{ type: 'clock', offsetMs: NaN }]), /offsetMs/);
     assert.deepEqual(textsIn(open(folder)), ['a']);
