@@ -5,15 +5,14 @@ const REPLAYABLE_EVENTS = 5000;
 const MAX_UNREAD_BYTES = 16 * 2 ** 20;
 /** Node's fetch gives up on a body that is silent for five minutes. */
 const HEARTBEAT_MS = 20_000;
-const RESYNC = JSON.stringify({ type: 'resync' } satisfies GatewayEvent);
 
 /** Server-sent events, with a window of recent ones for readers that reconnect. */
 export class EventStream {
   isClosed = false;
   private readonly readers = new Set<ServerResponse>();
   private readonly holders = new Set<Promise<unknown>>();
-  /** A ring: each event's JSON is at its id modulo the length. */
-  private readonly recent = Array<string>(REPLAYABLE_EVENTS).fill('');
+  /** A ring: each event is at its id modulo the length. */
+  private readonly recent = Array<GatewayEvent | undefined>(REPLAYABLE_EVENTS).fill(undefined);
   // Starting from the time puts every id above those of earlier gateways, which this one cannot replay.
   private lastId = Date.now() * 1000;
   /** Nothing up to this id is replayed. */
@@ -23,15 +22,14 @@ export class EventStream {
 
   publish(event: GatewayEvent): void {
     const isFollowed = this.readers.size > 0;
-    if (isFleeting(event.type)) return isFollowed ? this.broadcast(frame(JSON.stringify(event))) : undefined;
+    if (isFleeting(event.type)) return isFollowed ? this.broadcast(frame(event)) : undefined;
     // What was erased must not be replayed.
     if (event.type === 'erased') {
-      this.recent.fill('');
+      this.recent.fill(undefined);
       this.forgottenId = this.lastId;
     }
-    const json = JSON.stringify(event);
-    this.recent[++this.lastId % REPLAYABLE_EVENTS] = json;
-    if (isFollowed) this.broadcast(frame(json, this.lastId));
+    this.recent[++this.lastId % REPLAYABLE_EVENTS] = asItIsNow(event);
+    if (isFollowed) this.broadcast(frame(event, this.lastId));
   }
 
   attach(response: ServerResponse, lastEventId: string | undefined, isHolder = false): void {
@@ -60,7 +58,8 @@ export class EventStream {
 
   private since(id: number): string {
     const oldestId = Math.max(this.forgottenId, this.lastId - REPLAYABLE_EVENTS);
-    if (!Number.isInteger(id) || id < oldestId || id > this.lastId) return frame(RESYNC, this.lastId);
+    if (!Number.isInteger(id) || id < oldestId || id > this.lastId)
+      return frame({ type: 'resync' }, this.lastId);
     let missed = ': resumed\n\n';
     while (id < this.lastId) missed += frame(this.recent[++id % REPLAYABLE_EVENTS]!, id);
     return missed;
@@ -75,6 +74,12 @@ export class EventStream {
   }
 }
 
-function frame(json: string, id?: number): string {
-  return `${id === undefined ? '' : `id: ${id}\n`}data: ${json}\n\n`;
+/** An amendment replaces whole fields of a message, so a shallow copy of one will do. */
+function asItIsNow(event: GatewayEvent): GatewayEvent {
+  if ('message' in event) return { type: event.type, message: { ...event.message } };
+  return event.type === 'transcript' ? event : structuredClone(event);
+}
+
+function frame(event: GatewayEvent, id?: number): string {
+  return `${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(event)}\n\n`;
 }

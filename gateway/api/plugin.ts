@@ -74,16 +74,11 @@ export async function apiPlugin(
   app.get('/openapi.json', { schema: { hide: true } }, async () => app.swagger());
 }
 
-/** A POST with nothing to say may leave its body out. */
 function acceptEmptyBodies(app: FastifyInstance): void {
   const parseJson = app.getDefaultJsonParser('error', 'error');
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('application/json', { parseAs: 'string' }, (request, text, done) => {
     if (text === '') done(null, {});
     else void parseJson(request, text as string, done);
-  });
-  app.addHook('preValidation', (request, _reply, done) => {
-    request.body ??= {};
-    done();
   });
 }

@@ -17,17 +17,17 @@ export function actionHandlers({ core, workspace }: Services) {
   }
 
   return {
-    sendMessage({ id, user, fromBot, ...content }) {
+    sendMessage({ id, user, fromBot, text, spans, replyTo, topicId, location, contact }) {
       const [thread, actor] = inThread(id, user);
-      const { text, location, contact } = content;
       if (fromBot) return { ...threads.recordEcho(thread, { author: thread.bot, text }) };
-      if ([text, location, contact].filter(Boolean).length > 1) {
+      if ((text && (location || contact)) || (location && contact)) {
         refuse('A message is a text, a location or a contact.', 'Send them one by one.');
       }
       const media =
         (location && { kind: 'location' as const, name: `${location.latitude}, ${location.longitude}` }) ??
         (contact && { kind: 'contact' as const, name: `${contact.name}, ${contact.phone}` });
-      const message = { ...actions.say(thread, actor, { ...content, media }) };
+      const draft = { text, spans, replyTo, topicId, media, location, contact };
+      const message = { ...actions.say(thread, actor, draft) };
       if (text.trim() === workspace.resetCommandOf(thread.bot)) threads.reset(thread, true);
       return message;
     },

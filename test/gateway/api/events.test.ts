@@ -46,6 +46,22 @@ describe('the event stream', () => {
     assert.equal(first.type, 'resync');
   });
 
+  it('replays a message as it was at each event', async () => {
+    const gateway = await serve(makeWorkspace());
+    const read = await listen(gateway);
+    const id = await gateway.mint();
+    const [minted] = await read(1);
+    await gateway.say(id, 'hello');
+    await (
+      await gateway.telegram()
+    )('getUpdates');
+    const missed = await (await listen(gateway, { 'last-event-id': minted.id }))(3);
+    assert.deepEqual(
+      missed.flatMap(({ message }) => message?.delivery ?? []),
+      ['queued', 'delivered'],
+    );
+  });
+
   it('replays the last 5,000 events, and none from before an erasure', () => {
     const stream = new EventStream();
     const resumed = (id) => {
