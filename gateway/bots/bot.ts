@@ -113,8 +113,8 @@ export class Bot {
   /** The same for a bot that is started by hand, whose process is unknown. */
   onListeningByHand(): void {
     if (this.state !== 'running') this.enter('running');
-    clearTimeout(this.absence);
-    this.absence = setTimeout(() => this.run ?? this.enter('stopped'), ABSENCE_MS).unref();
+    this.absence ??= setTimeout(() => this.run ?? this.enter('stopped'), ABSENCE_MS).unref();
+    this.absence.refresh();
   }
 
   log(raw: string): void {

@@ -51,15 +51,23 @@ export class Deliveries {
     return this.ledger.state.queue(inbox)?.pending.values() ?? [];
   }
 
-  /** Gives the oldest events to the bot. They stay queued, apart from those that turn out to have expired. */
-  handOut(inbox: Inbox, limit: number): Delivery[] {
-    const [batch, expired]: [Delivery[], Delivery[]] = [[], []];
+  /**
+   * Gives the oldest events to the bot. They stay queued, apart from those that turn out to have expired.
+   * Those before `fromSeq` are confirmed, in the same commit.
+   */
+  handOut(inbox: Inbox, limit: number, fromSeq = 0): Delivery[] {
+    const batch: Delivery[] = [];
+    const changes: Change[] = [];
     for (const delivery of this.pending(inbox)) {
-      if (batch.length === limit) break;
-      (this.isExpired(inbox, delivery) ? expired : batch).push(delivery);
+      if (delivery.seq < fromSeq) changes.push(...this.removal(inbox, delivery, 'dropped'));
+      else if (batch.length === limit) break;
+      else if (this.isExpired(inbox, delivery)) changes.push(...this.removal(inbox, delivery, 'expired'));
+      else {
+        batch.push(delivery);
+        changes.push(...this.settle(delivery, 'delivered'));
+      }
     }
-    this.remove(inbox, expired, 'expired');
-    this.ledger.commitAll(batch.flatMap((delivery) => this.settle(delivery, 'delivered')));
+    this.ledger.commitAll(changes);
     return batch;
   }
 
@@ -86,13 +94,15 @@ export class Deliveries {
   }
 
   /** `outcome` is for the messages among them that still show as queued. */
-  remove({ bot, platform }: Inbox, deliveries: Delivery[], outcome: DeliveryState): void {
-    this.ledger.commitAll(
-      deliveries.flatMap((delivery): Change[] => [
-        { type: 'dequeue', inbox: { bot, platform }, seq: delivery.seq },
-        ...this.settle(delivery, outcome),
-      ]),
-    );
+  remove(inbox: Inbox, deliveries: Delivery[], outcome: DeliveryState): void {
+    this.ledger.commitAll(deliveries.flatMap((delivery) => this.removal(inbox, delivery, outcome)));
+  }
+
+  private removal({ bot, platform }: Inbox, delivery: Delivery, outcome: DeliveryState): Change[] {
+    return [
+      { type: 'dequeue', inbox: { bot, platform }, seq: delivery.seq },
+      ...this.settle(delivery, outcome),
+    ];
   }
 
   private oldestWhile(inbox: Inbox, test: (delivery: Delivery, index: number) => boolean): Delivery[] {

@@ -1,5 +1,6 @@
 import type { FastifyReply } from 'fastify';
 import type { Inbox } from '../../core/model.ts';
+import { andThen, attempt, type Soon } from '../../core/soon.ts';
 import type { Exchange, Injected, Opening } from '../../testing/traffic/exchange.ts';
 import type { PlatformHost } from './wire-platform.ts';
 
@@ -12,7 +13,7 @@ export interface HttpRefusal extends Error {
 }
 
 export interface TappedWork<Result> {
-  run(exchange: Exchange): Result | Promise<Result>;
+  run(exchange: Exchange): Soon<Result>;
   inject(injected: Injected): HttpRefusal;
   explain(error: unknown): HttpRefusal;
   /** Where a refusal is to show, if that is not the thread that the call was opened with. */
@@ -42,29 +43,40 @@ export function reportUnread(host: PlatformHost, inbox: Inbox, method: string, e
   host.onRefusal({ bot: inbox.bot, method, status, reason });
 }
 
-/** A refusal is also shown to the developer, since many bots swallow theirs. */
-export async function runTapped<Result>(
+export function runTapped<Result>(
   host: PlatformHost,
   exchange: Exchange,
   cut: () => undefined,
   work: TappedWork<Result>,
-): Promise<Result | undefined> {
-  const ruling = await exchange.admit();
-  if (ruling === 'lost') return cut();
-  let response: Result;
-  try {
-    if (ruling !== 'go') throw work.inject(ruling);
-    response = await exchange.apply(() => work.run(exchange));
-  } catch (thrown) {
-    const error = work.explain(thrown);
-    const { status, reason = error.message, body } = error;
-    const { bot, method, threadIds } = exchange.call;
-    const threadId = threadIds[0] ?? work.threadId?.();
-    if (threadId) exchange.link(threadId);
-    reported.add(error);
-    host.onRefusal({ bot, method, status, reason }, threadId);
-    if (!(await exchange.finish({ status, reason, response: body }))) return cut();
-    throw error;
-  }
-  return (await exchange.finish({ status: 200, response })) ? response : cut();
+): Soon<Result | undefined> {
+  const answer = (response: Result) =>
+    andThen(exchange.finish({ status: 200, response }), (getsThrough) => (getsThrough ? response : cut()));
+  const refuse = (thrown: unknown) =>
+    andThen(showRefusal(host, exchange, work.explain(thrown), work.threadId), (error) => {
+      if (error) throw error;
+      return cut();
+    });
+  return andThen(exchange.admit(), (ruling) => {
+    if (ruling === 'lost') return cut();
+    if (ruling !== 'go') return refuse(work.inject(ruling));
+    return attempt(() => exchange.apply(() => work.run(exchange)), answer, refuse);
+  });
+}
+
+/** Tells the developer too, since many bots swallow their errors. Gives the error if it gets through. */
+function showRefusal(
+  host: PlatformHost,
+  exchange: Exchange,
+  error: HttpRefusal,
+  findThread?: () => string | undefined,
+): Soon<HttpRefusal | undefined> {
+  const { status, reason = error.message, body } = error;
+  const { bot, method, threadIds } = exchange.call;
+  const threadId = threadIds[0] ?? findThread?.();
+  if (threadId) exchange.link(threadId);
+  reported.add(error);
+  host.onRefusal({ bot, method, status, reason }, threadId);
+  return andThen(exchange.finish({ status, reason, response: body }), (getsThrough) =>
+    getsThrough ? error : undefined,
+  );
 }

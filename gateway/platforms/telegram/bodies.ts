@@ -2,6 +2,7 @@ import { unescape } from 'node:querystring';
 import formbody from '@fastify/formbody';
 import { getMultipartBoundary, MaxFileSizeExceededError, parseMultipart } from '@remix-run/multipart-parser';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { attempt } from '../../core/soon.ts';
 import { badRequest, TelegramError } from './errors.ts';
 import { isObject, Params, parseJson, Upload } from './params.ts';
 
@@ -19,16 +20,29 @@ export async function acceptTelegramBodies(app: FastifyInstance): Promise<void> 
     async (request: FastifyRequest, bytes: Buffer) =>
       readMultipart(request.headers['content-type'] ?? '', bytes),
   );
-  app.addContentTypeParser('application/json', { parseAs: 'string' }, async (_: unknown, text: string) => {
-    if (text === '') return {};
-    const body = parseJson(text, "can't parse JSON object");
-    return isObject(body) ? body : badRequest('JSON object expected');
-  });
+  app.addContentTypeParser(
+    'application/json',
+    { parseAs: 'string' },
+    (_request, text, done) =>
+      void attempt(
+        () => readJson(text as string),
+        (body) => done(null, body),
+        (error) => done(error as Error),
+      ),
+  );
   app.addContentTypeParser('*', { parseAs: 'buffer' }, async () => ({}));
 }
 
 export function readParams(request: FastifyRequest): Params {
-  return new Params(firstOfEach(request, request.query), firstOfEach(request, request.body));
+  const { url, query, body, mediaType } = request;
+  const fields = mediaType === 'application/json' ? body : firstOfEach(body);
+  return new Params(fields, url.includes('?') && firstOfEach(query));
+}
+
+function readJson(text: string): object {
+  if (text === '') return {};
+  const body = parseJson(text, "can't parse JSON object");
+  return isObject(body) ? body : badRequest('JSON object expected');
 }
 
 export function readMultipart(contentType: string, bytes: Uint8Array): Record<string, string | Upload> {
@@ -52,8 +66,8 @@ export function readMultipart(contentType: string, bytes: Uint8Array): Record<st
 }
 
 /** A name that a query or a form repeats arrives as a list. In JSON, a list is the value. */
-function firstOfEach({ body, headers }: FastifyRequest, source: unknown): unknown {
-  if (!isObject(source) || (source === body && /json/i.test(headers['content-type'] ?? ''))) return source;
+function firstOfEach(source: unknown): unknown {
+  if (!isObject(source)) return source;
   return Object.fromEntries(
     Object.entries(source).map(([name, value]) => [name, Array.isArray(value) ? value[0] : value]),
   );

@@ -1,5 +1,6 @@
 import { ThreadlabError } from '../../core/errors.ts';
 import type { Thread } from '../../core/model.ts';
+import { andThen, type Soon } from '../../core/soon.ts';
 import type { Exchange } from '../../testing/traffic/exchange.ts';
 import { runTapped } from '../shared/tapped-http.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
@@ -7,20 +8,23 @@ import type { Call } from './call.ts';
 import { findThread } from './chats.ts';
 import { injectedError, notSimulated, TelegramError, toTelegramError } from './errors.ts';
 import { METHODS } from './methods/index.ts';
-import { isSendMethod, REAL_METHODS } from './real-methods.ts';
+import { REAL_METHODS, SEND_METHODS } from './real-methods.ts';
 
 const MAX_NAME_LENGTH = 64;
 
 /** Runs a method, if the faults let it, and gives the body of the answer. */
-export function dispatch(call: Call, name: string, host: PlatformHost): Promise<object | undefined> {
+export function dispatch(call: Call, name: string, host: PlatformHost): Soon<object | undefined> {
   const method = REAL_METHODS.get(name.toLowerCase());
   // A mistyped URL may have a token where the method should be.
   const exchange = open(call, method ?? name.replace(/\W.*/s, '').slice(0, MAX_NAME_LENGTH));
   return runTapped(host, exchange, call.cut, {
-    async run() {
+    run() {
       if (!method) throw new TelegramError(404, 'Not Found: method not found');
       const run = METHODS.get(method) ?? notSimulated(method);
-      return { ok: true, result: method === 'getUpdates' ? await poll(call, exchange, run) : run(call) };
+      return andThen(method === 'getUpdates' ? poll(call, exchange, run) : run(call), (result) => ({
+        ok: true,
+        result,
+      }));
     },
     inject: injectedError,
     // The core's own checks are a last line, for what no rule here has caught.
@@ -35,36 +39,43 @@ export function dispatch(call: Call, name: string, host: PlatformHost): Promise<
 
 function open(call: Call, method: string): Exchange {
   const { wiretap, inbox, params, core, isInAnswer } = call;
-  const thread = threadOf(call);
+  const isPoll = method === 'getUpdates';
+  const thread = isPoll ? undefined : threadOf(call);
   const exchange = wiretap.open({
     bot: inbox.bot,
     platform: inbox.platform,
     direction: 'from-bot',
     method,
-    isSend: isSendMethod(method),
+    isSend: SEND_METHODS.has(method),
     threadId: thread?.id,
     request: params.given,
-    isRoutine: method === 'getUpdates',
+    ownsBodies: true,
+    isRoutine: isPoll,
     outlivesBot: isInAnswer,
   });
-  const subject = core.ledger.state.findMessage(params.integer('message_id'));
-  if (subject && subject.threadId === thread?.id) exchange.link(thread.id, subject.id);
+  const subject = thread && core.ledger.state.findMessage(params.integer('message_id'));
+  if (subject && subject.threadId === thread.id) exchange.link(thread.id, subject.id);
   return exchange;
 }
 
 /** A poll that was held may have lost its bot, and must not then push a newer one aside. */
-async function poll(call: Call, exchange: Exchange, run: (call: Call) => unknown): Promise<unknown> {
-  const unwatch = call.wiretap.watchLine(exchange.call, call.cut, () => exchange);
-  try {
-    return call.hasHungUp() ? [] : await run(call);
-  } finally {
-    unwatch();
-    if (call.hasHungUp()) exchange.lose('The bot hung up');
+function poll(call: Call, exchange: Exchange, run: (call: Call) => unknown): unknown {
+  const noteHangUp = () => call.hasHungUp() && exchange.lose('The bot hung up');
+  const updates = call.hasHungUp() ? [] : run(call);
+  if (!(updates instanceof Promise)) {
+    noteHangUp();
+    return updates;
   }
+  const unwatch = call.wiretap.watchLine(exchange.call, call.cut, () => exchange);
+  return updates.finally(() => {
+    unwatch();
+    noteHangUp();
+  });
 }
 
 function threadOf(call: Call): Thread | undefined {
   const { params, queries, inbox, core } = call;
-  const query = queries.find(inbox, params.text('callback_query_id') || params.text('inline_query_id'));
+  const queryId = params.text('callback_query_id') || params.text('inline_query_id');
+  const query = queryId && queries.find(inbox, queryId);
   return query ? core.ledger.state.threads.get(query.threadId) : findThread(call);
 }

@@ -1,4 +1,5 @@
 import type { Update } from '@grammyjs/types';
+import type { Soon } from '../../core/soon.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import type { Exchange, Ruling } from '../../testing/traffic/exchange.ts';
 import type { Call } from './call.ts';
@@ -22,20 +23,38 @@ export class Handouts {
     this.repeats.set(bot, [...(this.repeats.get(bot) ?? []), delivery]);
   }
 
-  async poll(call: Call, limit: number, timeoutMs: number): Promise<Update[]> {
-    const { bot } = call.inbox;
-    const deadline = Date.now() + timeoutMs;
-    let onHangUp: (() => void) | undefined;
-    this.pollers.add(bot);
-    call.onHangUp(() => onHangUp?.());
-    for (;;) {
+  /** Confirms the updates before `offset`, and gives the next. */
+  poll(call: Call, offset: number, limit: number, timeoutMs: number): Soon<Update[]> {
+    const { core, inbox, wiretap } = call;
+    this.pollers.add(inbox.bot);
+    // With nothing in their way, the updates go out in the same write to the journal as the confirmation.
+    const isClear = wiretap.isIdle && !this.passages.has(inbox.bot) && !this.repeats.get(inbox.bot)?.length;
+    if (isClear) {
+      const batch = core.deliveries.handOut(inbox, limit, offset);
+      if (batch.length > 0) return give(call, openExchange(call, batch), batch);
+    } else {
+      core.deliveries.confirmBefore(inbox, offset);
       const updates = this.handOut(call, limit);
-      const leftMs = deadline - Date.now();
-      if (updates || leftMs <= 0) return updates ?? [];
-      const end = await call.polls.wait(bot, leftMs, (listener) => (onHangUp = listener));
-      if (end === 'cut') call.cut();
-      if (end !== 'update') return [];
+      if (updates) return updates;
     }
+    return timeoutMs > 0 ? this.waitForUpdates(call, limit, Date.now() + timeoutMs) : [];
+  }
+
+  private async waitForUpdates(call: Call, limit: number, deadline: number): Promise<Update[]> {
+    let onHangUp: (() => void) | undefined;
+    call.onHangUp(() => onHangUp?.());
+    do {
+      const end = await call.polls.wait(
+        call.inbox.bot,
+        deadline - Date.now(),
+        (listener) => (onHangUp = listener),
+      );
+      if (end === 'cut') call.cut();
+      if (end !== 'update') break;
+      const updates = this.handOut(call, limit);
+      if (updates) return updates;
+    } while (Date.now() < deadline);
+    return [];
   }
 
   private handOut(call: Call, limit: number): Update[] | undefined {
@@ -62,13 +81,12 @@ export class Handouts {
     const batch = [...repeats, ...core.deliveries.handOut(inbox, limit - repeats.length)];
     const left = this.repeats.get(inbox.bot)?.filter((delivery) => !repeats.includes(delivery));
     if (left) this.repeats.set(inbox.bot, left);
-    const updates = batch.map((delivery) => wireUpdate(call, delivery));
-    return exchange.finish({ status: 200, response: { ok: true, result: updates } }) ? updates : cut(call);
+    return give(call, exchange, batch);
   }
 
-  private open({ wiretap, inbox, params, polls }: Call, next: Delivery[]): Passage {
-    const opening = { direction: 'to-bot', method: 'getUpdates', request: params.given, ...inbox } as const;
-    const exchange = wiretap.open(opening).carry(next);
+  private open(call: Call, next: Delivery[]): Passage {
+    const { inbox, polls } = call;
+    const exchange = openExchange(call, next);
     const ruling = exchange.admit();
     const passage = { exchange, isHeld: ruling instanceof Promise };
     const resume = (ruled: Ruling) => {
@@ -90,6 +108,24 @@ export class Handouts {
         'messageId' in event && state.findMessage(event.messageId) && !state.queue(inbox)?.pending.has(seq),
     );
   }
+}
+
+function openExchange({ wiretap, inbox: { bot, platform }, params }: Call, batch: Delivery[]): Exchange {
+  return wiretap
+    .open({
+      bot,
+      platform,
+      direction: 'to-bot',
+      method: 'getUpdates',
+      request: params.given,
+      ownsBodies: true,
+    })
+    .carry(batch);
+}
+
+function give(call: Call, exchange: Exchange, batch: Delivery[]): Update[] {
+  const updates = batch.map((delivery) => wireUpdate(call, delivery));
+  return exchange.finish({ status: 200, response: { ok: true, result: updates } }) ? updates : cut(call);
 }
 
 function cut(call: Call): [] {

@@ -3,7 +3,8 @@ import { Fields } from './fields.ts';
 import type { Params } from './params.ts';
 
 /** https://core.telegram.org/bots/api#linkpreviewoptions, without what TDLib drops as having no effect. */
-export function parseLinkPreview(params: Params) {
+export function parseLinkPreview(params: Params): (text: string, spans: Span[]) => Native | undefined {
+  if (!params.has('link_preview_options') && !params.has('disable_web_page_preview')) return () => undefined;
   const given =
     Fields.of(params, 'link_preview_options', 'link preview options') ??
     new Fields({ is_disabled: params.boolean('disable_web_page_preview') });
@@ -12,13 +13,13 @@ export function parseLinkPreview(params: Params) {
   const sizes = ['prefer_small_media', 'prefer_large_media'].filter((name) => given.flag(name));
   const isAbove = given.flag('show_above_text');
   const hasUrl = url !== '' && !isDisabled;
-  return (text: string, spans: Span[]): Native => {
+  return (text, spans) => {
     const options = {
       ...(isDisabled && spans.some((span) => isPreviewable(text, span)) && { is_disabled: true }),
       ...(hasUrl && { url, ...Object.fromEntries(sizes.map((name) => [name, true])) }),
       ...(isAbove && { show_above_text: true }),
     };
-    return Object.keys(options).length > 0 ? { link_preview_options: options } : {};
+    return Object.keys(options).length > 0 ? { link_preview_options: options } : undefined;
   };
 }
 

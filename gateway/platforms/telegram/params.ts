@@ -14,18 +14,18 @@ export class Upload {
 /** A call's parameters as Telegram sees them: whatever the encoding, each is text, and absent means empty. */
 export class Params {
   /** As the bot sent them, for the traffic log. */
-  readonly given: Record<string, unknown> = Object.create(null);
+  readonly given: Record<string, unknown>;
+  private readonly body: Record<string, unknown>;
   private readonly values = new Map<string, string>();
-  private readonly uploads = new Map<string, Upload>();
 
-  /** The first source to name a parameter wins. */
-  constructor(...sources: unknown[]) {
-    for (const source of sources.toReversed().filter(isObject)) {
-      for (const [name, value] of Object.entries(source)) {
-        this.given[name] = value;
-        if (value instanceof Upload) this.uploads.set(name, value);
-        else this.values.set(name, typeof value === 'string' ? value : JSON.stringify(shallow(value)));
-      }
+  /** Of two texts with one name, the query's wins. An upload may share its name with either. */
+  constructor(body: unknown, query?: unknown) {
+    this.body = isObject(body) ? body : {};
+    this.given = isObject(query) ? { ...this.body, ...query } : this.body;
+    for (const name in this.given) {
+      const value = this.given[name];
+      if (value instanceof Upload) continue;
+      this.values.set(name, typeof value === 'object' ? JSON.stringify(shallow(value)) : String(value));
     }
   }
 
@@ -49,7 +49,8 @@ export class Params {
   }
 
   upload(name: string): Upload | undefined {
-    return this.uploads.get(name);
+    const value = this.body[name];
+    return value instanceof Upload ? value : undefined;
   }
 
   /** Reads the leading digits, so that anything else is zero. */

@@ -1,5 +1,6 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { speaksWire } from '../../config/schema.ts';
+import { andThen } from '../../core/soon.ts';
 import { cutConnection, reportUnread, serveTapped } from '../shared/tapped-http.ts';
 import { pidOf } from '../shared/bot-pid.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
@@ -29,7 +30,7 @@ export async function serveBotApi(
     return reply.code(status).send(body);
   });
 
-  async function handler(request: Request, reply: FastifyReply) {
+  function handler(request: Request, reply: FastifyReply) {
     const bot = authenticate(telegram, request.params.token);
     let description: string | undefined;
     const call: Call = {
@@ -42,8 +43,9 @@ export async function serveBotApi(
       describe: (text) => void (description = text),
       ...telegram,
     };
-    const answer = (await dispatch(call, request.params.method, host)) ?? {};
-    return description ? { ...answer, description } : answer;
+    return andThen(dispatch(call, request.params.method, host), (answer = {}) =>
+      description ? { ...answer, description } : answer,
+    );
   }
   for (const url of ['/bot:token/:method', '/bot:token/test/:method']) {
     app.route({

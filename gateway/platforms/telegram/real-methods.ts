@@ -40,12 +40,12 @@ const NAMES = `
 
 const SENDS = /^(send(?!ChatAction|ChatJoinRequest|CustomRequest|\w*Draft)|(forward|copy)Message)/;
 
-/** Whether a method puts a new message in a chat. */
-export const isSendMethod = (name: string) => SENDS.test(name) && REAL_METHODS.has(name.toLowerCase());
-
 /** Every method that the Bot API has, by its lower-case name: the server ignores case. */
 export const REAL_METHODS = new Map(
   NAMES.trim()
     .split(/\s+/)
     .map((name) => [name.toLowerCase(), name]),
 );
+
+/** The methods that put a new message in a chat. */
+export const SEND_METHODS = new Set([...REAL_METHODS.values()].filter((name) => SENDS.test(name)));

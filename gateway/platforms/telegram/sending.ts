@@ -88,9 +88,10 @@ export function buttonFields({ native }: Pick<Content, 'native'>, inline: Inline
 
 export function keepUpload<Given extends Partial<Content>>(
   { core }: Call,
-  { upload, ...content }: Given,
+  given: Given,
 ): Omit<Given, 'upload'> {
-  if (!upload) return content;
+  if (!given.upload) return given;
+  const { upload, ...content } = given;
   return {
     ...content,
     media: { ...content.media, file: { id: core.ledger.store.saveFile(upload), size: upload.length } },
@@ -106,16 +107,17 @@ export function deliver(
   checkPermitted(call, thread, given);
   const effect = exactInteger(call.params.text('message_effect_id'), 64);
   if (effect && thread.group) badRequest("can't use message effects in the chat");
-  let content: Content = {
-    ...keepUpload(call, given),
-    ...(markup.inline && buttonFields(given, markup.inline)),
-  };
+  let content: Content = keepUpload(call, given);
+  if (markup.inline) content = { ...content, ...buttonFields(given, markup.inline) };
   if (call.params.boolean('protect_content')) content = withFields(content, { has_protected_content: true });
   if (effect) content = withFields(content, { effect_id: String(effect) });
   if (citation) content = { ...content, native: { ...content.native, citation } };
   if (markup.keyboard) content = { ...content, native: { ...content.native, hasKeyboard: true } };
 
-  const message = threads.recordOutbound(thread, { ...content, author: thread.bot, replyTo, topicId });
+  const message = threads.recordOutbound(
+    thread,
+    Object.assign({}, content, { author: thread.bot, replyTo, topicId }),
+  );
   if (markup.keyboard) {
     const keyboard = { ...markup.keyboard, ...(markup.forcesReply && { replyTo: message.id }) };
     ledger.commit({ type: 'amend-thread', id: thread.id, fields: { keyboard } });

@@ -55,7 +55,8 @@ export function readText(
     telegramRules.maxTextLength,
     tooLong,
   );
-  return { text, spans, native: { fields: previewFields(text, spans) } };
+  const fields = previewFields(text, spans);
+  return fields ? { text, spans, native: { fields } } : { text, spans };
 }
 
 export function readCaption(

@@ -12,6 +12,8 @@ export interface Opening extends Pick<Call, 'bot' | 'platform' | 'direction' | '
   isSend?: boolean;
   threadId?: string;
   request?: unknown;
+  /** Nothing changes its request or its response afterwards. */
+  ownsBodies?: boolean;
   /** A poll, a ping or the like: it is logged only if it fails or a fault hits it. */
   isRoutine?: boolean;
   /** No fault applies to it. */
@@ -58,7 +60,6 @@ export class Exchange {
     private readonly opening: Opening,
   ) {
     const { bot, platform, direction, method, isSend = false, threadId } = opening;
-    const links = { threadIds: threadId ? [threadId] : [], messageIds: [] };
     this.call = {
       id: 0,
       bot,
@@ -68,7 +69,8 @@ export class Exchange {
       isSend,
       state: 'open',
       startedAt: Date.now(),
-      ...links,
+      threadIds: threadId ? [threadId] : [],
+      messageIds: [],
     };
     this.request = opening.request;
     if (!opening.isRoutine) this.enterLog();
@@ -97,7 +99,7 @@ export class Exchange {
 
   /** For a request that is put together only once it may go. */
   setRequest(request: unknown): void {
-    if (this.call.id) this.tap.log.attach(this.call, 'request', request);
+    if (this.call.id) this.attach('request', request);
     else this.request = request;
   }
 
@@ -222,8 +224,13 @@ export class Exchange {
     call.status = status;
     if (reason) call.reason = maskForLog(reason).slice(0, MAX_REASON_LENGTH);
     this.enterLog();
-    this.tap.log.attach(call, 'response', response);
+    this.attach('response', response);
     this.publish();
+  }
+
+  private attach(part: 'request' | 'response', value: unknown): void {
+    if (this.opening.ownsBodies) this.tap.log.attachLater(this.call, part, value);
+    else this.tap.log.attach(this.call, part, value);
   }
 
   private publish(): void {

@@ -6,7 +6,10 @@ import type { Call, CallDetail } from './schema.ts';
 export const MAX_CALLS = 5000;
 export const MAX_LOG_BYTES = 32 * 2 ** 20;
 
+const BATCH_MS = 50;
 const ERASED = new Payload('[removed by an erasure]');
+
+type Part = 'request' | 'response';
 
 interface Entry {
   call: Call;
@@ -37,6 +40,7 @@ const bytesOf = ({ request, response }: Entry) => (request?.bytes ?? 0) + (respo
 export class TrafficLog {
   bytes = 0;
   private readonly entries = new Map<number, Entry>();
+  private readonly unattached: { call: Call; part: Part; value: unknown }[] = [];
   private lastId = 0;
   private oldestId = 1;
 
@@ -47,7 +51,12 @@ export class TrafficLog {
     this.trim();
   }
 
-  attach({ id }: Call, part: 'request' | 'response', value: unknown): void {
+  /** The same for a value that nothing will change. Copied in a batch, it holds up no answer. */
+  attachLater(call: Call, part: Part, value: unknown): void {
+    if (this.unattached.push({ call, part, value }) === 1) setTimeout(() => this.catchUp(), BATCH_MS).unref();
+  }
+
+  attach({ id }: Call, part: Part, value: unknown): void {
     const entry = this.entries.get(id);
     if (!entry || value === undefined) return;
     this.replace(entry, part, new Payload(value));
@@ -68,6 +77,7 @@ export class TrafficLog {
   }
 
   read(id: number): CallDetail {
+    this.catchUp();
     const { call, request, response } =
       this.entries.get(id) ??
       fail(
@@ -80,6 +90,7 @@ export class TrafficLog {
 
   /** Erased words can be quoted in any call, as in a handler's context, so no body is kept. */
   purge(state: State): void {
+    this.catchUp();
     for (const [id, entry] of this.entries) {
       const { threadIds, messageIds } = entry.call;
       const isGone =
@@ -91,7 +102,11 @@ export class TrafficLog {
     }
   }
 
-  private replace(entry: Entry, part: 'request' | 'response', payload?: Payload): void {
+  private catchUp(): void {
+    for (const { call, part, value } of this.unattached.splice(0)) this.attach(call, part, value);
+  }
+
+  private replace(entry: Entry, part: Part, payload?: Payload): void {
     this.bytes += (payload?.bytes ?? 0) - (entry[part]?.bytes ?? 0);
     entry[part] = payload;
   }

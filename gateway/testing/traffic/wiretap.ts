@@ -33,6 +33,11 @@ export class Wiretap {
     ledger.events.subscribe((event) => this.onEvent(event));
   }
 
+  /** No fault is set and no bot is being killed, so every call will be let through. */
+  get isIdle(): boolean {
+    return this.faults.isEmpty && this.deaths.size === 0;
+  }
+
   open(opening: Opening): Exchange {
     return new Exchange(this, opening);
   }

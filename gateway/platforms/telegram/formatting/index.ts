@@ -1,7 +1,7 @@
 import type { MessageEntity, User } from '@grammyjs/types';
 import { badRequest } from '../errors.ts';
 import { findAutomatic } from './automatic.ts';
-import { cleanString, cleanText, isBlank, trimText } from './cleaning.ts';
+import { cleanString, cleanText, isBlank, isClean, trimText } from './cleaning.ts';
 import { checkMeaning, checkSpanRange, checkSpansFit } from './entity-checks.ts';
 import { type Entity, isStyle, type MarkedText } from './entity.ts';
 import { readEntities } from './explicit-entities.ts';
@@ -43,6 +43,8 @@ const PARSERS = new Map([
  */
 export function formatText(raw: string, options: FormatOptions): FormattedText {
   if (Buffer.byteLength(raw) > MAX_RAW_TEXT_BYTES) badRequest('text is too long');
+  if (options.parseMode === '' && options.entities === undefined && isClean(raw))
+    return { text: raw, entities: findEntities(raw) };
   const { text, entities } = normalize(parse(raw, options));
   if (isBlank(text))
     return options.allowEmpty ? { text: '', entities: [] } : badRequest('text must be non-empty');

@@ -14,7 +14,9 @@ export const edits = {
     const content = postponed(() => readText(call, call.params, 'MESSAGE_TOO_LONG'));
     return edit(call, (message) => {
       requireEditableContent(call, message);
-      return message.media ? badRequest('there is no text in the message to edit') : content();
+      if (message.media) badRequest('there is no text in the message to edit');
+      // The old text's link preview options go with it.
+      return { native: {}, ...content() };
     });
   },
 

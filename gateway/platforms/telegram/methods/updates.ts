@@ -6,7 +6,7 @@ const WEBHOOK_IS_ACTIVE =
   "Conflict: can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first";
 
 export const updates = {
-  async getUpdates(call) {
+  getUpdates(call) {
     const { core, inbox, params } = call;
     const { deliveries, ledger } = core;
     const offset = params.integer('offset');
@@ -15,14 +15,12 @@ export const updates = {
 
     if (call.webhooks.isRegistered(inbox.bot)) throw new TelegramError(409, WEBHOOK_IS_ACTIVE);
     // One that only the config set gives way.
-    call.webhooks.remove(inbox.bot);
+    if (call.webhooks.of(inbox.bot)) call.webhooks.remove(inbox.bot);
     applyAllowedUpdates(call);
     call.reportListening();
     // An offset far beyond the queue, such as one saved against another data folder, confirms nothing.
     const nextId = (ledger.state.queue(inbox)?.lastSeq ?? 0) + 1;
     if (offset < 0) deliveries.dropAllButNewest(inbox, -offset);
-    else if (offset <= nextId + 10) deliveries.confirmBefore(inbox, offset);
-
-    return call.handouts.poll(call, limit, timeout * 1000);
+    return call.handouts.poll(call, offset <= nextId + 10 ? offset : 0, limit, timeout * 1000);
   },
 } satisfies Family;

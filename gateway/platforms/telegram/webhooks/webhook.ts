@@ -110,8 +110,11 @@ export class Webhook {
       reportListening() {},
       describe() {},
     };
-    // Telegram discards the result. The developer has been shown any refusal.
-    await dispatch(call, asked.method, host).catch(() => {});
+    try {
+      await dispatch(call, asked.method, host);
+    } catch {
+      // Telegram discards the result. The developer has been shown the refusal.
+    }
   }
 
   private onFailure({ error, status, isPortClosed }: Failure): void {

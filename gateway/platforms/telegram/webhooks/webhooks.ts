@@ -84,7 +84,8 @@ export class Webhooks {
     if (this.isClosed || !speaksWire(config, 'telegram')) return undefined;
     const own = this.unmasked.get(config.name) ?? this.telegram().settings.find(config.name)?.webhook;
     const standing = configured(config);
-    return own ?? (isDeepStrictEqual(standing, this.dismissed.get(config.name)) ? undefined : standing);
+    if (!isDeepStrictEqual(standing, this.dismissed.get(config.name))) this.dismissed.delete(config.name);
+    return own ?? (this.dismissed.has(config.name) ? undefined : standing);
   }
 }
 

@@ -23,6 +23,10 @@ export function wireUpdate(telegram: Telegram, delivery: Delivery): Update {
 }
 
 function contentOf(telegram: Telegram, thread: Thread, { event, at }: Delivery): unknown {
+  if (event.kind === 'message' || event.kind === 'edit') {
+    const said = telegram.core.ledger.state.message(event.messageId);
+    return wireMessage(telegram, asOfRevision(said, event.kind === 'edit' ? event.revision : 0));
+  }
   const [chat, date] = [wireChat(telegram, thread), wireDate(telegram, at)];
   if (event.kind === 'status') return undefined;
   if (event.kind === 'membership') {
@@ -39,10 +43,6 @@ function contentOf(telegram: Telegram, thread: Thread, { event, at }: Delivery):
   const message = telegram.core.ledger.state.message(event.messageId);
   const inline = { inline_message_id: inlineMessageIdOf(message) };
   switch (event.kind) {
-    case 'message':
-      return wireMessage(telegram, asOfRevision(message, 0));
-    case 'edit':
-      return wireMessage(telegram, asOfRevision(message, event.revision));
     case 'press': {
       const pressed = message.isDeleted
         ? { message_id: message.id, chat, date: 0 }

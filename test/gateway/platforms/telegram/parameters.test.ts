@@ -116,6 +116,20 @@ describe('Telegram’s parameters', () => {
     assert.equal((await call('getFile', { file_id: live.live_photo.file_id })).status, 501);
   });
 
+  it('of a link preview go when an edit leaves them out', async () => {
+    const { message_id } = await sent('sendMessage', { text: URL, disable_web_page_preview: true });
+    assert.equal((await sent('editMessageText', { message_id, text: URL })).link_preview_options, undefined);
+  });
+
+  it('are taken from the query before the body, and an upload may share a name with one', async () => {
+    const body = new FormData();
+    body.set('caption', 'body');
+    body.set('document', new File(['x'], 'a.txt'));
+    const query = `chat_id=${chat.id}&caption=query&caption=again&document=attach://document`;
+    const { result } = await telegram(`sendDocument?${query}`, {}, { body, headers: {} });
+    assert.deepEqual([result.caption, result.document.file_name], ['query', 'a.txt']);
+  });
+
   it('may hold raw line breaks and odd escapes in JSON', async () => {
     const body = `{"chat_id":${chat.id},\n"text":"a\nb\\.\\n\\"c"}`;
     assert.equal((await telegram('sendMessage', {}, { body })).result.text, 'a\nb.\n"c');

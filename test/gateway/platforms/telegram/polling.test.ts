@@ -35,6 +35,16 @@ describe('Telegram polling', () => {
     assert.deepEqual((await telegram('getUpdates', { limit: 0 })).result, [second]);
   });
 
+  it('has stored a confirmation and a hand-out by the time that it answers', async () => {
+    await sayAll('seen', 'skipped', 'taken', 'left');
+    const [{ update_id }] = (await telegram('getUpdates', { limit: 1 })).result;
+    assert.deepEqual(textsOf(await telegram('getUpdates', { offset: update_id + 2, limit: 1 })), ['taken']);
+    await gateway.kill();
+    gateway = await serve(gateway.folder);
+    assert.deepEqual(await deliveries(), ['delivered', 'dropped', 'delivered', 'queued']);
+    assert.deepEqual(textsOf(await telegram('getUpdates')), ['taken', 'left']);
+  });
+
   it('ends a long poll on a message, and gives the older of two pollers 409', async () => {
     const older = telegram('getUpdates', { timeout: 50 });
     await firstPollArrived();

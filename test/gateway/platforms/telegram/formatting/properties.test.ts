@@ -72,6 +72,23 @@ describe('Telegram formatting: any input gives sorted, nested entities or a 400'
     );
   });
 
+  it('gives a plain text the same with no parse mode as with "none", which takes the long way', () => {
+    const odd = [...'\t\0\x7f\u00a0\u030a\u033f\u200e\u200f\u2027\u2028\u202e\u202f\u3000\ufeff\ud83d'];
+    const outcome = (text, options) => {
+      try {
+        return format(text, options);
+      } catch ({ message }) {
+        return message;
+      }
+    };
+    fc.assert(
+      fc.property(fc.string({ unit: fc.constantFrom(...WORDS, ...odd), maxLength: 4 }), (text) =>
+        assert.deepEqual(outcome(text), outcome(text, { parseMode: 'none' })),
+      ),
+      { ...RUNS, numRuns: 20_000 },
+    );
+  });
+
   it('holds for hostile texts of the greatest length', () => {
     for (const [parseMode, raw] of [
       ['HTML', '<b>'.repeat(10_922)],

@@ -2,7 +2,14 @@ import assert from 'node:assert/strict';
 import { parseConfig } from '../../../../../gateway/config/load.ts';
 import { serve } from '../../../../support/gateway.ts';
 import { settledAs, webhookServer } from '../../../../support/webhook.ts';
-import { BOT_SECRET, BOT_TOKEN, makeWorkspace, readAll } from '../../../../support/workspace.ts';
+import {
+  BOT_SECRET,
+  BOT_TOKEN,
+  makeWorkspace,
+  readAll,
+  USERS,
+  writeFiles,
+} from '../../../../support/workspace.ts';
 
 const PRODUCTION = 'https://shop.invalid/hook?from=telegram';
 
@@ -116,14 +123,24 @@ describe('registering a Telegram webhook', () => {
     });
   }
 
-  it('takes the config’s webhook as registered, until the bot polls', async () => {
-    await start({ webhook: { url: server.url, secretToken: 'hush' } });
+  it('takes the config’s webhook as registered, until the bot polls, and again after an edit', async () => {
+    const webhook = { url: server.url, secretToken: 'hush' };
+    await start({ webhook });
     assert.equal((await info()).url, server.url);
     await gateway.say(id, 'hello');
     const { headers, update } = await server.next();
     assert.equal(headers['x-telegram-bot-api-secret-token'], 'hush');
     assert.deepEqual((await telegram('getUpdates')).result, [update]);
     assert.equal((await info()).url, '');
+
+    for (const bot of [{}, { webhook }]) {
+      gateway.events.length = 0;
+      writeFiles(gateway.folder, {
+        'threadlab.json': { users: USERS, bots: [{ name: 'shop', platforms: ['telegram'], ...bot }] },
+      });
+      await gateway.waitFor(({ type }) => type === 'config');
+    }
+    assert.equal((await info()).url, server.url);
   });
 
   for (const [place, path, secret] of [
