@@ -47,14 +47,13 @@ export class State {
   }
 
   snapshot(): Snapshot {
+    const current = this.currentThreads.values().flatMap((threads) => [...threads.values()]);
     return {
       clockOffsetMs: this.clockOffsetMs,
       lastMessageId: this.lastMessageId,
       lastMarkerId: this.lastMarkerId,
       threads: [...this.threads.values()].map((thread) => ({ ...thread, messages: this.history(thread.id) })),
-      currentThreadIds: this.currentThreads
-        .values()
-        .flatMap((threads) => Array.from(threads.values(), ({ id }) => id)),
+      currentThreadIds: [...new Set(current.map(({ id }) => id))],
       markers: this.markers,
       queues: this.queues.values().map((queue) => ({ ...queue, pending: [...queue.pending.values()] })),
       transcripts: [...this.transcripts.values()],
@@ -231,7 +230,7 @@ export class State {
       if (file && filesBefore.has(file) && !filesLeft.has(file)) this.settings.delete(key);
     }
     for (const threads of this.currentThreads.values())
-      for (const { id, account } of threads.values()) if (threadIds.has(id)) threads.delete(account);
+      for (const [account, { id }] of threads) if (threadIds.has(id)) threads.delete(account);
     for (const { pending } of this.queues.values()) {
       for (const { seq, threadId, event } of pending.values()) {
         const isTheirs =
