@@ -141,7 +141,7 @@ describe('the file store', () => {
   for (const [damage, harm, said] of [
     [
       'a last line that is numbered as if the checkpoint held it',
-      (lines) => ({ 'journal.jsonl': lines.join('\n').replace('{"seq":3', '{"seq":0') }),
+      (lines) => ({ 'journal.jsonl': lines.join('\n').replace(/^\{"seq":3/m, '{"seq":0') }),
       /line 3: entry 3 should be here/,
     ],
     [
