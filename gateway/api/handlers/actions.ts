@@ -17,17 +17,17 @@ export function actionHandlers({ core, workspace }: Services) {
   }
 
   return {
-    sendMessage({ id, user, fromBot, text, spans, replyTo, topicId, location, contact }) {
+    sendMessage({ id, user, fromBot, ...content }) {
       const [thread, actor] = inThread(id, user);
+      const { text, location, contact } = content;
       if (fromBot) return { ...threads.recordEcho(thread, { author: thread.bot, text }) };
-      if ((text && (location || contact)) || (location && contact)) {
+      if ([text, location, contact].filter(Boolean).length > 1) {
         refuse('A message is a text, a location or a contact.', 'Send them one by one.');
       }
       const media =
         (location && { kind: 'location' as const, name: `${location.latitude}, ${location.longitude}` }) ??
         (contact && { kind: 'contact' as const, name: `${contact.name}, ${contact.phone}` });
-      const draft = { text, spans, replyTo, topicId, media, location, contact };
-      const message = { ...actions.say(thread, actor, draft) };
+      const message = { ...actions.say(thread, actor, { media, ...content }) };
       if (text.trim() === workspace.resetCommandOf(thread.bot)) threads.reset(thread, true);
       return message;
     },

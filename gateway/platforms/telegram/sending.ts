@@ -114,6 +114,7 @@ export function deliver(
   if (citation) content = { ...content, native: { ...content.native, citation } };
   if (markup.keyboard) content = { ...content, native: { ...content.native, hasKeyboard: true } };
 
+  // V8 is slow to add fields after a spread, and every send comes this way.
   const message = threads.recordOutbound(
     thread,
     Object.assign({}, content, { author: thread.bot, replyTo, topicId }),

@@ -2,7 +2,7 @@ import { maskForLog } from '../../core/secrets.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import { covers } from '../faults/registry.ts';
 import type { Fault, FaultKind } from '../faults/schema.ts';
-import { copyOf } from './log.ts';
+import { copyOf, type Part } from './log.ts';
 import type { Call } from './schema.ts';
 import type { Wiretap } from './wiretap.ts';
 
@@ -228,7 +228,7 @@ export class Exchange {
     this.publish();
   }
 
-  private attach(part: 'request' | 'response', value: unknown): void {
+  private attach(part: Part, value: unknown): void {
     if (this.opening.ownsBodies) this.tap.log.attachLater(this.call, part, value);
     else this.tap.log.attach(this.call, part, value);
   }

@@ -9,7 +9,7 @@ export const MAX_LOG_BYTES = 32 * 2 ** 20;
 const BATCH_MS = 50;
 const ERASED = new Payload('[removed by an erasure]');
 
-type Part = 'request' | 'response';
+export type Part = 'request' | 'response';
 
 interface Entry {
   call: Call;

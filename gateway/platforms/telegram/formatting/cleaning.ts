@@ -13,9 +13,9 @@ const VISIBLE =
 export const cleanString = (text: string): string =>
   text.replace(REMOVED, '').replace(CONTROL, ' ').replace(REPEATED_DIRECTION_MARK, '\u200c');
 
-/** Of printable text that starts and ends in something visible, nothing is removed, replaced or trimmed. */
 const UNCLEAN = /^[ \n]|[ \n]$|[^\n -\u{10ffff}]|[\u030a\u0333\u033f\u200e\u200f\u2028-\u202e\p{Surrogate}]/u;
 
+/** Whether cleaning and trimming would leave it as it is. */
 export const isClean = (text: string): boolean => !UNCLEAN.test(text) && !isBlank(text);
 
 export const isBlank = (text: string): boolean => !VISIBLE.test(text);
