@@ -94,7 +94,7 @@ export class FileStore implements Store {
   close(): void {
     if (this.isClosed) return;
     this.isClosed = true;
-    if (this.journal.size > 0 && !this.journal.isDeleted) this.tryCheckpoint();
+    if (this.journal.size > 0 && this.journal.isInPlace) this.tryCheckpoint();
     this.journal.close();
   }
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { eraseUser } from '../../../gateway/core/erasure.ts';
@@ -92,6 +92,25 @@ describe('the file store', () => {
     assert.match(thrown(() => core.say(thread, 'b')).message, /deleted while in use/);
     core.store.close();
     assert.equal(open(folder).state.threads.size, 0);
+  });
+
+  it('acknowledges nothing once its folder is moved away, as to the trash', () => {
+    const { folder, core, thread, textsIn } = killedAfter('a');
+    const trashed = join(makeFolder(), 'trashed');
+    renameSync(folder, trashed);
+    assert.match(thrown(() => core.say(thread, 'b')).message, /moved or deleted while in use/);
+    core.store.close();
+    assert.deepEqual(textsIn(open(trashed)), ['a']);
+  });
+
+  it('leaves alone a new folder in the place of its own', () => {
+    const { folder, core } = killedAfter('old');
+    renameSync(folder, join(makeFolder(), 'trashed'));
+    const successor = killedAfter('new');
+    renameSync(successor.folder, folder);
+    const before = readAll(folder);
+    core.store.close();
+    assert.deepEqual(readAll(folder), before);
   });
 
   it('takes no change that it could not replay', () => {
