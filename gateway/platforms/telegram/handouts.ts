@@ -63,10 +63,11 @@ export class Handouts {
     const next = [...repeats];
     for (const delivery of core.deliveries.pending(inbox)) {
       if (next.length === limit) break;
-      next.push(delivery);
+      if (!core.deliveries.isExpired(inbox, delivery)) next.push(delivery);
     }
     let passage = this.passages.get(inbox.bot);
     if (next.length === 0) {
+      core.deliveries.expire(inbox);
       passage?.exchange.lose('It was no longer to be delivered');
       this.passages.delete(inbox.bot);
       return undefined;

@@ -1,4 +1,8 @@
 import assert from 'node:assert/strict';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { FileStore } from '../../../../gateway/store/file-store.ts';
+import { INBOX, makeCore } from '../../../support/core.ts';
 import { serve } from '../../../support/gateway.ts';
 import { makeWorkspace } from '../../../support/workspace.ts';
 
@@ -89,5 +93,24 @@ describe('Telegram polling', () => {
     await gateway.call('advanceClock', { by: '2h' });
     assert.deepEqual(await deliveries(), ['expired', 'queued']);
     assert.deepEqual(textsOf(await telegram('getUpdates')), ['recent']);
+  });
+
+  it('waits, and spends no fault, when all that is queued has expired in real time', async () => {
+    const folder = makeWorkspace();
+    mkdirSync(join(folder, '.threadlab'));
+    const store = new FileStore(join(folder, '.threadlab'), { warn: assert.fail });
+    const core = makeCore({ store });
+    core.clock.now = Date.now() - 25 * 3_600_000;
+    id = core.say(core.threads.mint(INBOX, 'ada'), 'old').threadId;
+    store.close();
+    gateway = await serve(folder);
+    await gateway.call('addFault', { kind: 'delay', by: '10ms', method: 'deliver', count: 1 });
+
+    const poll = (await gateway.telegram())('getUpdates', { timeout: 20 });
+    await firstPollArrived();
+    assert.equal((await gateway.call('listFaults', {})).faults[0]?.hits, 0);
+    await sayAll('new');
+    assert.deepEqual(textsOf(await poll), ['new']);
+    assert.deepEqual(await deliveries(), ['expired', 'delivered']);
   });
 });
