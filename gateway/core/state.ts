@@ -55,7 +55,15 @@ export class State {
       threads: [...this.threads.values()].map((thread) => ({ ...thread, messages: this.history(thread.id) })),
       currentThreadIds: [...new Set(current.map(({ id }) => id))],
       markers: this.markers,
-      queues: this.queues.values().map((queue) => ({ ...queue, pending: [...queue.pending.values()] })),
+      // A spread would give these the shape of a live queue, and V8 would drop the code optimised for that.
+      queues: this.queues
+        .values()
+        .map(({ bot, platform, lastSeq, pending }) => ({
+          bot,
+          platform,
+          lastSeq,
+          pending: [...pending.values()],
+        })),
       transcripts: [...this.transcripts.values()],
       settings: [...this.settings].map(([key, value]) => ({ key, value })),
     };
