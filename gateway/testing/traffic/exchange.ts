@@ -112,9 +112,9 @@ export class Exchange {
   /** What the faults make of it before it is applied: a kill, then waits, then a refusal, then a cut. */
   admit(): Ruling | Promise<Ruling> {
     const { tap, call } = this;
+    if (tap.isIdle) return 'go';
     const death = (!this.opening.outlivesBot && tap.deathOf(call.bot)) || this.kill('before');
     if (death) return death.then(() => this.lose('The bot was killed first'));
-    if (tap.faults.isEmpty) return 'go';
     if (this.take(this.find(is('withhold')))) return this.lose('It was withheld');
 
     const holder = this.find((fault) => is('hold', 'delay')(fault) && !this.passed.includes(fault));
@@ -147,7 +147,7 @@ export class Exchange {
   /** Ends a call that was admitted. Says whether its answer gets through. */
   finish(outcome: Outcome): boolean | Promise<boolean> {
     if (this.isOver) return this.call.state === 'done';
-    if (!this.isInjected) {
+    if (!this.isInjected && !this.tap.isIdle) {
       const death = this.kill('after');
       if (death && this.call.direction === 'from-bot')
         return death.then(() => !this.lose('The bot was killed before it had the response', outcome));

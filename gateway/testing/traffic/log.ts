@@ -34,21 +34,21 @@ export const copyOf = (call: Call): Call => ({
 
 const isError = ({ state, status = 0, direction, reason }: Call) =>
   state === 'lost' || status >= 400 || (direction === 'from-bot' && reason !== undefined);
-const bytesOf = ({ request, response }: Entry) => (request?.bytes ?? 0) + (response?.bytes ?? 0);
 
 /** The latest calls, in memory. */
 export class TrafficLog {
   bytes = 0;
-  private readonly entries = new Map<number, Entry>();
+  /** A ring: each call is at its id modulo the length. */
+  private readonly ring = Array<Entry | undefined>(MAX_CALLS).fill(undefined);
+  /** What the bodies at each place cost to keep, so that replacing an old call need not read it. */
+  private readonly sizes = new Uint32Array(MAX_CALLS);
   private readonly unattached: { call: Call; part: Part; value: unknown }[] = [];
   private lastId = 0;
-  private oldestId = 1;
 
   /** Gives the call its id. It is kept by reference, so it stays up to date. */
   add(call: Call): void {
     call.id = ++this.lastId;
-    this.entries.set(call.id, { call });
-    this.trim();
+    this.put(call.id, { call, request: undefined, response: undefined });
   }
 
   /** The same for a value that nothing will change. Copied in a batch, it holds up no answer. */
@@ -57,15 +57,15 @@ export class TrafficLog {
   }
 
   attach({ id }: Call, part: Part, value: unknown): void {
-    const entry = this.entries.get(id);
+    const entry = this.find(id);
     if (!entry || value === undefined) return;
     this.replace(entry, part, new Payload(value));
-    this.trim();
+    for (let oldest = this.firstId; this.bytes > MAX_LOG_BYTES; oldest++) this.put(oldest, undefined);
   }
 
   /** Oldest first: those that follow `after`, or without it the newest. */
   list({ bot, threadId, messageId, errors, after, limit }: CallQuery): Call[] {
-    const found = Array.from(this.entries.values(), ({ call }) => call).filter(
+    const found = Array.from(this.entries(), ({ call }) => call).filter(
       (call) =>
         call.id > (after ?? 0) &&
         (bot === undefined || call.bot === bot) &&
@@ -79,7 +79,7 @@ export class TrafficLog {
   read(id: number): CallDetail {
     this.catchUp();
     const { call, request, response } =
-      this.entries.get(id) ??
+      this.find(id) ??
       fail(
         'unknown_call',
         `There is no call ${id}.`,
@@ -91,12 +91,12 @@ export class TrafficLog {
   /** Erased words can be quoted in any call, as in a handler's context, so no body is kept. */
   purge(state: State): void {
     this.catchUp();
-    for (const [id, entry] of this.entries) {
-      const { threadIds, messageIds } = entry.call;
+    for (const entry of this.entries()) {
+      const { id, threadIds, messageIds } = entry.call;
       const isGone =
         threadIds.some((threadId) => !state.threads.has(threadId)) ||
         messageIds.some((messageId) => !state.findMessage(messageId));
-      if (isGone) this.remove(id);
+      if (isGone) this.put(id, undefined);
       else
         for (const part of ['request', 'response'] as const) this.replace(entry, part, entry[part] && ERASED);
     }
@@ -107,17 +107,31 @@ export class TrafficLog {
   }
 
   private replace(entry: Entry, part: Part, payload?: Payload): void {
-    this.bytes += (payload?.bytes ?? 0) - (entry[part]?.bytes ?? 0);
     entry[part] = payload;
+    this.put(entry.call.id, entry, (entry.request?.bytes ?? 0) + (entry.response?.bytes ?? 0));
   }
 
-  private trim(): void {
-    while (this.entries.size > MAX_CALLS || this.bytes > MAX_LOG_BYTES) this.remove(this.oldestId++);
+  private get firstId(): number {
+    return Math.max(1, this.lastId - MAX_CALLS + 1);
   }
 
-  private remove(id: number): void {
-    const entry = this.entries.get(id);
-    if (entry) this.bytes -= bytesOf(entry);
-    this.entries.delete(id);
+  private find(id: number): Entry | undefined {
+    const entry = this.ring[id % MAX_CALLS];
+    return entry?.call.id === id ? entry : undefined;
+  }
+
+  /** Oldest first. */
+  private *entries(): Generator<Entry> {
+    for (let id = this.firstId; id <= this.lastId; id++) {
+      const entry = this.find(id);
+      if (entry) yield entry;
+    }
+  }
+
+  private put(id: number, entry: Entry | undefined, size = 0): void {
+    const place = id % MAX_CALLS;
+    this.bytes += size - this.sizes[place]!;
+    this.sizes[place] = size;
+    this.ring[place] = entry;
   }
 }

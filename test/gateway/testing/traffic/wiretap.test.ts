@@ -70,10 +70,14 @@ describe('the wiretap', () => {
     const all = () => wiretap.log.list({ limit: Infinity });
     for (let index = 0; index < MAX_CALLS + 10; index++) wiretap.open(SEND).end({ status: 200 });
     assert.deepEqual([all().length, all()[0].id], [MAX_CALLS, 11]);
+    for (const id of [10, MAX_CALLS + 11]) assert.throws(() => wiretap.log.read(id), /There is no call/);
     const request = Array(10_000).fill('x'.repeat(8000));
     for (let index = 0; index < 40; index++) wiretap.open({ ...SEND, request }).end({ status: 200 });
     assert.ok(wiretap.log.bytes <= MAX_LOG_BYTES && all().length < 40);
     assert.equal(wiretap.log.read(all().at(-1).id).request.at(-1), '[the rest is left out]');
+    assert.equal(all()[0].id + all().length, MAX_CALLS + 51);
+    for (let index = 0; index < MAX_CALLS; index++) wiretap.open(SEND).end({ status: 200 });
+    assert.deepEqual([all().length, wiretap.log.bytes], [MAX_CALLS, 0]);
   });
 
   it('accepts a flooding sender exactly when it said that it would', () => {
