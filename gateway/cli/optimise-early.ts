@@ -1,9 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 
-/** By V8's version, for Node 20 and 22. Other versions were not measured, and keep their defaults. */
+/** By V8's version, for Node 20, 22 and 24. Other versions were not measured, and keep their defaults. */
 const FLAGS: Record<string, string> = {
   '11.3': '--interrupt-budget=4000',
   '12.4': '--invocation-count-for-turbofan=100',
+  '13.6': '--invocation-count-for-turbofan=100 --semi-space-growth-factor=1',
 };
 
 /**
