@@ -56,12 +56,12 @@ export class Params {
   /** Reads the leading digits, so that anything else is zero. */
   integer(name: string, fallback = 0, min = -Infinity, max = Infinity): number {
     const text = this.text(name);
-    const value = text === '' ? fallback : Number(/^-?\d{1,18}/.exec(text)?.[0] ?? 0);
+    const value = text === '' ? fallback : leadingInteger(this.given[name], text);
     return Math.min(max, Math.max(min, value));
   }
 
   boolean(name: string): boolean {
-    return ['true', 'yes', '1'].includes(this.text(name).trim().toLowerCase());
+    return this.has(name) && ['true', 'yes', '1'].includes(this.text(name).trim().toLowerCase());
   }
 
   /** Malformed JSON is refused with `refusal`, or without one counts as absent. */
@@ -70,6 +70,9 @@ export class Params {
     return shallow(parseJson(this.text(name), refusal));
   }
 }
+
+const leadingInteger = (given: unknown, text: string) =>
+  Number.isSafeInteger(given) ? (given as number) : Number(/^-?\d{1,18}/.exec(text)?.[0] ?? 0);
 
 export function parseJson(text: string, refusal?: string): unknown {
   try {

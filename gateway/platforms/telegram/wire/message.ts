@@ -40,52 +40,45 @@ export function wireMessage<Shape = WireMessage>(
   isNested = false,
 ): Shape {
   const thread = telegram.core.threads.get(message.threadId);
-  const { editedAt, topicId, albumId, location, contact, poll } = message;
-  const { fields, origin } = nativeOf(message);
+  const { editedAt, replyTo, topicId, albumId, service, media, location, contact, poll } = message;
+  const { fields, origin, citation, liveUntil } = nativeOf(message);
   const sender = message.role === 'user' ? senderOf(thread, message) : undefined;
   const from = wireUser(telegram, thread, sender);
-  return {
+  const wire: Native = {
     message_id: message.id,
     from,
     chat: wireChat(telegram, thread),
     date: wireDate(telegram, message.timestamp),
-    ...(editedAt !== undefined && { edit_date: wireDate(telegram, editedAt) }),
-    ...(topicId !== undefined && { message_thread_id: topicId, is_topic_message: true }),
-    ...(origin && forwardFields({ ...origin, date: wireDate(telegram, origin.date) })),
-    ...(!isNested && replyFields(telegram, message)),
-    ...citationFields(telegram, message, isNested),
-    ...(albumId && { media_group_id: albumId }),
-    ...(message.service ? serviceFields(telegram, thread, message) : textFields(message)),
-    ...wireMedia(telegram, thread.bot, message),
-    ...(location && { location }),
-    ...(contact && {
-      contact: {
-        phone_number: contact.phone,
-        first_name: contact.name,
-        ...(contact.name === from.first_name && { user_id: from.id }),
-      },
-    }),
-    ...(poll && { poll: wirePoll(telegram, message, poll) }),
-    ...(message.isViaBot && { via_bot: botUser(telegram, thread.bot) }),
-    ...fields,
-    ...expiredLocation(telegram, message),
-  } as Shape;
+  };
+  const add = (more: Native) => Object.assign(wire, more);
+  if (editedAt !== undefined) wire.edit_date = wireDate(telegram, editedAt);
+  if (topicId !== undefined) add({ message_thread_id: topicId, is_topic_message: true });
+  if (origin) add(forwardFields({ ...origin, date: wireDate(telegram, origin.date) }));
+  if ((replyTo ?? topicId) && !isNested) add(replyFields(telegram, message));
+  if (citation) add(citationFields(telegram, citation, isNested));
+  if (albumId) wire.media_group_id = albumId;
+  if (service) add(serviceFields(telegram, thread, service));
+  else if (!message.isTextless) putText(wire, message);
+  if (media) add(wireMedia(telegram, thread.bot, message));
+  if (location) wire.location = location;
+  if (contact) {
+    const own = contact.name === from.first_name && { user_id: from.id };
+    wire.contact = { phone_number: contact.phone, first_name: contact.name, ...own };
+  }
+  if (poll) wire.poll = wirePoll(telegram, message, poll);
+  if (message.isViaBot) wire.via_bot = botUser(telegram, thread.bot);
+  if (fields) add(fields);
+  // Once its time is up, a live location is a plain one.
+  if (liveUntil !== undefined && liveUntil <= telegram.core.ledger.now())
+    wire.location = { ...location, horizontal_accuracy: (wire.location as Native).horizontal_accuracy };
+  return wire as Shape;
 }
 
-/** Once its time is up, a live location is a plain one. */
-function expiredLocation({ core }: Telegram, message: Message): Native {
-  const { fields = {}, liveUntil = Infinity } = nativeOf(message);
-  if (liveUntil > core.ledger.now()) return {};
-  const { horizontal_accuracy } = fields.location as Native;
-  return { location: { ...message.location, horizontal_accuracy } };
-}
-
-function textFields({ text, spans = [], media, isTextless, role, isViaBot }: Message): Native {
-  if (isTextless) return {};
+function putText(wire: Native, { text, spans = [], media, role, isViaBot }: Message): void {
   // A bot's text went through Telegram's formatting when it was sent; a user's gets its entities here.
   const entities = role === 'user' && !isViaBot ? withAutomatic(text, spans) : spans;
-  const [textField, entitiesField] = media ? ['caption', 'caption_entities'] : ['text', 'entities'];
-  return { [textField]: text, ...(entities.length > 0 && { [entitiesField]: entities }) };
+  wire[media ? 'caption' : 'text'] = text;
+  if (entities.length > 0) wire[media ? 'caption_entities' : 'entities'] = entities;
 }
 
 /** In a forum, a message that replies to nothing counts as a reply to the line that opened its topic. */
@@ -101,10 +94,9 @@ function replyFields(telegram: Telegram, { id, replyTo, topicId, service }: Mess
   };
 }
 
-function citationFields(telegram: Telegram, message: Message, isNested: boolean): Native {
-  const { citation } = nativeOf(message);
-  const original = citation && telegram.core.ledger.state.findMessage(citation.id);
-  if (!citation || !original) return {};
+function citationFields(telegram: Telegram, citation: Citation, isNested: boolean): Native {
+  const original = telegram.core.ledger.state.findMessage(citation.id);
+  if (!original) return {};
   return {
     ...(citation.isExternal &&
       !isNested && { external_reply: externalReply(wireMessage<Native>(telegram, original, true)) }),
@@ -112,11 +104,11 @@ function citationFields(telegram: Telegram, message: Message, isNested: boolean)
   };
 }
 
-function serviceFields(telegram: Telegram, thread: Thread, { service }: Message): Native {
-  const user = wireUser(telegram, thread, service?.user);
-  if (service?.kind === 'joined')
+function serviceFields(telegram: Telegram, thread: Thread, service: NonNullable<Message['service']>): Native {
+  const user = wireUser(telegram, thread, service.user);
+  if (service.kind === 'joined')
     return { new_chat_participant: user, new_chat_member: user, new_chat_members: [user] };
-  return service?.kind === 'left' ? { left_chat_participant: user, left_chat_member: user } : {};
+  return service.kind === 'left' ? { left_chat_participant: user, left_chat_member: user } : {};
 }
 
 function forwardFields(origin: MessageOrigin): Native {
