@@ -6,15 +6,23 @@ export type Fields = Partial<Omit<Message, 'id' | 'threadId'>>;
 /** Copies fields as a replay would give them, without tokens. One can hide anywhere, as in a file's URL. */
 export function putFields<Target extends Fields>(target: Target, fields: Fields): Target & Fields {
   let hadToken = false;
+  const mask = (text: string) => {
+    const masked = maskTokens(text);
+    hadToken ||= masked !== text;
+    return masked;
+  };
   for (const name in fields) {
     const value = fields[name as keyof Fields];
     if (value === undefined) continue;
-    const isNested = typeof value === 'object';
-    const flat = isNested ? JSON.stringify(value) : value;
-    const masked = typeof flat === 'string' ? maskTokens(flat) : flat;
-    hadToken ||= typeof flat === 'string' && masked !== flat;
-    (target as Record<string, unknown>)[name] = isNested ? JSON.parse(masked as string) : masked;
+    (target as Record<string, unknown>)[name] = copy(value, mask);
   }
   if (hadToken) target.caveat = 'A bot token was masked.';
   return target;
+}
+
+function copy(value: unknown, mask: (text: string) => string): unknown {
+  if (typeof value === 'string') return mask(value);
+  if (typeof value !== 'object') return value;
+  // Most messages have no spans, and nothing else that is nested.
+  return Array.isArray(value) && value.length === 0 ? [] : JSON.parse(mask(JSON.stringify(value)));
 }

@@ -56,14 +56,12 @@ export class State {
       currentThreadIds: [...new Set(current.map(({ id }) => id))],
       markers: this.markers,
       // A spread would give these the shape of a live queue, and V8 would drop the code optimised for that.
-      queues: this.queues
-        .values()
-        .map(({ bot, platform, lastSeq, pending }) => ({
-          bot,
-          platform,
-          lastSeq,
-          pending: [...pending.values()],
-        })),
+      queues: this.queues.values().map(({ bot, platform, lastSeq, pending }) => ({
+        bot,
+        platform,
+        lastSeq,
+        pending: [...pending.values()],
+      })),
       transcripts: [...this.transcripts.values()],
       settings: [...this.settings].map(([key, value]) => ({ key, value })),
     };
@@ -126,17 +124,18 @@ export class State {
         break;
       case 'transcribe': {
         const { entry, at, keep, expiresAt } = change;
-        const old = this.transcripts.get(entry.userKey);
-        const entries = old && old.expiresAt > at ? old.entries : [];
+        const transcript = this.transcripts.get(entry.userKey) ?? {
+          userKey: entry.userKey,
+          expiresAt,
+          entries: [],
+        };
+        if (transcript.expiresAt <= at) transcript.entries = [];
+        transcript.expiresAt = expiresAt;
+        const { entries } = transcript;
         // Unlike `splice`, `shift` does not move the other entries.
         if (entries.push(entry) === keep + 1) entries.shift();
         else if (entries.length > keep) entries.splice(0, entries.length - keep);
-        this.transcripts.set(entry.userKey, {
-          userKey: entry.userKey,
-          expiresAt,
-          clearedUpTo: old?.clearedUpTo,
-          entries,
-        });
+        this.transcripts.set(entry.userKey, transcript);
         break;
       }
       case 'retranscribe': {

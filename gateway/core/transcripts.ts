@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Change } from './changes.ts';
 import type { Ledger } from './ledger.ts';
 import { describeMessage, platformIdOf } from './message-text.ts';
@@ -126,7 +127,7 @@ export function filingOf(
   timestamp = at,
 ) {
   const entry: TranscriptEntry = {
-    id: crypto.randomUUID(),
+    id: randomUUID(),
     userKey,
     role,
     text: maskTokens(text),
@@ -134,9 +135,9 @@ export function filingOf(
     bot,
     threadId,
     timestamp,
-    ...(platformMessageId !== undefined && { platformMessageId }),
-    ...(storeFormatted &&
-      formatted !== undefined && { formatted: JSON.parse(maskTokens(JSON.stringify(formatted))) }),
   };
+  if (platformMessageId !== undefined) entry.platformMessageId = platformMessageId;
+  if (storeFormatted && formatted !== undefined)
+    entry.formatted = JSON.parse(maskTokens(JSON.stringify(formatted)));
   return { type: 'transcribe', entry, at, keep: maxPerUser, expiresAt: at + retention } satisfies Change;
 }

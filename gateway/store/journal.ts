@@ -8,6 +8,7 @@ import {
   statSync,
   writeSync,
 } from 'node:fs';
+import { performance } from 'node:perf_hooks';
 import { z } from 'zod';
 import { Change } from '../core/changes.ts';
 import { fail } from '../core/errors.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { validate, z } from 'zod';
 import { Change } from '../core/changes.ts';
 import { Message } from '../core/message.ts';
 
@@ -6,7 +6,7 @@ import { Message } from '../core/message.ts';
 export function validator<Schema extends z.ZodType>(schema: Schema): (value: unknown) => z.output<Schema> {
   let compiled: Schema | undefined;
   return (value) =>
-    z.validate((compiled ??= z.compile(schema)), value) ? (value as z.output<Schema>) : schema.parse(value);
+    validate((compiled ??= z.compile(schema)), value) ? (value as z.output<Schema>) : schema.parse(value);
 }
 
 /** Zod spends time on each optional field, present or not, so those that most messages have are tried first. */

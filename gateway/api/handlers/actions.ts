@@ -27,7 +27,7 @@ export function actionHandlers({ core, workspace }: Services) {
       const media =
         (location && { kind: 'location' as const, name: `${location.latitude}, ${location.longitude}` }) ??
         (contact && { kind: 'contact' as const, name: `${contact.name}, ${contact.phone}` });
-      const message = { ...actions.say(thread, actor, { media, ...content }) };
+      const message = actions.say(thread, actor, media ? { media, ...content } : content);
       if (text.trim() === workspace.resetCommandOf(thread.bot)) threads.reset(thread, true);
       return message;
     },

@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { maskForLog } from '../../core/secrets.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import { covers } from '../faults/registry.ts';
