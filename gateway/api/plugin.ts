@@ -55,7 +55,8 @@ export async function apiPlugin(
         ...(input && { [source === 'body' ? 'body' : 'querystring']: input }),
         response: { 200: output, default: ErrorBody },
       },
-      handler: (request) => handle(Object.assign({}, input && request[source], request.params)) ?? {},
+      handler: (request) =>
+        handle(Object.assign(input ? (request[source] as object) : {}, request.params)) ?? {},
     });
   }
 

@@ -43,11 +43,10 @@ export class UserActions {
     if (draft.spans?.some(({ offset, length }) => offset + length > draft.text.length)) {
       refuse('A span reaches past the end of the text.', 'Count in UTF-16 units.');
     }
-    const author = this.directory.nameOf(user);
-    return this.threads.recordInbound(
-      thread,
-      Object.assign({ author }, draft, { topicId }, thread.group && { user }),
-    );
+    const said: Draft = { author: this.directory.nameOf(user), ...draft };
+    if (original) said.topicId = topicId;
+    if (thread.group) said.user = user;
+    return this.threads.recordInbound(thread, said);
   }
 
   edit(thread: Thread, user: string, message: Message, text: string): void {

@@ -16,25 +16,22 @@ export class Params {
   /** As the bot sent them, for the traffic log. */
   readonly given: Record<string, unknown>;
   private readonly body: Record<string, unknown>;
-  private readonly values = new Map<string, string>();
 
   /** Of two texts with one name, the query's wins. An upload may share its name with either. */
   constructor(body: unknown, query?: unknown) {
     this.body = isObject(body) ? body : {};
     this.given = isObject(query) ? { ...this.body, ...query } : this.body;
-    for (const name in this.given) {
-      const value = this.given[name];
-      if (value instanceof Upload) continue;
-      this.values.set(name, typeof value === 'object' ? JSON.stringify(shallow(value)) : String(value));
-    }
+    for (const name in this.given) if (this.has(name)) shallow(this.given[name]);
   }
 
   has(name: string): boolean {
-    return this.values.has(name);
+    return Object.hasOwn(this.given, name) && !(this.given[name] instanceof Upload);
   }
 
   text(name: string): string {
-    return this.values.get(name) ?? '';
+    if (!this.has(name)) return '';
+    const value = this.given[name];
+    return typeof value === 'object' ? JSON.stringify(value) : String(value);
   }
 
   required(name: string): string {
@@ -55,8 +52,8 @@ export class Params {
 
   /** Reads the leading digits, so that anything else is zero. */
   integer(name: string, fallback = 0, min = -Infinity, max = Infinity): number {
-    const text = this.text(name);
-    const value = text === '' ? fallback : leadingInteger(this.given[name], text);
+    const given = this.given[name];
+    const value = Number.isSafeInteger(given) ? (given as number) : leadingInteger(this.text(name), fallback);
     return Math.min(max, Math.max(min, value));
   }
 
@@ -66,13 +63,13 @@ export class Params {
 
   /** Malformed JSON is refused with `refusal`, or without one counts as absent. */
   json(name: string, refusal?: string): unknown {
-    if (this.text(name) === '') return undefined;
-    return shallow(parseJson(this.text(name), refusal));
+    const text = this.text(name);
+    return text === '' ? undefined : shallow(parseJson(text, refusal));
   }
 }
 
-const leadingInteger = (given: unknown, text: string) =>
-  Number.isSafeInteger(given) ? (given as number) : Number(/^-?\d{1,18}/.exec(text)?.[0] ?? 0);
+const leadingInteger = (text: string, fallback: number) =>
+  text === '' ? fallback : Number(/^-?\d{1,18}/.exec(text)?.[0] ?? 0);
 
 export function parseJson(text: string, refusal?: string): unknown {
   try {

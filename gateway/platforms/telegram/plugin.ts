@@ -11,7 +11,8 @@ import { download } from './downloads.ts';
 import { injectedError, TelegramError, toTelegramError } from './errors.ts';
 import { REAL_METHODS } from './real-methods.ts';
 
-type Request = FastifyRequest<{ Params: { token: string; method: string } }>;
+/** `bot` is added once the token has been checked. */
+type Request = FastifyRequest<{ Params: { token: string; method: string; bot: string } }>;
 
 /** The Bot API, at the root of the gateway: Telegraf drops any path from an API address. */
 export async function serveBotApi(
@@ -31,7 +32,7 @@ export async function serveBotApi(
   });
 
   function handler(request: Request, reply: FastifyReply) {
-    const bot = authenticate(telegram, request.params.token);
+    const { bot } = request.params;
     let description: string | undefined;
     const call: Call = {
       inbox: { bot, platform: 'telegram' },
@@ -54,7 +55,7 @@ export async function serveBotApi(
       schema: { hide: true },
       // Before the body is read, so that a stranger cannot make the gateway buffer an upload.
       onRequest(request: Request, _reply, done) {
-        authenticate(telegram, request.params.token);
+        request.params.bot = authenticate(telegram, request.params.token);
         done();
       },
       handler,

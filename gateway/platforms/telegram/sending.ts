@@ -117,11 +117,7 @@ export function deliver(
   if (citation) content = { ...content, native: { ...content.native, citation } };
   if (markup.keyboard) content = { ...content, native: { ...content.native, hasKeyboard: true } };
 
-  // V8 is slow to add fields after a spread, and every send comes this way.
-  const message = threads.recordOutbound(
-    thread,
-    Object.assign({}, content, { author: thread.bot, replyTo, topicId }),
-  );
+  const message = threads.recordOutbound(thread, { author: thread.bot, replyTo, topicId, ...content });
   if (markup.keyboard) {
     const keyboard = { ...markup.keyboard, ...(markup.forcesReply && { replyTo: message.id }) };
     ledger.commit({ type: 'amend-thread', id: thread.id, fields: { keyboard } });
