@@ -58,7 +58,7 @@ export class Params {
   }
 
   boolean(name: string): boolean {
-    return this.has(name) && ['true', 'yes', '1'].includes(this.text(name).trim().toLowerCase());
+    return ['true', 'yes', '1'].includes(this.text(name).trim().toLowerCase());
   }
 
   /** Malformed JSON is refused with `refusal`, or without one counts as absent. */

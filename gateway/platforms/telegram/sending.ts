@@ -103,16 +103,13 @@ export function deliver(
   { thread, replyTo, citation, topicId, markup = {} }: Destination,
   given: Content,
 ): Message {
-  const {
-    core: { ledger, threads },
-    params,
-  } = call;
+  const { ledger, threads } = call.core;
   checkPermitted(call, thread, given);
-  const effect = params.has('message_effect_id') && exactInteger(params.text('message_effect_id'), 64);
+  const effect = exactInteger(call.params.text('message_effect_id'), 64);
   if (effect && thread.group) badRequest("can't use message effects in the chat");
   let content: Content = keepUpload(call, given);
   if (markup.inline) content = { ...content, ...buttonFields(given, markup.inline) };
-  if (params.boolean('protect_content')) content = withFields(content, { has_protected_content: true });
+  if (call.params.boolean('protect_content')) content = withFields(content, { has_protected_content: true });
   if (effect) content = withFields(content, { effect_id: String(effect) });
   if (citation) content = { ...content, native: { ...content.native, citation } };
   if (markup.keyboard) content = { ...content, native: { ...content.native, hasKeyboard: true } };

@@ -48,7 +48,6 @@ export function findAutomatic(text: string): Entity[] {
 
 /** A text's own spans, and what Telegram would find around them. Bots are not told of bank cards. */
 export function withAutomatic(text: string, spans: Span[]): Span[] {
-  if (spans.length === 0 && !ANY_SIGN.test(text)) return spans;
   const opaque = spans.filter(({ type }) => ['code', 'pre', 'text_link'].includes(type));
   const found = findAutomatic(text).filter(
     ({ type, offset, length }) =>

@@ -55,7 +55,7 @@ export function formatText(raw: string, options: FormatOptions): FormattedText {
 
 /** The entities that Telegram adds to any text: mentions, hashtags, cashtags, commands, URLs and emails. */
 export function findEntities(text: string): MessageEntity[] {
-  return findAutomatic(text).filter(({ type }) => type !== 'bank_card_number') as MessageEntity[];
+  return toBotApi(findAutomatic(text), () => undefined);
 }
 
 function parse(raw: string, { parseMode, entities }: FormatOptions): MarkedText {

@@ -8,19 +8,11 @@ import { PERMISSIONS } from '../rights.ts';
 
 export const USER_LANGUAGE = 'en';
 
-const usernames = new Map<string, string>();
-
-/** A username has 5 to 32 Latin letters, digits or underscores, starts with a letter and ends in "bot". */
-function makeUsername(bot: string): string {
-  const stem = bot.replace(/[^a-z\d]+/gi, '_').replace(/^[^a-z]+|_?bot$|_$/gi, '') || 'threadlab';
-  const username = `${stem.slice(0, 28)}_bot`;
-  usernames.set(bot, username);
-  return username;
-}
-
 export function botUser(telegram: Telegram, bot: string): User & { username: string } {
   const { settings, workspace } = telegram;
-  const username = workspace.findBot(bot)?.telegram.username ?? usernames.get(bot) ?? makeUsername(bot);
+  // A username has 5 to 32 Latin letters, digits or underscores, starts with a letter and ends in "bot".
+  const stem = bot.replace(/[^a-z\d]+/gi, '_').replace(/^[^a-z]+|_?bot$|_$/gi, '') || 'threadlab';
+  const username = workspace.findBot(bot)?.telegram.username ?? `${stem.slice(0, 28)}_bot`;
   return { id: settings.of(bot).id, is_bot: true, first_name: botName(telegram, bot), username };
 }
 
