@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import type { Media } from '../content.ts';
 import { fail } from '../errors.ts';
 import { describeMessage, labelOf } from '../message-text.ts';
@@ -36,7 +37,7 @@ export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
   const alreadySent = answersTo(job);
   let hasResponded = alreadySent.length > 0;
   let isOver = false;
-  let sending: Promise<unknown> = Promise.resolve();
+  const sends = new PQueue({ concurrency: 1 });
 
   function createTurn(signal: AbortSignal): Turn {
     const requireOpen = () => {
@@ -44,14 +45,13 @@ export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
         fail('turn_over', 'The turn is over.', 'Await every reply, and watch turn.signal.');
     };
     /** Sends go out in the order of their calls, whether or not the handler awaits them. */
-    const respond = <Result>(send: () => Promise<Result>): Promise<Result> => {
-      const sent = sending.then(requireOpen).then(send);
-      sending = sent.then(
-        () => (hasResponded = true),
-        () => {},
-      );
-      return sent;
-    };
+    const respond = <Result>(send: () => Promise<Result>): Promise<Result> =>
+      sends.add(async () => {
+        requireOpen();
+        const result = await send();
+        hasResponded = true;
+        return result;
+      });
     return {
       message: toChatMessage(ledger, message),
       platform: thread.platform,
@@ -87,7 +87,7 @@ export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
       try {
         await program.handle(createTurn(signal));
       } finally {
-        await sending;
+        await sends.onIdle();
       }
     });
   } finally {

@@ -7,7 +7,7 @@ import { endTurn } from './ending.ts';
 import { stackOf } from './failures.ts';
 import { judgeArrival, type Verdict } from './gates.ts';
 import { resolveIdentity, storeIdentity } from './identity.ts';
-import { Lanes } from './lanes.ts';
+import { KeyedQueue } from './keyed-queue.ts';
 import type { Job, Program } from './program.ts';
 import { notify, takeTurn } from './recovery.ts';
 import { wholeRecord, type Surroundings } from './surroundings.ts';
@@ -28,9 +28,9 @@ const orderOf = ({ event }: Delivery) => (event.kind === 'message' ? event.messa
 export class TurnRunner {
   /** Unfinished, by message id, oldest first. */
   private readonly tasks = new Map<number, Task>();
-  private readonly turnsByThread = new Lanes();
-  private readonly entriesByUser = new Lanes();
-  private readonly suspects = new Lanes();
+  private readonly turnsByThread = new KeyedQueue();
+  private readonly entriesByUser = new KeyedQueue();
+  private readonly suspects = new KeyedQueue();
   private readonly closing = new AbortController();
   private readonly unsubscribe: () => void;
   private isDraining = false;
@@ -107,7 +107,7 @@ export class TurnRunner {
     // Resolvers run side by side, but a user's entries are appended in the order of their messages.
     const needsKey = task.verdict !== 'ignored' && message.userKey === undefined;
     const key = needsKey ? resolveIdentity({ ...job, signal: this.closing.signal }) : undefined;
-    const received = this.entriesByUser.add(thread.user, () =>
+    const received = this.entriesByUser.run(thread.user, () =>
       this.step(job, async () => {
         const userKey = await key;
         if (!this.isLive(job)) return;
@@ -115,14 +115,14 @@ export class TurnRunner {
         if (userKey !== undefined) storeIdentity(job, userKey);
       }),
     );
-    void this.turnsByThread.add(thread.id, async () => {
+    void this.turnsByThread.run(thread.id, async () => {
       await received;
       const run = () =>
         this.step(job, async () =>
           this.isDraining ? undefined : this.finish(task, await this.handle(task)),
         );
       // One at a time, or the message that caused the crash would cut off the others' last attempts too.
-      await (program.isAfterCrash && message.attempts === 1 ? this.suspects.add('', run) : run());
+      await (program.isAfterCrash && message.attempts === 1 ? this.suspects.run('', run) : run());
       this.tasks.delete(messageId);
     });
   }
@@ -159,7 +159,7 @@ export class TurnRunner {
     this.core.ledger.commit({ type: 'amend-message', id, fields });
   }
 
-  /** If the store fails, the message stays queued for the next start, and the lane goes on. */
+  /** If the store fails, the message stays queued for the next start, and the thread goes on. */
   private async step(job: Job, work: () => Promise<void>): Promise<void> {
     try {
       if (this.isLive(job)) await work();

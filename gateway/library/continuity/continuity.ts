@@ -1,6 +1,6 @@
 import { fail } from '../../core/errors.ts';
 import { maskTokens } from '../../core/secrets.ts';
-import { Lanes } from '../../core/turns/lanes.ts';
+import { KeyedQueue } from '../../core/turns/keyed-queue.ts';
 import { historyOver } from '../../core/turns/record-access.ts';
 import type { Continuity, ContinuityOptions, Inlet } from './api.ts';
 import type { Arrival } from './channel.ts';
@@ -19,7 +19,7 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
   const replica = await openReplica(options);
   const { store, transcripts, program } = replica;
   const dispatcher = new Dispatcher(replica);
-  const steps = new Lanes();
+  const steps = new KeyedQueue();
   let closing: Promise<void> | undefined;
   let isClosed = false;
 

@@ -4,7 +4,7 @@ import type { Message } from '../../core/message.ts';
 import type { Thread, TranscriptEntry } from '../../core/model.ts';
 import type { Draft } from '../../core/threads.ts';
 import type { TranscriptScope } from '../../core/transcripts.ts';
-import { Lanes } from '../../core/turns/lanes.ts';
+import { KeyedQueue } from '../../core/turns/keyed-queue.ts';
 import type { Surroundings } from '../../core/turns/surroundings.ts';
 import type { MediaKind } from '../../core/turns/turn.ts';
 import type { Outgoing, Target } from './channel.ts';
@@ -22,7 +22,7 @@ const targetOf = (message: Message): Target => ({
 
 /** A turn's surroundings in production: the real platform, and the store for what is not in memory. */
 export class Outlet implements Surroundings {
-  private readonly sends = new Lanes();
+  private readonly sends = new KeyedQueue();
 
   constructor(
     private readonly replica: Replica,

@@ -7,7 +7,7 @@ import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
 import { State, type Store as CoreStore } from '../../core/state.ts';
-import { Lanes } from '../../core/turns/lanes.ts';
+import { KeyedQueue } from '../../core/turns/keyed-queue.ts';
 import type { Filing, Lease } from '../stores/store.ts';
 import type { Channel } from './channel.ts';
 import { parseHead, type Head } from './head.ts';
@@ -28,7 +28,7 @@ export class WorkingSet implements CoreStore {
   readonly core: Core;
   readonly thread: Thread;
   private readonly failure = new AbortController();
-  private readonly lanes = new Lanes();
+  private readonly lanes = new KeyedQueue();
   private readonly files = new Map<string, Uint8Array>();
   private readonly changedIds = new Set<number>();
   private readonly filings: Filing[] = [];
