@@ -145,6 +145,7 @@ async function assemble(
         workspaceFolder: workspace.folder,
         assetFolder,
         dataFolder,
+        isThrowaway: dataFolder !== dataFolderOf(workspace.folder),
         port: endpoint.port,
         access: accessOf(bot),
         debug: supervisor.bot(bot.name).debug,

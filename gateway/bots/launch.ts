@@ -25,6 +25,7 @@ export interface LaunchContext {
   /** Where the built preload and handler host are. */
   assetFolder: string;
   dataFolder: string;
+  isThrowaway: boolean;
   port: number;
   /** For the platforms that the bot speaks itself. */
   access: BotAccess;
@@ -46,12 +47,13 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     cloudToken: access['whatsapp-cloud']?.token,
     whatsappToken: access.whatsapp?.token,
     isDebugging: debug !== undefined,
+    runFolder: context.isThrowaway ? dataFolder : undefined,
   };
   const redirect = writeRedirectFiles(dataFolder, bot.name, join(assetFolder, 'preload.cjs'), target);
   const env = withRedirect(
     npmRunPathEnv({
       cwd,
-      env: withDebugger({ ...inherited, ...own, THREADLAB: '1' }, debug),
+      env: withDebugger({ ...inherited, ...own }, debug),
       addExecPath: false,
     }),
     redirect,

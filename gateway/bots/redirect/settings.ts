@@ -8,6 +8,8 @@ export interface Redirect {
   cloudToken?: string;
   whatsappToken?: string;
   isDebugging?: boolean;
+  /** The data folder of a throwaway gateway, which is deleted when the run ends. */
+  runFolder?: string;
   /** The script that installs the redirect with these settings. */
   loaderPath: string;
   /** The folder of the `node` shim, which must stay first on the PATH. */
