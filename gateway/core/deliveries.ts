@@ -98,6 +98,17 @@ export class Deliveries {
     this.ledger.commitAll(deliveries.flatMap((delivery) => this.removal(inbox, delivery, outcome)));
   }
 
+  /** The bot has read these. One that the platform gave up on, or never showed it, keeps its state. */
+  markRead(messages: Message[]): void {
+    this.ledger.commitAll(
+      messages
+        .filter(
+          ({ role, delivery }) => role === 'user' && (delivery === 'queued' || delivery === 'delivered'),
+        )
+        .map(({ id }) => ({ type: 'amend-message', id, fields: { delivery: 'read' } })),
+    );
+  }
+
   private removal({ bot, platform }: Inbox, delivery: Delivery, outcome: DeliveryState): Change[] {
     return [
       { type: 'dequeue', inbox: { bot, platform }, seq: delivery.seq },

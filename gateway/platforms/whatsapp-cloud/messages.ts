@@ -135,18 +135,17 @@ function findMessage(
     : undefined;
 }
 
-/** It covers the user's earlier messages too. */
+/** It covers the user's earlier messages too, as far as the bot has taken them. */
 function markRead(host: PlatformHost, business: Business, body: unknown): object {
-  const { ledger } = host.core;
+  const { ledger, deliveries } = host.core;
   const { message_id: wamid, typing_indicator: typing } = parse(ReadMark, body);
   const message = findMessage(host, business, wamid);
   if (message?.role !== 'user')
     invalidParameter(`Param message_id is not the id of a message that a user sent`);
-  const history = ledger.state.history(message.threadId);
-  const unread = history
-    .slice(history.findLastIndex(({ delivery }) => delivery === 'read') + 1)
-    .filter(({ id, role }) => role === 'user' && id <= message.id);
-  ledger.commitAll(unread.map(({ id }) => ({ type: 'amend-message', id, fields: { delivery: 'read' } })));
+  const earlier = ledger.state
+    .history(message.threadId)
+    .filter(({ id, delivery }) => id < message.id && delivery === 'delivered');
+  deliveries.markRead([...earlier, message]);
   if (typing)
     ledger.events.emit({
       type: 'typing',

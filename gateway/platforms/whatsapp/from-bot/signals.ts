@@ -8,11 +8,8 @@ const MEDIA_NOT_FOUND = 2;
 export function markRead(link: Link, receipt: BinaryNode): void {
   const thread = findChat(link, receipt.attrs.to);
   if (!thread) return;
-  for (const { attrs } of [receipt, ...childrenOf(childOf(receipt, 'list'))]) {
-    const message = findMessage(link, thread, attrs.id);
-    if (message?.role === 'user' && message.delivery !== 'read')
-      link.core.threads.amend(message, { delivery: 'read' });
-  }
+  const named = [receipt, ...childrenOf(childOf(receipt, 'list'))];
+  link.core.deliveries.markRead(named.flatMap(({ attrs }) => findMessage(link, thread, attrs.id) ?? []));
 }
 
 export function showTyping(link: Link, chatState: BinaryNode): void {

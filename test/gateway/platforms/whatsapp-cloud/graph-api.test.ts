@@ -259,4 +259,26 @@ describe('the Cloud API', () => {
     }
     assert.equal((await gateway.texts(id)).length, 1);
   });
+
+  it('shows as read only the earlier messages that the bot took', async () => {
+    const say = async (text) => {
+      const { platformId } = await gateway.say(id, text);
+      await webhook((item) => item.id === platformId);
+      return platformId;
+    };
+    const statesAfterReading = async (text) => {
+      await send({ to: undefined, status: 'read', message_id: await say(text) });
+      return (await gateway.page(id)).messages.map(({ delivery }) => delivery);
+    };
+    statusFor = ({ text }) => (text?.body === 'bad' ? 500 : 200);
+    await say('bad');
+    await gateway.call('advanceClock', { by: '8d' });
+    await say('bad');
+    assert.deepEqual(await statesAfterReading('good'), ['read', 'expired', 'queued', 'read']);
+
+    statusFor = () => 200;
+    await gateway.call('advanceClock', { by: '1h' });
+    await gateway.drained();
+    assert.deepEqual(await statesAfterReading('last'), ['read', 'expired', 'read', 'read', 'read']);
+  });
 });
