@@ -12,7 +12,7 @@ export type DeliveryState = z.infer<typeof DeliveryState>;
 export const TurnState = z
   .enum(['running', 'done', 'stopped', 'failed', 'recorded', 'ignored'])
   .describe(
-    'For a handler bot. `recorded`: too old for a turn. `ignored`: an echo, or not on the allowlist.',
+    'For a handler bot. `recorded`: too old for a turn. `ignored`: an echo, deleted before its turn, or not on the allowlist.',
   );
 export type TurnState = z.infer<typeof TurnState>;
 

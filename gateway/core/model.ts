@@ -61,6 +61,7 @@ export const TranscriptEntry = z.object({
   threadId: z.string(),
   timestamp: z.int(),
   platformMessageId: z.string().optional(),
+  isDeleted: z.boolean().optional().describe('Its message has been deleted from the chat.'),
   formatted: z.unknown().optional(),
 });
 export type TranscriptEntry = z.infer<typeof TranscriptEntry>;

@@ -1,5 +1,6 @@
 import { ByInbox } from './by-inbox.ts';
 import type { Change, Snapshot } from './changes.ts';
+import { platformIdOf } from './message-text.ts';
 import type { Message } from './message.ts';
 import type { Inbox, Marker, Thread } from './model.ts';
 import type { Delivery } from './user-events.ts';
@@ -39,6 +40,8 @@ export class State {
       for (const delivery of pending) state.apply({ type: 'enqueue', inbox: queue, delivery });
     }
     for (const transcript of snapshot.transcripts) state.transcripts.set(transcript.userKey, transcript);
+    // Format 1 began without the flag on entries.
+    for (const message of state.allMessages()) if (message.isDeleted) state.flagEntriesOf(message);
     for (const { key, value } of snapshot.settings) state.settings.set(key, value);
     state.clockOffsetMs = snapshot.clockOffsetMs;
     state.lastMessageId = Math.max(state.lastMessageId, snapshot.lastMessageId);
@@ -118,6 +121,7 @@ export class State {
         break;
       case 'amend-message':
         Object.assign(this.message(change.id), change.fields);
+        if (change.fields.isDeleted) this.flagEntriesOf(this.message(change.id));
         break;
       case 'amend-thread':
         Object.assign(this.thread(change.id), change.fields);
@@ -211,6 +215,13 @@ export class State {
   /** Those of messages, and of settings with a `file`, such as an upload that is yet to be sent. */
   fileIds(): Set<string | undefined> {
     return new Set([...this.filesOfMessages(), ...Array.from(this.settings.values(), fileOfSetting)]);
+  }
+
+  private flagEntriesOf(deleted: Message): void {
+    for (const entry of this.transcripts.get(deleted.userKey ?? '')?.entries ?? []) {
+      if (entry.threadId === deleted.threadId && entry.platformMessageId === platformIdOf(deleted))
+        entry.isDeleted = true;
+    }
   }
 
   private filesOfMessages(): Set<string | undefined> {

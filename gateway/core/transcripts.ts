@@ -30,7 +30,7 @@ export interface TranscriptQuery extends TranscriptScope {
 
 export type EntryDraft = Pick<
   TranscriptEntry,
-  'userKey' | 'role' | 'text' | 'platformMessageId' | 'formatted'
+  'userKey' | 'role' | 'text' | 'platformMessageId' | 'isDeleted' | 'formatted'
 >;
 
 /** Each user's messages across platforms and threads. It behaves as the Chat SDK's transcripts do. */
@@ -54,6 +54,7 @@ export class Transcripts {
       role: message.role,
       text: describeMessage(message),
       platformMessageId: platformIdOf(message),
+      isDeleted: message.isDeleted,
     };
     return [this.changeFor(thread, draft, message.timestamp)];
   }
@@ -121,7 +122,7 @@ export function selectEntries<Entry extends { platform: string; role: string; th
 /** The change that appends one entry. */
 export function filingOf(
   { id: threadId, bot, platform }: Pick<Thread, 'id' | 'bot' | 'platform'>,
-  { userKey, role, text, platformMessageId, formatted }: EntryDraft,
+  { userKey, role, text, platformMessageId, isDeleted, formatted }: EntryDraft,
   { maxPerUser, retention, storeFormatted }: TranscriptPolicy,
   at: number,
   timestamp = at,
@@ -137,6 +138,7 @@ export function filingOf(
     timestamp,
   };
   if (platformMessageId !== undefined) entry.platformMessageId = platformMessageId;
+  if (isDeleted) entry.isDeleted = true;
   if (storeFormatted && formatted !== undefined)
     entry.formatted = JSON.parse(maskTokens(JSON.stringify(formatted)));
   return { type: 'transcribe', entry, at, keep: maxPerUser, expiresAt: at + retention } satisfies Change;

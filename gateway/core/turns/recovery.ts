@@ -11,6 +11,7 @@ import { splitText } from './split-text.ts';
 /** After a longer attempt the user has waited enough, and an apology serves them better than a retry. */
 export const BRIEF_ATTEMPT_MS = 30_000;
 export const RETRY_PAUSE_MS = 500;
+const LONGEST_NOTICE_PAUSE_MS = 10_000;
 
 /** Runs a turn to an end that the user can see, unless they or a shutdown stop it. */
 export async function takeTurn(job: Job): Promise<TurnState> {
@@ -19,10 +20,14 @@ export async function takeTurn(job: Job): Promise<TurnState> {
   const log = (text: string) => program.log(`Turn for message ${message.id} in thread ${thread.id}: ${text}`);
   const delivery = rulesOf(core.platforms, thread.platform).hasReadReceipts ? 'read' : 'delivered';
 
+  // The user may take the message back at any time while it waits.
+  const isWithdrawn = () => signal.aborted || message.isDeleted;
+
   await program.beforeTurn?.(job);
+  if (message.isDeleted && !message.attempts) return 'ignored';
   // Attempts are stored before they run, so a message that crashes the bot cannot do so for ever.
   if ((message.attempts ?? 0) >= 2) log('both attempts were cut off.');
-  while ((message.attempts ?? 0) < 2 && !signal.aborted) {
+  while ((message.attempts ?? 0) < 2 && !isWithdrawn()) {
     const attempt = message.attempts ? 2 : 1;
     const startedAt = ledger.now();
     ledger.commit({
@@ -48,21 +53,33 @@ export async function takeTurn(job: Job): Promise<TurnState> {
       await pause({ ledger, signal, timeoutMs: RETRY_PAUSE_MS });
     }
   }
-  if (signal.aborted) return 'stopped';
+  if (isWithdrawn()) return 'stopped';
   await notify(job, NOTICES.failure);
   return 'failed';
 }
 
-/** The core's own word in the chat. It is said once, even if a crash makes the job run again. */
+/**
+ * The core's own word in the chat. It is sent until the platform takes it or refuses it for good. Each part is
+ * said once, even if a response is lost or a crash makes the job run again.
+ */
 export async function notify(job: Job, text: string): Promise<void> {
-  if (job.thread.isBlocked || answersTo(job).some(({ isNotice }) => isNotice)) return;
-  const { maxTextLength } = rulesOf(job.core.platforms, job.thread.platform);
-  try {
-    for (const part of splitText(text, maxTextLength)) await answer(job, { text: part, isNotice: true });
-  } catch (error) {
-    if (job.signal.aborted) return;
-    // What the platform refuses now, it would refuse at every later start too.
-    if (!isRefusal(error)) throw error;
-    job.program.log(`A notice in thread ${job.thread.id} was not sent. ${messageOf(error)}`);
+  const { core, program, thread, signal } = job;
+  const parts = splitText(text, rulesOf(core.platforms, thread.platform).maxTextLength);
+  let timeoutMs = RETRY_PAUSE_MS;
+  while (!signal.aborted && !thread.isBlocked) {
+    const unsent = parts.slice(answersTo(job).filter(({ isNotice }) => isNotice).length);
+    try {
+      for (const part of unsent) await answer(job, { text: part, isNotice: true });
+      return;
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!isRefusal(error)) throw error;
+      // What the platform refuses for good, it would refuse at every later start too.
+      if (!isTransient(error))
+        return program.log(`A notice in thread ${thread.id} was not sent. ${messageOf(error)}`);
+      program.log(`A notice in thread ${thread.id} will be sent again. ${messageOf(error)}`);
+    }
+    await pause({ ledger: core.ledger, signal, timeoutMs });
+    timeoutMs = Math.min(timeoutMs * 2, LONGEST_NOTICE_PAUSE_MS);
   }
 }

@@ -130,6 +130,7 @@ export class TurnRunner {
   private judge({ core, program, thread, message }: Job): Verdict {
     // It has been read, so it is owed an answer however long the bot was down.
     if (message.attempts) return 'turn';
+    if (message.isDeleted) return 'ignored';
     const arrival = {
       isOwnEcho: message.role === 'assistant',
       sender: [thread.user, thread.account],
@@ -140,6 +141,7 @@ export class TurnRunner {
 
   private async handle({ job, verdict }: Task): Promise<TurnState> {
     const { core, program, thread, message } = job;
+    if (message.isDeleted) return message.attempts ? 'stopped' : 'ignored';
     const command = verdict === 'ignored' ? undefined : commandIn(message);
     if (command === 'reset' && !thread.resets.includes(message.id))
       core.threads.reset(thread, true, message.id);

@@ -8,7 +8,7 @@ import type { ChatMessage } from './turn.ts';
 export type Clock = Pick<Ledger, 'toWireTime'>;
 
 export function toChatMessage(clock: Clock, message: Message): ChatMessage {
-  const { id, threadId, role, author, text, replyTo, media } = message;
+  const { id, threadId, role, author, text, replyTo, media, isDeleted } = message;
   return {
     id,
     platformMessageId: platformIdOf(message),
@@ -18,6 +18,7 @@ export function toChatMessage(clock: Clock, message: Message): ChatMessage {
     text,
     timestamp: clock.toWireTime(message.timestamp),
     ...(replyTo !== undefined && { replyTo }),
+    ...(isDeleted && { isDeleted }),
     ...(media && { media: { kind: media.kind, name: media.name, mimeType: media.mimeType, url: media.url } }),
   };
 }
@@ -27,16 +28,23 @@ export function isConversation(message: Message): boolean {
   return !isNotice && !isDeleted && turn !== 'ignored' && !(role === 'user' && commandIn(message));
 }
 
-/** The session's recent window. A second attempt gets the same one as the first. */
+/**
+ * The session's recent window, and what was only recorded since the last turn, however old: no turn has seen
+ * that yet. A second attempt gets the same context as the first.
+ */
 export function contextOf({ core: { ledger }, program, thread, message }: Job): Message[] {
   const { maxMessages, ttl } = program.policy.threadHistory;
   const history = ledger.state.history(thread.id);
   const oldest = ledger.now() - ttl;
   const sessionAfter = thread.resets.findLast((id) => id < message.id) ?? 0;
   const context = [message];
+  let hasPassedTurn = false;
   for (let index = history.length - 1; index >= 0 && context.length < maxMessages; index--) {
     const other = history[index] as Message;
-    if (other.id <= sessionAfter || other.timestamp < oldest) break;
+    const isOld = other.timestamp < oldest;
+    hasPassedTurn ||= other.id < message.id && other.attempts !== undefined;
+    if (other.id <= sessionAfter || (isOld && hasPassedTurn)) break;
+    if (isOld && other.turn !== 'recorded') continue;
     // A reply counts as said when its question was, though later questions may have come in between.
     const cause = other.turnOf ?? other.id;
     if (isConversation(other) && cause < message.id && cause > sessionAfter) context.push(other);

@@ -17,6 +17,8 @@ export interface ChatMessage {
   /** Milliseconds, comparable with `Date.now()`. */
   timestamp: number;
   replyTo?: number;
+  /** It has been deleted from the chat. Only `history` gives such messages. */
+  isDeleted?: boolean;
   /** `kind` is a MediaKind, or another such as "location", whose `name` sums it up. */
   media?: { kind: string; name?: string; mimeType?: string; url?: string };
 }
@@ -49,6 +51,8 @@ export interface Entry {
   threadId: string;
   timestamp: number;
   platformMessageId?: string;
+  /** Its message has been deleted from the chat. */
+  isDeleted?: boolean;
   /** Kept only with `storeFormatted`. */
   formatted?: unknown;
 }

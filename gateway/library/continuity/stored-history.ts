@@ -51,13 +51,16 @@ export async function readTail(
 ): Promise<Message[]> {
   const tail: Message[] = [];
   let [counted, passedOver] = [0, 0];
+  let hasPassedTurn = false;
   for await (const message of scan(store, threadId, { limit: TAIL_PAGE })) {
     tail.push(message);
     if (message.id >= pendingFrom) continue;
     if (isConversation(message)) [counted, passedOver] = [counted + 1, 0];
     else passedOver++;
-    if (counted >= maxMessages || passedOver >= MAX_PASSED_OVER || message.timestamp < Date.now() - ttl)
-      break;
+    // What was only recorded since the last turn is in the next context at any age.
+    hasPassedTurn ||= message.attempts !== undefined;
+    const isTooOld = hasPassedTurn && message.timestamp < Date.now() - ttl;
+    if (counted >= maxMessages || passedOver >= MAX_PASSED_OVER || isTooOld) break;
   }
   return tail.toReversed();
 }

@@ -202,4 +202,21 @@ describe('handler bots', () => {
     assert.equal((await gateway.replyAfter(fresh)).text, 'b,c,d');
     await gateway.waitFor(({ message }) => message?.id === outsider.id && message.turn === 'ignored');
   });
+
+  it('send a notice again after a cut or a 502, and only once', async () => {
+    const { gateway, id } = await started();
+    const expected = [];
+    for (const [fault, text, notice] of [
+      [{ kind: 'cut' }, 'bug', NOTICES.failure],
+      [{ kind: 'refuse', status: 502 }, 'bug', NOTICES.failure],
+      [{ kind: 'lose-response' }, '/reset', NOTICES.reset],
+      [{ kind: 'cut' }, '/help', NOTICES.help],
+    ]) {
+      await gateway.call('addFault', { bot: 'shop', method: 'reply', count: 1, ...fault });
+      await gateway.ask(id, text);
+      await gateway.drained();
+      expected.push(text, notice);
+    }
+    assert.deepEqual(await gateway.texts(id), expected);
+  });
 });

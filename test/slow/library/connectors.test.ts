@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { NOTICES } from '../../../gateway/core/turns/commands.ts';
 import { keepForSuite } from '../../support/cleanup.ts';
 import { cuttable, describeOnServers, newPrefix } from '../../support/databases.ts';
 import { serveLibraryBot } from '../../support/library-bots.ts';
@@ -56,6 +57,14 @@ for (const client of ['polling', 'baileys']) {
       await answer('three');
       assert.deepEqual(await context(), ['one', 'echo: one', 'two', 'echo: two', 'three', 'echo: three']);
       assert.equal((await gateway.texts(id)).length, 8);
+    });
+
+    it('sends an apology again after a 502 and after a cut', async () => {
+      await fault('refuse', { status: 502 });
+      await answer('bug', NOTICES.failure);
+      await fault('cut');
+      await answer('bug', NOTICES.failure);
+      assert.equal((await gateway.texts(id)).length, 4);
     });
 
     it('answers after a kill with the reply in flight, and leaves a stale backlog unanswered', async () => {

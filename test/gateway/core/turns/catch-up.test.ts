@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { setImmediate as tick } from 'node:timers/promises';
+import { State } from '../../../../gateway/core/state.ts';
 import { judgeArrival } from '../../../../gateway/core/turns/gates.ts';
-import { echo, makeBot, MINUTE } from '../../../support/turns.ts';
+import { searchChatHistory } from '../../../../gateway/core/turns/history-tools.ts';
+import { echo, makeBot, MINUTE, never } from '../../../support/turns.ts';
 
 describe('offline catch-up', () => {
   for (const [age, turn] of [
@@ -81,4 +83,73 @@ describe('offline catch-up', () => {
       assert.deepEqual([bot.texts(outsider), bot.transcripts.count({ userKey: 'lin' })], [['/help'], 0]);
     });
   }
+
+  it('gives the next turn what was only recorded, however old, and nothing else of that age', async () => {
+    const bot = makeBot().start();
+    await bot.ask('answered');
+    bot.crash();
+    bot.send('missed');
+    await bot.advance(8 * 24 * 60 * MINUTE);
+    await bot.start().ask('live');
+    await bot.ask('later');
+    assert.deepEqual(
+      bot.turns.slice(1).map(({ context }) => context.map(({ text }) => text)),
+      [
+        ['missed', 'live'],
+        ['live', 'echo: live', 'later'],
+      ],
+    );
+  });
+
+  it('gives no turn to a message that was deleted while it waited, and obeys no such command', async () => {
+    const bot = makeBot();
+    const deleted = ['oops', '/reset'].map((text) => bot.send(text));
+    for (const message of deleted) bot.actions.delete(bot.thread, 'ada', message);
+    await bot.start().ask('hi');
+    assert.deepEqual(
+      [deleted.map(({ turn }) => turn), bot.thread.resets, bot.texts()],
+      [['ignored', 'ignored'], [], ['oops', '/reset', 'hi', 'echo: hi']],
+    );
+  });
+
+  it('takes up neither a cut-off turn nor the one behind it, once their messages are deleted', async () => {
+    const bot = makeBot(never).start();
+    const messages = ['first', 'second'].map((text) => bot.send(text));
+    await bot.settle();
+    bot.crash();
+    bot.start();
+    for (const message of messages) bot.actions.delete(bot.thread, 'ada', message);
+    await Promise.all(messages.map(bot.ended));
+    assert.deepEqual([bot.turns.length, bot.texts()], [1, ['first', 'second']]);
+  });
+
+  it('flags deleted text in the history, the tools’ answers and the transcript', async () => {
+    const bot = makeBot().start();
+    bot.actions.delete(bot.thread, 'ada', await bot.ask('my pin'));
+    await bot.ask('hi');
+    const turn = bot.turns[1];
+    const tooled = JSON.parse(await searchChatHistory.execute(turn, { query: 'pin' })).messages;
+    const { history, transcripts } = turn;
+    for (const found of [
+      await history.search('pin'),
+      await history.read(),
+      await transcripts.list(),
+      tooled,
+    ]) {
+      assert.deepEqual(
+        found.slice(0, 2).map(({ text, isDeleted }) => [text, isDeleted]),
+        [
+          ['my pin', true],
+          ['echo: my pin', undefined],
+        ],
+      );
+    }
+  });
+
+  it('flags the entry of a deleted message in a record that was stored without the flag', async () => {
+    const bot = makeBot().start();
+    const message = await bot.ask('my pin');
+    message.isDeleted = true;
+    assert.equal(State.restore(bot.state.snapshot()).transcripts.get('ada').entries[0].isDeleted, true);
+  });
 });
