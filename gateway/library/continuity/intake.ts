@@ -1,3 +1,4 @@
+import type { Message } from '../../core/message.ts';
 import type { Arrival } from './channel.ts';
 import type { Replica } from './replica.ts';
 import type { WorkingSet } from './working-set.ts';
@@ -15,7 +16,7 @@ export async function takeIn(
 
   if (known || kind === 'edit' || kind === 'deletion') {
     const isTheirs = known?.role === (arrival.isOwn ? 'assistant' : 'user');
-    if (isTheirs && kind === 'deletion') core.threads.amend(known, { isDeleted: true });
+    if (isTheirs && kind === 'deletion' && !known.isDeleted) recordDeletion(set, known);
     // With `sentAt`, since the platform has carried it: a refusal of its length would block the inbox for good.
     if (isTheirs && kind === 'edit' && text.trim()) core.threads.edit({ ...known, sentAt }, { text });
     return set.markTaken(seq);
@@ -39,6 +40,18 @@ export async function takeIn(
       core.threads.recordOutbound(thread, { ...draft, author: program.bot, userKey: set.userKey });
     set.markTaken(seq);
   });
+}
+
+/** A stored transcript can only be appended to, so a note tells its readers which entry to flag. */
+function recordDeletion({ core, thread }: WorkingSet, message: Message): void {
+  const note = { role: 'system', text: '[A message was deleted]', isDeleted: true } as const;
+  core.threads.amend(message, { isDeleted: true });
+  if (message.userKey)
+    core.transcripts.append(thread, {
+      ...note,
+      userKey: message.userKey,
+      platformMessageId: message.platformId,
+    });
 }
 
 /** Answers go to the address that the user last wrote from. A phone number, once known, is the account. */

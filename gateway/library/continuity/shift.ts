@@ -17,6 +17,8 @@ export class Shift {
   private readonly set: WorkingSet;
   private takenCount = 0;
   private isLeaving = false;
+  /** Settles once what waited in the inbox is in the record. */
+  private intake: Promise<unknown> = Promise.resolve();
   private ring = () => {};
 
   constructor(
@@ -54,7 +56,9 @@ export class Shift {
         courier.markRead(turn.message.platformMessageId);
         return replica.program.handle(turn);
       };
-      runner = new TurnRunner(set.core, { ...replica.program, handle }, outlet);
+      // A message's deletion may be waiting behind it.
+      const beforeTurn = async () => void (await this.intake);
+      runner = new TurnRunner(set.core, { ...replica.program, handle, beforeTurn }, outlet);
       await this.work();
       const drained = runner.drain().then(() => outlet.idle());
       await pTimeout(drained, { milliseconds: replica.stopTimeout, message: false });
@@ -74,12 +78,15 @@ export class Shift {
     });
     while (!this.isLeaving) {
       const rung = new Promise<void>((resolve) => (this.ring = resolve));
-      const hasMore = await this.takePage();
-      if (hasMore) continue;
+      await (this.intake = this.takeInbox());
       if (!set.isUnfinished) return;
       await rung;
       set.failed.throwIfAborted();
     }
+  }
+
+  private async takeInbox(): Promise<void> {
+    while (!this.isLeaving && (await this.takePage()));
   }
 
   private async takePage(): Promise<boolean> {

@@ -9,8 +9,13 @@ export function toFiling({ entry, at, keep, expiresAt }: Extract<Change, { type:
   return { userKey: entry.userKey, body: JSON.stringify(entry), keep, ttlMs: expiresAt - at };
 }
 
+/** The note of a deletion flags the earlier entries of its message. */
 export async function readEntries(store: TranscriptStore, userKey: string): Promise<TranscriptEntry[]> {
-  return (await store.readEntries(userKey)).map((body) => JSON.parse(body));
+  const entries = (await store.readEntries(userKey)).map((body): TranscriptEntry => JSON.parse(body));
+  const messageOf = ({ threadId, platformMessageId }: TranscriptEntry) => `${threadId}/${platformMessageId}`;
+  const deleted = new Set(entries.filter(({ isDeleted }) => isDeleted).map(messageOf));
+  for (const entry of entries) if (deleted.has(messageOf(entry))) entry.isDeleted = true;
+  return entries;
 }
 
 /** Appends, in order, those that a cut-off replica did not get to. */

@@ -6,6 +6,7 @@ import { createContinuity, embeddedStore, memoryStore } from '../../../gateway/l
 import { connectGrammy } from '../../../gateway/library/grammy.ts';
 import { postgresStore } from '../../../gateway/library/postgres.ts';
 import { redisStore } from '../../../gateway/library/redis.ts';
+import { onCleanup } from '../../support/cleanup.ts';
 import { cuttable, describeOnServers, newPrefix } from '../../support/databases.ts';
 import { refusal } from '../../support/gateway.ts';
 import { FakePlatform } from '../../support/library.ts';
@@ -71,6 +72,62 @@ describe('a bot on the library', () => {
     platform.refusals.push({ kind: 'refused' }, { kind: 'refused' });
     await bot.say('two');
     assert.equal(await bot.ask('three'), 'echo: three');
+  });
+
+  it('sends a notice again that the platform put off', async () => {
+    const bot = await start({ handler: () => assert.fail('a bug') });
+    for (const [text, notice] of [
+      ['hi', NOTICES.failure],
+      ['/reset', NOTICES.reset],
+    ]) {
+      platform.refusals.push({ kind: 'later' });
+      assert.equal(await bot.ask(text), notice);
+    }
+  });
+
+  it('gives the next turn all that was only recorded, however old', async () => {
+    const store = memoryStore();
+    const bot = await platform.start(store);
+    const sentAt = Date.now() - 8 * 24 * 3_600_000;
+    for (const text of ['one', 'two']) await bot.say(text, { sentAt });
+    await bot.close();
+    await (await platform.start(store)).ask('live');
+    assert.deepEqual(
+      platform.turns[0].context.map(({ text }) => text),
+      ['one', 'two', 'live'],
+    );
+  });
+
+  it('gives no turn to a message whose deletion waited behind it', async () => {
+    const bot = await createContinuity({ store: memoryStore(), handler: echo });
+    onCleanup(() => bot.close());
+    const oops = platform.arrival('oops');
+    const others = ['a', 'b', 'c', 'd', 'e', 'f'].map((text) => platform.arrival(text));
+    const deletion = platform.arrival('', { kind: 'deletion', platformId: oops.platformId });
+    for (const arrival of [oops, ...others, deletion]) await bot.inlet.receive(arrival);
+    bot.inlet.attach(platform.channel);
+    await platform.hears('echo: f');
+    assert.deepEqual(
+      platform.texts(),
+      others.map(({ text }) => `echo: ${text}`),
+    );
+  });
+
+  it('flags deleted text in the history and the transcript', async () => {
+    const bot = await start();
+    await bot.ask('my pin', { platformId: 'pin' });
+    await bot.say('', { kind: 'deletion', platformId: 'pin' });
+    await bot.ask('hi');
+    const { threadId, userKey } = platform.turns[0];
+    for (const found of [
+      await bot.history(threadId).search('pin'),
+      await bot.transcripts.list({ userKey }),
+    ]) {
+      assert.deepEqual(
+        found.filter(({ text }) => text.includes('pin')).map(({ isDeleted }) => isDeleted),
+        [true, undefined],
+      );
+    }
   });
 
   it('sends unawaited replies in order, though the first is put off', async () => {
