@@ -9,11 +9,27 @@ import { loadConfig } from './load.ts';
 import { CONFIG_FILE } from './file.ts';
 import type { BotConfig, Config, UserConfig } from './schema.ts';
 
+/** Lists look up each of their rows, so a search of the config would make them quadratic. */
+function indexOf({ bots, users }: Config) {
+  const pinned = users.flatMap((user) =>
+    Object.entries(user.pinnedAccounts).flatMap(([platform, account]) =>
+      account ? [[`${platform} ${account}`, user] as const] : [],
+    ),
+  );
+  return {
+    bots: new Map(bots.map((bot) => [bot.name, bot])),
+    users: new Map(users.map((user) => [user.key, user])),
+    pinned: new Map(pinned),
+    userCount: users.length,
+  };
+}
+
 /** A folder with a config, kept up to date. While the file has a mistake, the last good config stands. */
 export class Workspace {
   readonly changes = new Emitter<void>();
   config: Config;
   problem?: Problem;
+  private lastIndex?: ReturnType<typeof indexOf>;
   private readonly path: string;
 
   /** A `fixed` config takes the place of the file, which is then never read. */
@@ -36,6 +52,7 @@ export class Workspace {
     const before = [this.config, this.problem];
     try {
       this.config = this.fixed ?? loadConfig(this.path);
+      this.lastIndex = undefined;
       this.problem = undefined;
     } catch (error) {
       this.problem = problemOf(error);
@@ -44,7 +61,7 @@ export class Workspace {
   }
 
   findBot(name: string): BotConfig | undefined {
-    return this.config.bots.find((bot) => bot.name === name);
+    return this.index.bots.get(name);
   }
 
   bot(name: string): BotConfig {
@@ -69,7 +86,11 @@ export class Workspace {
   }
 
   findUser(key: string): UserConfig | undefined {
-    return this.config.users.find((user) => user.key === key);
+    return this.index.users.get(key);
+  }
+
+  findPinnedUser(platform: Platform, account: string): UserConfig | undefined {
+    return this.index.pinned.get(`${platform} ${account}`);
   }
 
   user(key: string): UserConfig {
@@ -79,6 +100,12 @@ export class Workspace {
   /** A user who has left the config keeps their threads. */
   userName(key: string): string {
     return this.findUser(key)?.name ?? key;
+  }
+
+  /** A check adds users to its fixed config as it goes. */
+  private get index() {
+    if (this.lastIndex?.userCount !== this.config.users.length) this.lastIndex = indexOf(this.config);
+    return this.lastIndex;
   }
 
   private hint(list: 'bots' | 'users'): string {

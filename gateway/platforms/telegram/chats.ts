@@ -46,7 +46,7 @@ export function checkAccess({ core }: Call, thread: Thread, access: 'read' | 'ed
 /** A pinned user stands for someone who already knows the bot, such as the admin whom it greets on start. */
 function meetPinnedUser({ core, inbox, params, workspace }: Call, name: string): Thread {
   const account = String(params.integer(name));
-  const user = workspace.config.users.find(({ pinnedAccounts }) => pinnedAccounts.telegram === account);
+  const user = workspace.findPinnedUser('telegram', account);
   return user ? core.threads.mint(inbox, user.key) : badRequest('chat not found');
 }
 

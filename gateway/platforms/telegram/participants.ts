@@ -33,7 +33,7 @@ export function findAccount({ core, inbox, settings, workspace }: Call, id: numb
   if (id === settings.of(inbox.bot).id) return { id };
   const user =
     core.ledger.state.currentThread(inbox, String(id))?.user ??
-    workspace.config.users.find(({ pinnedAccounts }) => pinnedAccounts.telegram === String(id))?.key;
+    workspace.findPinnedUser('telegram', String(id))?.key;
   return user === undefined ? undefined : { id, user };
 }
 

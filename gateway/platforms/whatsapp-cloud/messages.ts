@@ -116,9 +116,7 @@ function findRecipient(
   const account = accountOf(business, to, address);
   const thread = account && core.ledger.state.currentThread(business.inbox, account);
   if (thread) return thread;
-  const user =
-    account &&
-    workspace.config.users.find(({ pinnedAccounts }) => pinnedAccounts['whatsapp-cloud'] === account);
+  const user = account && workspace.findPinnedUser('whatsapp-cloud', account);
   if (user) return core.threads.mint(business.inbox, user.key);
   const details = 'Write to a user who has chatted with the bot, or whose "phone" is in threadlab.json.';
   throw new GraphError(400, 131030, '(#131030) Recipient phone number not in allowed list', { details });

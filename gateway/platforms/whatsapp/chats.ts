@@ -15,7 +15,7 @@ export const findChat = ({ core, inbox }: Link, jid: string | undefined) =>
 export function findUser({ core, workspace, inbox }: Link, number: string): string | undefined {
   const thread = core.ledger.state.currentThread(inbox, number);
   if (thread) return thread.group ? undefined : thread.user;
-  return workspace.config.users.find(({ pinnedAccounts }) => pinnedAccounts.whatsapp === number)?.key;
+  return workspace.findPinnedUser('whatsapp', number)?.key;
 }
 
 export const isOnWhatsApp = (link: Link, number: string) =>
