@@ -25,6 +25,7 @@ import { WhatsApp } from './platforms/whatsapp/whatsapp.ts';
 import { claimDataFolder } from './store/data-folder.ts';
 import { dataFolderOf, urlOf, type Endpoint } from './store/endpoint.ts';
 import { FileStore } from './store/file-store.ts';
+import type { MediaLimit } from './store/media-files.ts';
 import { Wiretap } from './testing/traffic/wiretap.ts';
 
 export interface GatewayOptions {
@@ -36,6 +37,7 @@ export interface GatewayOptions {
   /** Takes the place of the workspace's file. */
   config?: Config;
   port?: number;
+  mediaLimit?: MediaLimit;
   log(text: string): void;
 }
 
@@ -64,7 +66,7 @@ async function assemble(
   const onCrash = (error: unknown) => log(maskForLog(String((error as Error).stack ?? error)));
   const endpoint = { pid: process.pid, port: 0, token: previous?.token ?? randomBytes(24).toString('hex') };
 
-  const store = new FileStore(dataFolder, { warn: log });
+  const store = new FileStore(dataFolder, { warn: log, mediaLimit: options.mediaLimit });
   const platforms: Platforms = {};
   const core = createCore({
     store,

@@ -7,7 +7,7 @@ import { State, type Store } from '../core/state.ts';
 import { CheckpointFile, FORMAT_VERSION, openDatabase, type Checkpoint } from './checkpoint.ts';
 import { damaged, full, unwritable } from './errors.ts';
 import { Journal, type Entry } from './journal.ts';
-import { MediaFiles } from './media-files.ts';
+import { MediaFiles, type MediaLimit } from './media-files.ts';
 
 const MIN_JOURNAL_BYTES = 4 * 2 ** 20;
 /** The checkpoint is read as one string, and V8's longest has 512 Mi characters. */
@@ -18,6 +18,7 @@ export interface FileStoreOptions {
   warn(message: string): void;
   minJournalBytes?: number;
   maxRecordBytes?: number;
+  mediaLimit?: MediaLimit;
 }
 
 const isErasure = ({ type }: Change) => type === 'erase' || type === 'clear-transcript';
@@ -42,7 +43,7 @@ export class FileStore implements Store {
   ) {
     const journalPath = join(folder, 'journal.jsonl');
     this.file = new CheckpointFile(join(folder, 'db.json'));
-    this.media = new MediaFiles(join(folder, 'media'));
+    this.media = new MediaFiles(join(folder, 'media'), options.mediaLimit);
     this.database = openDatabase(this.file, new State().snapshot());
 
     if (existsSync(this.file.path)) this.database.read();

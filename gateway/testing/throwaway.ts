@@ -1,6 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { createClient, type Address, type Client } from '../api/client.ts';
 import type { GatewayEvent } from '../api/events.ts';
 import type { Config } from '../config/schema.ts';
@@ -8,6 +6,10 @@ import { fail } from '../core/errors.ts';
 import type { Emitter } from '../core/events.ts';
 import { startGateway, type GatewayOptions } from '../gateway.ts';
 import { dataFolderOf, isAlive, readEndpoint, urlOf } from '../store/endpoint.ts';
+import { makeRunFolder } from './run-folders.ts';
+
+const MAX_MEDIA_MIB = 256;
+const MISSED_FILE = `The bot asked for a file that was no longer kept: a run keeps the newest ${MAX_MEDIA_MIB} MiB of files.`;
 
 /** A gateway in this process, whose record is deleted when it closes. */
 export interface Throwaway {
@@ -24,10 +26,16 @@ export type ThrowawayOptions = Pick<GatewayOptions, 'workspaceFolder' | 'assetFo
 };
 
 export async function openThrowaway(options: ThrowawayOptions): Promise<Throwaway> {
-  const dataFolder = mkdtempSync(join(tmpdir(), 'threadlab-run-'));
+  const dataFolder = makeRunFolder();
   const remove = () => rmSync(dataFolder, { recursive: true, force: true });
   process.once('exit', remove);
-  const gateway = await startGateway({ ...options, dataFolder });
+  let hasMissedFile = false;
+  function onMiss(): void {
+    if (!hasMissedFile) options.log(MISSED_FILE);
+    hasMissedFile = true;
+  }
+  const mediaLimit = { maxBytes: MAX_MEDIA_MIB * 2 ** 20, onMiss };
+  const gateway = await startGateway({ ...options, dataFolder, mediaLimit });
   const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };
   let closing: Promise<void> | undefined;
   const close = () =>
@@ -35,7 +43,15 @@ export async function openThrowaway(options: ThrowawayOptions): Promise<Throwawa
       process.off('exit', remove);
       remove();
     }));
-  return { address, client: createClient(address), events: gateway.events, close };
+  const call = createClient(address);
+  // A bot that was denied a file is not to blame for what it does next, so the run ends with no verdict.
+  const client: Client = (operation, input) =>
+    call(operation, input).finally(() => hasMissedFile && failPastMediaLimit());
+  return { address, client, events: gateway.events, close };
+}
+
+function failPastMediaLimit(): never {
+  return fail('request_too_large', MISSED_FILE, 'Use smaller files in tests, or test less in one run.');
 }
 
 /** A second copy would share the first one's files, port and database. */
