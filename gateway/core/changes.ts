@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Message } from './message.ts';
 import { Inbox, Marker, Thread, TranscriptEntry } from './model.ts';
 import { Delivery } from './user-events.ts';
+import { UserKey } from './user-key.ts';
 
 /** Everything that can happen to the state. Part of the data format: see docs/storage.md. */
 export const Change = z.discriminatedUnion('type', [
@@ -23,14 +24,14 @@ export const Change = z.discriminatedUnion('type', [
     keep: z.int(),
     expiresAt: z.int(),
   }),
-  z.object({ type: z.literal('retranscribe'), userKey: z.string(), entryId: z.string(), text: z.string() }),
-  z.object({ type: z.literal('clear-transcript'), userKey: z.string() }),
-  z.object({ type: z.literal('untranscribe'), userKey: z.string(), entryIds: z.array(z.string()) }),
+  z.object({ type: z.literal('retranscribe'), userKey: UserKey, entryId: z.string(), text: z.string() }),
+  z.object({ type: z.literal('clear-transcript'), userKey: UserKey }),
+  z.object({ type: z.literal('untranscribe'), userKey: UserKey, entryIds: z.array(z.string()) }),
   z.object({
     type: z.literal('erase'),
     threadIds: z.array(z.string()),
     messageIds: z.array(z.int()),
-    user: z.string().optional(),
+    user: UserKey.optional(),
   }),
   z.object({ type: z.literal('clock'), offsetMs: z.int() }),
   z.object({ type: z.literal('setting'), key: z.string(), value: z.unknown() }),
@@ -48,7 +49,7 @@ export const Snapshot = z.object({
   queues: z.array(Inbox.extend({ lastSeq: z.int(), pending: z.array(Delivery) })),
   transcripts: z.array(
     z.object({
-      userKey: z.string(),
+      userKey: UserKey,
       expiresAt: z.int(),
       clearedUpTo: z.int().optional(),
       entries: z.array(TranscriptEntry),

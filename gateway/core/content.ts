@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { UserKey } from './user-key.ts';
 
 // What a message can hold besides text, in terms that no platform owns.
 
@@ -53,7 +54,7 @@ export const Contact = z.object({ phone: z.string().min(1).max(32), name: z.stri
 
 export const Poll = z.object({
   question: z.string(),
-  options: z.array(z.object({ text: z.string(), voters: z.array(z.string()) })),
+  options: z.array(z.object({ text: z.string(), voters: z.array(UserKey) })),
   isAnonymous: z.boolean(),
   allowsMultiple: z.boolean(),
   allowsRevoting: z.boolean(),

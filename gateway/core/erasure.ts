@@ -1,9 +1,11 @@
 import type { Change } from './changes.ts';
+import { answersInGroups } from './group-answers.ts';
 import type { Ledger } from './ledger.ts';
 import { platformIdOf } from './message-text.ts';
-import type { Message } from './message.ts';
+import { Message } from './message.ts';
 import type { Thread } from './model.ts';
 import type { State } from './state.ts';
+import { belongsTo } from './user-key.ts';
 
 /** Empties a thread, on disk too. The thread and its user's transcript stay. */
 export function clearThread(ledger: Ledger, { id }: Thread): void {
@@ -20,10 +22,15 @@ export function clearThread(ledger: Ledger, { id }: Thread): void {
 export function eraseUser(ledger: Ledger, key: string): { threads: number; messages: number } {
   const { state } = ledger;
   const threads = [...state.threads.values()];
-  const threadIds = new Set(threads.filter(({ user, group }) => user === key && !group).map(({ id }) => id));
-  const messages = threads.flatMap((thread) =>
+  const threadIds = new Set(threads.filter((thread) => isOnlyTheirs(thread, key)).map(({ id }) => id));
+  const groups = threads.filter(({ id, group }) => group && !threadIds.has(id));
+  const theirs = threads.flatMap((thread) =>
     threadIds.has(thread.id) ? state.history(thread.id) : messagesOf(state, thread, key),
   );
+  const histories = groups
+    .filter(({ group }) => group?.members.some(({ user }) => user === key))
+    .map(({ id }) => state.history(id));
+  const messages = [...new Set([...theirs, ...answersInGroups(histories, theirs, key)])];
   const erased = new Set(messages.map((message) => `${message.threadId}/${platformIdOf(message)}`));
 
   // A resolver may have filed their words under another key, and an expired transcript is still on disk.
@@ -39,49 +46,30 @@ export function eraseUser(ledger: Ledger, key: string): { threads: number; messa
   }));
   ledger.commitAll([
     ...transcripts.filter(({ entryIds }) => entryIds.length > 0),
-    ...threads.flatMap((thread) => [...tracesIn(state, thread, key)]),
+    ...groups.filter(({ user }) => user === key).map((group) => handOver(group, key)),
     { type: 'erase', threadIds: [...threadIds], messageIds: messages.map(({ id }) => id), user: key },
   ]);
   ledger.store.purge();
   return { threads: threadIds.size, messages: messages.length };
 }
 
+const isOnlyTheirs = ({ user, group }: Thread, key: string) =>
+  user === key && (group?.members ?? []).every((member) => member.user === key);
+
 /** Where a resolver has named them in a private thread, what it has not yet resolved there is theirs too. */
 function messagesOf(state: State, { id, group }: Thread, key: string): Message[] {
   const history = state.history(id);
   const isTheirAccount = !group && history.some(({ userKey }) => userKey === key);
   return history.filter(
-    ({ userKey, user, originUser, service }) =>
-      [userKey, user, originUser, service?.user].includes(key) || (isTheirAccount && !userKey),
+    (message) => belongsTo(Message, message, key) || (isTheirAccount && !message.userKey),
   );
 }
 
-/** A group stays without them. Their reactions and votes go wherever they are, as in a forwarded poll. */
-function* tracesIn(state: State, { id, group }: Thread, key: string): Generator<Change> {
-  if (group?.members.some(({ user }) => user === key)) {
-    const members = group.members.filter(({ user }) => user !== key);
-    yield {
-      type: 'amend-thread',
-      id,
-      fields: { group: { ...group, members }, user: members[0]?.user ?? key },
-    };
-  }
-  for (const { id: messageId, reactions, poll, acts } of state.history(id)) {
-    const kept = acts?.filter((act) => act.user !== key && !('member' in act && act.member === key));
-    if (kept?.length !== acts?.length) yield { type: 'amend-message', id: messageId, fields: { acts: kept } };
-    if (reactions?.some(({ user }) => user === key)) {
-      yield {
-        type: 'amend-message',
-        id: messageId,
-        fields: { reactions: reactions.filter(({ user }) => user !== key) },
-      };
-    }
-    if (poll?.options.some(({ voters }) => voters.includes(key))) {
-      const options = poll.options.map(({ text, voters }) => ({
-        text,
-        voters: voters.filter((voter) => voter !== key),
-      }));
-      yield { type: 'amend-message', id: messageId, fields: { poll: { ...poll, options } } };
-    }
-  }
+/** A group that they made stays, under its next member. */
+function handOver({ id, group }: Thread, key: string): Change {
+  return {
+    type: 'amend-thread',
+    id,
+    fields: { user: group?.members.find(({ user }) => user !== key)?.user },
+  };
 }

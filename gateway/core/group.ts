@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { UserKey } from './user-key.ts';
 
 export const Membership = z.object({
   status: z.enum(['creator', 'administrator', 'member', 'restricted', 'left', 'kicked']),
@@ -15,7 +16,7 @@ export const Membership = z.object({
 });
 export type Membership = z.infer<typeof Membership>;
 
-export const Member = Membership.extend({ user: z.string(), account: z.string() });
+export const Member = Membership.extend({ user: UserKey, account: z.string() });
 export type Member = z.infer<typeof Member>;
 
 export const Topic = z.object({ id: z.int(), name: z.string(), isClosed: z.boolean() });

@@ -67,7 +67,7 @@ export function searchFor(text: string): (message: Message) => boolean {
 }
 
 /** Upper case unites ß with SS and ς with σ; dropping the dot above unites Turkish İ with i. */
-function foldCase(text: string): string {
+export function foldCase(text: string): string {
   return text.normalize('NFC').toLowerCase().replaceAll('i\u0307', 'i').toUpperCase();
 }
 

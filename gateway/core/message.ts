@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Act } from './acts.ts';
 import { Button, Contact, Location, Media, Native, Poll, Span } from './content.ts';
+import { UserKey } from './user-key.ts';
 
 export const DeliveryState = z
   .enum(['queued', 'delivered', 'read', 'dropped', 'expired', 'withheld'])
@@ -30,13 +31,13 @@ export const Message = z.object({
   threadId: z.string(),
   role: z.enum(['user', 'assistant']),
   author: z.string().describe('The name of the user or the bot when it was sent.'),
-  user: z.string().optional().describe('In a group, the key of the member who sent it.'),
+  user: UserKey.optional().describe('In a group, the key of the member who sent it.'),
   ...Wording,
   revisions: z.array(z.object(Wording)).optional().describe('What a user’s message said before each edit.'),
   timestamp: z.int().describe('Simulated time in milliseconds; strictly rising within a thread.'),
   sentAt: z.int().optional().describe('For one that came from a real platform, the time that it gave.'),
   platformId: z.string().optional().describe('The platform’s id for it, where that is not `id`.'),
-  userKey: z.string().nullable().optional().describe('Whose transcript it is in. Absent until resolved.'),
+  userKey: UserKey.nullable().optional().describe('Whose transcript it is in. Absent until resolved.'),
   replyTo: z.int().optional(),
   topicId: z.int().optional(),
   media: Media.optional(),
@@ -47,17 +48,17 @@ export const Message = z.object({
   buttons: z.array(z.array(Button)).optional(),
   pressed: z.string().optional().describe('The data of the button that sent it.'),
   service: z
-    .object({ kind: z.enum(['joined', 'left', 'pinned', 'other']), user: z.string().optional() })
+    .object({ kind: z.enum(['joined', 'left', 'pinned', 'other']), user: UserKey.optional() })
     .optional()
     .describe('It tells of something that happened. `user` joined or left; without one, the bot did.'),
   forwardedFrom: z.string().optional(),
-  originUser: z.string().optional().describe('The user whose words it forwards or copies.'),
+  originUser: UserKey.optional().describe('The user whose words it forwards or copies.'),
   isViaBot: z.boolean().optional().describe('The user chose it from the bot’s inline results.'),
   isPinned: z.boolean().optional(),
   isDeleted: z.boolean().optional().describe('Gone from the platform. The record keeps it.'),
   native: Native.optional(),
   reactions: z
-    .array(z.object({ emoji: z.string(), user: z.string().optional() }))
+    .array(z.object({ emoji: z.string(), user: UserKey.optional() }))
     .optional()
     .describe('One without a user is the bot’s.'),
   delivery: DeliveryState.optional(),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Keyboard, Native } from './content.ts';
 import { Group } from './group.ts';
+import { UserKey } from './user-key.ts';
 
 export const Platform = z.enum(['telegram', 'whatsapp', 'whatsapp-cloud']);
 export type Platform = z.infer<typeof Platform>;
@@ -12,7 +13,7 @@ export const Thread = z.object({
   id: z.string(),
   bot: z.string(),
   platform: Platform,
-  user: z.string(),
+  user: UserKey,
   account: z.string().describe('The user’s address on the platform, such as a Telegram id.'),
   pinned: z.boolean().describe('The config fixed the account, so other threads may share it.'),
   createdAt: z.int(),
@@ -53,7 +54,7 @@ export const TranscriptRole = z.enum(['user', 'assistant', 'system']);
 
 export const TranscriptEntry = z.object({
   id: z.string(),
-  userKey: z.string(),
+  userKey: UserKey,
   role: TranscriptRole,
   text: z.string(),
   platform: Platform,

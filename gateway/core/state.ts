@@ -1,9 +1,10 @@
 import { ByInbox } from './by-inbox.ts';
 import type { Change, Snapshot } from './changes.ts';
 import { platformIdOf } from './message-text.ts';
-import type { Message } from './message.ts';
-import type { Inbox, Marker, Thread } from './model.ts';
-import type { Delivery } from './user-events.ts';
+import { Message } from './message.ts';
+import { Marker, Thread, type Inbox } from './model.ts';
+import { Delivery } from './user-events.ts';
+import { belongsTo, withoutUser } from './user-key.ts';
 
 interface Queue extends Inbox {
   lastSeq: number;
@@ -163,7 +164,8 @@ export class State {
         break;
       }
       case 'erase':
-        this.erase(new Set(change.threadIds), change.messageIds, change.user);
+        this.erase(new Set(change.threadIds), change.messageIds);
+        if (change.user !== undefined) this.forget(change.user);
         break;
       case 'clock':
         this.clockOffsetMs = change.offsetMs;
@@ -228,7 +230,7 @@ export class State {
     return new Set(Array.from(this.messages.values(), ({ media }) => media?.file?.id));
   }
 
-  private erase(threadIds: Set<string>, messageIds: number[], user?: string): void {
+  private erase(threadIds: Set<string>, messageIds: number[]): void {
     const filesBefore = this.filesOfMessages();
     const touched = new Set(messageIds.map((id) => this.message(id).threadId));
     for (const id of messageIds) this.messages.delete(id);
@@ -251,19 +253,31 @@ export class State {
       for (const [account, { id }] of threads) if (threadIds.has(id)) threads.delete(account);
     for (const { pending } of this.queues.values()) {
       for (const { seq, threadId, event } of pending.values()) {
-        const isTheirs =
-          user !== undefined && [Reflect.get(event, 'user'), Reflect.get(event, 'by')].includes(user);
-        const isOrphan =
-          threadIds.has(threadId) || ('messageId' in event && !this.messages.has(event.messageId));
-        if (isTheirs || isOrphan) pending.delete(seq);
-      }
-    }
-    if (user !== undefined) {
-      for (const { userKey, entries, clearedUpTo } of this.transcripts.values()) {
-        if (userKey === user || (entries.length === 0 && !clearedUpTo)) this.transcripts.delete(userKey);
+        if (threadIds.has(threadId) || ('messageId' in event && !this.messages.has(event.messageId)))
+          pending.delete(seq);
       }
     }
     this.markers = this.markers.filter((marker) => !('threadId' in marker && threadIds.has(marker.threadId)));
+  }
+
+  /** Takes a user out of all that stays, wherever a schema has a `UserKey`. */
+  private forget(user: string): void {
+    for (const message of this.messages.values()) Object.assign(message, withoutUser(Message, message, user));
+    // A group stays, so a field of it that names them goes alone.
+    const fields = Object.entries(Thread.omit({ user: true }).shape);
+    for (const thread of this.threads.values()) {
+      for (const [name, schema] of fields) {
+        if (name in thread) Reflect.set(thread, name, withoutUser(schema, Reflect.get(thread, name), user));
+      }
+    }
+    for (const { pending } of this.queues.values()) {
+      for (const delivery of pending.values())
+        if (belongsTo(Delivery, delivery, user)) pending.delete(delivery.seq);
+    }
+    this.markers = this.markers.flatMap((marker) => withoutUser(Marker, marker, user) ?? []);
+    for (const { userKey, entries, clearedUpTo } of this.transcripts.values()) {
+      if (userKey === user || (entries.length === 0 && !clearedUpTo)) this.transcripts.delete(userKey);
+    }
   }
 
   private makeCurrent(thread: Thread): void {

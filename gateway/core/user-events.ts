@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { Membership } from './group.ts';
+import { UserKey } from './user-key.ts';
 
 const messageId = z.int();
-const user = z.string();
+const user = UserKey;
 
 /** Something that a bot is to be told. It refers to messages, so that an erasure has one copy to remove. */
 export const UserEvent = z.discriminatedUnion('kind', [
