@@ -31,16 +31,16 @@ export class ChatModel {
     this.dispose = host.subscribe((event) => void this.enqueue(() => this.onEvent(event)));
   }
 
-  /** Shows the remembered thread if the gateway still knows it. A failed check never discards it. */
+  /** Shows the remembered thread if it still exists, or else the user's present one. A failed check discards nothing. */
   open(remembered: string | undefined): Promise<void> {
     return this.load(async () => {
-      const { client } = this.host;
-      const { groupId, ...party } = this.target;
+      const { groupId } = this.target;
       const wanted = groupId ?? remembered;
       if (wanted !== this.state.threadId) this.set({ ...NO_THREAD, threadId: wanted });
       if (groupId) return this.show(groupId);
-      const id = wanted ?? (await client('listThreads', party)).threads.find(({ group }) => !group)?.id;
-      return id && (await client('checkThread', { id })).known ? this.show(id) : this.mint();
+      // One that holds messages stays readable after its bot or its user has left the config.
+      const isKnown = wanted && (await this.host.client('checkThread', { id: wanted })).known;
+      return isKnown ? this.show(wanted) : this.enter('openThread', wanted);
     });
   }
 
@@ -52,7 +52,7 @@ export class ChatModel {
   async newChat(): Promise<void> {
     if (this.isMinting) return;
     this.isMinting = true;
-    await this.enqueue(() => this.attempt(() => this.mint().then(() => this.describeParties())));
+    await this.enqueue(() => this.attempt(() => this.enter('mintThread').then(() => this.describeParties())));
     this.isMinting = false;
   }
 
@@ -123,12 +123,12 @@ export class ChatModel {
     });
   }
 
-  private async mint(): Promise<void> {
+  private async enter(operation: 'openThread' | 'mintThread', preferredId?: string): Promise<void> {
     if (this.target.groupId) {
       this.set(NO_THREAD);
       fail('unknown_thread', 'The group no longer exists.', 'Create another.');
     }
-    await this.show((await this.host.client('mintThread', this.target)).threadId);
+    await this.show((await this.host.client(operation, { ...this.target, preferredId })).threadId);
   }
 
   private async show(id: string): Promise<void> {
@@ -157,7 +157,7 @@ export class ChatModel {
       this.host.rememberThread(this.target, id);
     } catch (error) {
       if (problemOf(error).code !== 'unknown_thread') throw error;
-      await this.mint();
+      await this.enter('openThread');
     }
   }
 

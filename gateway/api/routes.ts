@@ -14,6 +14,7 @@ export const ROUTES = {
   eraseUser: ['DELETE', '/users/:key'],
   listThreads: ['GET', '/threads'],
   mintThread: ['POST', '/threads/mint'],
+  openThread: ['POST', '/threads/open'],
   checkThread: ['GET', '/threads/:id'],
   sendMessage: ['POST', '/threads/:id/messages'],
   readMessages: ['GET', '/threads/:id/messages'],

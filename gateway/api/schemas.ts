@@ -65,6 +65,7 @@ const Starting = WithSignal.extend({
     .describe('The variables that attach a debugger. They hold for later starts too, until null is given.'),
 });
 const ByKey = z.object({ key: z.string().min(1) });
+const Parties = z.strictObject({ bot: z.string(), platform: Platform, user: z.string() });
 const Limit = z.coerce.number<number>().pipe(PageSize);
 
 /** In a query, a list is written with commas or by repeating the name. */
@@ -155,12 +156,19 @@ export const SCHEMAS = {
   listThreads: {
     summary:
       'Groups, and the threads that hold a message, most recently used first. `user` also finds their groups',
-    input: z.strictObject({ bot: z.string(), platform: Platform, user: z.string() }).partial(),
+    input: Parties.partial(),
     output: z.object({ threads: z.array(ThreadInfo) }),
   },
   mintThread: {
-    summary: 'Opens a thread, with a fresh account unless the user’s is pinned',
-    input: z.strictObject({ bot: z.string(), platform: Platform, user: z.string() }),
+    summary: 'New chat: a fresh account, unless the user’s is pinned or has had no private chat with the bot',
+    input: Parties,
+    output: z.object({ threadId: z.string() }),
+  },
+  openThread: {
+    summary: 'The user’s present chat with a bot, empty or not. It never changes their account',
+    input: Parties.extend({
+      preferredId: z.string().optional().describe('A thread of theirs to stay in, if it still exists.'),
+    }),
     output: z.object({ threadId: z.string() }),
   },
   checkThread: {

@@ -39,7 +39,7 @@ export class Groups {
     }
     const members = [...new Set(users)].map((user, index): Member => ({
       user,
-      account: this.accountFor(inbox, user),
+      account: this.threads.accountFor(inbox, user),
       status: index === 0 ? 'creator' : 'member',
     }));
     const group: Group = { title, kind, members, bot: { status: 'left' }, ...(isForum && { topics: [] }) };
@@ -89,7 +89,7 @@ export class Groups {
   private withMember(thread: GroupThread, user: string, membership: Membership): Member[] {
     const { members } = thread.group;
     const old = memberOf(thread, user);
-    const member = { ...membership, user, account: old?.account ?? this.accountFor(thread, user) };
+    const member = { ...membership, user, account: old?.account ?? this.threads.accountFor(thread, user) };
     return old ? members.map((other) => (other === old ? member : other)) : [...members, member];
   }
 
@@ -105,20 +105,5 @@ export class Groups {
         ? `${nameOf(user)} ${kind}`
         : `${nameOf(by)} ${kind === 'joined' ? 'added' : 'removed'} ${nameOf(user)}`;
     this.threads.recordService(thread, { text, service: { kind, user } }, by);
-  }
-
-  /** A member is the same account as in their private chat, so that the bot can know them in both. */
-  private accountFor(inbox: Inbox, user: string): string {
-    const isOwn = (thread: Thread) =>
-      thread.bot === inbox.bot && thread.platform === inbox.platform && thread.user === user && !thread.group;
-    const pinned = this.directory.pinnedAccountOf(user, inbox.platform);
-    const own = [...this.ledger.state.threads.values()].filter(
-      (thread) => isOwn(thread) && thread.account === (pinned ?? thread.account),
-    );
-    return (
-      own.findLast(({ id }) => this.threads.isKnown(id)) ??
-      own.at(-1) ??
-      this.threads.mint(inbox, user)
-    ).account;
   }
 }

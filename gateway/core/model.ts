@@ -20,6 +20,10 @@ export const Thread = z.object({
   markersAfter: z.int().describe('Markers up to this id are older than the thread.'),
   resets: z.array(z.int()).describe('The message ids after which a new session began.'),
   group: Group.optional().describe('For a group, `user` is its creator and `account` is its address.'),
+  isUnopened: z
+    .boolean()
+    .optional()
+    .describe('It holds the account of a group’s member, who has yet to open it.'),
   isBlocked: z.boolean().optional(),
   keyboard: Keyboard.optional(),
   native: Native.optional(),

@@ -1,3 +1,4 @@
+import { Accounts } from './accounts.ts';
 import { MAX_ACTS_PER_MESSAGE, type Deed } from './acts.ts';
 import type { Change } from './changes.ts';
 import type { Deliveries } from './deliveries.ts';
@@ -30,21 +31,43 @@ export const isSameChat = (one: Thread, other: Thread) =>
 
 /** Opens threads and records both sides of them. */
 export class Threads {
+  private readonly accounts: Accounts;
+
   constructor(
     private readonly ledger: Ledger,
     private readonly deliveries: Deliveries,
     private readonly transcripts: Transcripts,
     private readonly platforms: Platforms,
     private readonly directory: Directory,
-  ) {}
+  ) {
+    this.accounts = new Accounts(ledger);
+  }
 
-  /** A private thread, on a fresh account unless the user's is pinned. */
+  /**
+   * New chat: a private thread on an account that the bot has had no private chat with, unless the user's is
+   * pinned. Someone who has met only other bots, or this one only in groups, has no chat to leave, and keeps theirs.
+   */
   mint(inbox: Inbox, user: string): Thread {
-    const fresh = this.unusedAccount(inbox);
-    const pinned = this.directory.pinnedAccountOf(user, inbox.platform);
-    const isBlocked =
-      pinned === undefined ? undefined : this.ledger.state.currentThread(inbox, pinned)?.isBlocked;
-    return this.open(inbox, { user, account: pinned ?? fresh, pinned: pinned !== undefined, isBlocked });
+    const unopened = this.accounts.unopenedThread(inbox, user);
+    return unopened && this.fitsPin(unopened) ? this.enter(unopened) : this.openPrivate(inbox, user);
+  }
+
+  /** The user's present chat with a bot, empty or not. `preferredId` names another of theirs to stay in. */
+  present(inbox: Inbox, user: string, preferredId = ''): Thread {
+    const preferred = this.ledger.state.threads.get(preferredId);
+    const isTheirs =
+      preferred?.user === user &&
+      !preferred.group &&
+      preferred.bot === inbox.bot &&
+      preferred.platform === inbox.platform &&
+      this.fitsPin(preferred);
+    const thread = isTheirs ? preferred : this.findPresent(inbox, user);
+    return thread ? this.enter(thread) : this.openPrivate(inbox, user);
+  }
+
+  /** The account with which a user joins a group: that of their private chat, so the bot knows them in both. */
+  accountFor(inbox: Inbox, user: string): string {
+    return (this.findPresent(inbox, user) ?? this.openPrivate(inbox, user, { isUnopened: true })).account;
   }
 
   mintGroup(inbox: Inbox, creator: string, address: string, group: Group): Thread {
@@ -163,6 +186,30 @@ export class Threads {
       },
       this.ledger.marker({ kind: 'reset', threadId: id, botWasTold }),
     );
+  }
+
+  private findPresent(inbox: Inbox, user: string): Thread | undefined {
+    return this.accounts.presentThread(inbox, user, this.directory.pinnedAccountOf(user, inbox.platform));
+  }
+
+  /** False once the config has pinned the user to another account. */
+  private fitsPin({ user, platform, account }: Thread): boolean {
+    return account === (this.directory.pinnedAccountOf(user, platform) ?? account);
+  }
+
+  private enter(thread: Thread): Thread {
+    if (thread.isUnopened)
+      this.ledger.commit({ type: 'amend-thread', id: thread.id, fields: { isUnopened: false } });
+    return thread;
+  }
+
+  private openPrivate(inbox: Inbox, user: string, fields?: Pick<Thread, 'isUnopened'>): Thread {
+    const unpinned = this.accounts.accountNewTo(inbox, user) ?? this.unusedAccount(inbox);
+    const pinned = this.directory.pinnedAccountOf(user, inbox.platform);
+    const isBlocked =
+      pinned === undefined ? undefined : this.ledger.state.currentThread(inbox, pinned)?.isBlocked;
+    const account = pinned ?? unpinned;
+    return this.open(inbox, { user, account, pinned: pinned !== undefined, isBlocked, ...fields });
   }
 
   private open(

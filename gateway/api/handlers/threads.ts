@@ -30,6 +30,10 @@ export function threadHandlers({
     mintThread({ bot, platform, user }) {
       return { threadId: threads.mint(workspace.inbox(bot, platform), workspace.user(user).key).id };
     },
+    openThread({ bot, platform, user, preferredId }) {
+      const inbox = workspace.inbox(bot, platform);
+      return { threadId: threads.present(inbox, workspace.user(user).key, preferredId).id };
+    },
     checkThread({ id }) {
       try {
         return { known: threads.isKnown(id) };
