@@ -5,6 +5,7 @@ import { Handouts } from './handouts.ts';
 import { LongPolls } from './long-polls.ts';
 import { OpenQueries } from './open-queries.ts';
 import { serveBotApi } from './plugin.ts';
+import { closePollsOnTime } from './poll-timers.ts';
 import { REAL_METHODS } from './real-methods.ts';
 import { redeliver, UpdateIds } from './redelivery.ts';
 import { telegramRules } from './rules.ts';
@@ -25,6 +26,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     queries: new OpenQueries(core.ledger, host.isDebugging),
     webhooks: new Webhooks(() => telegram, host),
   };
+  let stopPollTimers: (() => void) | undefined;
   return {
     rules: {
       ...telegramRules,
@@ -49,8 +51,12 @@ export function createTelegram(host: PlatformHost): WirePlatform {
         telegram.polls.wake(inbox.bot);
       });
       telegram.webhooks.start();
+      stopPollTimers = closePollsOnTime(core, host.onCrash);
     },
     onBotState: (bot, state) => telegram.webhooks.of(bot)?.onBotState(state),
-    close: () => telegram.webhooks.close(),
+    close() {
+      stopPollTimers?.();
+      telegram.webhooks.close();
+    },
   };
 }
