@@ -32,8 +32,9 @@ export class Deliveries {
     if (this.size(inbox) + wanted.length > MAX_QUEUED) {
       fail('queue_full', `${inbox.bot} already has ${MAX_QUEUED} messages waiting.`, 'Start the bot first.');
     }
-    const queue = this.ledger.state.queue(inbox);
-    const first = queue ? queue.lastSeq + 1 : rules.firstSeq();
+    if (wanted.length === 0) return [];
+    const last = this.ledger.state.queue(inbox)?.lastSeq ?? 0;
+    const first = rules.nextSeq?.(inbox.bot, last, wanted.length) ?? last + 1;
     const at = this.ledger.now();
     return wanted.map((event, index) => ({
       type: 'enqueue',

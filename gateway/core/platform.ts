@@ -9,8 +9,10 @@ import type { UserEvent } from './user-events.ts';
 export interface PlatformRules {
   /** A random address, so that it also differs from those of earlier data folders. */
   newAccount(): string;
-  /** Where the numbering of a new delivery queue starts. */
-  firstSeq(): number;
+  /** The first number for so many queued events, where the bot sees it. By default it follows the last. */
+  nextSeq?(bot: string, last: number, count: number): number;
+  /** The same for the id of a message. */
+  nextMessageId?(thread: Thread, last: number): number;
   newGroupAddress?(kind: Group['kind']): string;
   /** How long the platform keeps an event that its bot has not confirmed. */
   retentionMs(event: UserEvent): number;

@@ -251,10 +251,11 @@ export class Threads {
   private compose(thread: Thread, role: Message['role'], draft: Draft, userKey?: string | null): Message {
     const { state } = this.ledger;
     const previous = state.history(this.get(thread.id).id).at(-1)?.timestamp ?? 0;
-    const id = state.lastMessageId + 1;
+    const rules = rulesOf(this.platforms, thread.platform);
+    const id = rules.nextMessageId?.(thread, state.lastMessageId) ?? state.lastMessageId + 1;
     // No two are equal in a thread, so paging by date can neither skip nor repeat a message.
     const timestamp = Math.max(Math.min(draft.sentAt ?? Infinity, this.ledger.now()), previous + 1);
-    const platformId = draft.platformId ?? rulesOf(this.platforms, thread.platform).newMessageId?.(id);
+    const platformId = draft.platformId ?? rules.newMessageId?.(id);
     const message: Message = { id, threadId: thread.id, role, author: '', text: '', timestamp };
     if (userKey !== undefined) message.userKey = userKey;
     if (platformId !== undefined) message.platformId = platformId;

@@ -208,7 +208,6 @@ function rulesFor({ maxTextLength, maxCaptionLength, captionless, markRead }: Ch
     captionless,
     hasReadReceipts: markRead !== undefined,
     echoesOwnMessages: true,
-    firstSeq: () => 1,
     retentionMs: () => Infinity,
     newAccount: () => fail('invalid_request', 'Only the platform makes accounts.', 'Wait for a message.'),
   };

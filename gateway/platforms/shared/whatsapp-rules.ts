@@ -7,7 +7,6 @@ export const newPhoneNumber = () => `1555${randomInt(2_000_000, 10_000_000)}`;
 
 /** What the person's app does, however the bot is connected. */
 export const WHATSAPP_CHAT_RULES = {
-  firstSeq: () => 1,
   maxCaptionLength: 1024,
   findSpans: findWhatsAppSpans,
   hasReadReceipts: true,

@@ -18,7 +18,6 @@ const REACTIONS = `👍 👎 ❤ 🔥 🥰 👏 😁 🤔 🤯 😱 🤬 😢 �
 export const telegramRules = {
   newAccount: () => String(newTelegramId()),
   newGroupAddress: (kind) => `-${kind === 'group' ? '' : '100'}${randomInt(2_000_000_000, 5_000_000_000)}`,
-  firstSeq: () => randomInt(2_000_001, 1_000_000_000),
   retentionMs: ({ kind }) => (RETENTION_SECONDS[kind] ?? 24 * 3600) * 1000,
   maxTextLength: 4096,
   maxCaptionLength: 1024,

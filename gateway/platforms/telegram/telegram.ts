@@ -3,6 +3,7 @@ import type { Telegram } from './call.ts';
 import { commandMenu } from './command-menu.ts';
 import { Handouts } from './handouts.ts';
 import { LongPolls } from './long-polls.ts';
+import { aboveRealIds, Numbering } from './numbering.ts';
 import { OpenQueries } from './open-queries.ts';
 import { serveBotApi } from './plugin.ts';
 import { closePollsOnTime } from './poll-timers.ts';
@@ -26,10 +27,14 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     queries: new OpenQueries(core.ledger, host.isDebugging),
     webhooks: new Webhooks(() => telegram, host),
   };
+  const [updates, messages] = [new Numbering(host, 'update'), new Numbering(host, 'message')];
   let stopPollTimers: (() => void) | undefined;
   return {
     rules: {
       ...telegramRules,
+      nextSeq: (bot, last, count) => updates.next(bot, aboveRealIds(last), count),
+      // Only a pinned account can be a chat whose messages the real bot has seen.
+      nextMessageId: ({ bot, pinned }, last) => messages.next(bot, pinned ? aboveRealIds(last) : last),
       delivers: (thread, event, message) => isDelivered(telegram, thread, event, message),
       commandMenu: (thread, user) => commandMenu(telegram, thread, user),
     },
