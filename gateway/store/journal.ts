@@ -1,14 +1,4 @@
-import {
-  closeSync,
-  existsSync,
-  fstatSync,
-  ftruncateSync,
-  openSync,
-  readFileSync,
-  statSync,
-  writeSync,
-} from 'node:fs';
-import { performance } from 'node:perf_hooks';
+import { closeSync, fstatSync, ftruncateSync, openSync, readFileSync, statSync, writeSync } from 'node:fs';
 import { z } from 'zod';
 import { Change } from '../core/changes.ts';
 import { fail } from '../core/errors.ts';
@@ -16,16 +6,12 @@ import { damaged, unwritable } from './errors.ts';
 import { validChange } from './validate.ts';
 
 const NEWLINE = 0x0a;
-/** Less than another gateway takes to start, and so to put its own journal at the path. */
-const TRUST_PATH_MS = 50;
 
 const Entry = z.object({ seq: z.int(), changes: z.array(Change) });
 export type Entry = z.infer<typeof Entry>;
 
 /** An append-only file with one line for each commit. */
 export class Journal {
-  private trustedUntil = 0;
-
   private constructor(
     private readonly path: string,
     private readonly descriptor: number,
@@ -65,7 +51,8 @@ export class Journal {
   }
 
   append(entry: Entry): void {
-    this.requireInPlace();
+    if (!this.isInPlace)
+      fail('store_unwritable', `${this.path} was moved or deleted while in use.`, 'Restart the gateway.');
     // A line that could not be replayed would stop every later start.
     for (const change of entry.changes) validChange(change);
     const line = `${JSON.stringify(entry)}\n`;
@@ -88,14 +75,5 @@ export class Journal {
 
   close(): void {
     closeSync(this.descriptor);
-  }
-
-  /** After a stat, Linux gives the next write a new timestamp, which is slow. In a burst, a look will do. */
-  private requireInPlace(): void {
-    const now = performance.now();
-    if (now < this.trustedUntil && existsSync(this.path)) return;
-    if (!this.isInPlace)
-      fail('store_unwritable', `${this.path} was moved or deleted while in use.`, 'Restart the gateway.');
-    this.trustedUntil = now + TRUST_PATH_MS;
   }
 }

@@ -103,14 +103,15 @@ describe('the file store', () => {
     assert.deepEqual(textsIn(open(trashed)), ['a']);
   });
 
-  it('leaves alone a new folder in the place of its own', () => {
-    const { folder, core } = killedAfter('old');
-    renameSync(folder, join(makeFolder(), 'trashed'));
-    const successor = killedAfter('new');
+  it('notices at once a new folder in the place of its own, and leaves it alone', () => {
+    const [successor, trashed] = [killedAfter('new'), join(makeFolder(), 'trashed')];
+    const before = Object.values(readAll(successor.folder));
+    const { folder, core, thread } = killedAfter('old');
+    renameSync(folder, trashed);
     renameSync(successor.folder, folder);
-    const before = readAll(folder);
+    assert.match(thrown(() => core.say(thread, 'lost')).message, /moved or deleted while in use/);
     core.store.close();
-    assert.deepEqual(readAll(folder), before);
+    assert.deepEqual(Object.values(readAll(folder)), before);
   });
 
   it('takes no change that it could not replay', () => {
