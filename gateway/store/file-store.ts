@@ -31,6 +31,11 @@ export class FileStore implements Store {
   private readonly journal: Journal;
   private readonly media: MediaFiles;
   private seq: number;
+  /** The last entry that is known to be on the disk itself. */
+  private syncedSeq: number;
+  private syncing?: Promise<void>;
+  /** The system may drop what it failed to sync and then report success, so only a checkpoint makes that good. */
+  private hasSyncFailed = false;
   /** The journal holds an erasure, so the files still hold what it erased. */
   private needsPurge = false;
   /** The journal's size when a checkpoint last failed. */
@@ -56,7 +61,7 @@ export class FileStore implements Store {
     } catch (error) {
       damaged(this.file.path, error);
     }
-    this.seq = this.database.data.seq;
+    this.seq = this.syncedSeq = this.database.data.seq;
     this.journal = Journal.open(journalPath, (entry) => this.replay(entry));
     if (this.needsPurge) this.tryCheckpoint();
   }
@@ -74,6 +79,13 @@ export class FileStore implements Store {
     // Waiting until the journal outgrows the checkpoint keeps the total work linear.
     const dueBytes = Math.max(minJournalBytes, Math.min(this.file.size, roomBytes));
     if (this.journal.size - this.deferredBytes > dueBytes) this.tryCheckpoint();
+  }
+
+  /** Resolves once every commit so far would outlast a power cut. Those made during one sync share the next. */
+  async sync(): Promise<void> {
+    const { seq } = this;
+    while (this.syncedSeq < seq)
+      await (this.syncing ??= this.syncJournal().finally(() => (this.syncing = undefined)));
   }
 
   purge(): void {
@@ -126,9 +138,19 @@ export class FileStore implements Store {
     this.seq = seq;
   }
 
+  private async syncJournal(): Promise<void> {
+    if (this.isClosed) failShuttingDown();
+    const { seq } = this;
+    await this.journal.sync().catch(() => (this.hasSyncFailed = true));
+    if (!this.hasSyncFailed) this.syncedSeq = Math.max(this.syncedSeq, seq);
+    else if (!this.isClosed) this.purge();
+  }
+
   private checkpoint(): void {
     this.database.data = { format: FORMAT_VERSION, seq: this.seq, state: this.state.snapshot() };
     this.database.write();
+    this.syncedSeq = this.seq;
+    this.hasSyncFailed = false;
     if (this.needsPurge) this.media.keepOnly(this.state.fileIds());
     this.journal.cutTo(0);
     this.needsPurge = false;

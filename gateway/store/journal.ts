@@ -1,4 +1,14 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, readFileSync, statSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  fdatasync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  statSync,
+  writeSync,
+} from 'node:fs';
+import { promisify } from 'node:util';
 import { z } from 'zod';
 import { Change } from '../core/changes.ts';
 import { fail } from '../core/errors.ts';
@@ -66,6 +76,11 @@ export class Journal {
       unwritable(this.path, error);
     }
     this.size += length;
+  }
+
+  /** Resolves once the lines appended before this call would outlast a power cut. */
+  sync(): Promise<void> {
+    return promisify(fdatasync)(this.descriptor);
   }
 
   cutTo(size: number): void {

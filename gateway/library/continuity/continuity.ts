@@ -23,16 +23,12 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
   let closing: Promise<void> | undefined;
   let isClosed = false;
 
-  async function admit(arrival: Arrival): Promise<void> {
+  async function admit(arrival: Arrival, isFollowed = false): Promise<void> {
     if (isClosed) failClosed();
     const { platform, accounts, key } = arrival;
     const addresses = accounts.map((account) => `${platform}:${account}`);
-    const threadId = await store.admit({
-      platform,
-      addresses,
-      key,
-      body: maskTokens(JSON.stringify(arrival)),
-    });
+    const body = maskTokens(JSON.stringify(arrival));
+    const threadId = await store.admit({ platform, addresses, key, body }, isFollowed);
     if (threadId !== undefined) dispatcher.wake(platform, threadId);
   }
   const holding = new Holding(admit, program.log);

@@ -10,7 +10,7 @@ export class Holding<Item> {
   private isStuck = false;
 
   constructor(
-    private readonly store: (item: Item) => Promise<void>,
+    private readonly store: (item: Item, isFollowed: boolean) => Promise<void>,
     private readonly log: (text: string) => void,
   ) {}
 
@@ -35,8 +35,9 @@ export class Holding<Item> {
 
   private async storeAll(): Promise<void> {
     try {
-      for (const item of this.items) {
-        await this.store(item);
+      const group = [...this.items];
+      for (const item of group) {
+        await this.store(item, item !== group.at(-1));
         this.items.delete(item);
       }
       this.isStuck = false;

@@ -19,6 +19,7 @@ export function memoryStore(): Store {
   const record: OpenRecord = {
     state,
     commit: (changes) => changes.forEach((change) => state.apply(change)),
+    async sync() {},
     purge() {},
     close() {},
   };
@@ -57,6 +58,7 @@ async function openFolder(folder: string, warn: (text: string) => void): Promise
     return {
       state: files.state,
       commit: (changes) => files.commit(changes),
+      sync: () => files.sync(),
       purge: () => files.purge(),
       close() {
         files.close();

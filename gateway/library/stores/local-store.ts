@@ -13,7 +13,11 @@ import {
   type Store,
 } from './store.ts';
 
-export type OpenRecord = Pick<CoreStore, 'state' | 'commit' | 'purge'> & { close(): void };
+export type OpenRecord = Pick<CoreStore, 'state' | 'commit' | 'purge'> & {
+  /** Resolves once every commit so far would outlast a power cut. */
+  sync(): Promise<void>;
+  close(): void;
+};
 
 /** What is kept besides threads, messages and transcripts, as settings named `kind/name`. */
 type Note = { threadId: string } & (
@@ -69,19 +73,10 @@ export class LocalStore implements Store {
 
   async ping(): Promise<void> {}
 
-  async admit({ platform, addresses, key, body }: Admission): Promise<string | undefined> {
-    const known = addresses.map((address) => this.read('address', address)?.threadId);
-    const threadId = known.find(Boolean) ?? (addresses[0] as string);
-    if (this.read('seen', `${threadId}/${key}`)) return undefined;
-    const item = { kind: 'inbox', threadId, platform, seq: this.lastSeq + 1, body } as const;
-    this.record.commit([
-      ...addresses
-        .filter((_, index) => known[index] !== threadId)
-        .map((address) => note(address, { kind: 'address', threadId })),
-      note(`${threadId}/${key}`, { kind: 'seen', threadId, at: Date.now() }),
-      note(String(item.seq), item),
-    ]);
-    this.enqueue(item);
+  async admit(admission: Admission, isFollowed = false): Promise<string | undefined> {
+    const threadId = this.addToInbox(admission);
+    // A second copy waits too, since it is acknowledged although the first may not be synced yet.
+    if (!isFollowed) await this.record.sync();
     return threadId;
   }
 
@@ -115,11 +110,13 @@ export class LocalStore implements Store {
     for (const message of messages) this.index(message);
     for (const seq of batch.taken) work.inbox.delete(seq);
     work.dueAt = Date.now() + batch.leaseMs;
-    if (batch.leaseMs > 0) return true;
-    // To the back of the line.
-    this.work.delete(lease.threadId);
-    if (batch.isUnfinished || work.inbox.size > 0)
-      this.work.set(lease.threadId, { ...work, token: undefined });
+    if (batch.leaseMs === 0) {
+      // The thread goes to the back of the line.
+      this.work.delete(lease.threadId);
+      if (batch.isUnfinished || work.inbox.size > 0)
+        this.work.set(lease.threadId, { ...work, token: undefined });
+    }
+    await this.record.sync();
     return true;
   }
 
@@ -159,6 +156,7 @@ export class LocalStore implements Store {
 
   async appendEntry(filing: Filing): Promise<void> {
     this.record.commit([transcribe(filing)]);
+    await this.record.sync();
   }
 
   async readEntries(userKey: string): Promise<string[]> {
@@ -172,6 +170,22 @@ export class LocalStore implements Store {
     this.record.commit([forgetTranscript(userKey)]);
     this.record.purge();
     return expiresAt > Date.now() ? entries.length : 0;
+  }
+
+  private addToInbox({ platform, addresses, key, body }: Admission): string | undefined {
+    const known = addresses.map((address) => this.read('address', address)?.threadId);
+    const threadId = known.find(Boolean) ?? (addresses[0] as string);
+    if (this.read('seen', `${threadId}/${key}`)) return undefined;
+    const item = { kind: 'inbox', threadId, platform, seq: this.lastSeq + 1, body } as const;
+    this.record.commit([
+      ...addresses
+        .filter((_, index) => known[index] !== threadId)
+        .map((address) => note(address, { kind: 'address', threadId })),
+      note(`${threadId}/${key}`, { kind: 'seen', threadId, at: Date.now() }),
+      note(String(item.seq), item),
+    ]);
+    this.enqueue(item);
+    return threadId;
   }
 
   private headChanges({ platform, threadId }: Lease, { head, isUnfinished }: Batch): Change[] {

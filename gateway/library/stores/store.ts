@@ -67,8 +67,11 @@ export interface Store extends TranscriptStore {
   open(log: (text: string) => void): Promise<void>;
   close(): Promise<void>;
   ping(): Promise<void>;
-  /** Needs no lease. Gives the thread's id, or nothing if the thread has had this key. */
-  admit(admission: Admission): Promise<string | undefined>;
+  /**
+   * Needs no lease. Gives the thread's id, or nothing if the thread has had this key. With `isFollowed`, the caller
+   * admits another before it acknowledges this one, so one sync may serve both.
+   */
+  admit(admission: Admission, isFollowed?: boolean): Promise<string | undefined>;
   /** Threads that have work and no live lease, the longest waiting first. */
   waiting(platform: string, limit: number): Promise<string[]>;
   /** Gives the head of a waiting thread, which is "" at first. Gives nothing if it is not waiting. */
