@@ -1,6 +1,8 @@
 // `threadlab/postgres`
 import { refuse } from '../core/errors.ts';
+import { isPool, SeparatePool } from './stores/postgres-pool.ts';
 import { LIVE_ENTRIES, SCHEMA } from './stores/postgres-schema.ts';
+import { currentSimulation, joinRuns, RUNS, scoped, type RunList } from './stores/simulation.ts';
 import {
   DEFAULT_PREFIX,
   escapeKey,
@@ -14,13 +16,20 @@ export interface PostgresPool {
   query(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
 }
 
-/** It creates its tables and functions, all named `threadlab_…`, if they are missing. The pool stays yours to end. */
+/**
+ * It opens connections of its own with the pool's settings, and creates its tables and functions, all named
+ * `threadlab_…`, if they are missing. The pool stays yours to end.
+ */
 export function postgresStore(
-  pool: PostgresPool,
-  { prefix = DEFAULT_PREFIX }: SharedStoreOptions = {},
+  given: PostgresPool,
+  { prefix: root = DEFAULT_PREFIX }: SharedStoreOptions = {},
 ): Store {
-  if (!('query' in Object(pool)))
-    refuse('postgresStore needs a pool.', 'Pass it a Pool of pg, and not a URL.');
+  if (!('query' in Object(given)) || 'connectionParameters' in given)
+    refuse('postgresStore needs a pool.', 'Pass it a Pool of pg, and not a URL or a single Client.');
+  const separate = isPool(given) ? new SeparatePool(given) : undefined;
+  const pool = separate ?? given;
+  const simulation = currentSimulation();
+  const prefix = scoped(root, simulation?.scope);
   const rows = async <Row>(text: string, ...values: unknown[]) =>
     (await pool.query(text, [prefix, ...values])).rows as Row[];
   const column = async <Value = string>(text: string, ...values: unknown[]) =>
@@ -34,8 +43,9 @@ export function postgresStore(
     name: 'PostgreSQL',
     async open() {
       if (!(await scalar(`to_regproc('threadlab_commit')`))) await pool.query(SCHEMA);
+      if (simulation?.run) await joinRuns(runsIn(pool, root), simulation.run);
     },
-    close: async () => {},
+    close: async () => separate?.close(),
     ping: async () => void (await scalar('1')),
     admit: async (admission) => (await call<string | null>('threadlab_admit', admission)) ?? undefined,
     waiting: (platform, limit) =>
@@ -98,6 +108,29 @@ export function postgresStore(
         escapeKey(userKey),
       );
       return Number(count);
+    },
+  };
+}
+
+/** Each run is a row of the threads' table under a prefix of its own, so a role that may not add tables can list it. */
+function runsIn(pool: PostgresPool, root: string): RunList {
+  const list = scoped(root, RUNS);
+  return {
+    async add(scope, json) {
+      await pool.query(
+        `INSERT INTO threadlab_threads (prefix, id, platform, head) VALUES ($1, $2, '', $3)
+         ON CONFLICT (prefix, id) DO UPDATE SET head = excluded.head`,
+        [list, scope, json],
+      );
+      const { rows } = await pool.query('SELECT head FROM threadlab_threads WHERE prefix = $1', [list]);
+      return (rows as { head: string }[]).map(({ head }) => head);
+    },
+    async remove(scope) {
+      await pool.query(
+        `WITH transcripts AS (DELETE FROM threadlab_transcripts WHERE prefix = $3)
+         DELETE FROM threadlab_threads WHERE prefix = $3 OR (prefix = $1 AND id = $2)`,
+        [list, scope, scoped(root, scope)],
+      );
     },
   };
 }

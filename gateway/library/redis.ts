@@ -1,6 +1,8 @@
 // `threadlab/redis`
 import { refuse } from '../core/errors.ts';
+import { RedisConnection, type RedisClient } from './stores/redis-client.ts';
 import { SCRIPTS } from './stores/redis-scripts.ts';
+import { currentSimulation, joinRuns, RUNS, scoped, type RunList } from './stores/simulation.ts';
 import {
   DEFAULT_PREFIX,
   escapeKey,
@@ -9,25 +11,64 @@ import {
   type Store,
 } from './stores/store.ts';
 
-/** A client of ioredis, or a connected one of node-redis. */
-export type RedisClient =
-  | { call(command: string, args: string[]): Promise<unknown> }
-  | { sendCommand(args: string[]): Promise<unknown> };
+export type { RedisClient };
+
+export interface RedisStoreOptions extends SharedStoreOptions {
+  /** Accepts a server that evicts keys or does not persist each write, which is otherwise refused. */
+  acceptDataLoss?: boolean;
+  /**
+   * Whether the client's `keyPrefix` goes before `prefix`, as it does by default. Version 0.1.0 left it out, so
+   * this must be given where that version's data may be this bot's.
+   */
+  useKeyPrefix?: boolean;
+}
 
 /** For Redis 7 or later, outside a cluster. The client stays yours to close. */
-export function redisStore(client: RedisClient, { prefix = DEFAULT_PREFIX }: SharedStoreOptions = {}): Store {
-  if (!('call' in Object(client) || 'sendCommand' in Object(client)))
-    refuse('redisStore needs a client.', 'Pass it one of redis or ioredis, and not a URL or a promise.');
-  async function run<Answer = void>(script: keyof typeof SCRIPTS, input: object = {}): Promise<Answer> {
-    const args = [SCRIPTS[script], '0', prefix, JSON.stringify(input)];
-    const answer = await ('call' in client
-      ? client.call('EVAL', args)
-      : client.sendCommand(['EVAL', ...args]));
-    return (answer ?? undefined) as Answer;
+export function redisStore(client: RedisClient, options: RedisStoreOptions = {}): Store {
+  const { prefix = DEFAULT_PREFIX, acceptDataLoss = false, useKeyPrefix } = options;
+  const connection = new RedisConnection(client);
+  const simulation = currentSimulation();
+  let knownRoot = useKeyPrefix === false ? prefix : undefined;
+  const findRoot = async () => (knownRoot ??= await connection.withKeyPrefix(prefix));
+
+  async function runIn<Answer = void>(
+    scope: string | undefined,
+    script: keyof typeof SCRIPTS,
+    input: object = {},
+  ): Promise<Answer> {
+    const isRun = scope !== undefined && scope === simulation?.run?.scope;
+    const args = [scoped(await findRoot(), scope), JSON.stringify({ ...input, isRun })];
+    return ((await connection.eval(SCRIPTS[script], args)) ?? undefined) as Answer;
   }
+  const run = <Answer = void>(script: keyof typeof SCRIPTS, input?: object) =>
+    runIn<Answer>(simulation?.scope, script, input);
+
+  const runs: RunList = {
+    add: (scope, json) => runIn(RUNS, 'addRun', { scope, json }),
+    async remove(scope) {
+      await runIn(scope, 'dropKeys');
+      await runIn(RUNS, 'removeRun', { scope });
+    },
+  };
+
+  /** Nothing tells whose the older data is: to take it could give this bot another's users. */
+  async function requireNoOlderData(): Promise<void> {
+    const root = await findRoot();
+    const olderPrefix = root !== prefix && useKeyPrefix === undefined ? prefix : undefined;
+    if ((await run<number>('begin', { olderPrefix })) === 1) return;
+    refuse(
+      `Redis holds data under "${prefix}:" from Threadlab 0.1.0, which ignored the client’s keyPrefix. Nothing was changed.`,
+      `If it is this bot’s, go on with it: redisStore(client, { useKeyPrefix: false }). To start empty under "${root}:", pass true.`,
+    );
+  }
+
   return {
     name: 'Redis',
-    open: async () => {},
+    async open(log) {
+      await connection.requireFit(acceptDataLoss, log);
+      if (!simulation) await requireNoOlderData();
+      if (simulation?.run) await joinRuns(runs, simulation.run);
+    },
     close: async () => {},
     ping: () => run('ping'),
     admit: (admission) => run('admit', admission),

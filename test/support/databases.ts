@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { Redis } from 'ioredis';
 import { Pool } from 'pg';
@@ -6,25 +7,26 @@ import { createClient } from 'redis';
 import { postgresStore } from '../../gateway/library/postgres.ts';
 import { redisStore } from '../../gateway/library/redis.ts';
 import { onCleanup } from './cleanup.ts';
-import { listening } from './processes.ts';
+import { launch, listening, printed } from './processes.ts';
+import { makeFolder } from './workspace.ts';
 
 const ignore = () => {};
 
 export const newPrefix = () => `test-${randomUUID()}`;
 
 export const CLIENTS = {
-  async redis(url) {
-    const client = createClient({ url, socket: { reconnectStrategy: 50 } }).on('error', ignore);
+  async redis(url, options) {
+    const client = createClient({ url, ...options, socket: { reconnectStrategy: 50 } }).on('error', ignore);
     onCleanup(() => client.destroy());
     return client.connect();
   },
-  async ioredis(url) {
-    const client = new Redis(url, { retryStrategy: () => 50 }).on('error', ignore);
+  async ioredis(url, options) {
+    const client = new Redis(url, { ...options, retryStrategy: () => 50 }).on('error', ignore);
     onCleanup(() => client.disconnect());
     return client;
   },
-  async pg(url) {
-    const pool = new Pool({ connectionString: url, max: 4 }).on('error', ignore);
+  async pg(url, options) {
+    const pool = new Pool({ connectionString: url, max: 4, ...options }).on('error', ignore);
     onCleanup(() => pool.end());
     return pool;
   },
@@ -51,6 +53,22 @@ export function describeOnServers(title, suite, clients = ['redis', 'ioredis', '
       else it(`is skipped: set ${server.variable}, as ".ci/databases start FOLDER" prints it`);
     });
   }
+}
+
+export async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** A Redis server for one test, which persists unless its settings say otherwise. Gives its URL. */
+export async function startRedis(settings = [], config = 'appendonly yes\n') {
+  const [port, cwd] = [await freePort(), makeFolder({ 'redis.conf': config })];
+  const args = ['redis.conf', '--bind', '127.0.0.1', '--port', String(port), ...settings];
+  await printed(launch('redis-server', args, { cwd }), /Ready to accept|\+monitor/);
+  return `redis://127.0.0.1:${port}`;
 }
 
 /** A way to a server that the test can cut and restore. */

@@ -3,6 +3,10 @@ import { createContinuity } from '../../gateway/library/core.ts';
 import { onCleanup } from './cleanup.ts';
 import { echo } from './turns.ts';
 
+/** A handler that answers with all that the user has said in the context. */
+export const recite = (turn) =>
+  turn.reply(turn.context.flatMap(({ role, text }) => (role === 'user' ? text : [])).join('|'));
+
 /** A platform in memory, for the library's bots in this process. It outlasts them. */
 export class FakePlatform {
   sent = [];

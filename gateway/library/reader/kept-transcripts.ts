@@ -27,13 +27,22 @@ export async function readKeptTranscripts(
       `Check that it is running, and the "store" of ${name}.`,
     ),
   );
-  const transcripts = lists
-    .map(toTranscript)
-    .filter(({ entries, unreadable }) => entries.length + unreadable > 0)
-    .toSorted((a, b) => (b.entries.at(-1)?.timestamp ?? 0) - (a.entries.at(-1)?.timestamp ?? 0));
+  // Simulated users come first, so that real ones cannot crowd them out, and stand in for one with the same key.
+  const simulated = lists.filter(({ isSimulated }) => isSimulated);
+  const taken = new Set(simulated.map(nameOf));
+  const others = lists.filter((list) => !taken.has(nameOf(list)));
+  const transcripts = [simulated, others].flatMap(newestFirst);
   const hasMore = isCutShort || transcripts.length > MAX_TRANSCRIPTS;
   return { place, transcripts: transcripts.slice(0, MAX_TRANSCRIPTS), hasMore };
 }
+
+const nameOf = ({ shape, userKey }: StoredList) => `${shape}/${userKey}`;
+
+const newestFirst = (lists: StoredList[]) =>
+  lists
+    .map(toTranscript)
+    .filter(({ entries, unreadable }) => entries.length + unreadable > 0)
+    .toSorted((a, b) => (b.entries.at(-1)?.timestamp ?? 0) - (a.entries.at(-1)?.timestamp ?? 0));
 
 function fillUrl(written: string, env: NodeJS.ProcessEnv): URL {
   const filled = written.replace(ENV_PLACEHOLDER, (whole, name: string) => {

@@ -1,11 +1,13 @@
 import { Redis } from 'ioredis';
-import { LIST_PREFIX } from '../stores/chat-sdk.ts';
+import { listPrefixOf } from '../stores/chat-sdk.ts';
+import { scoped } from '../stores/simulation.ts';
 import { DEFAULT_PREFIX } from '../stores/store.ts';
 import {
   CHAT_SDK_PREFIX,
   MAX_ENTRIES,
   MAX_TRANSCRIPTS,
   parseOrNull,
+  SCOPES,
   TIMEOUT_MS,
   type ReadLists,
   type StoredList,
@@ -27,20 +29,24 @@ export const readRedis: ReadLists = async (url, prefix) => {
   // A command fails with "Connection is closed". The reason comes as an event.
   let reason: unknown;
   redis.on('error', (error) => (reason ??= error));
-  const starts = [
-    ['threadlab', `${prefix ?? DEFAULT_PREFIX}:transcript:`],
-    ['chat-sdk', `${prefix ?? CHAT_SDK_PREFIX}:list:${LIST_PREFIX}`],
-  ] as const;
+  const starts = SCOPES.flatMap(
+    (scope) =>
+      [
+        ['threadlab', scope, `${scoped(prefix ?? DEFAULT_PREFIX, scope)}:transcript:`],
+        ['chat-sdk', scope, `${prefix ?? CHAT_SDK_PREFIX}:list:${listPrefixOf(scope)}`],
+      ] as const,
+  );
   try {
     await redis.connect();
     const lists: StoredList[] = [];
     let isCutShort = false;
-    for (const [shape, start] of starts) {
+    for (const [shape, scope, start] of starts) {
       const { keys, isWhole } = await findLists(redis, start);
       isCutShort ||= !isWhole || keys.size > MAX_TRANSCRIPTS;
       const read = async (key: string) => ({
         userKey: key.slice(start.length),
         shape,
+        isSimulated: scope !== undefined,
         bodies: await redis.lrange(key, -MAX_ENTRIES, -1),
       });
       lists.push(...(await Promise.all((await pickNewest(redis, keys)).map(read))));

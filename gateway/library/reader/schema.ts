@@ -19,7 +19,11 @@ export type KeptTranscript = z.infer<typeof KeptTranscript>;
 
 export const KeptTranscripts = z.object({
   place: z.string().describe('The store’s address, without its user, password or query.'),
-  transcripts: z.array(KeptTranscript).describe('At most 100, the most recently written first.'),
+  transcripts: z
+    .array(KeptTranscript)
+    .describe(
+      'At most 100: those kept under Threadlab, then the rest, each with the most recently written first.',
+    ),
   hasMore: z.boolean().describe('The store may hold more than these.'),
 });
 export type KeptTranscripts = z.infer<typeof KeptTranscripts>;

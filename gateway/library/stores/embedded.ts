@@ -8,6 +8,7 @@ import { claimDataFolder } from '../../store/data-folder.ts';
 import { LOOPBACK } from '../../store/endpoint.ts';
 import { FileStore } from '../../store/file-store.ts';
 import { LocalStore, type OpenRecord } from './local-store.ts';
+import { scopedFolder } from './simulation.ts';
 import type { Store } from './store.ts';
 
 /** What a new volume, a checkout or a start that was killed leaves there. */
@@ -27,14 +28,17 @@ export function memoryStore(): Store {
 }
 
 /**
- * The gateway's own lowdb checkpoint and journal, in a folder that one process holds at a time. A bot that
- * Threadlab launched has another by default, so that no unfinished turn crosses between simulated and real users.
+ * The gateway's own lowdb checkpoint and journal, in a folder that one process holds at a time. The default is
+ * "threadlab-data". Under Threadlab another is used, so that nothing crosses between simulated and real users.
  */
-export function embeddedStore(
-  folder = process.env.THREADLAB ? 'threadlab-simulated' : 'threadlab-data',
-): Store {
-  const path = resolve(folder);
-  return new LocalStore(`The store in ${path}`, (log) => openFolder(path, log));
+export function embeddedStore(folder?: string): Store {
+  const path = scopedFolder(folder);
+  const named = folder === undefined ? path : resolve(folder);
+  return new LocalStore(`The store in ${path}`, async (log) => {
+    // A folder that production would refuse is refused under Threadlab too.
+    for (const each of new Set([named, path])) requireOwnFolder(each);
+    return openFolder(path, log);
+  });
 }
 
 /** The store writes its folder's .gitignore and mode, and clears out its media. */
@@ -46,7 +50,6 @@ function requireOwnFolder(folder: string): void {
 }
 
 async function openFolder(folder: string, warn: (text: string) => void): Promise<OpenRecord> {
-  requireOwnFolder(folder);
   // It serves nothing. An open port shows that the holder lives, and a SIGKILL frees it at once.
   const sign = createServer((socket) => socket.destroy()).unref();
   try {

@@ -14,10 +14,17 @@ import { KEYS_KEPT_MS } from './store.ts';
  *   times:ID               ids, scored by timestamp
  *   platform-ids:ID        hash of the platform's id to ours
  *   transcript:USER        list of entries
+ *   begun                  set if the first start found no data, so none is from version 0.1.0
+ *   keys                   for a throwaway run, set of the keys that it may have written
+ *   list                   for all throwaway runs together, hash of scope to run
  */
-const PRELUDE = `
+const prelude = (isWriting: boolean) => `
 local a = cjson.decode(ARGV[2])
-local function key(...) return table.concat({ARGV[1], ...}, ':') end
+local function key(...)
+  local name = table.concat({ARGV[1], ...}, ':')
+  if a.isRun and ${isWriting} then redis.call('SADD', ARGV[1] .. ':keys', name) end
+  return name
+end
 local function now()
   local time = redis.call('TIME')
   return time[1] * 1000 + math.floor(time[2] / 1000)
@@ -30,11 +37,32 @@ local function file(filing)
 end`;
 
 // A script that may write says so in its first line. A server that is full or read-only then refuses it whole.
-const writing = (body: string) => `#!lua${PRELUDE}${body}`;
-const reading = (body: string) => `#!lua flags=no-writes${PRELUDE}${body}`;
+const writing = (body: string) => `#!lua${prelude(true)}${body}`;
+const reading = (body: string) => `#!lua flags=no-writes${prelude(false)}${body}`;
 
 export const SCRIPTS = {
   ping: writing(' return 1'),
+
+  // The client's user may be forbidden the keys under the older prefix, and then has no data there.
+  begin: writing(`
+if redis.call('EXISTS', key('begun'), key('seqs')) > 0 then return 1 end
+local older = a.olderPrefix
+if older and redis.pcall('EXISTS', older .. ':seqs') == 1 and redis.call('EXISTS', older .. ':begun') == 0 then
+  return 0
+end
+redis.call('SET', key('begun'), 1)
+return 1`),
+
+  addRun: writing(`
+redis.call('HSET', key('list'), a.scope, a.json)
+return redis.call('HVALS', key('list'))`),
+
+  removeRun: writing(`
+redis.call('HDEL', key('list'), a.scope)`),
+
+  dropKeys: writing(`
+for _, name in ipairs(redis.call('SMEMBERS', key('keys'))) do redis.call('UNLINK', name) end
+redis.call('UNLINK', key('keys'))`),
 
   admit: writing(`
 local id
