@@ -109,6 +109,8 @@ async function assemble(
     url: () => urlOf(endpoint),
     statusOf: (bot) => supervisor.bot(bot).status,
     isDebugging: (bot) => supervisor.bot(bot).debug !== undefined,
+    heldPortsOf: (bot) => (supervisor.bot(bot).hasProcess ? supervisor.bot(bot).heldPorts : undefined),
+    refuseRun: (bot, problem) => supervisor.bot(bot).refuse(problem),
     onListening: (bot, pid) => supervisor.onListening(bot, pid),
     tell: (bot, line) => supervisor.bot(bot).log(`[Threadlab] ${line}`),
     onRefusal({ bot, method, status, reason: unmasked }, threadId) {

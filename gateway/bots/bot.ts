@@ -11,6 +11,7 @@ import {
   diagnoseSilence,
   stoppedEarly,
 } from './diagnosis.ts';
+import { listHeldPorts } from './held-ports.ts';
 import { watchPoller } from './poller-watch.ts';
 import type { BotEvent, BotState, BotStatus, Debug } from './status.ts';
 
@@ -38,6 +39,8 @@ interface Run {
   /** The process in the tree that polls, and what ends the watch on it. */
   poller?: { pid: number; unwatch(): void };
   stoppedBy?: StopSignal;
+  /** Why it was killed, if it was not allowed to go on. */
+  refusal?: Problem;
 }
 
 /** One bot's life across its runs: its state, its output, and the markers that it leaves in chats. */
@@ -46,6 +49,8 @@ export class Bot {
   output: string[] = [];
   /** While it is set, the bot may stand still for any length of time. */
   debug?: Debug;
+  /** The ports that other programs held as the current or last run began. */
+  heldPorts = new Set<number>();
   private state: BotState = 'stopped';
   private problem?: Problem;
   private run?: Run;
@@ -72,7 +77,7 @@ export class Bot {
     // Its launcher is alive, but the bot is not.
     if (this.run && this.state === 'failed') void this.end('SIGKILL');
     while (this.run?.stoppedBy) await this.run.ended;
-    if (!this.run) await this.host.prepare(config).catch((error: unknown) => this.failToLaunch(error));
+    if (!this.run) await this.prepare(config);
     if (stops !== this.stops) throw new ThreadlabError(stoppedEarly(this.name));
     const run = (this.run ??= this.launch(config));
     const problem = await run.started;
@@ -88,6 +93,13 @@ export class Bot {
   async restart(config: BotConfig, signal: StopSignal): Promise<void> {
     if (this.run) this.restartedBy = signal;
     await Promise.all([this.end(signal), this.start(config)]);
+  }
+
+  /** Kills a run that must not go on, which then counts as failed. */
+  refuse(problem: Problem): void {
+    if (!this.run || this.run.stoppedBy) return;
+    this.run.refusal = problem;
+    void this.stop('SIGKILL');
   }
 
   /** The bot has asked for its messages. A file watcher's restart shows as a new `pid`. */
@@ -139,6 +151,15 @@ export class Bot {
     await run.ended;
   }
 
+  private async prepare(config: BotConfig): Promise<void> {
+    const [heldPorts] = await Promise.all([
+      listHeldPorts(),
+      this.host.prepare(config).catch((error: unknown) => this.failToLaunch(error)),
+    ]);
+    // A second start may have launched the bot meanwhile, and its own port would then be in the list.
+    if (!this.run) this.heldPorts = heldPorts;
+  }
+
   private launch(config: BotConfig): Run {
     this.output = [];
     let process: BotProcess;
@@ -185,8 +206,9 @@ export class Bot {
 
   private afterStop(run: Run, signal: StopSignal): void {
     if (run.isConnected && !this.restartedBy) this.host.mark({ kind: 'bot-stopped', bot: this.name, signal });
-    this.enter(this.restartedBy ? 'starting' : 'stopped');
-    run.settleStart(stoppedEarly(this.name));
+    if (run.refusal) this.enter('failed', run.refusal);
+    else this.enter(this.restartedBy ? 'starting' : 'stopped');
+    run.settleStart(run.refusal ?? stoppedEarly(this.name));
   }
 
   private enter(state: BotState, problem?: Problem): void {

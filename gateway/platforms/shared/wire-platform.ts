@@ -4,6 +4,7 @@ import type { PlatformAccess } from '../../config/placeholders.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
+import type { Problem } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
@@ -26,6 +27,10 @@ export interface PlatformHost {
   url(): string;
   statusOf(bot: string): BotStatus;
   isDebugging(bot: string): boolean;
+  /** The ports that other programs held as the bot's process began. Without a process, there is no telling. */
+  heldPortsOf(bot: string): Set<number> | undefined;
+  /** Kills the bot's process, and reports it as failed. */
+  refuseRun(bot: string, problem: Problem): void;
   /** The bot is ready for its messages. `pid` is its process, when the redirect named it. */
   onListening(bot: string, pid?: number): void;
   /** Adds a line to the bot's output. */

@@ -58,6 +58,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
       telegram.webhooks.start();
       stopPollTimers = closePollsOnTime(core, host.onCrash);
     },
+    beforeStart: (bot) => telegram.webhooks.beforeStart(bot.name),
     onBotState: (bot, state) => telegram.webhooks.of(bot)?.onBotState(state),
     close() {
       stopPollTimers?.();

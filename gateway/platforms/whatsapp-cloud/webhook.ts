@@ -2,6 +2,7 @@ import { createHmac, randomInt } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Delivery } from '../../core/user-events.ts';
+import { claimPort } from '../shared/webhooks/ownership.ts';
 import { acceptsConnections, post, type Answer, type Failure } from '../shared/webhooks/post.ts';
 import { Poster } from '../shared/webhooks/poster.ts';
 import { Sender } from '../shared/webhooks/sender.ts';
@@ -66,6 +67,8 @@ export class Webhook {
   }
 
   private async probe(): Promise<void> {
+    // An edit to the config can name another port while the bot runs.
+    if (!claimPort(this.host, this.bot, this.config)) return;
     const wasUp = this.isUp;
     this.isUp = (await acceptsConnections(this.config)) && (wasUp || (await this.verify()));
     if (!this.isUp || this.closing.signal.aborted) return;

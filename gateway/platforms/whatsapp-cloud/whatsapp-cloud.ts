@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { speaksWire } from '../../config/schema.ts';
-import { fail } from '../../core/errors.ts';
-import { acceptsConnections } from '../shared/webhooks/post.ts';
+import { requireFreePort } from '../shared/webhooks/ownership.ts';
 import { requeue } from '../shared/requeue.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import { businessOf } from './business.ts';
@@ -44,12 +43,8 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
       workspace.changes.subscribe(followConfig);
       followConfig();
     },
-    // Whatever holds the port would get the bot's messages, and may answer them with a real token.
     async beforeStart(bot) {
-      if (!speaksWire(bot, 'whatsapp-cloud') || !bot.webhook || !(await acceptsConnections(bot.webhook)))
-        return;
-      const cause = `${bot.name} was not started: something else is listening at ${new URL(bot.webhook.url).origin}.`;
-      fail('bot_failed', cause, 'Stop that program, or give the bot another port.');
+      if (speaksWire(bot, 'whatsapp-cloud') && bot.webhook) await requireFreePort(bot.name, bot.webhook);
     },
     onBotState: (bot, state) => state === 'starting' && webhooks.get(bot)?.onStarting(),
     close: () => webhooks.forEach((webhook) => webhook.close()),

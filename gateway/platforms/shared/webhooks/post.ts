@@ -17,6 +17,7 @@ export interface Address {
 }
 
 export const hostOf = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, '');
+export const portOf = ({ port, protocol }: URL) => Number(port || (protocol === 'https:' ? 443 : 80));
 
 export interface Answer {
   status: number;
@@ -77,8 +78,7 @@ export async function post(
 
 export async function acceptsConnections(target: Pick<Address, 'url'>): Promise<boolean> {
   const url = new URL(target.url);
-  const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
-  const socket = connect({ ...LOOPBACK_ONLY, host: hostOf(url), port });
+  const socket = connect({ ...LOOPBACK_ONLY, host: hostOf(url), port: portOf(url) });
   try {
     await once(socket, 'connect', { signal: AbortSignal.timeout(PROBE_WITHIN_MS) });
     return true;

@@ -39,6 +39,8 @@ export const webhooks = {
 function setWebhook(call: Call): true {
   const { inbox, params } = call;
   const registration = readRegistration(call);
+  if (!call.webhooks.claim(inbox.bot, registration))
+    badRequest('bad webhook: another program holds its port');
   const current = call.webhooks.isRegistered(inbox.bot) ? call.webhooks.of(inbox.bot) : undefined;
   const isSame = !registration.hasCertificate && isDeepStrictEqual(current?.registration, registration);
   if (isSame && !params.boolean('drop_pending_updates')) {

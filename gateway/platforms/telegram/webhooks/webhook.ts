@@ -1,8 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { portIsHeld } from '../../../bots/held-ports.ts';
 import type { BotState } from '../../../bots/status.ts';
 import type { Inbox } from '../../../core/model.ts';
 import { maskForLog } from '../../../core/secrets.ts';
 import type { Delivery } from '../../../core/user-events.ts';
+import { isAnothers } from '../../shared/webhooks/ownership.ts';
 import { acceptsConnections, post, type Answer, type Failure } from '../../shared/webhooks/post.ts';
 import { Poster } from '../../shared/webhooks/poster.ts';
 import { Sender } from '../../shared/webhooks/sender.ts';
@@ -41,7 +43,8 @@ export class Webhook {
           ...wireUpdate(telegram, delivery),
           update_id: telegram.updateIds.of(delivery),
         }),
-        send: (update, signal, withinMs) => post(target, JSON.stringify(update), signal, withinMs),
+        send: async (update, signal, withinMs) =>
+          this.outage(target) ?? post(target, JSON.stringify(update), signal, withinMs),
       });
       this.sender = new Sender(telegram.core, inbox, {
         maxConnections: target.maxConnections,
@@ -91,6 +94,16 @@ export class Webhook {
   private isBotAwaited(): boolean {
     const { state, pid } = this.host.statusOf(this.inbox.bot);
     return state === 'starting' || state === 'stalled' || (state === 'failed' && pid !== undefined);
+  }
+
+  /** Why nothing may be posted now: the port, if it is open, is not the bot's. */
+  private outage(target: Target): Failure | undefined {
+    const { bot } = this.inbox;
+    if (this.telegram.webhooks.isDown(bot)) return { error: 'Connection refused', isPortClosed: true };
+    if (!isAnothers(this.host, bot, target)) return undefined;
+    const { message } = portIsHeld(bot, target.url);
+    this.report(message);
+    return { error: message, isPortClosed: true };
   }
 
   private async onAnswer(answer: Answer): Promise<void> {
@@ -145,7 +158,7 @@ export class Webhook {
       do {
         await delay(PROBE_EVERY_MS, undefined, { ref: false });
         if (!isWanted()) return;
-      } while (!(await acceptsConnections(target)));
+      } while (this.outage(target) || !(await acceptsConnections(target)));
       if (this.isClosed) return;
       host.onListening(inbox.bot);
       this.retryNow();

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { speaksWire, type BotConfig } from '../../../config/schema.ts';
+import { claimPort, requireFreePort } from '../../shared/webhooks/ownership.ts';
 import type { PlatformHost } from '../../shared/wire-platform.ts';
 import type { Telegram } from '../call.ts';
 import { DEFAULT_CONNECTIONS, withoutTokens, type Registration } from './registration.ts';
@@ -13,6 +14,8 @@ export class Webhooks {
   private readonly unmasked = new Map<string, Registration>();
   /** The config's registrations that bots have ended. An edit to the config brings one back. */
   private readonly dismissed = new Map<string, Registration | undefined>();
+  /** Bots that have a command, but whose last setWebhook came from a copy that was started by hand. */
+  private readonly byHand = new Set<string>();
   private isClosed = false;
 
   constructor(
@@ -40,6 +43,26 @@ export class Webhooks {
   /** Whether the bot itself has set one, which is what keeps it from polling. */
   isRegistered(bot: string): boolean {
     return this.telegram().settings.of(bot).webhook !== undefined;
+  }
+
+  /** A webhook that the bot registered in an earlier run does not count, since it may now poll instead. */
+  async beforeStart(bot: string): Promise<void> {
+    this.byHand.delete(bot);
+    const target = this.isRegistered(bot) ? undefined : this.of(bot)?.target;
+    if (target && 'url' in target) await requireFreePort(bot, target);
+  }
+
+  /** The bot asks for this webhook. Says whether it may have it. */
+  claim(bot: string, registration: Registration): boolean {
+    if (!this.host.heldPortsOf(bot)) this.byHand.add(bot);
+    const target = findTarget(registration, this.host.workspace.findBot(bot)?.webhook?.url);
+    return 'obstacle' in target || claimPort(this.host, bot, target);
+  }
+
+  /** While it is down, whatever listens at its port is another program. */
+  isDown(bot: string): boolean {
+    const hasCommand = this.host.workspace.findBot(bot)?.command !== undefined;
+    return hasCommand && !this.host.heldPortsOf(bot) && !this.byHand.has(bot);
   }
 
   register(bot: string, registration: Registration): void {

@@ -16,6 +16,7 @@ describe('a Telegram webhook on a full disk', () => {
       workspace,
       wiretap: new Wiretap(core.ledger, {}),
       isDebugging: () => false,
+      heldPortsOf: () => undefined,
       statusOf: () => ({ state: 'running' }),
       onCrash: (error) => crashes.push(error.message),
     });
