@@ -4,7 +4,16 @@ import { fail, problemOf } from '../gateway/core/errors.ts';
 import type { Message } from '../gateway/core/message.ts';
 import type { Fault } from '../gateway/testing/faults/schema.ts';
 import type { ChatModel } from './chat-model.ts';
-import { actorOf, isInTopic, nameOf, replyTargetOf, topicOf } from './chat-state.ts';
+import {
+  activeKeyboard,
+  actorOf,
+  findRepliable,
+  foldKeyboard,
+  isInTopic,
+  nameOf,
+  replyTargetOf,
+  topicOf,
+} from './chat-state.ts';
 import { readUpload } from './files.ts';
 import { showLatest } from './paging.ts';
 
@@ -25,12 +34,15 @@ async function post(chat: ChatModel, deliver: (envelope: Envelope) => Promise<un
   cancelReply(chat);
   void showLatest(chat);
   const isStored = await chat.inThread((id) => deliver({ id, ...envelope }));
-  if (!isStored) chat.set({ replyTo: chat.state.replyTo ?? envelope.replyTo });
+  if (!isStored)
+    chat.set({ replyTo: chat.state.replyTo ?? state.replyTo, keyboardChoices: state.keyboardChoices });
   return isStored;
 }
 
 export function cancelReply(chat: ChatModel): void {
-  chat.set({ replyTo: undefined, settledPrompt: chat.state.thread?.keyboard?.replyTo });
+  const { state } = chat;
+  const hasPrompt = findRepliable(state, activeKeyboard(state)?.replyTo) !== undefined;
+  chat.set({ replyTo: undefined, ...(hasPrompt && foldKeyboard(state, true)) });
 }
 
 export const sendText = (chat: ChatModel, text: string) =>
@@ -47,18 +59,21 @@ export async function pressKey(
 ): Promise<boolean> {
   if (asks === 'other') return refuseButton(chat, text);
   const { state } = chat;
+  const keyboard = activeKeyboard(state);
   // In a group the answer is a reply, which is how it reaches a bot that is not shown every message.
-  const asker = state.thread?.group
-    ? state.recent
+  const asker =
+    state.thread?.group &&
+    (findRepliable(state, keyboard?.messageId) ??
+      state.recent
         .filter(isInTopic(state))
-        .findLast(({ role, service, isDeleted }) => role === 'assistant' && !service && !isDeleted)
-    : undefined;
+        .findLast(({ role, service, isDeleted }) => role === 'assistant' && !service && !isDeleted));
   const contact = { phone: PHONE, name: nameOf(state, chat.target.user) };
   const content = asks ? { contact: { contact }, location: { location: GREENWICH } }[asks] : { text };
-  return post(chat, async ({ replyTo = asker?.id, ...envelope }) => {
-    await chat.host.client('sendMessage', { ...envelope, replyTo, ...content });
-    if (state.thread?.keyboard?.isOneTime) chat.set({ isKeyboardFolded: true });
-  });
+  const isStored = post(chat, ({ replyTo = asker?.id, ...envelope }) =>
+    chat.host.client('sendMessage', { ...envelope, replyTo, ...content }),
+  );
+  if (keyboard?.isOneTime) chat.set(foldKeyboard(state, true));
+  return isStored;
 }
 
 export const refuseButton = (chat: ChatModel, text: string) =>

@@ -39,12 +39,8 @@ export function changesFrom(event: StreamEvent, state: ChatState): Partial<ChatS
       return thread && concerns(event.marker, thread)
         ? { shown: withMarker(shown, event.marker) }
         : undefined;
-    case 'thread-changed': {
-      if (!thread || event.thread.id !== threadId) return undefined;
-      // When nothing differs, the bot has sent the same keyboard again.
-      const bringsKeyboard = !isSame(thread.keyboard, event.thread.keyboard) || isSame(thread, event.thread);
-      return { thread: event.thread, ...(bringsKeyboard && { isKeyboardFolded: false }) };
-    }
+    case 'thread-changed':
+      return thread && event.thread.id === threadId ? { thread: event.thread } : undefined;
     case 'toast':
       if (!presses.some(({ id }) => id === event.pressId)) return undefined;
       return {
@@ -57,5 +53,3 @@ export function changesFrom(event: StreamEvent, state: ChatState): Partial<ChatS
       return undefined;
   }
 }
-
-const isSame = (one: unknown, other: unknown) => JSON.stringify(one) === JSON.stringify(other);

@@ -3,7 +3,7 @@ import { endOutage } from '../gateway/api/outage.ts';
 import { fail, problemOf } from '../gateway/core/errors.ts';
 import { Emitter } from '../gateway/core/events.ts';
 import { changesFrom } from './chat-events.ts';
-import { actorOf, isKeyboardSpent, NO_THREAD, type ChatState } from './chat-state.ts';
+import { actorOf, NO_THREAD, type ChatState } from './chat-state.ts';
 import type { ChatTarget } from './chat-target.ts';
 import type { Host } from './host.ts';
 import { MAX_PAGE_SIZE, PAGE_SIZE, windowOf } from './message-window.ts';
@@ -144,9 +144,8 @@ export class ChatModel {
       const shown = past?.messages.length ? windowOf(past, true) : windowOf(page);
       const { reply } = this.host.readDraft(this.target);
       const replyTo = reply?.threadId === id ? reply.messageId : undefined;
-      const fresh = { ...NO_THREAD, replyTo, isKeyboardFolded: isKeyboardSpent(thread, recent) };
       this.set({
-        ...(!isShown && fresh),
+        ...(!isShown && { ...NO_THREAD, replyTo }),
         thread,
         recent,
         shown,

@@ -1,6 +1,8 @@
 import type { StreamEvent } from '../gateway/api/client.ts';
 import type { BotInfo, Output, UserInfo } from '../gateway/api/schemas.ts';
+import type { Keyboard } from '../gateway/core/content.ts';
 import type { Problem } from '../gateway/core/errors.ts';
+import { keyboardOf } from '../gateway/core/keyboards.ts';
 import { isPresent, memberOf, senderOf } from '../gateway/core/membership.ts';
 import type { Message } from '../gateway/core/message.ts';
 import type { Marker, Thread } from '../gateway/core/model.ts';
@@ -41,10 +43,9 @@ export interface ChatState {
   speaker?: string;
   topicId?: number;
   replyTo?: number;
-  /** The message whose forced reply was given or declined. */
-  settledPrompt?: number;
   editing?: Message;
-  isKeyboardFolded: boolean;
+  /** What each user has done with the keyboard or the prompt that a message brought them. */
+  keyboardChoices: { user?: string; messageId?: number; isFolded: boolean }[];
   /** The presses that the bot has yet to answer. */
   presses: { id: string; messageId: number; data: string }[];
   toast?: { text?: string; url?: string; isAlert?: boolean };
@@ -70,7 +71,7 @@ export const NO_THREAD = {
   botDraft: undefined,
   replyTo: undefined,
   editing: undefined,
-  isKeyboardFolded: false,
+  keyboardChoices: [],
   presses: [],
   toast: undefined,
   inline: undefined,
@@ -105,25 +106,46 @@ export const findMessage = ({ recent, shown, quoted }: ChatState, messageId: num
 export const faultsInPlay = ({ faults }: ChatState, name: string) =>
   faults.filter(({ bot = name }) => bot === name);
 
-/** What the next message replies to: the user's choice, or else a prompt that the bot wants answered. */
-export function replyTargetOf(state: ChatState): Message | undefined {
-  const { thread, replyTo, settledPrompt } = state;
-  const messages = state.recent.filter(isInTopic(state));
-  const prompt = thread?.keyboard?.replyTo;
-  const isOpen =
-    prompt !== undefined &&
-    prompt !== settledPrompt &&
-    !messages.some((message) => message.id > prompt && isOwn(state, message));
-  const wanted = replyTo ?? (isOpen ? prompt : undefined);
-  const target = wanted === undefined ? undefined : findMessage(state, wanted);
-  return target && !target.isDeleted && isInTopic(state)(target) ? target : undefined;
+/** The keyboard or the prompt of whoever acts. */
+export function activeKeyboard(state: ChatState): Keyboard | undefined {
+  const actor = actorOf(state);
+  return state.thread && actor !== undefined ? keyboardOf(state.thread, actor) : undefined;
 }
 
-/** The record does not say that a one-time keyboard was used, but the user's last message suggests it. */
-export function isKeyboardSpent({ keyboard }: Thread, messages: Message[]): boolean {
-  const last = messages.findLast(({ role }) => role === 'user');
-  if (!keyboard?.isOneTime || !last) return false;
-  return keyboard.rows
-    .flat()
-    .some(({ text, asks }) => (asks ? asks === last.media?.kind : text === last.text));
+/** Whether the actor has put their keyboard away, or has answered or declined their prompt. */
+export function isKeyboardFolded(state: ChatState): boolean {
+  const keyboard = activeKeyboard(state);
+  if (!keyboard) return false;
+  const choice = state.keyboardChoices.find(({ user }) => user === actorOf(state));
+  return choice && choice.messageId === keyboard.messageId ? choice.isFolded : isSpent(state, keyboard);
 }
+
+/** What folds or unfolds the actor's keyboard, until the bot sends them another. */
+export function foldKeyboard(state: ChatState, isFolded: boolean): Pick<ChatState, 'keyboardChoices'> {
+  const choice = { user: actorOf(state), messageId: activeKeyboard(state)?.messageId, isFolded };
+  return { keyboardChoices: [...state.keyboardChoices.filter(({ user }) => user !== choice.user), choice] };
+}
+
+/** Whether the actor's messages since show that a prompt or a one-time keyboard was used. */
+function isSpent(
+  state: ChatState,
+  { rows, isOneTime, replyTo, messageId = replyTo ?? 0 }: Keyboard,
+): boolean {
+  const since = state.recent.filter((message) => message.id > messageId && isOwn(state, message));
+  if (replyTo !== undefined) return since.some(isInTopic(state));
+  const isKey = (message: Message) =>
+    rows.flat().some(({ text, asks }) => (asks ? asks === message.media?.kind : text === message.text));
+  return Boolean(isOneTime) && since.some(isKey);
+}
+
+/** The id of what the next message replies to: the user's choice, or else a prompt that is theirs to answer. */
+export const replyTargetIdOf = (state: ChatState) =>
+  state.replyTo ?? (isKeyboardFolded(state) ? undefined : activeKeyboard(state)?.replyTo);
+
+/** A message that can be replied to from the topic in view. */
+export function findRepliable(state: ChatState, messageId: number | undefined): Message | undefined {
+  const message = messageId === undefined ? undefined : findMessage(state, messageId);
+  return message && !message.isDeleted && isInTopic(state)(message) ? message : undefined;
+}
+
+export const replyTargetOf = (state: ChatState) => findRepliable(state, replyTargetIdOf(state));

@@ -83,6 +83,7 @@ export const Keyboard = z
     ),
     isOneTime: z.boolean().optional(),
     placeholder: z.string().optional(),
+    messageId: z.int().optional().describe('The message that brought it.'),
     replyTo: z.int().optional().describe('The message that the user’s next one should reply to.'),
   })
   .describe('Buttons in place of the keyboard. Pressing one sends its text, or what it asks for.');

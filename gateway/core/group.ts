@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Keyboard } from './content.ts';
 import { UserKey } from './user-key.ts';
 
 export const Membership = z.object({
@@ -16,7 +17,11 @@ export const Membership = z.object({
 });
 export type Membership = z.infer<typeof Membership>;
 
-export const Member = Membership.extend({ user: UserKey, account: z.string() });
+export const Member = Membership.extend({
+  user: UserKey,
+  account: z.string(),
+  keyboard: Keyboard.optional().describe('Their own, in place of the thread’s.'),
+});
 export type Member = z.infer<typeof Member>;
 
 export const Topic = z.object({ id: z.int(), name: z.string(), isClosed: z.boolean() });

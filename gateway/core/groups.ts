@@ -89,7 +89,8 @@ export class Groups {
   private withMember(thread: GroupThread, user: string, membership: Membership): Member[] {
     const { members } = thread.group;
     const old = memberOf(thread, user);
-    const member = { ...membership, user, account: old?.account ?? this.threads.accountFor(thread, user) };
+    const account = old?.account ?? this.threads.accountFor(thread, user);
+    const member = { ...membership, user, account, ...(old?.keyboard && { keyboard: old.keyboard }) };
     return old ? members.map((other) => (other === old ? member : other)) : [...members, member];
   }
 

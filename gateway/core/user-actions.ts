@@ -3,6 +3,7 @@ import type { FileKind } from './content.ts';
 import type { Deliveries } from './deliveries.ts';
 import { refuse } from './errors.ts';
 import type { Membership } from './group.ts';
+import { giveKeyboard, keyboardOf } from './keyboards.ts';
 import type { Ledger } from './ledger.ts';
 import { hasRight, isAdmin, isAllowed, isPresent, memberOf, senderOf, standing } from './membership.ts';
 import type { Message } from './message.ts';
@@ -46,7 +47,9 @@ export class UserActions {
     const said: Draft = { author: this.directory.nameOf(user), ...draft };
     if (original) said.topicId = topicId;
     if (thread.group) said.user = user;
-    return this.threads.recordInbound(thread, said);
+    const message = this.threads.recordInbound(thread, said);
+    this.usePrompt(thread, user, message);
+    return message;
   }
 
   edit(thread: Thread, user: string, message: Message, text: string): void {
@@ -197,6 +200,13 @@ export class UserActions {
     const enough = permission === 'send_media' ? Object.values(FILE_PERMISSIONS) : [permission];
     if (!isAdmin(membership) && !enough.some((name) => isAllowed(thread, membership, name)))
       refuse(`${user} may not send that here.`, 'Lift the restriction first.');
+  }
+
+  /** A user's next message in a prompt's topic uses it up, for them alone. */
+  private usePrompt(thread: Thread, user: string, { topicId }: Message): void {
+    const prompt = keyboardOf(thread, user)?.replyTo;
+    if (prompt !== undefined && this.ledger.state.findMessage(prompt)?.topicId === topicId)
+      this.ledger.commit(giveKeyboard(thread, { rows: [] }, [user]));
   }
 
   private requireOpenTopic(thread: Thread, user: string, id: number | undefined): void {

@@ -46,6 +46,67 @@ describe('groups in the chat', () => {
     await chat.showsLines(['Ada added shop', 'Coming?', 'Yes', 'Noted']);
   });
 
+  it('keeps each member’s prompt and keyboard for them, whoever speaks in between', async () => {
+    const scene = await openScene();
+    const { gateway, api, page, chat } = scene;
+    await createGroup(scene);
+    const { id, account } = (await gateway.page(await chat.threadId())).thread;
+    const speakAs = (name) => page.getByLabel('Speak as').selectOption(name);
+    const say = async (text) => {
+      await chat.send(text);
+      return (await gateway.page(id)).messages.at(-1);
+    };
+    const forAll = await api.sendMessage(account, 'Names?', { reply_markup: { force_reply: true } });
+    await chat.sees('Replying to shop');
+    assert.equal((await say('I am Ada')).replyTo, forAll.message_id);
+    await speakAs('Lin');
+    const answer = await say('I am Lin');
+    assert.equal(answer.replyTo, forAll.message_id);
+
+    const toLin = (text, markup) =>
+      api.sendMessage(account, text, {
+        reply_parameters: { message_id: answer.id },
+        reply_markup: { ...markup, selective: true },
+      });
+    const prompt = await toLin('Age?', { force_reply: true });
+    await chat.sees('Replying to shop');
+    await speakAs('Ada');
+    assert.equal((await say('chatter')).delivery, 'withheld');
+    for (let count = 0; count < 60; count++) await gateway.say(id, 'more chatter');
+    await speakAs('Lin');
+    await page.reload();
+    await chat.sees('Replying to shop');
+    assert.equal((await say('thirty')).replyTo, prompt.message_id);
+
+    await toLin('Tea?', { keyboard: [['Yes']] });
+    await chat.button('Yes').waitFor();
+    await speakAs('Ada');
+    await chat.button('Yes').waitFor({ state: 'detached' });
+  });
+
+  it('gives a member the same account in private, through a reload, a switch and a clearing', async () => {
+    const scene = await openScene();
+    const { gateway, page, chat } = scene;
+    await createGroup(scene);
+    const { members } = (await gateway.page(await chat.threadId())).thread.group;
+    await page.getByRole('combobox', { name: 'Group' }).selectOption('');
+    await page.getByLabel('User').selectOption('Lin');
+    await chat.sees('No messages yet.');
+    const id = await chat.threadId();
+    assert.equal((await gateway.page(id)).thread.account, members[1].account);
+    await chat.send('to be cleared');
+    await gateway.call('resetThread', { id, keepHistory: false });
+    await chat.more('Block bot');
+    await chat.sees('shop is blocked.');
+    await page.reload();
+    await chat.sees('shop is blocked.');
+    await page.getByLabel('User').selectOption('Ada');
+    await chat.showsLines(['hi']);
+    await page.getByLabel('User').selectOption('Lin');
+    await chat.sees('shop is blocked.');
+    assert.equal(await chat.threadId(), id);
+  });
+
   it('never opens a group in place of its creator’s own chat', async () => {
     const scene = await openScene();
     await createGroup(scene);

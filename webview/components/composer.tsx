@@ -2,7 +2,13 @@ import type { TargetedKeyboardEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { cancelReply, editMessage, sendFile, sendText } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { replyTargetOf } from '../chat-state.ts';
+import {
+  activeKeyboard,
+  foldKeyboard,
+  isKeyboardFolded,
+  replyTargetIdOf,
+  replyTargetOf,
+} from '../chat-state.ts';
 import { excerptOf } from '../excerpt.ts';
 import { loadQuoted } from '../paging.ts';
 import { Icon, IconButton } from './icon.tsx';
@@ -11,7 +17,7 @@ import { useSuggestions } from './suggestions.tsx';
 export const focusComposer = () => document.querySelector<HTMLElement>('.composer textarea')?.focus();
 
 export function Composer({ chat }: { chat: ChatModel }) {
-  const { editing, commands, thread, isKeyboardFolded } = chat.state;
+  const { editing, commands } = chat.state;
   const [draft, setDraft] = useDraft(chat);
   // An edit has a text of its own, so that the draft is still there afterwards.
   const [revision, setRevision] = useState('');
@@ -23,9 +29,9 @@ export function Composer({ chat }: { chat: ChatModel }) {
   const original = replyTargetOf(chat.state);
   const subject = editing ?? original;
   const cancel = () => (editing ? chat.set({ editing: undefined }) : cancelReply(chat));
-  const keyboard = thread?.keyboard;
+  const [keyboard, isFolded] = [activeKeyboard(chat.state), isKeyboardFolded(chat.state)];
   const hasKeys = Boolean(keyboard?.rows.length);
-  const isPrompting = hasKeys ? !isKeyboardFolded : original && original.id === keyboard?.replyTo;
+  const isPrompting = hasKeys ? !isFolded : original && original.id === keyboard?.replyTo;
 
   /** What could not be sent comes back, ahead of anything typed since. */
   async function sendDraft(typed: string, deliver: (text: string) => Promise<boolean>) {
@@ -120,8 +126,8 @@ export function Composer({ chat }: { chat: ChatModel }) {
           <IconButton
             icon="keyboard"
             label="Bot keyboard"
-            aria-expanded={!isKeyboardFolded}
-            onClick={() => chat.set({ isKeyboardFolded: !isKeyboardFolded })}
+            aria-expanded={!isFolded}
+            onClick={() => chat.set(foldKeyboard(chat.state, !isFolded))}
           />
         )}
         {!editing && (
@@ -164,13 +170,14 @@ export function Composer({ chat }: { chat: ChatModel }) {
 function useDraft(chat: ChatModel) {
   const { host, target } = chat;
   const { thread, replyTo, quoted, shown } = chat.state;
+  const wanted = replyTargetIdOf(chat.state);
   const [text, setText] = useState(() => host.readDraft(target).text ?? '');
   useLayoutEffect(() => host.saveDraft(target, { text }), [host, target, text]);
   useLayoutEffect(() => {
     if (!thread) return;
     host.saveDraft(target, { reply: { threadId: thread.id, messageId: replyTo } });
-    if (replyTo !== undefined && !replyTargetOf(chat.state)) void loadQuoted(chat, replyTo);
-  }, [chat, thread?.id, replyTo, quoted, shown]);
+    if (wanted !== undefined && !replyTargetOf(chat.state)) void loadQuoted(chat, wanted);
+  }, [chat, thread?.id, replyTo, wanted, quoted, shown]);
   useLayoutEffect(
     () =>
       chat.prefills.subscribe((prefill) => {

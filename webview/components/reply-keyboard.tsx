@@ -1,11 +1,11 @@
 import { pressKey } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
+import { activeKeyboard, isKeyboardFolded } from '../chat-state.ts';
 import { focusComposer } from './composer.tsx';
 
 export function ReplyKeyboard({ chat }: { chat: ChatModel }) {
-  const { thread, isKeyboardFolded } = chat.state;
-  const keyboard = thread?.keyboard;
-  if (!keyboard?.rows.length || isKeyboardFolded) return null;
+  const keyboard = activeKeyboard(chat.state);
+  if (!keyboard?.rows.length || isKeyboardFolded(chat.state)) return null;
   return (
     <div class="keys reply-keyboard" role="group" aria-label="Keyboard">
       {keyboard.rows.map((row, rowIndex) => (

@@ -18,6 +18,7 @@ export interface ReplyMarkup {
   /** No rows takes the keyboard away. */
   keyboard?: Keyboard;
   forcesReply?: boolean;
+  isSelective?: boolean;
 }
 
 /** An edit, like an inline result, takes only an inline keyboard. */
@@ -32,7 +33,7 @@ export function parseReplyMarkup(params: Params): (place: Place) => ReplyMarkup 
   const inlineRows = parseRows(markup, 'inline_keyboard', ' of the InlineKeyboardMarkup', parseInlineButton);
   const anyOf = (...names: string[]) => names.map((name) => markup.flag(name)).includes(true);
   const removes = anyOf('hide_keyboard', 'remove_keyboard');
-  markup.check({ flags: ['personal_keyboard', 'selective'] });
+  const isSelective = anyOf('personal_keyboard', 'selective');
   const forcesReply = anyOf('force_reply_keyboard', 'force_reply');
   const placeholder = markup.string('input_field_placeholder', '') || undefined;
   if (keys.length > 0) markup.check({ flags: ['resize_keyboard', 'one_time_keyboard', 'is_persistent'] });
@@ -43,10 +44,12 @@ export function parseReplyMarkup(params: Params): (place: Place) => ReplyMarkup 
     if (keys.length === 0 && !removes && !forcesReply) return {};
     if (place === 'edit') badRequest('inline keyboard expected');
     if (keys.length === 0)
-      return removes ? { keyboard: { rows: [] } } : { keyboard: { rows: [], placeholder }, forcesReply };
+      return removes
+        ? { keyboard: { rows: [] }, isSelective }
+        : { keyboard: { rows: [], placeholder }, forcesReply, isSelective };
     const rows = checkRows(keys, place);
     return rows.length > 0
-      ? { keyboard: { rows, isOneTime: markup.flag('one_time_keyboard'), placeholder } }
+      ? { keyboard: { rows, isOneTime: markup.flag('one_time_keyboard'), placeholder }, isSelective }
       : {};
   };
 }

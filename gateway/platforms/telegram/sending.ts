@@ -1,4 +1,5 @@
 import type { Native } from '../../core/content.ts';
+import { giveKeyboard } from '../../core/keyboards.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { Draft } from '../../core/threads.ts';
@@ -8,6 +9,7 @@ import { badRequest, postponed } from './errors.ts';
 import { exactInteger, Fields } from './fields.ts';
 import { parseReply } from './replies.ts';
 import { parseReplyMarkup, type InlineKeyboard, type ReplyMarkup } from './reply-markup.ts';
+import { selectedMembers, selectiveCaveat } from './selective.ts';
 import { nativeOf, wireMessage } from './wire/message.ts';
 import type { Citation } from './wire/reply.ts';
 
@@ -113,11 +115,19 @@ export function deliver(
   if (effect) content = withFields(content, { effect_id: String(effect) });
   if (citation) content = { ...content, native: { ...content.native, citation } };
   if (markup.keyboard) content = { ...content, native: { ...content.native, hasKeyboard: true } };
+  // In a private chat, everything is for its one user.
+  const isSelective = markup.isSelective && thread.group !== undefined;
+  if (isSelective) content = { caveat: selectiveCaveat(content), ...content };
 
   const message = threads.recordOutbound(thread, { author: thread.bot, replyTo, topicId, ...content });
   if (markup.keyboard) {
-    const keyboard = { ...markup.keyboard, ...(markup.forcesReply && { replyTo: message.id }) };
-    ledger.commit({ type: 'amend-thread', id: thread.id, fields: { keyboard } });
+    const keyboard = {
+      ...markup.keyboard,
+      messageId: message.id,
+      ...(markup.forcesReply && { replyTo: message.id }),
+    };
+    const users = isSelective ? selectedMembers(call, thread, message) : undefined;
+    ledger.commit(giveKeyboard(thread, keyboard, users));
   }
   return message;
 }
