@@ -20,6 +20,8 @@ export class ChatPanel {
   /** What to open once the page is ready. */
   private opening: Opening = {};
   private isReady = false;
+  /** Each new page numbers its calls afresh, so it must not get an earlier page's answers. */
+  private pageCount = 0;
 
   constructor(
     readonly view: vscode.WebviewPanel,
@@ -77,6 +79,7 @@ export class ChatPanel {
     switch (message.type) {
       case 'ready':
         this.isReady = true;
+        this.pageCount++;
         this.open(this.view.active);
         if (link.state === 'down')
           this.post({ type: 'event', event: { type: 'disconnected', problem: link.problem } });
@@ -101,11 +104,12 @@ export class ChatPanel {
         await run('saveScenario', { threadId: message.threadId });
         break;
       case 'call': {
+        const page = this.pageCount;
         const answer = await link.client(message.operation, message.input as never).then(
           (output) => ({ output }),
           (error: unknown) => ({ problem: problemOf(error) }),
         );
-        if (this.isReady) this.post({ type: 'answer', id: message.id, ...answer });
+        if (this.isReady && page === this.pageCount) this.post({ type: 'answer', id: message.id, ...answer });
       }
     }
   }

@@ -27,13 +27,22 @@ const PHONE = '+12025550100';
 
 type Envelope = Pick<Input<'sendMessage'>, 'id' | 'user' | 'replyTo' | 'topicId'>;
 
-/** Uses up the pending reply, and gives it back if the message was not stored. */
-async function post(chat: ChatModel, deliver: (envelope: Envelope) => Promise<unknown>): Promise<boolean> {
-  const { state } = chat;
+/** Uses up the pending reply. If the message is not stored, that comes back, and so does the `typed` text. */
+async function post(
+  chat: ChatModel,
+  deliver: (envelope: Envelope) => Promise<Message>,
+  typed = '',
+): Promise<boolean> {
+  const { state, outbox } = chat;
   const envelope = { user: actorOf(state), replyTo: replyTargetOf(state)?.id, topicId: topicOf(state)?.id };
   cancelReply(chat);
   void showLatest(chat);
-  const isStored = await chat.inThread((id) => deliver({ id, ...envelope }));
+  const entry = typed === '' ? undefined : outbox.add(typed);
+  const isStored = await chat.inThread((id) => {
+    const send = () => deliver({ id, ...envelope });
+    return entry ? outbox.send(entry, chat.state.recent.at(-1)?.id ?? 0, send) : send();
+  });
+  if (!isStored && entry) outbox.giveBack(entry);
   if (!isStored)
     chat.set({ replyTo: chat.state.replyTo ?? state.replyTo, keyboardChoices: state.keyboardChoices });
   return isStored;
@@ -45,12 +54,15 @@ export function cancelReply(chat: ChatModel): void {
   chat.set({ replyTo: undefined, ...(hasPrompt && foldKeyboard(state, true)) });
 }
 
-export const sendText = (chat: ChatModel, text: string) =>
-  post(chat, (envelope) => chat.host.client('sendMessage', { ...envelope, text }));
+export const sendText = (chat: ChatModel, typed: string) =>
+  post(chat, (envelope) => chat.host.client('sendMessage', { ...envelope, text: typed.trim() }), typed);
 
-export const sendFile = (chat: ChatModel, file: File, text: string) =>
-  post(chat, async (envelope) =>
-    chat.host.client('sendFile', { ...envelope, text, ...(await readUpload(file)) }),
+export const sendFile = (chat: ChatModel, file: File, typed: string) =>
+  post(
+    chat,
+    async (envelope) =>
+      chat.host.client('sendFile', { ...envelope, text: typed.trim(), ...(await readUpload(file)) }),
+    typed,
   );
 
 export async function pressKey(

@@ -7,6 +7,7 @@ import { actorOf, NO_THREAD, type ChatState } from './chat-state.ts';
 import type { ChatTarget } from './chat-target.ts';
 import type { Host } from './host.ts';
 import { MAX_PAGE_SIZE, PAGE_SIZE, windowOf } from './message-window.ts';
+import { Outbox } from './outbox.ts';
 
 const BOT_DRAFT_MS = 30_000;
 
@@ -15,6 +16,7 @@ export class ChatModel {
   readonly changes = new Emitter<void>();
   /** Text for the composer to take. */
   readonly prefills = new Emitter<string>();
+  readonly outbox: Outbox;
   readonly dispose: () => void;
   state: ChatState;
   /** Loads, sends and events run one at a time, so messages keep their order and none misses a page. */
@@ -28,6 +30,8 @@ export class ChatModel {
   ) {
     const { speaker, topicId } = host.readDraft(target);
     this.state = { ...NO_THREAD, users: [], clockOffsetMs: 0, faults: [], speaker, topicId };
+    this.outbox = new Outbox(host, target);
+    this.outbox.changes.subscribe(() => this.changes.emit());
     this.dispose = host.subscribe((event) => void this.enqueue(() => this.onEvent(event)));
   }
 
@@ -52,6 +56,7 @@ export class ChatModel {
   async newChat(): Promise<void> {
     if (this.isMinting) return;
     this.isMinting = true;
+    void this.enqueue(async () => this.outbox.recover(this.state.recent));
     await this.enqueue(() => this.attempt(() => this.enter('mintThread').then(() => this.describeParties())));
     this.isMinting = false;
   }
@@ -120,6 +125,7 @@ export class ChatModel {
       } catch (error) {
         this.set({ loadProblem: problemOf(error) });
       }
+      this.outbox.recover(this.state.recent);
     });
   }
 

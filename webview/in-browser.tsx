@@ -30,14 +30,26 @@ export function startInBrowser(root: HTMLElement): void {
   };
   const overview = new Overview(host.client);
   let chat: ChatModel | undefined;
+  /** The chat in view, and those that are still sending. Coming back to one of them keeps its messages in order. */
+  const chats = new Map<string, ChatModel>();
 
   function pick(target: ChatTarget): void {
-    chat?.dispose();
-    chat = new ChatModel(host, target);
-    chat.changes.subscribe(() => draw());
+    for (const [key, other] of chats) {
+      if (other.outbox.entries.length > 0) continue;
+      other.dispose();
+      chats.delete(key);
+    }
+    chat = chats.get(targetKey(target)) ?? open(target);
     sessionStorage.setItem('target', targetKey(target));
-    void chat.open(localStorage.getItem(targetKey(target)) ?? undefined);
     draw();
+  }
+
+  function open(target: ChatTarget): ChatModel {
+    const opened = new ChatModel(host, target);
+    chats.set(targetKey(target), opened);
+    opened.changes.subscribe(() => draw());
+    void opened.open(localStorage.getItem(targetKey(target)) ?? undefined);
+    return opened;
   }
 
   function draw(problem?: Omit<Problem, 'code'>): void {

@@ -10,9 +10,17 @@ export type { ToExtension };
 /** What only the editor can do for a chat. */
 export type EditorAction = Extract<ToExtension, { type: 'action' }>['action'];
 
+/** Text on its way to the gateway. */
+export interface Outgoing {
+  text: string;
+  /** Set once its request is made. If it is stored, it comes after the message with this id. */
+  sentAfterId?: number;
+}
+
 /** What the user was about to send. It outlives the page. */
 export interface Draft {
   text?: string;
+  outgoing?: Outgoing[];
   speaker?: string;
   topicId?: number;
   reply?: { threadId: string; messageId?: number };

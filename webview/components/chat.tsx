@@ -10,6 +10,7 @@ import { Header } from './header.tsx';
 import { ReplyKeyboard } from './reply-keyboard.tsx';
 import { Timeline } from './timeline.tsx';
 import { Toast } from './toast.tsx';
+import { Waiting } from './waiting.tsx';
 
 export function Chat({ chat }: { chat: ChatModel }) {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
@@ -22,6 +23,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
       <Toast chat={chat} />
       {inspected && <CallsDialog chat={chat} subject={inspected} />}
       <Timeline chat={chat} />
+      {chat.outbox.entries.length > 0 && <Waiting entries={chat.outbox.entries} />}
       <Banners chat={chat} />
       {thread?.group && <GroupBar chat={chat} group={thread.group} />}
       {thread?.isBlocked ? (

@@ -33,25 +33,21 @@ export function Composer({ chat }: { chat: ChatModel }) {
   const hasKeys = Boolean(keyboard?.rows.length);
   const isPrompting = hasKeys ? !isFolded : original && original.id === keyboard?.replyTo;
 
-  /** What could not be sent comes back, ahead of anything typed since. */
-  async function sendDraft(typed: string, deliver: (text: string) => Promise<boolean>) {
-    setDraft('');
-    if (!(await deliver(typed.trim()))) setDraft((since) => [typed, since].filter(Boolean).join('\n'));
-  }
-
   async function submit(typed: string) {
     if (editing) {
       const isUnchanged = typed.trim() === (editing.isTextless ? '' : editing.text);
       if (isUnchanged || (await editMessage(chat, editing, typed.trim()))) cancel();
     } else if (typed.trim() !== '') {
-      await sendDraft(typed, (message) => sendText(chat, message));
+      setDraft('');
+      await sendText(chat, typed);
     }
   }
 
   async function attach([first, ...others]: File[]) {
     if (!first) return;
     focusComposer();
-    await sendDraft(draft, (caption) => sendFile(chat, first, caption));
+    setDraft('');
+    await sendFile(chat, first, draft);
     // Going on would clear the reason why a file was refused.
     for (const file of others) if (!chat.state.actionProblem) await sendFile(chat, file, '');
   }
@@ -171,8 +167,14 @@ function useDraft(chat: ChatModel) {
   const { host, target } = chat;
   const { thread, replyTo, quoted, shown } = chat.state;
   const wanted = replyTargetIdOf(chat.state);
-  const [text, setText] = useState(() => host.readDraft(target).text ?? '');
-  useLayoutEffect(() => host.saveDraft(target, { text }), [host, target, text]);
+  const readText = () => host.readDraft(target).text ?? '';
+  const [text, showText] = useState(readText);
+  // The host is told at once, since the outbox may add to the draft before the next render.
+  function setText(changed: string) {
+    host.saveDraft(target, { text: changed });
+    showText(changed);
+  }
+  useLayoutEffect(() => chat.outbox.returns.subscribe(() => showText(readText())), [chat]);
   useLayoutEffect(() => {
     if (!thread) return;
     host.saveDraft(target, { reply: { threadId: thread.id, messageId: replyTo } });
