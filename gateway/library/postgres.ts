@@ -1,12 +1,13 @@
 // `threadlab/postgres`
 import { refuse } from '../core/errors.ts';
 import { isPool, SeparatePool } from './stores/postgres-pool.ts';
-import { LIVE_ENTRIES, SCHEMA } from './stores/postgres-schema.ts';
+import { LIVE_ENTRIES, LOCATE, MERGE, SCHEMA } from './stores/postgres-schema.ts';
 import { currentSimulation, joinRuns, RUNS, scoped, type RunList } from './stores/simulation.ts';
 import {
   DEFAULT_PREFIX,
   escapeKey,
   withEscapedKey,
+  type Located,
   type SharedStoreOptions,
   type Store,
 } from './stores/store.ts';
@@ -96,6 +97,9 @@ export function postgresStore(
       );
       return ids.length > 0 ? Math.max(...ids.map(Number)) : undefined;
     },
+    locate: async (name) => (await rows<Located>(LOCATE, name))[0],
+    merge: async ({ threadId, token }, { otherId, head, messages }) =>
+      (await rows(MERGE, threadId, token, otherId, head, JSON.stringify(messages))).length > 0,
     erase: async (threadId) =>
       void (await rows('DELETE FROM threadlab_threads WHERE prefix = $1 AND id = $2', threadId)),
     appendEntry: async (filing) => void (await call('threadlab_file', withEscapedKey(filing))),

@@ -85,6 +85,9 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     readMessages: (threadId, query) => run('readMessages', { threadId, ...query }),
     findId: async (threadId, platformId) =>
       Number(await run('findId', { threadId, platformId })) || undefined,
+    locate: async (name) =>
+      JSON.parse((await run<string | undefined>('locate', { name })) ?? 'null') ?? undefined,
+    merge: async (lease, merger) => (await run<number>('merge', { ...lease, ...merger })) === 1,
     erase: (threadId) => run('erase', { threadId }),
     appendEntry: (filing) => run('appendEntry', withEscapedKey(filing)),
     readEntries: (userKey) => run('readEntries', { userKey: escapeKey(userKey) }),

@@ -46,12 +46,22 @@ export async function toArrival(
 }
 
 /** The phone number's digits, then the LID, as far as they are known. */
-async function accountsOf({ baileys, socket }: Link, address: string, other?: string): Promise<string[]> {
+async function accountsOf(link: Link, address: string, other?: string): Promise<string[]> {
+  const { baileys, socket } = link;
   const isLid = baileys.isLidUser(address);
-  const mapped = other ?? (isLid ? await socket.signalRepository.lidMapping.getPNForLID(address) : undefined);
+  const mapped =
+    other ??
+    (await (isLid ? socket.signalRepository.lidMapping.getPNForLID(address) : storedLidOf(link, address)));
   const jids = [address, baileys.jidNormalizedUser(mapped ?? undefined)];
   const [phone, lid] = [jids.find(baileys.isPnUser), jids.find(baileys.isLidUser)];
   return [baileys.jidDecode(phone)?.user, lid].filter((account) => account !== undefined);
+}
+
+/** Baileys' own `getLIDForPN` would ask WhatsApp for one that it lacks, and hold the message up. */
+async function storedLidOf({ baileys, socket }: Link, address: string): Promise<string | undefined> {
+  const phone = baileys.jidDecode(address)?.user ?? '';
+  const { [phone]: lid } = await socket.authState.keys.get('lid-mapping', [phone]);
+  return lid && baileys.jidEncode(lid, 'lid');
 }
 
 function textOf(content: Content): string {

@@ -45,6 +45,9 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
     log: program.log,
   };
 
+  /** The id of a thread that was merged names the thread that it is now part of. */
+  const currentId = async (threadId: string) => (await store.locate(threadId))?.threadId ?? threadId;
+
   async function close(): Promise<void> {
     try {
       await Promise.all([dispatcher.close(), steps.idle()]);
@@ -60,13 +63,13 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
     transcripts: transcriptsOn(transcripts, replica.transcriptPolicy, program.bot),
     history(threadId) {
       check('history: threadId', Id, threadId);
-      return historyOver({ toWireTime: (time) => time }, (query) =>
-        readStoredHistory(store, threadId, query),
+      return historyOver({ toWireTime: (time) => time }, async (query) =>
+        readStoredHistory(store, await currentId(threadId), query),
       );
     },
     // The thread goes last, since it is what names the keys: a call that fails can be made again.
-    async erase(threadId) {
-      check('erase: threadId', Id, threadId);
+    async erase(given) {
+      const threadId = await currentId(check('erase: threadId', Id, given));
       const keys = new Set<string>();
       for await (const { userKey } of scan(store, threadId)) if (userKey) keys.add(userKey);
       const forget = () => Promise.all(Array.from(keys, (userKey) => transcripts.deleteEntries(userKey)));

@@ -7,12 +7,13 @@ import type { WorkingSet } from './working-set.ts';
 export async function takeIn(
   { program }: Replica,
   set: WorkingSet,
-  { seq, body }: { seq: number; body: string },
+  seq: number,
+  arrival: Arrival,
 ): Promise<void> {
   const { core, thread } = set;
-  const arrival = JSON.parse(body) as Arrival;
   const { kind, platformId, sentAt, author, text, media } = arrival;
-  const known = kind === 'message' ? undefined : await set.findByPlatformId(platformId);
+  // The store drops a second copy, unless the first came to a thread that has since been merged into this one.
+  const known = kind === 'message' && !set.isMerged ? undefined : await set.findByPlatformId(platformId);
 
   if (known || kind === 'edit' || kind === 'deletion') {
     const isTheirs = known?.role === (arrival.isOwn ? 'assistant' : 'user');

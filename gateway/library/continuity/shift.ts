@@ -1,9 +1,12 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import pTimeout from 'p-timeout';
 import { TurnRunner } from '../../core/turns/runner.ts';
 import type { Handler } from '../../core/turns/turn.ts';
 import type { Lease } from '../stores/store.ts';
+import type { Arrival } from './channel.ts';
 import { Courier } from './courier.ts';
 import { takeIn } from './intake.ts';
+import { findOtherThread, mergeThread } from './merge.ts';
 import { Outlet } from './outlet.ts';
 import { channelOf, type Replica } from './replica.ts';
 import { WorkingSet } from './working-set.ts';
@@ -16,6 +19,8 @@ const MAX_TAKEN = 500;
 export class Shift {
   private readonly set: WorkingSet;
   private takenCount = 0;
+  /** Another thread of this user. The rest of the inbox waits for the claim after the two are merged. */
+  private otherId?: string;
   private isLeaving = false;
   /** Settles once what waited in the inbox is in the record. */
   private intake: Promise<unknown> = Promise.resolve();
@@ -63,6 +68,7 @@ export class Shift {
       const drained = runner.drain().then(() => outlet.idle());
       await pTimeout(drained, { milliseconds: replica.stopTimeout, message: false });
       runner.close(true);
+      await this.merge();
       clearInterval(heart);
       await set.release();
     } finally {
@@ -90,12 +96,25 @@ export class Shift {
   }
 
   private async takePage(): Promise<boolean> {
-    if (this.takenCount >= MAX_TAKEN) return false;
-    const items = await this.replica.store.readInbox(this.lease.threadId, INBOX_PAGE);
-    for (const item of items) await takeIn(this.replica, this.set, item);
+    const { replica, set } = this;
+    if (this.takenCount >= MAX_TAKEN || this.otherId) return false;
+    const items = await replica.store.readInbox(this.lease.threadId, INBOX_PAGE);
+    for (const { seq, body } of items) {
+      const arrival = JSON.parse(body) as Arrival;
+      this.otherId = await findOtherThread(replica.store, set, arrival);
+      if (this.otherId) break;
+      await takeIn(replica, set, seq, arrival);
+    }
     this.takenCount += items.length;
-    if (items.length > 0) await this.set.save();
+    if (items.length > 0) await set.save();
     return items.length === INBOX_PAGE;
+  }
+
+  /** While the other thread has work, this one is given up after a pause, since the other may need its place. */
+  private async merge(): Promise<void> {
+    const { replica, set, otherId } = this;
+    if (!otherId || this.isLeaving) return;
+    if (!(await mergeThread(replica, set, otherId))) await delay(replica.beatMs);
   }
 
   private startHeart(): NodeJS.Timeout {

@@ -71,6 +71,14 @@ export class WorkingSet implements CoreStore {
     return this.replica.program.identity ? (this.head.userKey ?? null) : this.thread.id;
   }
 
+  get aliases(): string[] {
+    return (this.head.aliases ??= []);
+  }
+
+  get isMerged(): boolean {
+    return this.head.isMerged === true;
+  }
+
   async load(): Promise<void> {
     const { thread, state, replica, head } = this;
     // Before any turn, so that an adapter that takes no writes uses up none of its attempts.
@@ -149,6 +157,24 @@ export class WorkingSet implements CoreStore {
   /** Files what an adapter is still owed, so that the next save leaves nothing for a later claim to file again. */
   async settleFilings(): Promise<void> {
     if (this.replica.transcripts !== this.replica.store) await this.save();
+  }
+
+  /** Stores the joint history of two threads. The messages held here are then out of date, so release it next. */
+  merge(otherId: string, otherResets: number[], messages: Message[]): Promise<boolean> {
+    return this.lanes.run('saves', async () => {
+      this.failed.throwIfAborted();
+      const resets = [...this.thread.resets, ...otherResets].toSorted((a, b) => a - b);
+      const head = JSON.stringify({
+        ...this.head,
+        thread: { ...this.thread, resets },
+        isMerged: true,
+      } satisfies Head);
+      const merger = { otherId, head, messages: messages.map(toRow) };
+      if (!(await this.orFail(this.replica.store.merge(this.lease, merger)))) return false;
+      this.thread.resets = resets;
+      this.head.isMerged = true;
+      return true;
+    });
   }
 
   async release(): Promise<void> {

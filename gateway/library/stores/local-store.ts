@@ -9,6 +9,8 @@ import {
   type Batch,
   type Filing,
   type Lease,
+  type Located,
+  type Merger,
   type PageQuery,
   type Store,
 } from './store.ts';
@@ -145,6 +147,35 @@ export class LocalStore implements Store {
     return this.ids.get(threadId)?.get(platformId);
   }
 
+  async locate(name: string): Promise<Located | undefined> {
+    const isThread = this.work.has(name) || this.record.state.threads.has(name);
+    const threadId = isThread ? name : this.read('address', name)?.threadId;
+    if (threadId === undefined) return undefined;
+    return { threadId, head: this.read('head', threadId)?.head ?? '', hasWork: this.work.has(threadId) };
+  }
+
+  async merge(lease: Lease, { otherId, head, messages: rows }: Merger): Promise<boolean> {
+    const { threadId, token } = lease;
+    const { state } = this.record;
+    if (this.work.get(threadId)?.token !== token || this.work.has(otherId) || !state.threads.has(otherId))
+      return false;
+    const messages = rows.map(({ body }) => JSON.parse(body) as Message);
+    const notes = [...this.notes()].filter(([, value]) => value.threadId === otherId);
+    // A history is in the order that its messages were added, so its end is taken out and added again.
+    this.record.commit([
+      { type: 'erase', threadIds: [otherId], messageIds: messages.map(({ id }) => id) },
+      ...messages.map((message): Change => ({ type: 'message', message })),
+      ...notes.map(([key, value]): Change =>
+        value.kind === 'address' ? { type: 'setting', key, value: { ...value, threadId } } : unset(key),
+      ),
+      ...this.headChanges(lease, { head, isUnfinished: false }),
+    ]);
+    this.ids.delete(otherId);
+    for (const message of messages) this.index(message);
+    await this.record.sync();
+    return true;
+  }
+
   async erase(threadId: string): Promise<void> {
     const notes = [...this.notes()].filter(([, value]) => value.threadId === threadId);
     const threadIds = this.record.state.threads.has(threadId) ? [threadId] : [];
@@ -188,7 +219,10 @@ export class LocalStore implements Store {
     return threadId;
   }
 
-  private headChanges({ platform, threadId }: Lease, { head, isUnfinished }: Batch): Change[] {
+  private headChanges(
+    { platform, threadId }: Lease,
+    { head, isUnfinished }: Pick<Batch, 'head' | 'isUnfinished'>,
+  ): Change[] {
     const old = this.read('head', threadId);
     if (old?.head === head && old.isUnfinished === isUnfinished) return [];
     const { thread } = JSON.parse(head) as { thread: Thread };

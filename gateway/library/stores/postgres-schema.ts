@@ -106,3 +106,24 @@ END $$;
 
 export const LIVE_ENTRIES = `threadlab_entries JOIN threadlab_transcripts USING (prefix, user_key)
   WHERE prefix = $1 AND expires_at > now()`;
+
+export const LOCATE = `
+SELECT id AS "threadId", head, due_at IS NOT NULL AS "hasWork" FROM threadlab_threads
+  WHERE prefix = $1 AND id IN ($2, (SELECT thread_id FROM threadlab_addresses WHERE prefix = $1 AND address = $2))
+  ORDER BY id = $2 DESC LIMIT 1`;
+
+/** It is one statement and no function, so a database that already has the schema needs no change. */
+export const MERGE = `
+WITH held AS (
+  SELECT FROM threadlab_threads WHERE prefix = $1 AND id = $2 AND token = $3 FOR UPDATE
+), other AS (
+  DELETE FROM threadlab_threads WHERE prefix = $1 AND id = $4 AND due_at IS NULL AND EXISTS (SELECT FROM held)
+    RETURNING id
+), addresses AS (
+  UPDATE threadlab_addresses SET thread_id = $2 WHERE prefix = $1 AND thread_id IN (SELECT id FROM other)
+), messages AS (
+  INSERT INTO threadlab_messages
+    SELECT $1, $2, m.* FROM other, jsonb_to_recordset($6) m (id bigint, "timestamp" bigint, "platformId" text, body text)
+    ON CONFLICT (prefix, thread_id, id) DO UPDATE SET at = excluded.at, body = excluded.body
+)
+UPDATE threadlab_threads SET head = $5 WHERE prefix = $1 AND id = $2 AND EXISTS (SELECT FROM other) RETURNING id`;

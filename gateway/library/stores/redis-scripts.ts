@@ -34,6 +34,22 @@ local function file(filing)
   redis.call('RPUSH', list, filing.body)
   redis.call('LTRIM', list, -filing.keep, -1)
   redis.call('PEXPIRE', list, filing.ttlMs)
+end
+local function write(id)
+  redis.call('HSET', key('thread', id), 'head', a.head)
+  for _, message in ipairs(a.messages) do
+    redis.call('ZREMRANGEBYSCORE', key('messages', id), message.id, message.id)
+    redis.call('ZADD', key('messages', id), message.id, message.body)
+    redis.call('ZADD', key('times', id), message.timestamp, message.id)
+    redis.call('HSET', key('platform-ids', id), message.platformId, message.id)
+  end
+end
+local function waiting(id) return key('waiting', redis.call('HGET', key('thread', id), 'platform') or '') end
+local function remove(id)
+  redis.call('ZREM', waiting(id), id)
+  for _, kind in ipairs({'thread', 'names', 'seen', 'inbox', 'messages', 'times', 'platform-ids'}) do
+    redis.call('DEL', key(kind, id))
+  end
 end`;
 
 // A script that may write says so in its first line. A server that is full or read-only then refuses it whole.
@@ -94,13 +110,7 @@ return redis.call('HGET', key('thread', a.threadId), 'head') or ''`),
   commit: writing(`
 local id = a.threadId
 if redis.call('HGET', key('thread', id), 'token') ~= a.token then return 0 end
-redis.call('HSET', key('thread', id), 'head', a.head)
-for _, message in ipairs(a.messages) do
-  redis.call('ZREMRANGEBYSCORE', key('messages', id), message.id, message.id)
-  redis.call('ZADD', key('messages', id), message.id, message.body)
-  redis.call('ZADD', key('times', id), message.timestamp, message.id)
-  redis.call('HSET', key('platform-ids', id), message.platformId, message.id)
-end
+write(id)
 for _, filing in ipairs(a.filings) do file(filing) end
 for _, seq in ipairs(a.taken) do redis.call('ZREMRANGEBYSCORE', key('inbox', id), seq, seq) end
 if a.leaseMs == 0 then redis.call('HDEL', key('thread', id), 'token') end
@@ -128,15 +138,33 @@ return newest('messages', math.min(tonumber(last), a.beforeId - 1), a.limit)`),
   findId: reading(`
 return redis.call('HGET', key('platform-ids', a.threadId), a.platformId)`),
 
+  locate: reading(`
+local id = a.name
+if redis.call('EXISTS', key('thread', id)) == 0 then id = redis.call('HGET', key('addresses'), id) end
+if not id then return nil end
+local head = redis.call('HGET', key('thread', id), 'head') or ''
+return cjson.encode({threadId = id, head = head, hasWork = redis.call('ZSCORE', waiting(id), id) ~= false})`),
+
+  merge: writing(`
+local id, other = a.threadId, a.otherId
+if redis.call('HGET', key('thread', id), 'token') ~= a.token then return 0 end
+if redis.call('EXISTS', key('thread', other)) == 0 or redis.call('ZSCORE', waiting(other), other) then return 0 end
+write(id)
+for _, address in ipairs(redis.call('SMEMBERS', key('names', other))) do
+  if redis.call('HGET', key('addresses'), address) == other then
+    redis.call('HSET', key('addresses'), address, id)
+    redis.call('SADD', key('names', id), address)
+  end
+end
+remove(other)
+return 1`),
+
   erase: writing(`
 local id = a.threadId
 for _, address in ipairs(redis.call('SMEMBERS', key('names', id))) do
   if redis.call('HGET', key('addresses'), address) == id then redis.call('HDEL', key('addresses'), address) end
 end
-redis.call('ZREM', key('waiting', redis.call('HGET', key('thread', id), 'platform') or ''), id)
-for _, kind in ipairs({'thread', 'names', 'seen', 'inbox', 'messages', 'times', 'platform-ids'}) do
-  redis.call('DEL', key(kind, id))
-end`),
+remove(id)`),
 
   appendEntry: writing(' file(a)'),
 

@@ -46,6 +46,21 @@ export interface Batch {
   leaseMs: number;
 }
 
+/** Another thread of the same user, to become part of the leased one. */
+export interface Merger {
+  otherId: string;
+  head: string;
+  /** The joint history from the other thread's first message on, oldest first. */
+  messages: MessageRow[];
+}
+
+export interface Located {
+  threadId: string;
+  head: string;
+  /** Whether it is waiting or leased. */
+  hasWork: boolean;
+}
+
 export interface PageQuery {
   beforeId: number;
   beforeTime: number;
@@ -85,6 +100,10 @@ export interface Store extends TranscriptStore {
   /** Newest first. */
   readMessages(threadId: string, query: PageQuery): Promise<string[]>;
   findId(threadId: string, platformId: string): Promise<number | undefined>;
+  /** The thread with this id, or else the one that has it as an address. */
+  locate(name: string): Promise<Located | undefined>;
+  /** Removes the other thread, whose addresses pass to this one. Gives false if it has work, or the lease is lost. */
+  merge(lease: Lease, merger: Merger): Promise<boolean>;
   /** Removes a thread, its addresses and its lease. */
   erase(threadId: string): Promise<void>;
 }

@@ -5,11 +5,12 @@ import { NOTICES } from '../../../gateway/core/turns/commands.ts';
 import { embeddedStore, memoryStore } from '../../../gateway/library/core.ts';
 import { onCleanup } from '../../support/cleanup.ts';
 import { describeOnServers, newPrefix } from '../../support/databases.ts';
-import { FakePlatform } from '../../support/library.ts';
+import { FakePlatform, recite } from '../../support/library.ts';
 import { echo, makeBot, never } from '../../support/turns.ts';
 import { makeFolder } from '../../support/workspace.ts';
 
 const THREAD = 'telegram:1';
+const [LID, BOTH, LID_THREAD] = [['a@lid'], ['1', 'a@lid'], 'telegram:a@lid'];
 const textsOf = (messages) => messages.map(({ text }) => text);
 
 describe('the store contract, in memory', () => contract(async () => memoryStore()));
@@ -199,6 +200,69 @@ function contract(makeStore) {
       ['1 1', 'a@lid 1', 'a@lid 1', 'b@lid b@lid', 'b@lid b@lid', '2 b@lid'],
     );
   });
+
+  it('makes one history of a number’s and its LID’s, once a message shows both', async () => {
+    let bot = await platform.start(store, { handler: recite });
+    await bot.ask('a');
+    // It is stored before "c", and has a later time than that.
+    await bot.ask('b', { accounts: LID, key: 'b', platformId: 'b' });
+    await bot.ask('c', { sentAt: Date.now() - 60_000 });
+    await bot.ask('d', { accounts: LID });
+    await bot.say('b', { accounts: BOTH, key: 'b', platformId: 'b' });
+    assert.equal(await bot.ask('e', { accounts: BOTH }), 'a|b|c|d|e');
+    await bot.close();
+
+    bot = await platform.start(store, { handler: recite });
+    await bot.say('B', { accounts: LID, kind: 'edit', platformId: 'b' });
+    assert.equal(await bot.ask('f', { accounts: LID }), 'a|B|c|d|e|f');
+    await settled(bot, THREAD, 12);
+    const history = await bot.history(LID_THREAD).read();
+    assert.ok(history.every(({ threadId }) => threadId === THREAD));
+    for (const [index, { timestamp }] of history.entries())
+      assert.deepEqual(await bot.history(THREAD).read({ before: timestamp }), history.slice(0, index));
+    const entries = await bot.transcripts.list({ userKey: THREAD, threadId: THREAD, roles: ['user'] });
+    assert.deepEqual(textsOf(entries).toSorted(), [...'abcdef']);
+    assert.equal(await bot.transcripts.count({ userKey: LID_THREAD }), 0);
+
+    await bot.erase(LID_THREAD);
+    assert.equal(await bot.transcripts.count({ userKey: THREAD }), 0);
+    assert.equal(await bot.ask('g', { accounts: BOTH }), 'g');
+  });
+
+  it('merges a LID’s thread only after its turns, and keeps its reset', async () => {
+    let finish;
+    const finished = new Promise((resolve) => (finish = resolve));
+    const handler = (turn) =>
+      (turn.message.text === 'slow' ? finished : Promise.resolve()).then(() => recite(turn));
+    const bot = await platform.start(store, { handler, lease: '2s' });
+    await bot.ask('forgotten');
+    await bot.ask('/reset', { accounts: LID });
+    await bot.say('slow', { accounts: LID });
+    const locate = store.locate.bind(store);
+    let looks = 0;
+    // The third look comes after the first try at a merge.
+    store.locate = (name) => (++looks === 3 && finish(), locate(name));
+    await bot.say('both', { accounts: BOTH });
+    await platform.hears('slow|both');
+    assert.deepEqual(platform.texts().slice(2), ['slow', 'slow|both']);
+  });
+
+  for (const step of ['appendEntry', 'deleteEntries', 'merge']) {
+    it(`finishes a merge that was cut off after ${step}, and files nothing twice`, async () => {
+      const bot = await platform.start(store, { handler: recite, lease: '1s' });
+      await bot.ask('a');
+      await bot.ask('b', { accounts: LID });
+      const original = store[step];
+      store[step] = async (...args) => {
+        await (store[step] = original).apply(store, args);
+        throw new Error('Cut off');
+      };
+      assert.equal(await bot.ask('c', { accounts: BOTH }), 'a|b|c');
+      assert.match(platform.logs.join(), /Cut off/);
+      const entries = await bot.transcripts.list({ userKey: THREAD, roles: ['user'] });
+      assert.deepEqual(textsOf(entries), [...'abc']);
+    });
+  }
 
   it('forgets a transcript after its retention, under any key', async () => {
     const entry = { userKey: "a:*'\0\ud800", role: 'system', text: 'x', platform: 'telegram', threadId: 't' };
