@@ -4,7 +4,15 @@ import { Duration } from '../core/duration.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import { IsoDate, PageSize } from '../core/history.ts';
 import { Message } from '../core/message.ts';
-import { Marker, Platform, StopSignal, Thread, TranscriptEntry, TranscriptRole } from '../core/model.ts';
+import {
+  Marker,
+  Platform,
+  StopSignal,
+  Thread,
+  TranscriptEntry,
+  TranscriptGaps,
+  TranscriptRole,
+} from '../core/model.ts';
 import { KeptTranscripts } from '../library/reader/schema.ts';
 import { ACTION_SCHEMAS, ById } from './action-schemas.ts';
 import type { Operation } from './routes.ts';
@@ -141,7 +149,7 @@ export const SCHEMAS = {
         limit: z.coerce.number<number>().int().min(0),
       })
       .partial(),
-    output: z.object({ entries: z.array(TranscriptEntry), count: z.int() }),
+    output: z.object({ entries: z.array(TranscriptEntry), count: z.int(), ...TranscriptGaps.shape }),
   },
   clearTranscript: {
     summary: 'Empties a user’s transcript, and keeps their threads',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Message } from './message.ts';
-import { Inbox, Marker, Thread, TranscriptEntry } from './model.ts';
+import { Inbox, Marker, Thread, TranscriptEntry, TranscriptGaps } from './model.ts';
 import { Delivery } from './user-events.ts';
 import { UserKey } from './user-key.ts';
 
@@ -52,6 +52,7 @@ export const Snapshot = z.object({
       userKey: UserKey,
       expiresAt: z.int(),
       clearedUpTo: z.int().optional(),
+      ...TranscriptGaps.shape,
       entries: z.array(TranscriptEntry),
     }),
   ),

@@ -70,3 +70,10 @@ export const TranscriptEntry = z.object({
   formatted: z.unknown().optional(),
 });
 export type TranscriptEntry = z.infer<typeof TranscriptEntry>;
+
+/** Why a transcript holds less than was said. */
+export const TranscriptGaps = z.object({
+  isCut: z.boolean().optional().describe('Older entries were dropped to keep it within `maxPerUser`.'),
+  expiredAt: z.int().optional().describe('When all of its entries last expired, after `retention`.'),
+});
+export type TranscriptGaps = z.infer<typeof TranscriptGaps>;

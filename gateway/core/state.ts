@@ -6,6 +6,8 @@ import { Marker, Thread, type Inbox } from './model.ts';
 import { Delivery } from './user-events.ts';
 import { belongsTo, withoutUser } from './user-key.ts';
 
+type Transcript = Snapshot['transcripts'][number];
+
 interface Queue extends Inbox {
   lastSeq: number;
   /** By `seq`, oldest first. */
@@ -19,7 +21,7 @@ export class State {
   lastMarkerId = 0;
   readonly threads = new Map<string, Thread>();
   markers: Marker[] = [];
-  readonly transcripts = new Map<string, Snapshot['transcripts'][number]>();
+  readonly transcripts = new Map<string, Transcript>();
   /** What platforms remember about bots: tokens, commands and the like. */
   readonly settings = new Map<string, unknown>();
   private readonly messages = new Map<number, Message>();
@@ -129,14 +131,16 @@ export class State {
         break;
       case 'transcribe': {
         const { entry, at, keep, expiresAt } = change;
-        const transcript = this.transcripts.get(entry.userKey) ?? {
+        const transcript: Transcript = this.transcripts.get(entry.userKey) ?? {
           userKey: entry.userKey,
           expiresAt,
           entries: [],
         };
-        if (transcript.expiresAt <= at) transcript.entries = [];
+        if (transcript.expiresAt <= at && transcript.entries.length > 0)
+          Object.assign(transcript, { entries: [], expiredAt: transcript.expiresAt, isCut: undefined });
         transcript.expiresAt = expiresAt;
         const { entries } = transcript;
+        if (entries.length >= keep) transcript.isCut = true;
         // Unlike `splice`, `shift` does not move the other entries.
         if (entries.push(entry) === keep + 1) entries.shift();
         else if (entries.length > keep) entries.splice(0, entries.length - keep);

@@ -3,7 +3,7 @@ import type { Change } from './changes.ts';
 import type { Ledger } from './ledger.ts';
 import { describeMessage, platformIdOf } from './message-text.ts';
 import type { Message } from './message.ts';
-import type { Thread, TranscriptEntry } from './model.ts';
+import type { Thread, TranscriptEntry, TranscriptGaps } from './model.ts';
 import { maskTokens } from './secrets.ts';
 
 const DEFAULT_LIST_LIMIT = 50;
@@ -78,6 +78,25 @@ export class Transcripts {
 
   count(scope: TranscriptScope): number {
     return this.entries(scope).length;
+  }
+
+  gapsIn(userKey: string): TranscriptGaps {
+    const { state } = this.ledger;
+    const {
+      entries = [],
+      expiresAt = 0,
+      clearedUpTo = 0,
+      isCut,
+      expiredAt,
+    } = state.transcripts.get(userKey) ?? {};
+    const [oldest] = entries;
+    if (!oldest) return {};
+    if (expiresAt <= this.ledger.now()) return { expiredAt: expiresAt };
+    if (isCut || expiredAt || entries.length < this.policy().maxPerUser) return { isCut, expiredAt };
+    // Format 1 began without `isCut`, so there an older message is the only sign.
+    const isLost = (message: Message) =>
+      message.userKey === userKey && message.id > clearedUpTo && message.timestamp < oldest.timestamp;
+    return [...state.allMessages()].some(isLost) ? { isCut: true } : {};
   }
 
   delete(scope: TranscriptScope): { deleted: number } {

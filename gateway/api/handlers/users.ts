@@ -21,6 +21,7 @@ export function userHandlers({ core: { ledger, transcripts }, workspace }: Servi
     readTranscript: ({ key: userKey, ...filter }) => ({
       entries: transcripts.list({ userKey, ...filter }),
       count: transcripts.count({ userKey }),
+      ...transcripts.gapsIn(userKey),
     }),
     clearTranscript: ({ key }) => transcripts.clear(key),
     eraseUser: ({ key }) => eraseUser(ledger, key),

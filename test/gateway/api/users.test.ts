@@ -132,4 +132,34 @@ describe('users and their record', () => {
     assert.deepEqual([statusCode, logged.length], [502, 1]);
     assert.doesNotMatch(body, /secret|known/);
   });
+
+  it('says that a transcript was cut or has expired, also after a restart', async () => {
+    const bots = [{ name: 'shop', platforms: ['telegram'] }];
+    let gateway = await serve(makeFolder({ 'threadlab.json': { bots, transcripts: { maxPerUser: 2 } } }));
+    const id = await gateway.mint();
+    async function read() {
+      const { count, isCut = false, expiredAt } = await gateway.call('readTranscript', { key: 'ada' });
+      return [count, isCut, expiredAt !== undefined];
+    }
+    for (const text of ['a', 'b']) await gateway.say(id, text);
+    assert.deepEqual(await read(), [2, false, false]);
+    await gateway.say(id, 'c');
+    assert.deepEqual(await read(), [2, true, false]);
+    await gateway.call('advanceClock', { by: '31d' });
+    assert.deepEqual(await read(), [0, false, true]);
+    await gateway.say(id, 'd');
+    await gateway.kill('SIGTERM');
+    gateway = await serve(gateway.folder);
+    assert.deepEqual(await read(), [1, false, true]);
+    await gateway.call('clearTranscript', { key: 'ada' });
+    assert.deepEqual(await read(), [0, false, false]);
+  });
+
+  it('says so too of a transcript that was cut before that was stored', () => {
+    const core = makeCore({ transcripts: { maxPerUser: 2 } });
+    const thread = core.threads.mint(INBOX, 'ada');
+    for (const text of ['a', 'b', 'c']) core.say(thread, text);
+    delete core.state.transcripts.get('ada').isCut;
+    assert.deepEqual(core.transcripts.gapsIn('ada'), { isCut: true });
+  });
 });
