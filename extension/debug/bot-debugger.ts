@@ -24,12 +24,18 @@ export class BotDebugger {
       folder: project.folder,
       extensionUri: this.extensionUri,
       onReady: (debug) => void this.launch(project, bot, debug),
+      onHalt: () => project.client('stopBot', { name: bot, signal: 'SIGKILL' }),
     });
     const debugged = { project, bot, session };
     this.all.push(debugged);
+    const unsubscribe = project.link.events.subscribe((event) => {
+      if (event.type === 'bot' && event.bot === bot && event.state === 'stopping')
+        session.then(({ pauses }) => pauses.kill()).catch(() => {});
+    });
     // A failure to start is thrown below, and a gateway that is gone has taken the bot with it.
     session
       .then(({ ended }) => ended)
+      .finally(unsubscribe)
       .finally(() => this.release(debugged))
       .catch(() => {});
     await session;
@@ -63,8 +69,10 @@ export class BotDebugger {
   }
 
   private async release(debugged: Debugged): Promise<void> {
-    const { project, bot: name } = debugged;
+    const { project, bot: name, session } = debugged;
     this.all = this.all.filter((other) => other !== debugged);
-    if (project.link.debugged.delete(name)) await project.client('stopBot', { name, debug: null });
+    if (!project.link.debugged.delete(name)) return;
+    await (await session).pauses.halt();
+    await project.client('stopBot', { name, debug: null });
   }
 }

@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import * as vscode from 'vscode';
 import type { Debug } from '../../gateway/bots/status.ts';
 import { LOOPBACK } from '../../gateway/store/endpoint.ts';
+import { Pauses } from './pauses.ts';
 
 export interface SessionOptions {
   name: string;
@@ -13,10 +14,13 @@ export interface SessionOptions {
   testRun?: vscode.TestRun;
   /** Once the debugger is ready, and again after each press of its Restart button. */
   onReady(debug: Debug): void;
+  /** The debugger is leaving a process at a breakpoint. That process is killed once this settles. */
+  onHalt(): unknown;
 }
 
 export interface Session {
   ended: Promise<void>;
+  pauses: Pauses;
   stop(): Promise<void>;
 }
 
@@ -36,8 +40,10 @@ export async function startSession(options: SessionOptions): Promise<Session> {
   const isOurs = ({ parentSession, configuration }: vscode.DebugSession) =>
     !parentSession && configuration.env?.THREADLAB_ANCHOR_SECRET === secret;
   let session: vscode.DebugSession | undefined;
+  const pauses = new Pauses(isOurs, options.onHalt);
   let finish!: () => void;
   const listeners = vscode.Disposable.from(
+    vscode.debug.registerDebugAdapterTrackerFactory('*', pauses),
     vscode.debug.onDidStartDebugSession((started) => isOurs(started) && (session = started)),
     vscode.debug.onDidTerminateDebugSession((gone) => isOurs(gone) && finish()),
   );
@@ -62,6 +68,7 @@ export async function startSession(options: SessionOptions): Promise<Session> {
   }
   return {
     ended,
+    pauses,
     async stop() {
       // Without a session, this would stop everything that the user is debugging.
       if (session) await vscode.debug.stopDebugging(session);

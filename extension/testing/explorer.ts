@@ -100,7 +100,9 @@ export class TestExplorer {
       extensionUri,
       testRun,
       onReady,
+      onHalt: () => cancel.abort(),
     });
+    cancel.signal.addEventListener('abort', () => session.pauses.kill());
     let isFinished = false;
     const stopped = session.ended.then(() => void (isFinished || cancel.abort()));
     return {
