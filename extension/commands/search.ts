@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../gateway/core/errors.ts';
+import { problemOf } from '../../gateway/core/errors.ts';
 import { targetOf } from '../../webview/chat-target.ts';
 import { excerptOf } from '../../webview/excerpt.ts';
 import { titleOf } from '../chat-panel.ts';
 import type { ChatPanels } from '../chat-panels.ts';
+import { showError } from '../notifications.ts';
 import { dotted, forLabel, previewAround } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 
@@ -16,16 +17,15 @@ interface Hit extends vscode.QuickPickItem {
 
 /** Searches every project's threads as the user types, and opens the chat at the message that they pick. */
 export function searchHistory(projects: Project[], panels: ChatPanels): void {
+  // Like every command, it starts a gateway that is down. The search reports one that does not come up.
+  void Promise.allSettled(projects.map(({ link }) => link.start()));
   const pick = vscode.window.createQuickPick<Hit>();
   pick.title = TITLE;
   pick.placeholder = 'Words from any message';
   pick.onDidChangeValue(async (typed) => {
     const text = typed.trim();
     pick.busy = true;
-    const { hits, note } = await search(projects, panels, text).catch((error: unknown) => ({
-      hits: [],
-      note: messageOf(error),
-    }));
+    const { hits, note } = await search(projects, panels, text);
     if (pick.value !== typed) return;
     Object.assign(pick, { items: hits, title: dotted(TITLE, note), busy: false });
   });
@@ -43,8 +43,13 @@ async function search(projects: Project[], panels: ChatPanels, q: string) {
   const found: Hit[] = [];
   let note: string | undefined;
   if (!q) return { hits: found, note };
-  for (const project of projects.filter(({ link }) => link.state === 'up')) {
-    const { hits, hasMore } = await project.client('searchMessages', { q, limit: HITS_PER_PROJECT });
+  for (const project of projects) {
+    const { hits, hasMore } = await project
+      .client('searchMessages', { q, limit: HITS_PER_PROJECT })
+      .catch((error: unknown) => {
+        found.unshift(failureOf(project, error));
+        return { hits: [], hasMore: false };
+      });
     if (hasMore) note = `only the newest ${HITS_PER_PROJECT}`;
     for (const { message, thread } of hits) {
       const target = targetOf(thread);
@@ -60,4 +65,14 @@ async function search(projects: Project[], panels: ChatPanels, q: string) {
     }
   }
   return { hits: found, note: found.length > 0 ? note : 'no message has that' };
+}
+
+function failureOf({ name, folder }: Project, error: unknown): Hit {
+  const { message, fix } = problemOf(error);
+  return {
+    label: `$(warning) Could not search ${forLabel(name)}`,
+    detail: forLabel(`${message} ${fix}`),
+    alwaysShow: true,
+    open: () => showError(error, folder),
+  };
 }

@@ -1,5 +1,6 @@
 import prettyMs from 'pretty-ms';
 import * as vscode from 'vscode';
+import { problemOf } from '../../gateway/core/errors.ts';
 import type { Call } from '../../gateway/testing/traffic/schema.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { icon } from '../icon.ts';
@@ -51,15 +52,18 @@ export class TrafficView implements vscode.TreeDataProvider<CallRow> {
     if (parent) return [];
     const { errors, thread } = this.filter;
     const rows: CallRow[] = [];
+    const notes: string[] = [];
     for (const project of thread ? [thread.project] : this.projects.all) {
       const { calls } = await project
         .client('listCalls', { errors, threadId: thread?.id, limit: SHOWN_CALLS })
-        // The status bar tells of a gateway that is down.
-        .catch(() => ({ calls: [] }));
+        .catch((error: unknown) => {
+          notes.push(`Could not read the traffic of ${project.name}. ${problemOf(error).message}`);
+          return { calls: [] };
+        });
       rows.push(...calls.map((call) => ({ project, call })));
     }
-    this.view.message =
-      rows.length >= SHOWN_CALLS ? `The newest ${SHOWN_CALLS}. Filter to see older calls.` : undefined;
+    if (rows.length >= SHOWN_CALLS) notes.push(`The newest ${SHOWN_CALLS}. Filter to see older calls.`);
+    this.view.message = notes.join(' ') || undefined;
     return rows
       .toSorted(({ call: a }, { call: b }) => b.startedAt - a.startedAt || b.id - a.id)
       .slice(0, SHOWN_CALLS);

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serve } from '../support/gateway.ts';
 import { isRunning } from '../support/processes.ts';
 import { fixture, makeProject, makeWorkspace, writeFiles } from '../support/workspace.ts';
-import { makeProfile, openEditor } from './editor.ts';
+import { clientOf, makeProfile, openEditor } from './editor.ts';
 
 describe('the editor, off the happy path', () => {
   it('runs nothing until the workspace is trusted', async () => {
@@ -43,6 +43,35 @@ describe('the editor, off the happy path', () => {
     await editor.screenshot('bot-failed');
     await editor.notification('shop exited').getByRole('button', { name: 'Show Output' }).click();
     await editor.page.locator('.panel').getByText('[Threadlab] shop exited with code 1').waitFor();
+  });
+
+  it('says what it could not ask a gateway that is down, and searches once it can start', async () => {
+    const folder = makeWorkspace({ command: 'node bot.mjs' });
+    const editor = await openEditor(await makeProfile(), folder);
+    await editor.status('Threadlab: 0/1 online').waitFor();
+    const client = clientOf(folder);
+    const { threadId: id } = await client('mintThread', { bot: 'shop', platform: 'telegram', user: 'ada' });
+    await client('sendMessage', { id, text: 'a needle' });
+    const { pid } = await client('getGateway', {});
+    const checkpoint = join(folder, '.threadlab', 'db.json');
+    const sound = readFileSync(checkpoint);
+    process.kill(pid, 'SIGKILL');
+    writeFileSync(checkpoint, 'damaged');
+    await editor.notification('gateway stopped').waitFor();
+
+    await editor.run('Focus on Traffic View');
+    await editor.page.getByText('Could not read the traffic').waitFor();
+    await editor.run('Threadlab: Search History');
+    await editor.type('needle');
+    await editor.page.getByText('Could not search').waitFor();
+    assert.equal(await editor.page.getByText('no message has that').count(), 0);
+    await editor.screenshot('search-down');
+    await editor.page.keyboard.press('Escape');
+
+    writeFileSync(checkpoint, sound);
+    await editor.run('Threadlab: Search History');
+    await editor.type('needle');
+    await editor.choice('a needle').waitFor();
   });
 
   it('joins a gateway that is already serving the folder, and leaves it running', async () => {
