@@ -52,6 +52,7 @@ export function activate(context: vscode.ExtensionContext): void {
       findings: tests.findings,
     }),
     vscode.workspace.registerTextDocumentContentProvider(TRANSCRIPT_SCHEME, documents),
+    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => documents.forgetFilters(closed)),
     vscode.workspace.registerTextDocumentContentProvider(KEPT_SCHEME, kept),
     vscode.workspace.registerTextDocumentContentProvider(CALL_SCHEME, calls),
     vscode.window.registerWebviewPanelSerializer(CHAT_VIEW, panels),

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Input } from '../gateway/api/schemas.ts';
 import type { Project } from './project.ts';
 import type { Projects } from './projects.ts';
-import { asText, type Transcript } from './transcript-formats.ts';
+import { asText, summaryOf, type Transcript } from './transcript-formats.ts';
 
 export const TRANSCRIPT_SCHEME = 'threadlab-transcript';
 
@@ -14,15 +14,6 @@ export function transcriptUri({ folder }: Project, user: string): vscode.Uri {
 }
 
 export const subjectOf = ({ query }: vscode.Uri): { folder: string; user: string } => JSON.parse(query);
-
-export async function readTranscript({ client }: Project, key: string, filter: TranscriptFilter = {}) {
-  const [{ entries, count }, { users }] = await Promise.all([
-    client('readTranscript', { key, ...filter, limit: Number.MAX_SAFE_INTEGER }),
-    client('listUsers', {}),
-  ]);
-  const transcript: Transcript = { key, name: users.find((user) => user.key === key)?.name ?? key, entries };
-  return { transcript, count };
-}
 
 /** Each user's transcript as a read-only document that follows the record. */
 export class TranscriptDocuments implements vscode.TextDocumentContentProvider {
@@ -44,13 +35,29 @@ export class TranscriptDocuments implements vscode.TextDocumentContentProvider {
     const { folder, user } = subjectOf(uri);
     const project = this.projects.find(folder);
     if (!project) return `${folder} is not open in this window.`;
-    const filter = this.filters.get(uri.query) ?? {};
-    const { transcript, count } = await readTranscript(project, user, filter);
-    const only = Object.values(filter).flat().join(', ');
-    return asText(
-      transcript,
-      `Entries: ${transcript.entries.length}${only && ` of ${count} (only ${only})`}`,
-    );
+    const transcript = await this.read(project, user);
+    return asText(transcript, summaryOf(transcript).join('\n'));
+  }
+
+  /** What the user's document shows, or would show. */
+  async read(project: Project, key: string): Promise<Transcript> {
+    const filter = this.filters.get(transcriptUri(project, key).query) ?? {};
+    const [{ count, ...transcript }, { users }] = await Promise.all([
+      project.client('readTranscript', { key, ...filter, limit: Number.MAX_SAFE_INTEGER }),
+      project.client('listUsers', {}),
+    ]);
+    const name = users.find((user) => user.key === key)?.name ?? key;
+    const isFiltered = Object.values(filter).flat().length > 0;
+    return { key, name, ...transcript, ...(isFiltered && { filter, count }) };
+  }
+
+  /** A filter goes with its tab, so that none which is out of sight narrows an export. */
+  forgetFilters(closed: readonly vscode.Tab[]): void {
+    const queriesOf = (tabs: readonly vscode.Tab[]) =>
+      tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri.query] : []));
+    const open = queriesOf(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs));
+    for (const query of queriesOf(closed))
+      if (!open.includes(query) && this.filters.delete(query)) this.refresh();
   }
 
   private refresh(): void {

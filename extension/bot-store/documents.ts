@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { describeProblem } from '../../gateway/core/errors.ts';
+import { MAX_ENTRIES } from '../../gateway/library/reader/lists.ts';
 import type { KeptTranscript } from '../../gateway/library/reader/schema.ts';
 import { slugOf } from '../plain-text.ts';
 import type { Projects } from '../projects.ts';
@@ -45,6 +46,13 @@ export class KeptDocuments implements vscode.TextDocumentContentProvider {
     if (!kept) return `${reading.place} no longer holds this transcript.`;
     const { name, summary } = compare(kept, bot, project.overview);
     const entries = kept.entries.map((entry) => ({ ...entry, bot }));
-    return asText({ key: userKey, name, entries }, `As ${bot} kept it in ${reading.place}: ${summary}`);
+    const isFull = entries.length + kept.unreadable >= MAX_ENTRIES;
+    const limit = isFull
+      ? `\nThese are the newest ${MAX_ENTRIES} entries. Any older ones are not shown.`
+      : '';
+    return asText(
+      { key: userKey, name, entries },
+      `As ${bot} kept it in ${reading.place}: ${summary}${limit}`,
+    );
   }
 }

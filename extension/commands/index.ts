@@ -149,7 +149,7 @@ function commandsOf(parts: Parts): Record<string, Command> {
     showKeptTranscript: (row?: KeptRow) => row && kept.show(row),
     readStore: forBot(({ stores }, name) => stores.read(name)),
     filterTranscript: forUser((project, user) => filterTranscript(documents, project, user)),
-    exportTranscript: forUser(exportTranscript),
+    exportTranscript: forUser((project, user) => exportTranscript(documents, project, user)),
     clearTranscript: forUser(clearTranscript),
     eraseUser: forUser(eraseUser),
   };

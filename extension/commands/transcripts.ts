@@ -3,14 +3,25 @@ import type { UserInfo } from '../../gateway/api/schemas.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { slugOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
-import { readTranscript, transcriptUri, type TranscriptDocuments } from '../transcript-documents.ts';
-import { asJson, asMarkdown } from '../transcript-formats.ts';
+import { transcriptUri, type TranscriptDocuments } from '../transcript-documents.ts';
+import { asJson, asMarkdown, summaryOf } from '../transcript-formats.ts';
 import { choose, confirm } from './choices.ts';
 
 const FILTERS = [
   ...Object.entries(PLATFORM_NAMES).map(([value, label]) => ({ label, description: 'platform', value })),
   ...['user', 'assistant', 'system'].map((value) => ({ label: value, description: 'role', value })),
 ];
+
+const ERASURE_DETAIL = [
+  'This removes from the disk their private chats, transcript and files, what they did in groups, and the bot’s ' +
+    'messages there that answer them or repeat their words. It cannot be undone.',
+  '',
+  'These can remain:',
+  '• What other people wrote, even if it quotes them.',
+  '• Their words or name where a bot passed them on to another chat, used them loosely in an answer to someone ' +
+    'else, or put them in a title, a keyboard or a menu.',
+  '• What a bot has stored by itself, files that you exported or saved, and their entry in threadlab.json.',
+].join('\n');
 
 const FORMATS = [
   { label: 'JSON', value: { extension: 'json', render: asJson } },
@@ -35,17 +46,19 @@ export async function filterTranscript(
   await documents.show(uri);
 }
 
-export async function exportTranscript(project: Project, { key }: UserInfo): Promise<void> {
-  const { extension, render } = await choose('Export as', FORMATS);
+export async function exportTranscript(
+  documents: TranscriptDocuments,
+  project: Project,
+  { key }: UserInfo,
+): Promise<void> {
+  const transcript = await documents.read(project, key);
+  const { extension, render } = await choose(`Export as · ${summaryOf(transcript)[0]}`, FORMATS);
   const name = `${slugOf(key)}-transcript.${extension}`;
   const uri = await vscode.window.showSaveDialog({
     defaultUri: project.uriOf(name),
   });
   if (!uri) return;
-  await vscode.workspace.fs.writeFile(
-    uri,
-    Buffer.from(render((await readTranscript(project, key)).transcript)),
-  );
+  await vscode.workspace.fs.writeFile(uri, Buffer.from(render(transcript)));
   await vscode.window.showTextDocument(uri);
 }
 
@@ -59,8 +72,6 @@ export async function clearTranscript({ client }: Project, { key, name }: UserIn
 }
 
 export async function eraseUser({ client }: Project, { key, name }: UserInfo): Promise<void> {
-  const detail =
-    'Their threads, transcript and files are removed from the disk. This cannot be undone. What a bot has stored by itself stays.';
-  await confirm(`Erase all that ${name} said and was told?`, detail, 'Erase');
+  await confirm(`Erase all that ${name} said and was told?`, ERASURE_DETAIL, 'Erase');
   await client('eraseUser', { key });
 }

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { keepForSuite } from '../support/cleanup.ts';
 import { exampleFile, makeFolder, readAll } from '../support/workspace.ts';
-import { makeProfile, openEditor } from './editor.ts';
+import { clientOf, makeProfile, openEditor } from './editor.ts';
 
 describe('the demo handler bot, in the editor', function () {
   this.bail(true);
@@ -57,16 +57,46 @@ describe('the demo handler bot, in the editor', function () {
     assert.equal(await editor.line(/My.flight/).count(), 0);
   });
 
-  it('exports it', async () => {
+  async function exported() {
+    const path = join(folder, 'ada-transcript.json');
     await editor.menu(editor.row('Transcript'), 'Export Transcript', editor.choice('JSON'));
     await editor.pick('JSON');
     await editor.page.getByRole('button', { name: 'OK', exact: true }).click();
     await editor.line('"userKey"').first().waitFor();
-    assert.equal(JSON.parse(readFileSync(join(folder, 'ada-transcript.json'), 'utf8')).entries.length, 7);
+    const { entries } = JSON.parse(readFileSync(path, 'utf8'));
+    await editor.run('View: Close All Editors');
+    rmSync(path);
+    return entries;
+  }
+
+  it('exports what the filter shows, and all once its tab is closed', async () => {
+    assert.deepEqual(
+      (await exported()).map(({ platform, role }) => [platform, role]),
+      [['telegram', 'assistant']],
+    );
+    assert.equal((await exported()).length, 7);
+  });
+
+  it('marks a deleted message in the transcript, and says when it has expired', async () => {
+    const client = clientOf(folder);
+    const [{ message, thread }] = (await client('searchMessages', { q: 'My flight is' })).hits;
+    await client('deleteMessage', { id: thread.id, messageId: message.id });
+    await editor.click(editor.row('Transcript'), editor.line(/WhatsApp.·.Ada.·.deleted/));
+    await client('advanceClock', { by: '31d' });
+    await editor.line(/have.expired/).waitFor();
+    await client('sendMessage', { id: thread.id, text: 'back again' });
+    await editor
+      .line(/back.again/)
+      .first()
+      .waitFor();
+    await editor.line(/have.expired/).waitFor();
+    await editor.screenshot('transcript-expired');
   });
 
   it('clears and erases only once confirmed', async () => {
     await editor.menu(editor.row(/^Ada/), 'Erase User', editor.dialog);
+    await editor.dialog.getByText('These can remain').waitFor();
+    await editor.screenshot('erase');
     await editor.confirm('Cancel');
     await editor.menu(editor.row('Transcript'), 'Clear Transcript', editor.dialog);
     await editor.confirm('Clear');

@@ -15,13 +15,21 @@ describe('transcript exports', () => {
     const nodes = flatten(parseMarkdown(asMarkdown(transcript)));
     assert.deepEqual(
       nodes.map(({ type }) => type),
-      ['root', 'heading', 'text', 'paragraph', 'strong', 'text', 'code'],
+      ['root', 'heading', 'text', 'paragraph', 'text', 'paragraph', 'strong', 'text', 'code'],
     );
-    assert.deepEqual([nodes[2].value, nodes[6].value], [`Transcript of ${transcript.name}`, HOSTILE]);
+    assert.deepEqual([nodes[2].value, nodes[8].value], [`Transcript of ${transcript.name}`, HOSTILE]);
   });
 
   it('keep every entry whole in JSON, and apart from the headings in a document', () => {
     assert.deepEqual(JSON.parse(asJson(transcript)), { userKey: 'ada', entries: transcript.entries });
     assert.match(asText(transcript, ''), /^1970-01-01 00:00:00 UTC · WhatsApp · .*\n( {4}.*\n){5}$/m);
+  });
+
+  it('say what is filtered out, cut, expired or deleted', () => {
+    const gaps = { filter: { roles: ['user'] }, count: 5, isCut: true, expiredAt: 0 };
+    const entries = [{ ...transcript.entries[0], isDeleted: true }];
+    const partial = { ...transcript, ...gaps, entries };
+    assert.deepEqual(JSON.parse(asJson(partial)), { userKey: 'ada', ...gaps, entries });
+    assert.match(asMarkdown(partial), /1 of 5 \(only user\)[^]*were dropped[^]*1970.*expired[^]*· deleted/);
   });
 });
