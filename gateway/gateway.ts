@@ -12,6 +12,7 @@ import { planLaunch } from './bots/launch.ts';
 import { Supervisor } from './bots/supervisor.ts';
 import type { BotAccess } from './config/placeholders.ts';
 import { speaksWire, type BotConfig, type Config } from './config/schema.ts';
+import { learnSecretsOf } from './config/variables.ts';
 import { Workspace } from './config/workspace.ts';
 import { createCore } from './core/core.ts';
 import { Emitter } from './core/events.ts';
@@ -65,6 +66,11 @@ async function assemble(
   const { assetFolder, dataFolder, log } = options;
   const onCrash = (error: unknown) => log(maskForLog(String((error as Error).stack ?? error)));
   const endpoint = { pid: process.pid, port: 0, token: previous?.token ?? randomBytes(24).toString('hex') };
+
+  // A bot that is started by hand has secrets too, and so has a chat from an earlier run.
+  const learnSecrets = () => workspace.config.bots.forEach((bot) => learnSecretsOf(bot, workspace.folder));
+  workspace.changes.subscribe(learnSecrets);
+  learnSecrets();
 
   const store = new FileStore(dataFolder, { warn: log, mediaLimit: options.mediaLimit });
   const platforms: Platforms = {};
@@ -154,7 +160,12 @@ async function assemble(
         access: accessOf(bot),
         debug: supervisor.bot(bot.name).debug,
       });
-      const process = new BotProcess(join(assetFolder, 'warden.cjs'), launch, onLine);
+      const catchUpOnSecrets = learnSecretsOf(bot, workspace.folder);
+      const process = new BotProcess(join(assetFolder, 'warden.cjs'), launch, (line) => {
+        // A file watcher starts the bot again with an edited .env, and nothing tells of that.
+        catchUpOnSecrets();
+        onLine(line);
+      });
       if (bot.handler) handlerBots.attach(bot, bot.handler, process);
       process.windDown ??= async ({ signal }) => {
         if (signal !== 'SIGKILL') await Promise.all(allWires.map((wire) => wire.beforeStop?.(bot.name)));

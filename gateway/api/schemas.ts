@@ -201,6 +201,10 @@ export const SCHEMAS = {
           'Reads forwards: the oldest messages that are newer than this one. `hasMore` then means newer ones.',
         ),
       q: z.string().optional(),
+      masked: z
+        .union([z.boolean(), z.stringbool()])
+        .optional()
+        .describe('For saving: the bot’s secrets give way to the names of their variables.'),
     }),
     output: z.object({
       messages: z.array(Message),

@@ -55,7 +55,7 @@ export class CheckOutput {
   }
 
   /** Never overwrites: a saved scenario may have been edited since. */
-  saveScenarios(folder: string): void {
+  saveScenarios(folder: string, variables = new Map<string, string>()): void {
     for (const { finding, bot, platform, id } of this.results) {
       if (!finding) continue;
       mkdirSync(folder, { recursive: true });
@@ -66,6 +66,9 @@ export class CheckOutput {
       writeFileSync(pathFor(count), finding.scenario, { flag: 'wx' });
       this.print(`Saved ${pathFor(count)}`);
     }
+    if (variables.size === 0 || !this.results.some(({ finding }) => finding)) return;
+    const list = Array.from(variables, ([name, meaning]) => `\n  ${name}: ${meaning}`);
+    this.print(`No secret was saved. To run a saved scenario, set these variables:${list.join('')}`);
   }
 
   writeJUnit(path: string): void {

@@ -4,6 +4,7 @@ import { isManaged } from '../bots/supervisor.ts';
 import { CONFIG_FILE } from '../config/file.ts';
 import { parseConfig } from '../config/load.ts';
 import type { BotConfig, Config } from '../config/schema.ts';
+import { learnSecretsOf } from '../config/variables.ts';
 import { Workspace } from '../config/workspace.ts';
 import { fail, refuse, ThreadlabError } from '../core/errors.ts';
 import type { Platform } from '../core/model.ts';
@@ -25,6 +26,8 @@ export interface CheckSubject {
   bot: BotConfig;
   platform: Platform;
   reference: BotReference;
+  /** Those that the reference names, with what each stands for. */
+  variables?: Map<string, string>;
 }
 
 const COMMAND_OPTIONS = ['env', 'webhook', 'verifyToken', 'appSecret'] as const;
@@ -91,12 +94,9 @@ export async function commandSubject(words: string[], options: SubjectOptions): 
   const config = parseOptions({ bots: [{ name: 'bot', ...settings }] });
   // Nothing says which of the folder's bots the command runs, so it may be any of them.
   await requireNotRunning(process.cwd(), () => true);
-  return {
-    config,
-    bot: config.bots[0] as BotConfig,
-    platform,
-    reference: withoutSecrets(settings, platform),
-  };
+  const bot = config.bots[0] as BotConfig;
+  learnSecretsOf(bot, process.cwd());
+  return { config, bot, platform, ...withoutSecrets(settings, platform, process.cwd()) };
 }
 
 function parseOptions(config: object): Config {

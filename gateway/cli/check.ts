@@ -7,6 +7,7 @@ import { Platform } from '../core/model.ts';
 import { checkBot } from '../testing/check/check.ts';
 import type { CheckEvent } from '../testing/check/report.ts';
 import { CheckOutput } from './check-output.ts';
+import { maskEvent } from './check-secrets.ts';
 import {
   commandSubject,
   configuredSubjects,
@@ -96,7 +97,8 @@ async function check(words: string[], options: Options): Promise<void> {
   // A reader that goes away must not leave the bot's tree to its warden.
   for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
 
-  for (const subject of await subjectsFor(words, options)) {
+  const subjects = await subjectsFor(words, options);
+  for (const subject of subjects) {
     if (signal.aborted) break;
     await checkBot({
       ...subject,
@@ -107,7 +109,8 @@ async function check(words: string[], options: Options): Promise<void> {
       debug,
       signal,
       log: console.error,
-      report(event) {
+      report(unmasked) {
+        const event = maskEvent(unmasked);
         output.onEvent(event);
         void tellParent<CheckEvent>(event);
       },
@@ -121,7 +124,7 @@ async function check(words: string[], options: Options): Promise<void> {
   if (options.json) console.log(JSON.stringify(output));
   else output.printFindings();
   output.printTally((performance.now() - startedAt) / 1000);
-  if (options.save) output.saveScenarios(options.save);
+  if (options.save) output.saveScenarios(options.save, subjects[0]?.variables);
   if (options.junit) output.writeJUnit(options.junit);
   // Sent after every report, so its callback means that they have all left.
   await tellParent<{ type: 'finished' }>({ type: 'finished' });

@@ -4,6 +4,7 @@ import { Option, type Command } from 'commander';
 import prettyMs from 'pretty-ms';
 import { describeProblem, fail } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
+import { maskAll } from '../core/secrets.ts';
 import { printable } from '../core/wording.ts';
 import { writeJUnit, type JUnitCase } from '../testing/junit.ts';
 import { findScenarios } from '../testing/scenarios/files.ts';
@@ -37,7 +38,9 @@ async function test(given: string[], { junit, bot, platform }: TestOptions): Pro
   process.stdout.on('error', () => {});
   const [cwd, signal] = [process.cwd(), stopSignal()];
   let told: Promise<unknown> | undefined;
-  function tell(message: ScenarioMessage): void {
+  // Steps judge what the bot really said. Its secrets are masked here, on the way to every report.
+  function tell(unmasked: ScenarioMessage): void {
+    const message = maskAll(unmasked);
     told = tellParent<ScenarioMessage>(message);
     if (message.type === 'scenario-ended') console.log(describeResult(message));
   }
@@ -45,7 +48,7 @@ async function test(given: string[], { junit, bot, platform }: TestOptions): Pro
   const results: ScenarioResult[] = [];
   const options = { cwd, bot, platform, signal, tell, assetFolder: __dirname, debug: debugOfParent() };
   for (const file of await findScenarios(given, cwd)) {
-    if (!signal.aborted) results.push(...(await runFile(file, options)));
+    if (!signal.aborted) results.push(...maskAll(await runFile(file, options)));
   }
   if (signal.aborted) return exit(EXIT.couldNotRun);
   if (results.length === 0) {

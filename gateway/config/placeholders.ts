@@ -24,6 +24,8 @@ export function placeholdersIn(text: string): string[] {
   return Array.from(text.matchAll(PLACEHOLDER), ([, platform, field]) => `${platform}.${field}`);
 }
 
+export const withoutPlaceholders = (text: string) => text.replace(PLACEHOLDER, '');
+
 export function fillPlaceholders(text: string, access: BotAccess): string {
   return text.replace(
     PLACEHOLDER,

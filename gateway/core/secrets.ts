@@ -1,3 +1,5 @@
+import { KnownSecrets, type Found } from './known-secrets.ts';
+
 // The colon is percent-encoded when a library prints the token as part of a URL.
 const ANY_TOKEN = /(\d{5}(?::|%3A))([\w-]{30,})/gi;
 const EXACT_TOKEN = /(\d{5}(?::|%3[Aa]))([\w-]{34,35})(?![\w-])/g;
@@ -11,12 +13,61 @@ const BEARER = /(Bearer |access_token=)([\w.~+/-]{16,})/g;
 // The length is kept, so that offsets into the text stay valid.
 const mask = (_: string, id: string, secret: string) => id + '*'.repeat(secret.length);
 
-/** For logs, where masking too much does no harm: the secret half of anything like a token. */
-export function maskForLog(text: string): string {
+/** The fields of a report or a record that programs read, and in which no bot's words can be. */
+const STRUCTURAL_FIELD =
+  /^(id|type|kind|code|verdict|outcome|bot|platform|file|role|user|userKey|account|threadId|delivery|turn|status|signal)$/;
+
+/** What a saved file has in place of a secret. */
+export const SECRET_MARK = /\$?\$\{env\.\w+\}|\$\{secret\}/;
+
+/** The values of the variables of every bot that this process has had. They outlast a gateway, as its reports do. */
+export const knownSecrets = new KnownSecrets();
+
+function replaceKnown(
+  text: string,
+  replace: (found: Found) => string,
+  keep = (part: string) => part,
+): string {
+  let [result, end] = ['', 0];
+  for (const found of knownSecrets.findIn(text)) {
+    result += keep(text.slice(end, found.start)) + replace(found);
+    end = found.end;
+  }
+  return result + keep(text.slice(end));
+}
+
+/** The secret half of anything like a token. */
+export function maskTokenShapes(text: string): string {
   return text.replace(ANY_TOKEN, mask).replace(META_TOKEN, mask).replace(BEARER, mask);
 }
 
-/** For messages, where it does: only a token's exact length and mixed case, which no UUID or hash has. */
+/** For logs and reports, where masking too much does no harm: the known secrets, and anything like a token. */
+export function maskForLog(text: string): string {
+  return maskTokenShapes(replaceKnown(text, ({ start, end }) => '*'.repeat(end - start)));
+}
+
+/** For a scenario, which has to run again: a variable's whole value becomes `${env.NAME}`. */
+export function nameSecrets(text: string): string {
+  return replaceKnown(
+    text,
+    ({ name }) => (name ? `\${env.${name}}` : '${secret}'),
+    (part) => part.replace(/\$\{env\.\w+\}/g, '$$$&'),
+  );
+}
+
+/** A copy of plain data, with each of its texts rewritten. */
+export function mapTexts<Value>(value: Value, rewrite: (text: string, field: string) => string): Value {
+  const json = JSON.stringify(value, (field, inner) =>
+    typeof inner === 'string' ? rewrite(inner, field) : inner,
+  );
+  return JSON.parse(json);
+}
+
+/** A copy of a report or a record that may be shown, or with `nameSecrets` saved. */
+export const maskAll = <Value>(value: Value, hide = maskForLog): Value =>
+  mapTexts(value, (text, field) => (STRUCTURAL_FIELD.test(field) ? text : hide(text)));
+
+/** For the record, where it does: only a token's exact length and mixed case, which no UUID or hash has. */
 export function maskTokens(text: string): string {
   if (text.length < SHORTEST_TOKEN || !TOKEN_SIGN.test(text)) return text;
   return text

@@ -1,5 +1,6 @@
 import { isManaged } from '../../bots/supervisor.ts';
 import type { BotConfig } from '../../config/schema.ts';
+import { maskAll } from '../../core/secrets.ts';
 import { readKeptTranscripts } from '../../library/reader/kept-transcripts.ts';
 import type { BotInfo } from '../schemas.ts';
 import type { Handlers, Services } from './services.ts';
@@ -27,7 +28,7 @@ export function botHandlers({ core, workspace, supervisor, accessOf, transportOf
   return {
     listBots: () => ({ bots: workspace.config.bots.map(describe) }),
     getBotOutput: ({ name }) => ({ lines: supervisor.bot(workspace.bot(name).name).output }),
-    readBotStore: ({ name }) => readKeptTranscripts(workspace.bot(name), assetFolder),
+    readBotStore: ({ name }) => readKeptTranscripts(workspace.bot(name), assetFolder).then(maskAll),
     startBot: ({ name, debug }) => describeAfter(name, supervisor.start(name, debug)),
     stopBot: ({ name, signal, debug }) => describeAfter(name, supervisor.stop(name, signal, debug)),
     restartBot: ({ name, signal, debug }) => describeAfter(name, supervisor.restart(name, signal, debug)),

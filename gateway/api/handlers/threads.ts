@@ -1,7 +1,8 @@
 import { clearThread } from '../../core/erasure.ts';
 import { fail, refuse } from '../../core/errors.ts';
-import { readHistory, readLater } from '../../core/history.ts';
+import { readHistory, readLater, type HistoryPage } from '../../core/history.ts';
 import { involves } from '../../core/membership.ts';
+import { maskAll, nameSecrets } from '../../core/secrets.ts';
 import type { Handlers, Services } from './services.ts';
 
 export function threadHandlers({
@@ -43,17 +44,19 @@ export function threadHandlers({
         return fail('check_failed', 'The thread could not be checked.', 'Keep it, and try again.');
       }
     },
-    readMessages({ id, limit, before, offset_id: offsetId, after_id: afterId, q: text }) {
+    readMessages({ id, limit, before, offset_id: offsetId, after_id: afterId, q: text, masked }) {
       const thread = threads.get(id);
+      const shown = (page: HistoryPage) =>
+        masked ? maskAll({ ...page, thread }, nameSecrets) : { ...page, thread };
       if (afterId !== undefined) {
         if ((before ?? offsetId ?? text) !== undefined)
           refuse(
             'after_id reads forwards, and before, offset_id and q read backwards.',
             'Give it with limit alone.',
           );
-        return { ...readLater(state, thread, afterId, limit), thread };
+        return shown(readLater(state, thread, afterId, limit));
       }
-      return { ...readHistory(state, thread, { limit, before, offsetId, text }), thread };
+      return shown(readHistory(state, thread, { limit, before, offsetId, text }));
     },
     searchMessages({ q: text, limit }) {
       const hits = [...state.threads.values()]

@@ -1,4 +1,5 @@
 import { eraseUser } from '../../core/erasure.ts';
+import { maskAll } from '../../core/secrets.ts';
 import type { Handlers, Services } from './services.ts';
 
 export function userHandlers({ core: { ledger, transcripts }, workspace }: Services) {
@@ -19,7 +20,7 @@ export function userHandlers({ core: { ledger, transcripts }, workspace }: Servi
       return { users };
     },
     readTranscript: ({ key: userKey, ...filter }) => ({
-      entries: transcripts.list({ userKey, ...filter }),
+      entries: maskAll(transcripts.list({ userKey, ...filter })),
       count: transcripts.count({ userKey }),
       ...transcripts.gapsIn(userKey),
     }),

@@ -3,6 +3,7 @@ import { CONFIG_FILE } from '../../config/file.ts';
 import { loadConfig } from '../../config/load.ts';
 import { conflictsIn, suggest } from '../../config/mistakes.ts';
 import { Config, type BotConfig, type UserConfig } from '../../config/schema.ts';
+import { fillBotVariables } from '../../config/variables.ts';
 import { fail } from '../../core/errors.ts';
 import { InlineBotShape, UserShape } from './shapes.ts';
 import type { PlatformName, ScenarioUser, Setting } from './steps.ts';
@@ -20,7 +21,7 @@ export interface Cast {
 export function castFor({ bot: wanted, users = [] }: Setting, workspaceFolder: string): Cast {
   const isInline = typeof wanted === 'object';
   const base = isInline ? Config.parse({ bots: [] }) : loadConfig(join(workspaceFolder, CONFIG_FILE));
-  const bot = isInline ? InlineBotShape.parse(wanted) : botNamed(wanted, base.bots);
+  const bot = isInline ? InlineBotShape.parse(fillBotVariables(wanted)) : botNamed(wanted, base.bots);
   const own = users.map((user) => withDefaults(user, base.users));
   const others = base.users.filter(({ key }) => !own.some((user) => user.key === key));
   const config = { ...base, bots: [bot], users: [...own, ...others] };

@@ -2,6 +2,7 @@ import { AssertionError } from 'node:assert';
 import { resolve } from 'node:path';
 import type { z } from 'zod';
 import { describeProblem, fail, ThreadlabError } from '../../core/errors.ts';
+import { maskAll } from '../../core/secrets.ts';
 import { castFor, requirePlatform } from './cast.ts';
 import { explainFieldIssue } from './field-issues.ts';
 import { workspaceAbove } from './files.ts';
@@ -55,7 +56,7 @@ export async function openLab({
         }));
       } catch (error) {
         if (!(error instanceof StepError)) throw error;
-        const { message, expected, actual } = error.failure;
+        const { message, expected, actual } = maskAll(error.failure);
         throw new AssertionError({ message, expected, actual, operator: verb, stackStartFn: method });
       }
     };

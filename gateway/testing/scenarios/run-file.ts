@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { fillStepVariables } from '../../config/variables.ts';
 import { problemOf, type Problem } from '../../core/errors.ts';
 import { castFor, requirePlatform, type Cast } from './cast.ts';
 import { readScenario, workspaceAbove } from './files.ts';
@@ -55,6 +56,7 @@ export async function runFile(file: string, options: FileOptions): Promise<Scena
       { ...scenario, bot },
       workspaceAbove(dirname(file)) ?? workspaceAbove(options.cwd) ?? options.cwd,
     );
+    scenario.steps = fillStepVariables(scenario.steps, cast.bot, cast.workspaceFolder);
     const platforms = (scenario.platforms ?? cast.bot.platforms).map((each) =>
       requirePlatform(cast.bot, each),
     );

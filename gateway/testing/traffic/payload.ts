@@ -21,11 +21,12 @@ export class Payload {
   /** Masking waits until here, since most calls are never read. */
   read(): unknown {
     const json = JSON.stringify(this.value, (name, value: unknown) => {
-      if (typeof value !== 'string') return value;
-      return SECRET_FIELD.test(name) ? '*'.repeat(value.length) : maskForLog(value);
+      if (typeof value === 'string')
+        return SECRET_FIELD.test(name) ? '*'.repeat(value.length) : maskForLog(value);
+      if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+      return Object.fromEntries(Object.entries(value).map(([field, inner]) => [maskForLog(field), inner]));
     });
-    // Once more, for a token in the name of a field.
-    return json && JSON.parse(maskForLog(json));
+    return json && JSON.parse(json);
   }
 
   private copy(value: unknown, depth: number): unknown {

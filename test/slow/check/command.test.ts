@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { check, makeCheckedBot } from '../../support/check.ts';
 import { serve } from '../../support/gateway.ts';
-import { CLI, gone, launch, printed, runCli, TEST_ENV } from '../../support/processes.ts';
+import { CLI, gone, launch, printed, runCli, runNode, TEST_ENV } from '../../support/processes.ts';
 import { makeFolder, makeProject, makeWorkspace, readAll, writeFiles } from '../../support/workspace.ts';
 
 const grammyBot = (body) => `import { Bot } from 'grammy';
@@ -58,7 +58,8 @@ describe('the command threadlab check', () => {
     const run = await check(folder, ...options, '--', 'node', 'bot.mjs', token);
     assert.match(run.drill('blocked').scenario, /MODE: test/);
     assert.ok(!JSON.stringify([run.stdout, run.stderr, readAll(join(folder, 'out'))]).includes(secret));
-    const replay = await runCli(folder, 'test', 'out');
+    const variables = { MODEL_API_KEY: secret, DB: `redis://:${secret}@localhost` };
+    const replay = await runNode([CLI, 'test', 'out'], { cwd: folder, env: { ...TEST_ENV, ...variables } });
     assert.equal(replay.code, 1);
     assert.match(replay.stdout, /exited with code 1/);
   });

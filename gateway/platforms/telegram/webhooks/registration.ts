@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { maskForLog } from '../../../core/secrets.ts';
+import { maskTokenShapes } from '../../../core/secrets.ts';
 
 /** What a bot asked for in setWebhook. */
 export const Registration = z.object({
@@ -25,7 +25,7 @@ export function withoutTokens(registration: Registration, ownToken: string): Reg
   const mask = (text: string) =>
     text
       .split(ownHalf)
-      .map((part) => maskForLog(part).replace(TOKEN_HALF, (half) => '*'.repeat(half.length)))
+      .map((part) => maskTokenShapes(part).replace(TOKEN_HALF, (half) => '*'.repeat(half.length)))
       .join(ownHalf);
   const [url, secretToken] = [mask(registration.url), mask(registration.secretToken)];
   const isClean = url === registration.url && secretToken === registration.secretToken;

@@ -67,11 +67,13 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
 }
 
 async function readThread(client: Client, id: string, before?: number) {
-  const pages = [await client('readMessages', { id, limit: 1000, offset_id: before })];
+  const pages = [await client('readMessages', { id, limit: 1000, masked: true, offset_id: before })];
   while (pages[0]!.hasMore) {
     if (pages.length * 1000 >= MAX_MESSAGES)
       fail('request_too_large', `The chat has over ${MAX_MESSAGES} messages.`, 'Save a shorter one.');
-    pages.unshift(await client('readMessages', { id, limit: 1000, offset_id: pages[0]!.messages[0]!.id }));
+    pages.unshift(
+      await client('readMessages', { id, limit: 1000, masked: true, offset_id: pages[0]!.messages[0]!.id }),
+    );
   }
   const [messages, markers] = [pages.flatMap((page) => page.messages), pages.flatMap((page) => page.markers)];
   return { thread: pages[0]!.thread, messages, markers };

@@ -1,3 +1,4 @@
+import { SECRET_MARK } from '../../../core/secrets.ts';
 import type { TextTest } from '../steps.ts';
 
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}';
@@ -29,8 +30,14 @@ const escape = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').rep
 
 export const varyingPartsOf = (text: string) => text.match(ANY) ?? [];
 
-/** The exact text, or a pattern if it has ids, dates or times in it. What a user typed does not vary. */
+/** The exact text, or a pattern if it has ids, dates, times or secrets in it. What a user typed does not vary. */
 export function testFor(text: string, typed: Set<string>): TextTest {
+  if (SECRET_MARK.test(text)) {
+    const between = text
+      .split(SECRET_MARK)
+      .map((part) => testFor(part, typed).matches?.toString().slice(1, -1) ?? escape(part));
+    return { matches: `^${between.join('[^]+')}$` };
+  }
   let [pattern, end] = ['', 0];
   for (const { 0: found, index, ...groups } of text.matchAll(ANY)) {
     if (typed.has(found)) continue;
