@@ -3,6 +3,7 @@ import { dirname, relative, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { isLoopback } from '../core/loopback.ts';
 import { knownSecrets } from '../core/secrets.ts';
+import { DRILL_IDS } from './drill-ids.ts';
 import { withoutPlaceholders } from './placeholders.ts';
 
 const SHORTEST_SECRET = 6;
@@ -14,6 +15,8 @@ const SETTING_WORDS =
   'critical|localhost|telegram|whatsapp|whatsapp-cloud|webhook|polling|memory|:memory:|sqlite|markdown|markdownv2';
 const SETTINGS = [
   new RegExp(`^(${SETTING_WORDS})$`, 'i'),
+  // Every report has these words of its own.
+  new RegExp(`^(${DRILL_IDS.join('|')})$`),
   // A round number, a duration or a size; a version; a local address; a locale; a time zone.
   /^\d{1,3}0+$|^\d{1,6}(ms|[smhd]|[kmg]i?b)$/i,
   /^v?\d{1,3}(\.\d{1,3}){1,2}$/,

@@ -83,14 +83,14 @@ describe('a bot’s secrets', () => {
   it('leave harmless values, and the fields that programs read', () => {
     const folder = makeFolder();
     const harmless = ['3000', 'true', 'production', '600000', 'http://localhost:3000/hook', './data/bot.db'];
-    harmless.push(folder, join(folder, 'auth'), 'Europe/Berlin');
-    learn({ env: { ...harmless, DRILL: 'odd-updates', ADMIN: '7351902846' } });
+    harmless.push(folder, join(folder, 'auth'), 'Europe/Berlin', 'blocked');
+    learn({ env: { ...harmless, NAME: 'corner-shop', ADMIN: '7351902846' } });
     for (const value of harmless) assert.equal(maskForLog(value), value);
-    assert.deepEqual(maskAll({ id: 'odd-updates', reason: 'odd-updates' }), {
-      id: 'odd-updates',
+    assert.deepEqual(maskAll({ id: 'corner-shop', reason: 'corner-shop' }), {
+      id: 'corner-shop',
       reason: '*'.repeat(11),
     });
-    assert.deepEqual(new Payload({ chat_id: 7_351_902_846, 'odd-updates': 'to 7351902846' }).read(), {
+    assert.deepEqual(new Payload({ chat_id: 7_351_902_846, 'corner-shop': 'to 7351902846' }).read(), {
       chat_id: 7_351_902_846,
       '***********': 'to **********',
     });
