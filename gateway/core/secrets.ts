@@ -15,7 +15,7 @@ const mask = (_: string, id: string, secret: string) => id + '*'.repeat(secret.l
 
 /** The fields of a report or a record that programs read, and in which no bot's words can be. */
 const STRUCTURAL_FIELD =
-  /^(id|type|kind|code|verdict|outcome|bot|platform|file|role|user|userKey|account|threadId|delivery|turn|status|signal)$/;
+  /^(id|type|kind|code|verdict|outcome|bot|platform|file|role|user|userKey|account|threadId|delivery|turn|status|signal|asks|shape)$/;
 
 /** What a saved file has in place of a secret. */
 export const SECRET_MARK = /\$?\$\{env\.\w+\}|\$\{secret\}/;
