@@ -9,6 +9,8 @@ import { createServer, listen } from './api/server.ts';
 import { BotProcess } from './bots/bot-process.ts';
 import { HandlerBots } from './bots/handlers/handler-bots.ts';
 import { planLaunch } from './bots/launch.ts';
+import { ProcessMonitor } from './bots/process-monitor.ts';
+import type { BotInspector } from './bots/status.ts';
 import { Supervisor } from './bots/supervisor.ts';
 import type { BotAccess } from './config/placeholders.ts';
 import { speaksWire, type BotConfig, type Config } from './config/schema.ts';
@@ -46,6 +48,7 @@ export interface Gateway {
   endpoint: Endpoint;
   events: Emitter<GatewayEvent>;
   startBots(): Promise<void>;
+  inspect(bot: string): BotInspector;
   /** Settles once no follower of the events holds the gateway. */
   released(): Promise<void>;
   close(): Promise<void>;
@@ -143,6 +146,9 @@ async function assemble(
         .map((platform) => [platform, wires[platform].accessFor(bot)]),
     );
 
+  const monitor = new ProcessMonitor();
+  const activity = new Emitter<void>();
+  core.ledger.departures.subscribe(() => activity.emit());
   const supervisor: Supervisor = new Supervisor(workspace, {
     mark,
     emit(event) {
@@ -150,13 +156,16 @@ async function assemble(
       if (event.type === 'bot') for (const wire of allWires) wire.onBotState(event.bot, event.state);
     },
     prepare: (bot) => Promise.all(allWires.map((wire) => wire.beforeStart?.(bot))),
-    spawn(bot, onLine) {
+    onActivity: () => activity.emit(),
+    openTree: (bot) => monitor.open(bot),
+    spawn(bot, { secret }, onLine) {
       const launch = planLaunch(bot, {
         workspaceFolder: workspace.folder,
         assetFolder,
         dataFolder,
         isThrowaway: dataFolder !== dataFolderOf(workspace.folder),
         port: endpoint.port,
+        monitor: { port: monitor.port, secret },
         access: accessOf(bot),
         debug: supervisor.bot(bot.name).debug,
       });
@@ -193,6 +202,7 @@ async function assemble(
   await app.register(pagePlugin, { assetFolder });
   for (const { routes } of allWires) await app.register(routes);
   endpoint.port = await listen(app, options.port, previous?.port);
+  await monitor.listen();
   mark({ kind: 'gateway-restarted' });
   for (const wire of allWires) wire.start();
   const unwatch = workspace.watch();
@@ -201,12 +211,20 @@ async function assemble(
     endpoint,
     events,
     startBots: () => supervisor.startAll(),
+    inspect: (name) => ({
+      changes: activity,
+      queued: () => core.deliveries.total(name),
+      isExiting: () => supervisor.bot(name).isExiting,
+      tasks: () => supervisor.bot(name).tree?.tasks,
+      refreshTasks: async () => supervisor.bot(name).tree?.refresh(),
+    }),
     released: () => stream.released(),
     async close() {
       unwatch();
       stream.close();
       wiretap.close();
       await supervisor.close();
+      monitor.close();
       for (const wire of allWires) wire.close();
       // The open port is what holds the data folder, so it is given up last.
       store.close();

@@ -12,20 +12,27 @@ import {
   stoppedEarly,
 } from './diagnosis.ts';
 import { listHeldPorts } from './held-ports.ts';
-import { watchPoller } from './poller-watch.ts';
+import type { NodeProcess, ProcessEvent, ProcessTree } from './process-monitor.ts';
 import type { BotEvent, BotState, BotStatus, Debug } from './status.ts';
 
 const KEPT_LINES = 500;
 const KEPT_LINE_LENGTH = 4000;
 /** Longer than the longest poll, after which a bot started by hand must be gone. */
 const ABSENCE_MS = 55_000;
+/** Time for a launcher to exit in its turn, or for a file watcher to start the next process. */
+const SUCCESSION_MS = 2000;
+/** From here on, an exit code tells of a signal, such as that of a file watcher. */
+const SIGNAL_EXIT_CODE = 128;
 
 export interface BotHost {
   /** Rejects if the bot must not be started. */
   prepare(config: BotConfig): Promise<unknown>;
-  spawn(config: BotConfig, onLine: (line: string) => void): BotProcess;
+  openTree(bot: string): ProcessTree;
+  spawn(config: BotConfig, tree: ProcessTree, onLine: (line: string) => void): BotProcess;
   mark(happening: Happening): void;
   emit(event: BotEvent): void;
+  /** One of the bot's processes has come, gone or turned to other work. */
+  onActivity(): void;
 }
 
 interface Run {
@@ -36,11 +43,19 @@ interface Run {
   settleStart(problem?: Problem): void;
   ended: Promise<void>;
   isConnected: boolean;
-  /** The process in the tree that polls, and what ends the watch on it. */
-  poller?: { pid: number; unwatch(): void };
+  tree: ProcessTree;
+  /** The process in the tree that takes the messages. */
+  botPid?: number;
+  /** The bot's process has ended, and its launcher has neither ended nor started another. */
+  loss?: { process: NodeProcess; timer: NodeJS.Timeout };
   stoppedBy?: StopSignal;
   /** Why it was killed, if it was not allowed to go on. */
   refusal?: Problem;
+}
+
+function forgetLoss(run: Run): void {
+  clearTimeout(run.loss?.timer);
+  run.loss = undefined;
 }
 
 /** One bot's life across its runs: its state, its output, and the markers that it leaves in chats. */
@@ -70,6 +85,16 @@ export class Bot {
 
   get hasProcess(): boolean {
     return this.run !== undefined;
+  }
+
+  /** The Node processes of the current run. */
+  get tree(): ProcessTree | undefined {
+    return this.run?.tree;
+  }
+
+  /** Its process is gone, though its state does not say so yet. */
+  get isExiting(): boolean {
+    return this.run?.loss !== undefined;
   }
 
   async start(config: BotConfig): Promise<void> {
@@ -105,14 +130,15 @@ export class Bot {
   /** The bot has asked for its messages. A file watcher's restart shows as a new `pid`. */
   onListening(pid: number | undefined): void {
     const { run } = this;
+    if (!run || run.stoppedBy || (pid && pid === run.loss?.process.pid)) return;
+    if (pid) this.onSuccessor(run);
     const isRunning = this.state === 'running';
-    if (!run || run.stoppedBy || (isRunning && (pid === undefined || pid === run.poller?.pid))) return;
+    if (isRunning && (pid === undefined || pid === run.botPid)) return;
     // A webhook's port can open before any call has named the process behind it.
-    const isNamedLate = isRunning && !run.poller;
+    const isNamedLate = isRunning && !run.botPid;
     const signal = isRunning ? 'SIGTERM' : this.restartedBy;
     run.isConnected = true;
-    run.poller?.unwatch();
-    run.poller = pid ? { pid, unwatch: watchPoller(pid, () => this.onPollerLost(run)) } : undefined;
+    run.botPid = pid;
     if (isNamedLate) return;
     this.restartedBy = undefined;
     this.host.mark(
@@ -144,8 +170,8 @@ export class Bot {
     // A second request changes nothing, unless it turns a graceful stop into a kill.
     if (!run.stoppedBy || signal === 'SIGKILL') {
       run.stoppedBy = signal;
-      run.process.stop({ signal, graceMs: run.config.stopTimeout, botPid: run.poller?.pid });
-      run.poller?.unwatch();
+      run.process.stop({ signal, graceMs: run.config.stopTimeout, botPid: run.botPid });
+      forgetLoss(run);
       this.enter('stopping');
     }
     await run.ended;
@@ -162,9 +188,10 @@ export class Bot {
 
   private launch(config: BotConfig): Run {
     this.output = [];
+    const tree = this.host.openTree(this.name);
     let process: BotProcess;
     try {
-      process = this.host.spawn(config, (line) => this.log(line));
+      process = this.host.spawn(config, tree, (line) => this.log(line));
     } catch (error) {
       this.failToLaunch(error);
     }
@@ -179,7 +206,8 @@ export class Bot {
     }, config.startTimeout);
     const ended = process.gone.then((exit) => {
       clearTimeout(patience);
-      run.poller?.unwatch();
+      unsubscribe();
+      forgetLoss(run);
       this.run = undefined;
       if (run.stoppedBy) return this.afterStop(run, run.stoppedBy);
       this.restartedBy = undefined;
@@ -187,7 +215,8 @@ export class Bot {
       this.enter('failed', diagnoseExit(config, exit, run.isConnected, this.output));
       return settleStart(this.problem);
     });
-    const run: Run = { config, process, started, settleStart, ended, isConnected: false };
+    const run: Run = { config, process, tree, started, settleStart, ended, isConnected: false };
+    const unsubscribe = tree.events.subscribe((event) => this.onProcess(run, event));
     this.enter('starting');
     return run;
   }
@@ -198,8 +227,25 @@ export class Bot {
     throw error;
   }
 
-  private onPollerLost(run: Run): void {
-    run.poller = undefined;
+  /** Under a file watcher such as nodemon, the command outlives the bot, and only this tells of a crash. */
+  private onProcess(run: Run, { type, process }: ProcessEvent): void {
+    const isTheBot = run.botPid ? process.pid === run.botPid : process.isBot && !run.tree.hasBot;
+    if (type === 'left' && isTheBot && this.state === 'running' && !run.loss)
+      run.loss = { process, timer: setTimeout(() => this.onLost(run), SUCCESSION_MS) };
+    if (type === 'announced' && !run.botPid) this.onSuccessor(run);
+    this.host.onActivity();
+  }
+
+  /** A launcher that starts the bot again after a crash must not hide the crash. */
+  private onSuccessor(run: Run): void {
+    const { exitCode = 0 } = run.loss?.process ?? {};
+    if (exitCode > 0 && exitCode < SIGNAL_EXIT_CODE) this.onLost(run);
+    forgetLoss(run);
+  }
+
+  private onLost(run: Run): void {
+    forgetLoss(run);
+    run.botPid = undefined;
     this.host.mark({ kind: 'bot-exited', bot: this.name, reason: 'exited' });
     this.enter('failed', diagnoseLostPoller(run.config, this.output));
   }

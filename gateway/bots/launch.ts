@@ -7,6 +7,7 @@ import { CONFIG_FILE } from '../config/file.ts';
 import type { BotConfig } from '../config/schema.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { withRedirect } from './redirect/environment.ts';
+import type { Redirect } from './redirect/settings.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
 import { findRuntime } from './runtime.ts';
 import type { Debug } from './status.ts';
@@ -27,6 +28,7 @@ export interface LaunchContext {
   dataFolder: string;
   isThrowaway: boolean;
   port: number;
+  monitor: Redirect['monitor'];
   /** For the platforms that the bot speaks itself. */
   access: BotAccess;
   debug?: Debug;
@@ -43,6 +45,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   const inherited = { PYTHONUNBUFFERED: '1', ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   const target = {
     port,
+    monitor: context.monitor,
     telegramToken: access.telegram?.token,
     cloudToken: access['whatsapp-cloud']?.token,
     whatsappToken: access.whatsapp?.token,

@@ -1,4 +1,6 @@
 import type { Problem } from '../core/errors.ts';
+import type { Emitter } from '../core/events.ts';
+import type { Task } from './redirect/monitor-protocol.ts';
 
 export const BOT_STATES = [
   'stopped',
@@ -23,6 +25,19 @@ export interface BotStatus {
   state: BotState;
   pid?: number;
   problem?: Problem;
+}
+
+/** What only a program that shares the gateway's process can see of a bot. */
+export interface BotInspector {
+  /** Tells of a change in any of the below. */
+  changes: Emitter<void>;
+  /** How many events it has not confirmed. */
+  queued(): number;
+  /** Its process is gone, though its state does not say so yet. */
+  isExiting(): boolean;
+  /** Undefined unless it runs on Node. */
+  tasks(): Task[] | undefined;
+  refreshTasks(): Promise<void>;
 }
 
 export type BotEvent =

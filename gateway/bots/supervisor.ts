@@ -83,9 +83,9 @@ export class Supervisor {
     return true;
   }
 
-  private readonly spawnUnlessClosed: BotHost['spawn'] = (config, onLine) => {
+  private readonly spawnUnlessClosed: BotHost['spawn'] = (config, tree, onLine) => {
     if (this.isClosed) failShuttingDown();
-    return this.host.spawn(config, onLine);
+    return this.host.spawn(config, tree, onLine);
   };
 
   /** Someone who saves the config and starts the bot at once must not get the old command. */

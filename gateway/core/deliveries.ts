@@ -2,7 +2,7 @@ import type { Change } from './changes.ts';
 import { fail } from './errors.ts';
 import type { Ledger } from './ledger.ts';
 import type { DeliveryState, Message } from './message.ts';
-import type { Inbox, Thread } from './model.ts';
+import { Platform, type Inbox, type Thread } from './model.ts';
 import { rulesOf, type Platforms } from './platform.ts';
 import type { Directory } from './threads.ts';
 import type { Delivery, UserEvent } from './user-events.ts';
@@ -45,6 +45,11 @@ export class Deliveries {
 
   size(inbox: Inbox): number {
     return this.ledger.state.queue(inbox)?.pending.size ?? 0;
+  }
+
+  /** How many events wait for a bot, on all platforms. */
+  total(bot: string): number {
+    return Platform.options.reduce((sum, platform) => sum + this.size({ bot, platform }), 0);
   }
 
   /** Oldest first. */

@@ -13,6 +13,8 @@ export class Ledger {
   readonly events = new Emitter<CoreEvent>();
   /** A message has joined a bot's queue. */
   readonly arrivals = new Emitter<{ inbox: Inbox; delivery: Delivery }>();
+  /** A bot has confirmed an event, or the event has been given up. */
+  readonly departures = new Emitter<Inbox>();
   readonly state: State;
   private readonly alarms = new Set<() => void>();
 
@@ -34,7 +36,10 @@ export class Ledger {
       const event = this.eventFor(change);
       if (event) this.events.emit(event);
     }
-    for (const change of changes) if (change.type === 'enqueue') this.arrivals.emit(change);
+    for (const change of changes) {
+      if (change.type === 'enqueue') this.arrivals.emit(change);
+      if (change.type === 'dequeue') this.departures.emit(change.inbox);
+    }
   }
 
   now(): number {

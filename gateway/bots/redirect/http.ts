@@ -1,6 +1,7 @@
 import http, { type ClientRequest, type OutgoingHttpHeaders, type RequestOptions } from 'node:http';
 import https from 'node:https';
 import { urlToHttpOptions } from 'node:url';
+import { announceBot } from './monitor.ts';
 import { routeFor, type Route } from './routes.ts';
 import { PID_HEADER, type Redirect } from './settings.ts';
 
@@ -18,6 +19,7 @@ export function requestGateway(
     if (!/^(host|(proxy-)?authorization)$/i.test(name)) headers[name] = value;
   }
   const { method, signal, timeout } = options;
+  announceBot();
   return plainRequest({ host: '127.0.0.1', port, path, method, headers, signal, timeout, agent });
 }
 

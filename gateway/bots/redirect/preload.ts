@@ -6,12 +6,14 @@ import { simulationVariables, withRedirect } from './environment.ts';
 import { redirectFetch } from './fetch.ts';
 import { guardSockets } from './guard.ts';
 import { redirectHttp } from './http.ts';
+import { connectToMonitor } from './monitor.ts';
 import type { Redirect } from './settings.ts';
 
 /** Runs in every Node process of a bot, before the bot's own code. */
 export function install(redirect: Redirect): void {
   // A task runner may have dropped them on the way here.
   Object.assign(process.env, simulationVariables(redirect));
+  connectToMonitor(redirect);
   guardSockets(redirect.port);
   protectChildren((env) => withRedirect(env, redirect));
   redirectHttp(redirect);

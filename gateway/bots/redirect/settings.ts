@@ -3,6 +3,8 @@ export const PID_HEADER = 'x-threadlab-pid';
 
 export interface Redirect {
   port: number;
+  /** Where each process reports what it is doing. */
+  monitor: { port: number; secret: string };
   /** The simulator's credentials, for each platform that the bot speaks itself. */
   telegramToken?: string;
   cloudToken?: string;

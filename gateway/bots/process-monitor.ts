@@ -1,0 +1,113 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type AddressInfo, type Socket } from 'node:net';
+import { createBirpc } from 'birpc';
+import pTimeout from 'p-timeout';
+import { Emitter } from '../core/events.ts';
+import { lineChannel, type MonitorCalls, type ProcessCalls, type Task } from './redirect/monitor-protocol.ts';
+
+/** A process that takes longer to answer is computing, or stands at a breakpoint. */
+const ANSWER_WITHIN_MS = 200;
+/** Far more than a greeting needs. */
+const MAX_STRANGER_BYTES = 2 ** 16;
+const BLOCKED: Task = { kind: 'wait', name: 'code that blocks its process' };
+
+export interface NodeProcess {
+  pid: number;
+  isBot: boolean;
+  tasks: Task[];
+  /** Absent while it lives, and if a signal ended it. */
+  exitCode?: number;
+  /** Brings `tasks` up to date. From then on they stay so. */
+  refresh(): Promise<void>;
+}
+
+export type ProcessEvent = { type: 'joined' | 'announced' | 'changed' | 'left'; process: NodeProcess };
+
+/** The Node processes of one run of a bot, as their preloads report them. */
+export class ProcessTree {
+  readonly secret = randomBytes(16).toString('hex');
+  readonly processes = new Set<NodeProcess>();
+  readonly events = new Emitter<ProcessEvent>();
+
+  get hasBot(): boolean {
+    return [...this.processes].some(({ isBot }) => isBot);
+  }
+
+  /** Undefined if the bot is not on Node, so that nothing is known of its work. */
+  get tasks(): Task[] | undefined {
+    return this.hasBot ? [...this.processes].flatMap(({ tasks }) => tasks) : undefined;
+  }
+
+  async refresh(): Promise<void> {
+    await Promise.all(Array.from(this.processes, (process) => process.refresh()));
+  }
+}
+
+/** Takes the line that each preload opens. A line that closes is a process that has ended. */
+export class ProcessMonitor {
+  private readonly trees = new Map<string, ProcessTree>();
+  private readonly server = createServer((socket) => this.accept(socket)).unref();
+
+  get port(): number {
+    return (this.server.address() as AddressInfo).port;
+  }
+
+  async listen(): Promise<void> {
+    await once(this.server.listen(0, '127.0.0.1'), 'listening');
+  }
+
+  /** A bot's new tree takes the place of its last. */
+  open(bot: string): ProcessTree {
+    const tree = new ProcessTree();
+    this.trees.set(bot, tree);
+    return tree;
+  }
+
+  close(): void {
+    this.server.close();
+  }
+
+  private accept(socket: Socket): void {
+    let tree: ProcessTree | undefined;
+    let asking: Promise<void> | undefined;
+    const emit = (type: ProcessEvent['type']) => tree?.events.emit({ type, process });
+    const tasksChanged = (tasks: Task[]) => {
+      process.tasks = tasks;
+      emit('changed');
+    };
+    const process: NodeProcess = {
+      pid: 0,
+      isBot: false,
+      tasks: [],
+      async refresh() {
+        if (asking && process.tasks.includes(BLOCKED)) return;
+        asking ??= remote.listTasks().then((tasks) => {
+          asking = undefined;
+          if (JSON.stringify(tasks) !== JSON.stringify(process.tasks)) tasksChanged(tasks);
+        });
+        const fallback = () => tasksChanged([BLOCKED]);
+        await pTimeout(asking, { milliseconds: ANSWER_WITHIN_MS, fallback });
+      },
+    };
+    const remote = createBirpc<ProcessCalls, MonitorCalls>(
+      {
+        hello: (secret, pid) => {
+          tree = [...this.trees.values()].find((each) => each.secret === secret);
+          if (!tree) return void socket.destroy();
+          tree.processes.add(Object.assign(process, { pid }));
+          emit('joined');
+        },
+        isBot() {
+          process.isBot = true;
+          emit('announced');
+        },
+        tasksChanged,
+        exiting: (code) => void (process.exitCode = code),
+      },
+      lineChannel(socket.unref()),
+    );
+    socket.on('data', () => !tree && socket.bytesRead > MAX_STRANGER_BYTES && socket.destroy());
+    socket.on('close', () => tree?.processes.delete(process) && emit('left'));
+  }
+}

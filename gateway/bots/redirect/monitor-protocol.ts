@@ -1,0 +1,44 @@
+import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+
+/** A longer timer is a plan for later, such as a reminder, and no part of an answer. */
+export const SHORT_TIMER_MS = 10_000;
+
+/** Something that a process has begun, and that may yet end in a message. */
+export interface Task {
+  /** A `call` is an HTTP request, a `wait` any other thing that ends by itself, and a `loop` one that does not. */
+  kind: 'call' | 'wait' | 'loop' | 'child';
+  /** Completes "It was waiting for …". */
+  name: string;
+}
+
+/** What a bot's process tells the gateway. */
+export interface MonitorCalls {
+  hello(secret: string, pid: number): void;
+  /** It calls a platform or listens on a port, so it is the bot and not its launcher. */
+  isBot(): void;
+  tasksChanged(tasks: Task[]): void;
+  exiting(code: number): void;
+}
+
+/** What the gateway asks of it. */
+export interface ProcessCalls {
+  /** From the first call on, the process also tells of each change. */
+  listTasks(): Task[];
+}
+
+/** The options for birpc, with a line of JSON for each message. */
+export function lineChannel(socket: Socket) {
+  socket.setNoDelay().on('error', () => {});
+  return {
+    post: (line: string) => void socket.write(`${line}\n`),
+    on: (listener: (line: string) => void) =>
+      void createInterface(socket)
+        .on('line', listener)
+        .on('error', () => {}),
+    serialize: JSON.stringify,
+    deserialize: (line: string): object => Object(JSON.parse(line)),
+    onGeneralError: () => Boolean(socket.destroy()),
+    timeout: -1,
+  };
+}

@@ -1,0 +1,56 @@
+import net from 'node:net';
+import { isMainThread } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
+import { lineChannel, type MonitorCalls, type ProcessCalls } from './monitor-protocol.ts';
+import type { Redirect } from './settings.ts';
+import { listTasks, trackTasks } from './tasks.ts';
+
+/** Node has no event for the end of a timer or a query, so the process looks at its own tasks this often. */
+const LOOK_EVERY_MS = 25;
+
+const { setInterval } = globalThis;
+let announce = () => {};
+
+/** Tells the gateway that this process is the bot, and not one that only launches it. */
+export const announceBot = () => announce();
+
+/** Keeps a line open to the gateway, which learns by it what the process is doing, and when it has ended. */
+export function connectToMonitor({ port, monitor }: Redirect): void {
+  if (!isMainThread) return;
+  let isBot = false;
+  let told: string | undefined;
+
+  function tellOfChange(): void {
+    const tasks = listTasks(isBot);
+    if (told !== (told = JSON.stringify(tasks))) void gateway.tasksChanged(tasks);
+  }
+  const gateway = createBirpc<MonitorCalls, ProcessCalls>(
+    {
+      listTasks() {
+        if (told === undefined) setInterval(tellOfChange, LOOK_EVERY_MS).unref();
+        const tasks = listTasks(isBot);
+        told = JSON.stringify(tasks);
+        return tasks;
+      },
+    },
+    {
+      ...lineChannel(net.connect(monitor.port, '127.0.0.1').unref()),
+      eventNames: ['hello', 'isBot', 'tasksChanged', 'exiting'],
+    },
+  );
+  void gateway.hello(monitor.secret, process.pid);
+  announce = () => {
+    if (!isBot) void gateway.isBot();
+    isBot = true;
+  };
+  process.on('exit', (code) => void gateway.exiting(code));
+
+  net.Server.prototype.listen = new Proxy(net.Server.prototype.listen, {
+    apply(original, server: net.Server, args) {
+      // A launcher such as tsx listens too, but on a path.
+      server.once('listening', () => typeof server.address() === 'object' && announce());
+      return Reflect.apply(original, server, args);
+    },
+  });
+  trackTasks([port, monitor.port]);
+}
