@@ -42,7 +42,7 @@ const results = await Promise.all([
     // Never loaded: see gateway/api/validation.ts.
     external: ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler'],
   }),
-  build({ ...node, entryPoints: { lab: 'gateway/testing/scenarios/lab.ts' } }),
+  build({ ...node, entryPoints: { lab: 'gateway/runners/scenarios/lab.ts' } }),
   build({ ...node, entryPoints: { host: 'gateway/bots/handlers/host.ts' } }),
   // Loaded only when a bot uses it. The two externals are native add-ons that ws does without.
   build({

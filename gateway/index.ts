@@ -1,5 +1,5 @@
 // The `threadlab` package, for handler modules and for tests.
-import type { Lab, LabOptions } from './testing/scenarios/lab-types.ts';
+import type { Lab, LabOptions } from './runners/scenarios/lab-types.ts';
 
 export {
   continuityPrompt,
@@ -9,7 +9,7 @@ export {
   type HistoryTool,
 } from './core/turns/history-tools.ts';
 export type * from './core/turns/turn.ts';
-export type * from './testing/scenarios/lab-types.ts';
+export type * from './runners/scenarios/lab-types.ts';
 export type {
   Expect,
   ExpectTranscript,
@@ -18,7 +18,7 @@ export type {
   PlatformName,
   Say,
   ScenarioUser,
-} from './testing/scenarios/steps.ts';
+} from './runners/scenarios/steps.ts';
 
 /** Starts a bot on a throwaway gateway, for a test to talk to. Close it when the test ends. */
 export async function openLab(options?: LabOptions): Promise<Lab> {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { exportThread } from '../../gateway/testing/scenarios/export.ts';
+import { exportThread } from '../../gateway/runners/scenarios/export.ts';
 import { slugOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import type { Found } from '../testing/findings.ts';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { DRILL_IDS } from '../../gateway/config/drill-ids.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
-import type { CheckEvent, DrillResult, Subject } from '../../gateway/testing/check/report.ts';
-import { describeFinding } from '../../gateway/testing/check/wording.ts';
+import type { CheckEvent, DrillResult, Subject } from '../../gateway/runners/check/report.ts';
+import { describeFinding } from '../../gateway/runners/check/wording.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { dotted, preview } from '../plain-text.ts';
 import type { Project } from '../project.ts';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { fail } from '../../gateway/core/errors.ts';
-import type { DrillResult, Finding } from '../../gateway/testing/check/report.ts';
+import type { DrillResult, Finding } from '../../gateway/runners/check/report.ts';
 import type { Recording } from '../../webview/protocol.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { choose } from '../commands/choices.ts';

@@ -7,9 +7,9 @@ import {
   readScenario,
   SCENARIO_GLOB,
   workspaceAbove,
-} from '../../gateway/testing/scenarios/files.ts';
-import type { ParsedScenario } from '../../gateway/testing/scenarios/parse.ts';
-import type { ScenarioMessage, ScenarioResult } from '../../gateway/testing/scenarios/report.ts';
+} from '../../gateway/runners/scenarios/files.ts';
+import type { ParsedScenario } from '../../gateway/runners/scenarios/parse.ts';
+import type { ScenarioMessage, ScenarioResult } from '../../gateway/runners/scenarios/report.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { showError } from '../notifications.ts';
 import { forLabel } from '../plain-text.ts';

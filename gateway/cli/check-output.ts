@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeProblem, type Problem } from '../core/errors.ts';
 import { printable } from '../core/wording.ts';
-import type { CheckEvent, DrillResult, Subject } from '../testing/check/report.ts';
-import { describeFinding, paint, resultLine, tally } from '../testing/check/wording.ts';
-import { writeJUnit, type JUnitCase } from '../testing/junit.ts';
+import type { CheckEvent, DrillResult, Subject } from '../runners/check/report.ts';
+import { describeFinding, paint, resultLine, tally } from '../runners/check/wording.ts';
+import { writeJUnit, type JUnitCase } from '../runners/junit.ts';
 
 const titleOf = ({ bot, platform }: Subject) => `${bot} on ${platform}`;
 const OUTCOMES = { pass: 'passed', warn: 'passed', fail: 'failed', skipped: 'skipped' } as const;

@@ -8,8 +8,8 @@ import { learnSecretsOf } from '../config/variables.ts';
 import { Workspace } from '../config/workspace.ts';
 import { fail, refuse, ThreadlabError } from '../core/errors.ts';
 import type { Platform } from '../core/model.ts';
-import type { BotReference } from '../testing/check/finding.ts';
-import { requireNotRunning } from '../testing/throwaway.ts';
+import type { BotReference } from '../runners/check/finding.ts';
+import { requireNotRunning } from '../driver/throwaway.ts';
 import { withoutSecrets } from './check-secrets.ts';
 
 export interface SubjectOptions {

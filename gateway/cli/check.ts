@@ -4,8 +4,8 @@ import { DRILL_IDS, type DrillId } from '../config/drill-ids.ts';
 import { DURATION_HINT, parseDuration } from '../core/duration.ts';
 import { refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
-import { checkBot } from '../testing/check/check.ts';
-import type { CheckEvent } from '../testing/check/report.ts';
+import { checkBot } from '../runners/check/check.ts';
+import type { CheckEvent } from '../runners/check/report.ts';
 import { CheckOutput } from './check-output.ts';
 import { maskEvent } from './check-secrets.ts';
 import {

@@ -5,7 +5,7 @@ import { createClient, type Client } from '../api/client.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
 import { dataFolderOf, isAlive, readEndpoint, urlOf, type Endpoint } from '../store/endpoint.ts';
-import { exportThread } from '../testing/scenarios/export.ts';
+import { exportThread } from '../runners/scenarios/export.ts';
 import { exit, EXIT } from './exit.ts';
 
 interface ExportOptions {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { configJsonSchema } from '../config/schema.ts';
-import { scenarioJsonSchema } from '../testing/scenarios/json-schema.ts';
+import { scenarioJsonSchema } from '../runners/scenarios/json-schema.ts';
 
 export function registerSchema(program: Command): void {
   program

@@ -6,10 +6,10 @@ import { describeProblem, fail } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
 import { maskAll } from '../core/secrets.ts';
 import { printable } from '../core/wording.ts';
-import { writeJUnit, type JUnitCase } from '../testing/junit.ts';
-import { findScenarios } from '../testing/scenarios/files.ts';
-import type { ScenarioMessage, ScenarioResult } from '../testing/scenarios/report.ts';
-import { runFile } from '../testing/scenarios/run-file.ts';
+import { writeJUnit, type JUnitCase } from '../runners/junit.ts';
+import { findScenarios } from '../runners/scenarios/files.ts';
+import type { ScenarioMessage, ScenarioResult } from '../runners/scenarios/report.ts';
+import { runFile } from '../runners/scenarios/run-file.ts';
 import { exit, EXIT, stopSignal } from './exit.ts';
 import { debugOfParent, tellParent } from './parent.ts';
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as fc from 'fast-check';
-import { exportThread } from '../../../gateway/testing/scenarios/export.ts';
+import { exportThread } from '../../../gateway/runners/scenarios/export.ts';
 import { serve } from '../../support/gateway.ts';
 import { runCli } from '../../support/processes.ts';
 import {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import prettyMs from 'pretty-ms';
-import type { Call } from '../../traffic/schema.ts';
+import type { Call } from '../../../testing/traffic/schema.ts';
 import { comesAbout, settle } from '../answers.ts';
 import { quoted, type Drill } from '../drill.ts';
 import type { Exchange } from '../exchange.ts';

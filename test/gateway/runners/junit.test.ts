@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeJUnit } from '../../../gateway/testing/junit.ts';
+import { writeJUnit } from '../../../gateway/runners/junit.ts';
 import { makeFolder } from '../../support/workspace.ts';
 
 describe('a JUnit report', () => {

@@ -2,7 +2,7 @@ import type { DrillId } from '../../config/drill-ids.ts';
 import type { BotConfig, Config } from '../../config/schema.ts';
 import { fail, ThreadlabError, type Problem } from '../../core/errors.ts';
 import type { Platform } from '../../core/model.ts';
-import { openThrowaway, type ThrowawayOptions } from '../throwaway.ts';
+import { openThrowaway, type ThrowawayOptions } from '../../driver/throwaway.ts';
 import { plainProbe } from './answers.ts';
 import { Cast } from './cast.ts';
 import { BotFloods, runControl } from './control.ts';

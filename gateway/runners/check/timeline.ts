@@ -1,6 +1,6 @@
 import type { GatewayEvent } from '../../api/events.ts';
 import { describeMessage } from '../../core/message-text.ts';
-import type { Call } from '../traffic/schema.ts';
+import type { Call } from '../../testing/traffic/schema.ts';
 import { quoted } from './drill.ts';
 import type { Chat } from './exchange.ts';
 import type { Moment } from './report.ts';

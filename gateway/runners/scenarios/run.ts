@@ -1,7 +1,7 @@
 import type { Problem } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import { printable } from '../../core/wording.ts';
-import { openThrowaway, requireNotRunning, type Throwaway } from '../throwaway.ts';
+import { openThrowaway, requireNotRunning, type Throwaway } from '../../driver/throwaway.ts';
 import { CHAT_ACTIONS, type ChatAction } from './chat-actions.ts';
 import type { ChatLog } from './chat-log.ts';
 import { EXPECTATIONS, type Expectation } from './expectations.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { Exchange } from '../../../../gateway/testing/check/exchange.ts';
-import { Habits } from '../../../../gateway/testing/check/habits.ts';
+import { Exchange } from '../../../../gateway/runners/check/exchange.ts';
+import { Habits } from '../../../../gateway/runners/check/habits.ts';
 
 function answeredWith(texts, isReturning = false) {
   const exchange = new Exchange({ person: { key: 'ada', name: 'Ada' } }, '/start', 1, isReturning);

@@ -1,5 +1,5 @@
 import { ThreadlabError } from '../../core/errors.ts';
-import { FaultInput } from '../faults/schema.ts';
+import { FaultInput } from '../../testing/faults/schema.ts';
 import type { ChatAction } from './chat-actions.ts';
 import type { Expectation } from './expectations.ts';
 import { Unmet, type Stage } from './stage.ts';

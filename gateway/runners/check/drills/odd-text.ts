@@ -1,4 +1,4 @@
-import type { Call } from '../../traffic/schema.ts';
+import type { Call } from '../../../testing/traffic/schema.ts';
 import { allowAnswer, comesAbout, settle } from '../answers.ts';
 import { quoted, type Drill } from '../drill.ts';
 import type { Exchange } from '../exchange.ts';

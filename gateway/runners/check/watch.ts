@@ -2,7 +2,7 @@ import type { GatewayEvent } from '../../api/events.ts';
 import type { Problem } from '../../core/errors.ts';
 import { Emitter } from '../../core/events.ts';
 import type { Message } from '../../core/message.ts';
-import type { Call } from '../traffic/schema.ts';
+import type { Call } from '../../testing/traffic/schema.ts';
 import { NAMES } from './cast.ts';
 import type { Chat, Exchange } from './exchange.ts';
 import { BotExited } from './outcome.ts';

@@ -7,7 +7,7 @@ import { messageOf } from '../../core/errors.ts';
 import { Group } from '../../core/group.ts';
 import { Platform, StopSignal, TranscriptRole } from '../../core/model.ts';
 import { ADDRESSINGS, DISCONNECTS } from '../../platforms/whatsapp/controls.ts';
-import { FaultInput, HeldCalls } from '../faults/schema.ts';
+import { FaultInput, HeldCalls } from '../../testing/faults/schema.ts';
 import { compilePattern, isPattern } from './patterns.ts';
 import { FILE_KINDS, type StepFields, type Verb } from './steps.ts';
 

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { readScenario } from '../../../../gateway/testing/scenarios/files.ts';
-import { scenarioJsonSchema } from '../../../../gateway/testing/scenarios/json-schema.ts';
-import { parseScenario } from '../../../../gateway/testing/scenarios/parse.ts';
-import { textTester } from '../../../../gateway/testing/scenarios/patterns.ts';
-import { renderScenario } from '../../../../gateway/testing/scenarios/render.ts';
-import { VERBS } from '../../../../gateway/testing/scenarios/shapes.ts';
+import { readScenario } from '../../../../gateway/runners/scenarios/files.ts';
+import { scenarioJsonSchema } from '../../../../gateway/runners/scenarios/json-schema.ts';
+import { parseScenario } from '../../../../gateway/runners/scenarios/parse.ts';
+import { textTester } from '../../../../gateway/runners/scenarios/patterns.ts';
+import { renderScenario } from '../../../../gateway/runners/scenarios/render.ts';
+import { VERBS } from '../../../../gateway/runners/scenarios/shapes.ts';
 import { exampleFile, makeFolder } from '../../../support/workspace.ts';
 
 const SPELLINGS = [

@@ -3,7 +3,7 @@ import type { GatewayEvent } from '../../api/events.ts';
 import type { BotState } from '../../bots/status.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Problem } from '../../core/errors.ts';
-import type { Fault } from '../faults/schema.ts';
+import type { Fault } from '../../testing/faults/schema.ts';
 import { Pace } from './pace.ts';
 
 /** The end of a queue, of a quiet spell or of a typing indicator has no event, so a wait looks again this often. */

@@ -1,5 +1,5 @@
 import type { Message } from '../../core/message.ts';
-import type { Call } from '../traffic/schema.ts';
+import type { Call } from '../../testing/traffic/schema.ts';
 
 export interface Person {
   key: string;
