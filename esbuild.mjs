@@ -1,6 +1,22 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { compile } from 'json-schema-to-typescript';
+import { tsImport } from 'tsx/esm/api';
+
+const routes = await tsImport('./gateway/api/routes.ts', import.meta.url);
+
+/** The routes come from the gateway's own table, whose code a client does without. */
+const routesAsValues = {
+  name: 'routes-as-values',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /gateway[\\/]api[\\/]routes\.ts$/ }, () => ({
+      contents: Object.entries(routes)
+        .filter(([name]) => /^[A-Z]/.test(name))
+        .map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`)
+        .join('\n'),
+    })),
+};
 
 /** Only Zod's English is used, and its other languages would be half of it. */
 const withoutLocales = {
@@ -10,7 +26,7 @@ const withoutLocales = {
 };
 
 const shared = {
-  plugins: [withoutLocales],
+  plugins: [withoutLocales, routesAsValues],
   bundle: true,
   outdir: 'dist',
   logLevel: 'warning',
@@ -98,9 +114,18 @@ writeFileSync(
   'dist/scenario.schema.json',
   execFileSync(process.execPath, ['dist/cli.cjs', 'schema', '--scenario']),
 );
+await writeStepTypes();
 // What went into each bundle, for the test of their licences.
 writeFileSync('.cache/metafiles.json', JSON.stringify(results.map(({ metafile }) => metafile)));
 writeFileSync('dist/licenses.txt', [...bundledPackages()].toSorted().map(noticeOf).join('\n\n'));
+
+/** The package's types may need no other package, so those of the steps are written out from their schemas. */
+async function writeStepTypes() {
+  const { stepTypeSchemas } = await tsImport('./gateway/runners/scenarios/json-schema.ts', import.meta.url);
+  const options = { bannerComment: '', format: false, ignoreMinAndMaxItems: true };
+  const types = Object.entries(stepTypeSchemas()).map(([name, schema]) => compile(schema, name, options));
+  writeFileSync('gateway/actions/steps.generated.ts', (await Promise.all(types)).join('\n'));
+}
 
 function bundledPackages() {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));

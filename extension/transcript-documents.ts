@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Input } from '../gateway/api/schemas.ts';
+import type { Input } from '../gateway/api/operations.ts';
 import type { Project } from './project.ts';
 import type { Projects } from './projects.ts';
 import { asText, summaryOf, type Transcript } from './transcript-formats.ts';

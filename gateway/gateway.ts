@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import type { Services } from './actions/route.ts';
 import { EventStream } from './api/event-stream.ts';
 import type { GatewayEvent } from './api/events.ts';
-import { createHandlers } from './api/handlers/index.ts';
 import { pagePlugin } from './api/page.ts';
 import { apiPlugin } from './api/plugin.ts';
 import { createServer, listen } from './api/server.ts';
@@ -185,7 +185,7 @@ async function assemble(
   const handlerBots: HandlerBots = new HandlerBots(core, workspace, supervisor, host);
 
   const app = createServer(onCrash);
-  const handlers = createHandlers({
+  const services: Services = {
     core,
     workspace,
     supervisor,
@@ -197,8 +197,8 @@ async function assemble(
     transportOf: (bot, platform) => (bot.handler ? 'handler' : wires[platform].transportOf(bot.name)),
     accessOf,
     onCrash,
-  });
-  await app.register(apiPlugin, { prefix: '/api', token: endpoint.token, handlers, events: stream });
+  };
+  await app.register(apiPlugin, { prefix: '/api', token: endpoint.token, services, events: stream });
   await app.register(pagePlugin, { assetFolder });
   for (const { routes } of allWires) await app.register(routes);
   endpoint.port = await listen(app, options.port, previous?.port);

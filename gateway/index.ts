@@ -9,16 +9,17 @@ export {
   type HistoryTool,
 } from './core/turns/history-tools.ts';
 export type * from './core/turns/turn.ts';
-export type * from './runners/scenarios/lab-types.ts';
 export type {
   Expect,
   ExpectTranscript,
   Fault,
   InlineBot,
-  PlatformName,
+  Lab,
+  LabOptions,
+  Reply,
   Say,
   ScenarioUser,
-} from './runners/scenarios/steps.ts';
+} from './runners/scenarios/lab-types.ts';
 
 /** Starts a bot on a throwaway gateway, for a test to talk to. Close it when the test ends. */
 export async function openLab(options?: LabOptions): Promise<Lab> {

@@ -1,4 +1,4 @@
-import type { Input } from '../gateway/api/schemas.ts';
+import type { Input } from '../gateway/api/operations.ts';
 import type { Keyboard } from '../gateway/core/content.ts';
 import { fail, problemOf } from '../gateway/core/errors.ts';
 import type { Message } from '../gateway/core/message.ts';

@@ -1,6 +1,7 @@
 import type { StreamEvent } from '../gateway/api/client.ts';
-import type { BotInfo, Output, UserInfo } from '../gateway/api/schemas.ts';
 import type { Keyboard } from '../gateway/core/content.ts';
+import type { Output } from '../gateway/api/operations.ts';
+import type { BotInfo, UserInfo } from '../gateway/api/schemas.ts';
 import type { Problem } from '../gateway/core/errors.ts';
 import { keyboardOf } from '../gateway/core/keyboards.ts';
 import { isPresent, memberOf, senderOf } from '../gateway/core/membership.ts';

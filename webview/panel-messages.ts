@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { ROUTES, type Operation } from '../gateway/api/routes.ts';
+import type { Operation } from '../gateway/api/operations.ts';
+import { ROUTES } from '../gateway/api/routes.ts';
 
 const InThread = { threadId: z.string() };
 const OfMessage = { ...InThread, messageId: z.int() };

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { DRILL_IDS } from '../../gateway/config/drill-ids.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
+import { describeNotSimulated } from '../../gateway/driver/wording.ts';
 import type { CheckEvent, DrillResult, Subject } from '../../gateway/runners/check/report.ts';
 import { describeFinding } from '../../gateway/runners/check/wording.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
@@ -36,6 +37,7 @@ export class DrillSuite implements Suite {
       await job.command<CheckEvent>(args, drills, (event) => {
         if (event.type === 'control-passed')
           job.log(`${bot} on ${PLATFORM_NAMES[platform]}: ${event.summary}`);
+        if (event.type === 'not-simulated') job.log(describeNotSimulated(event));
         if (event.type === 'not-judged')
           for (const drill of drills) job.errored(drill, messageFor(describeProblem(event.problem)));
         if (event.type === 'drill-started' && byId.has(event.id)) job.run.started(byId.get(event.id)!);

@@ -145,7 +145,7 @@ const fileOf = ({ uri }: vscode.TestItem) => uri!.fsPath;
 function judge(test: vscode.TestItem, result: ScenarioResult, job: Job): void {
   if (result.outcome === 'passed') {
     for (const { line, message } of result.notes)
-      job.log(`${basename(result.file)}:${line}: ${message}`, test);
+      job.log(`${basename(result.file)}:${line ?? 1}: ${message}`, test);
     return job.passed(test, result.durationMs);
   }
   const location = new vscode.Location(test.uri!, atLine(result.line ?? 1));

@@ -1,8 +1,8 @@
 import { createParser } from 'eventsource-parser';
 import { fail, problemOf, ThreadlabError, type Problem } from '../core/errors.ts';
 import type { GatewayEvent } from './events.ts';
-import { HOLD_HEADER, ROUTES, type Operation } from './routes.ts';
-import type { Input, Output } from './schemas.ts';
+import type { Input, Operation, Output } from './operations.ts';
+import { HOLD_HEADER, ROUTES } from './routes.ts';
 
 const RECONNECT_MS = 300;
 

@@ -3,23 +3,24 @@ import type { FastifyInstance } from 'fastify';
 import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
+import { Nothing, type Route, type Services } from '../actions/route.ts';
 import { failShuttingDown } from '../core/errors.ts';
 import { requireLocal, requireToken } from './access.ts';
 import type { EventStream } from './event-stream.ts';
-import type { Handlers } from './handlers/services.ts';
-import { HOLD_HEADER, ROUTES, type Operation } from './routes.ts';
-import { ErrorBody, SCHEMAS, type OperationSchema } from './schemas.ts';
+import { OPERATIONS } from './operations.ts';
+import { HOLD_HEADER } from './routes.ts';
+import { ErrorBody } from './schemas.ts';
 
 export interface ApiOptions {
   token: string;
-  handlers: Handlers;
+  services: Services;
   events: EventStream;
 }
 
 /** The control API. Register it under /api. */
 export async function apiPlugin(
   app: FastifyInstance,
-  { token, handlers, events }: ApiOptions,
+  { token, services, events }: ApiOptions,
 ): Promise<void> {
   await app.register(swagger, {
     transform: jsonSchemaTransform,
@@ -39,24 +40,22 @@ export async function apiPlugin(
   });
   acceptEmptyBodies(app);
 
-  for (const operation of Object.keys(ROUTES) as Operation[]) {
-    const [method, url] = ROUTES[operation];
-    const { summary, bodyLimit, params, input, output }: OperationSchema = SCHEMAS[operation];
+  for (const route of OPERATIONS as Route[]) {
+    const { name, method, path: url, summary, bodyLimit, params, input, output = Nothing } = route;
     const source = method === 'POST' ? 'body' : 'query';
-    const handle = handlers[operation] as (input: unknown) => unknown;
     app.route({
       method,
       url,
       bodyLimit,
       schema: {
-        operationId: operation,
+        operationId: name,
         summary,
         ...(params && { params }),
         ...(input && { [source === 'body' ? 'body' : 'querystring']: input }),
         response: { 200: output, default: ErrorBody },
       },
       handler: (request) =>
-        handle(Object.assign(input ? (request[source] as object) : {}, request.params)) ?? {},
+        route.apply(Object.assign(input ? (request[source] as object) : {}, request.params), services) ?? {},
     });
   }
 

@@ -1,51 +1,11 @@
-/** Every operation of the control API, under /api. Kept apart from the schemas so that clients stay small. */
-export const ROUTES = {
-  getGateway: ['GET', '/gateway'],
-  listBots: ['GET', '/bots'],
-  getBotOutput: ['GET', '/bots/:name/output'],
-  readBotStore: ['GET', '/bots/:name/store'],
-  startBot: ['POST', '/bots/:name/start'],
-  stopBot: ['POST', '/bots/:name/stop'],
-  restartBot: ['POST', '/bots/:name/restart'],
-  advanceClock: ['POST', '/clock/advance'],
-  listUsers: ['GET', '/users'],
-  readTranscript: ['GET', '/users/:key/transcript'],
-  clearTranscript: ['DELETE', '/users/:key/transcript'],
-  eraseUser: ['DELETE', '/users/:key'],
-  listThreads: ['GET', '/threads'],
-  mintThread: ['POST', '/threads/mint'],
-  openThread: ['POST', '/threads/open'],
-  checkThread: ['GET', '/threads/:id'],
-  sendMessage: ['POST', '/threads/:id/messages'],
-  readMessages: ['GET', '/threads/:id/messages'],
-  searchMessages: ['GET', '/messages'],
-  resetThread: ['POST', '/threads/:id/reset'],
-  stopTurn: ['POST', '/threads/:id/stop'],
-  sendFile: ['POST', '/threads/:id/files'],
-  editMessage: ['POST', '/threads/:id/messages/:messageId/edit'],
-  deleteMessage: ['DELETE', '/threads/:id/messages/:messageId'],
-  react: ['POST', '/threads/:id/messages/:messageId/react'],
-  pressButton: ['POST', '/threads/:id/messages/:messageId/press'],
-  vote: ['POST', '/threads/:id/messages/:messageId/vote'],
-  setBlocked: ['POST', '/threads/:id/block'],
-  listCommands: ['GET', '/threads/:id/commands'],
-  askInline: ['POST', '/threads/:id/inline'],
-  chooseInline: ['POST', '/threads/:id/inline/:queryId'],
-  createGroup: ['POST', '/groups'],
-  setMember: ['POST', '/threads/:id/members'],
-  disconnectBot: ['POST', '/bots/:name/disconnect'],
-  setAddressing: ['POST', '/threads/:id/addressing'],
-  addFault: ['POST', '/faults'],
-  listFaults: ['GET', '/faults'],
-  clearFault: ['DELETE', '/faults/:id'],
-  clearFaults: ['DELETE', '/faults'],
-  listCalls: ['GET', '/traffic'],
-  readCall: ['GET', '/traffic/:id'],
-  redeliver: ['POST', '/threads/:id/messages/:messageId/redeliver'],
-  readFile: ['GET', '/files/:id'],
-} as const;
+import { OPERATIONS, type Operation } from './operations.ts';
+
+// The build puts the values of this module in its place, so that a client need not carry the gateway's code.
+
+/** The method and the path of every operation, under /api. */
+export const ROUTES = Object.fromEntries(
+  OPERATIONS.map(({ name, method, path }) => [name, [method, path]]),
+) as Record<Operation, [method: string, path: string]>;
 
 /** A reader of the event stream sends it to keep the gateway running. */
 export const HOLD_HEADER = 'threadlab-hold';
-
-export type Operation = keyof typeof ROUTES;

@@ -232,7 +232,10 @@ export class Bot {
     const isTheBot = run.botPid ? process.pid === run.botPid : process.isBot && !run.tree.hasBot;
     if (type === 'left' && isTheBot && this.state === 'running' && !run.loss)
       run.loss = { process, timer: setTimeout(() => this.onLost(run), SUCCESSION_MS) };
-    if (type === 'announced' && !run.botPid) this.onSuccessor(run);
+    if (type === 'announced' && !run.botPid && !run.stoppedBy) {
+      this.onSuccessor(run);
+      if (this.state === 'failed') this.enter('starting');
+    }
     this.host.onActivity();
   }
 

@@ -4,6 +4,7 @@ import { describeProblem, type Problem } from '../core/errors.ts';
 import { printable } from '../core/wording.ts';
 import type { CheckEvent, DrillResult, Subject } from '../runners/check/report.ts';
 import { describeFinding, paint, resultLine, tally } from '../runners/check/wording.ts';
+import { describeNotSimulated } from '../driver/wording.ts';
 import { writeJUnit, type JUnitCase } from '../runners/junit.ts';
 
 const titleOf = ({ bot, platform }: Subject) => `${bot} on ${platform}`;
@@ -12,6 +13,7 @@ const OUTCOMES = { pass: 'passed', warn: 'passed', fail: 'failed', skipped: 'ski
 /** Shows a check as it goes, and keeps its results for the reports at the end. */
 export class CheckOutput {
   readonly unjudged: (Subject & { problem: Problem })[] = [];
+  private readonly notSimulated: (Subject & { method: string; reason: string })[] = [];
   private readonly byDrill = new Map<string, DrillResult>();
 
   constructor(private readonly stream: NodeJS.WriteStream) {}
@@ -32,6 +34,11 @@ export class CheckOutput {
       case 'drill-ended':
         this.byDrill.set(`${titleOf(event.result)} ${event.result.id}`, event.result);
         return this.print(resultLine(event.result, this.stream));
+      case 'not-simulated': {
+        const { type: _, ...call } = event;
+        this.notSimulated.push(call);
+        return this.print(`  ${printable(describeNotSimulated(call))}`);
+      }
       case 'not-judged':
         this.unjudged.push({ bot: event.bot, platform: event.platform, problem: event.problem });
         this.showPending();
@@ -90,7 +97,14 @@ export class CheckOutput {
       message: problem.message,
       details: describeProblem(problem),
     }));
-    writeJUnit(path, [...controls, ...drills]);
+    const untested = this.notSimulated.map((call): JUnitCase => ({
+      suite: titleOf(call),
+      name: call.method,
+      outcome: 'skipped',
+      durationMs: 0,
+      message: describeNotSimulated(call),
+    }));
+    writeJUnit(path, [...controls, ...drills, ...untested]);
   }
 
   toJSON(): object {
@@ -99,7 +113,7 @@ export class CheckOutput {
       ...finding,
       conversations: undefined,
     }));
-    return { drills, notJudged: this.unjudged };
+    return { drills, notJudged: this.unjudged, notSimulated: this.notSimulated };
   }
 
   private print(text: string): void {

@@ -1,23 +1,24 @@
 import { z } from 'zod';
-import { Membership } from './group.ts';
 import { UserKey } from './user-key.ts';
 
-const messageId = z.int();
-
-const Deed = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['edit', 'delete', 'redeliver']), messageId }),
-  z.object({ kind: z.literal('press'), messageId, label: z.string(), data: z.string() }),
-  z.object({ kind: z.literal('react'), messageId, emoji: z.string().optional() }),
-  z.object({ kind: z.literal('vote'), messageId, options: z.array(z.int()) }),
-  z.object({ kind: z.literal('membership'), member: UserKey.optional(), to: Membership }),
-]);
+/**
+ * Something that a user did besides sending. The action that it comes from adds its own details, and names a user
+ * only in these fields: erasing either of the two removes the whole act.
+ */
+const Deed = z.looseObject({
+  kind: z.string(),
+  user: UserKey,
+  member: UserKey.optional().describe('The user to whom it was done.'),
+  messageId: z.int().optional(),
+});
 export type Deed = z.infer<typeof Deed>;
 
-/** Something that a user did besides sending, placed among messages and markers so that it can be done again. */
-export const Act = z.intersection(
-  z.object({ user: UserKey, timestamp: z.int(), afterMessageId: z.int(), afterMarkerId: z.int() }),
-  Deed,
-);
+/** Where something happened among the messages and the markers. */
+export const Place = z.object({ timestamp: z.int(), afterMessageId: z.int(), afterMarkerId: z.int() });
+export type Place = z.infer<typeof Place>;
+
+/** A deed in its place, so that it can be done again. */
+export const Act = Deed.extend(Place.shape);
 export type Act = z.infer<typeof Act>;
 
 /** Each one rewrites the list, so a long run of presses must not grow it for ever. */

@@ -6,7 +6,7 @@ import type { Platforms } from './platform.ts';
 import type { Store } from './state.ts';
 import { Threads, type Directory } from './threads.ts';
 import { Transcripts, type TranscriptPolicy } from './transcripts.ts';
-import { UserActions } from './user-actions.ts';
+import { Speakers } from './speakers.ts';
 
 export interface CoreOptions {
   store: Store;
@@ -22,7 +22,7 @@ export interface Core {
   threads: Threads;
   transcripts: Transcripts;
   groups: Groups;
-  actions: UserActions;
+  speakers: Speakers;
   inlineQueries: InlineQueries;
   platforms: Platforms;
   directory: Directory;
@@ -34,7 +34,7 @@ export function createCore({ store, platforms, directory, transcriptPolicy, real
   const transcripts = new Transcripts(ledger, transcriptPolicy);
   const threads = new Threads(ledger, deliveries, transcripts, platforms, directory);
   const groups = new Groups(ledger, deliveries, threads, platforms, directory);
-  const actions = new UserActions(ledger, deliveries, threads, platforms, directory);
-  const inlineQueries = new InlineQueries(ledger, deliveries, actions);
-  return { ledger, deliveries, threads, transcripts, groups, actions, inlineQueries, platforms, directory };
+  const speakers = new Speakers(ledger, deliveries, threads, directory);
+  const inlineQueries = new InlineQueries(ledger, deliveries, speakers);
+  return { ledger, deliveries, threads, transcripts, groups, speakers, inlineQueries, platforms, directory };
 }

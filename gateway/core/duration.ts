@@ -7,6 +7,14 @@ export function parseDuration(text: string): number | undefined {
   return duration > 0 ? duration : undefined;
 }
 
+const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 });
+
+/** In one unit, so that it can be read back. */
+export function durationText(durationMs: number): string {
+  const [unit, size] = UNITS.find(([, each]) => durationMs % each === 0)!;
+  return `${durationMs / size}${unit}`;
+}
+
 export const DURATION_HINT = 'Write a number and one unit, such as "90s", "15m", "8h" or "2d".';
 
 export const Duration = z.string().transform((text, context) => {

@@ -73,7 +73,9 @@ export class Groups {
     this.ledger.commit(
       { type: 'amend-thread', id: thread.id, fields: { group } },
       ...this.deliveries.enqueue(thread, [{ kind: 'membership', user, by, from, to }]),
-      ...(by === undefined ? [] : this.threads.note(thread, by, { kind: 'membership', member: user, to })),
+      ...(by === undefined
+        ? []
+        : this.threads.note(thread, { kind: 'membership', user: by, member: user, to })),
     );
     if (isPresent(from) !== isPresent(to)) this.announce(thread, isPresent(to) ? 'joined' : 'left', user, by);
   }

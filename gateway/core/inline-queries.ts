@@ -4,7 +4,7 @@ import type { Ledger } from './ledger.ts';
 import type { Message } from './message.ts';
 import type { Thread } from './model.ts';
 import type { Draft } from './threads.ts';
-import { newQueryId, type UserActions } from './user-actions.ts';
+import { newQueryId, type Speakers } from './speakers.ts';
 
 const KEPT_QUERIES = 1000;
 
@@ -30,13 +30,13 @@ export class InlineQueries {
   constructor(
     private readonly ledger: Ledger,
     private readonly deliveries: Deliveries,
-    private readonly actions: UserActions,
+    private readonly speakers: Speakers,
   ) {
     ledger.events.subscribe(({ type }) => type === 'erased' && this.open.clear());
   }
 
   ask(thread: Thread, user: string, query: string): string {
-    this.actions.requireMayWrite(thread, user, 'send_messages');
+    this.speakers.requireMayWrite(thread, user, 'send_messages');
     const id = newQueryId();
     const changes = this.deliveries.enqueue(thread, [{ kind: 'inline-query', user, id, query }]);
     if (changes.length === 0) {
@@ -63,7 +63,7 @@ export class InlineQueries {
     const result = open?.threadId === thread.id ? open.results?.find(({ id }) => id === resultId) : undefined;
     if (!open || !result) refuse('The query has no such result.', 'Ask again, and choose from its results.');
     const { user, query } = open;
-    const message = this.actions.say(thread, user, { ...result.draft, isViaBot: true });
+    const message = this.speakers.say(thread, user, { ...result.draft, isViaBot: true });
     this.ledger.commitAll(
       this.deliveries.enqueue(
         thread,

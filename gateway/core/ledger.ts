@@ -1,3 +1,4 @@
+import type { Place } from './acts.ts';
 import type { Change } from './changes.ts';
 import { refuse } from './errors.ts';
 import { Emitter, type CoreEvent } from './events.ts';
@@ -81,6 +82,11 @@ export class Ledger {
     this.alarms.add(check);
     check();
     return cancel;
+  }
+
+  place(): Place {
+    const { lastMessageId, lastMarkerId } = this.state;
+    return { timestamp: this.now(), afterMessageId: lastMessageId, afterMarkerId: lastMarkerId };
   }
 
   mark(happening: Happening): void {

@@ -161,18 +161,12 @@ export class Threads {
   }
 
   /** What keeps a note of a user's deed, to be committed with it. */
-  note({ id }: Thread, user: string, deed: Deed): Change[] {
+  note({ id }: Thread, deed: Deed): Change[] {
     const { state } = this.ledger;
     const newest = state.history(id).at(-1);
     const earlier = newest?.acts ?? [];
     if (!newest || earlier.length >= MAX_ACTS_PER_MESSAGE) return [];
-    const place = { afterMessageId: state.lastMessageId, afterMarkerId: state.lastMarkerId };
-    const act = {
-      ...JSON.parse(maskTokens(JSON.stringify(deed))),
-      user,
-      timestamp: this.ledger.now(),
-      ...place,
-    };
+    const act = { ...JSON.parse(maskTokens(JSON.stringify(deed))), ...this.ledger.place() };
     return [{ type: 'amend-message', id: newest.id, fields: { acts: [...earlier, act] } }];
   }
 

@@ -4,7 +4,7 @@ import type { GatewayEvent } from '../api/events.ts';
 import type { Config } from '../config/schema.ts';
 import { fail } from '../core/errors.ts';
 import type { Emitter } from '../core/events.ts';
-import { startGateway, type GatewayOptions } from '../gateway.ts';
+import { startGateway, type Gateway, type GatewayOptions } from '../gateway.ts';
 import { dataFolderOf, isAlive, readEndpoint, urlOf } from '../store/endpoint.ts';
 import { makeRunFolder } from './run-folders.ts';
 
@@ -17,6 +17,7 @@ export interface Throwaway {
   client: Client;
   /** Heard at once, in order. An event's message is the record's own, so it changes as the record does. */
   events: Emitter<GatewayEvent>;
+  inspect: Gateway['inspect'];
   /** Stops its bots. It may be called more than once. */
   close(): Promise<void>;
 }
@@ -47,7 +48,7 @@ export async function openThrowaway(options: ThrowawayOptions): Promise<Throwawa
   // A bot that was denied a file is not to blame for what it does next, so the run ends with no verdict.
   const client: Client = (operation, input) =>
     call(operation, input).finally(() => hasMissedFile && failPastMediaLimit());
-  return { address, client, events: gateway.events, close };
+  return { address, client, events: gateway.events, inspect: gateway.inspect, close };
 }
 
 function failPastMediaLimit(): never {

@@ -21,12 +21,14 @@ const KINDS = {
 };
 
 /** A project with one of the bots in test/fixtures/check, named shop. */
-export async function makeCheckedBot(kind, { env, users, ...settings } = {}) {
+export async function makeCheckedBot(kind, { env, users, isWatched, ...settings } = {}, files = {}) {
   const base = KINDS[kind](await freePort());
   const bot = { name: 'shop', memory: MEMORY, ...base, env: { ...base.env, ...env }, ...settings };
+  if (isWatched) bot.command &&= bot.command.replace('node', 'node --watch');
   const names = ['brain', 'grammy', 'baileys', 'cloud', 'handler'].map((name) => `${name}.mjs`);
   return makeProject({
     'threadlab.json': { users, bots: [bot] },
+    ...files,
     ...Object.fromEntries(names.map((name) => [name, fixture(`check/${name}`)])),
   });
 }

@@ -1,3 +1,4 @@
+import { ACTION_ROUTES } from '../../gateway/actions/index.ts';
 import { Config } from '../../gateway/config/schema.ts';
 import { createCore } from '../../gateway/core/core.ts';
 import { State } from '../../gateway/core/state.ts';
@@ -36,6 +37,12 @@ export function makeCore({ store = memoryStore(), transcripts = {}, hasHandler =
     clock,
     state: store.state,
     say: (thread, text) => core.threads.recordInbound(thread, { author: 'Ada', text }),
+    /** Does something to a message, as the control API's route of that name does. */
+    act: (operation, thread, user, message, input = {}) =>
+      void ACTION_ROUTES.find(({ name }) => name === operation).apply(
+        { id: thread.id, user, messageId: message.id, ...input },
+        { core },
+      ),
     answer: (thread, text) => core.threads.recordOutbound(thread, { author: 'shop', text }),
   };
 }

@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
 import { check, CHECK_TIMEOUT_MS, makeCheckedBot } from './check.ts';
 import { runCli } from './processes.ts';
-import { writeFiles } from './workspace.ts';
 
 /** One test for each [drill, verdict, reason, defect]. The defect has the drill's name unless it is given. */
 export function catchesDefects(kind, cases) {
   for (const [id, verdict, reason, defect = id] of cases) {
-    it(`${id} catches the defect "${defect}", and its scenario tells that bot from the sound one`, async () => {
+    it(`${id} catches the defect "${defect}", and its scenario tells that bot, under a watcher too, from the sound one`, async () => {
       const folder = await makeCheckedBot(kind, { env: { DEFECT: defect } });
       const run = await check(folder, '--only', id, '--save', 'found');
       const drill = run.drill(id);
@@ -15,11 +14,15 @@ export function catchesDefects(kind, cases) {
       assert.equal(run.code, verdict === 'fail' ? 1 : 0);
       assert.ok(drill.timeline.length > 0 && drill.cause && drill.cure);
 
+      const found = { 'found.chat.yaml': drill.scenario };
       const defective = await runCli(folder, 'test', 'found');
       assert.equal(defective.code, 1, drill.scenario + defective.stdout + defective.stderr);
-      const cured = await makeCheckedBot(kind);
-      writeFiles(cured, { 'found.chat.yaml': drill.scenario });
-      const sound = await runCli(cured, 'test');
+      const watched = await runCli(
+        await makeCheckedBot(kind, { env: { DEFECT: defect }, isWatched: true }, found),
+        'test',
+      );
+      assert.equal(watched.code, 1, drill.scenario + watched.stdout + watched.stderr);
+      const sound = await runCli(await makeCheckedBot(kind, {}, found), 'test');
       assert.equal(sound.code, 0, drill.scenario + sound.stdout + sound.stderr);
     }).timeout(CHECK_TIMEOUT_MS);
   }

@@ -1,4 +1,4 @@
-import type { Input } from '../../gateway/api/schemas.ts';
+import type { Input } from '../../gateway/api/operations.ts';
 import type { Group, Membership } from '../../gateway/core/group.ts';
 import { isAdmin, isPresent } from '../../gateway/core/membership.ts';
 import { setMember } from '../actions.ts';

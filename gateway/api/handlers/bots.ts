@@ -1,36 +1,39 @@
-import { isManaged } from '../../bots/supervisor.ts';
-import type { BotConfig } from '../../config/schema.ts';
+import { z } from 'zod';
+import { ByName, defineRoute, describeBot } from '../../actions/route.ts';
 import { maskAll } from '../../core/secrets.ts';
 import { readKeptTranscripts } from '../../library/reader/kept-transcripts.ts';
-import type { BotInfo } from '../schemas.ts';
-import type { Handlers, Services } from './services.ts';
+import { KeptTranscripts } from '../../library/reader/schema.ts';
+import { BotInfo } from '../schemas.ts';
 
-export function botHandlers({ core, workspace, supervisor, accessOf, transportOf, assetFolder }: Services) {
-  function describe(config: BotConfig): BotInfo {
-    const { name, platforms, probe } = config;
-    return {
-      name,
-      platforms,
-      probe,
-      managed: isManaged(config),
-      hasStore: Boolean(config.store),
-      hasHandler: config.handler !== undefined,
-      transports: Object.fromEntries(
-        platforms.map((platform) => [platform, transportOf(config, platform)]).filter(([, known]) => known),
-      ),
-      isDebugging: supervisor.bot(name).debug !== undefined,
-      ...supervisor.status(config),
-      queued: platforms.reduce((sum, platform) => sum + core.deliveries.size({ bot: name, platform }), 0),
-      ...accessOf(config),
-    };
-  }
-  const describeAfter = (name: string, done: Promise<void>) => done.then(() => describe(workspace.bot(name)));
-  return {
-    listBots: () => ({ bots: workspace.config.bots.map(describe) }),
-    getBotOutput: ({ name }) => ({ lines: supervisor.bot(workspace.bot(name).name).output }),
-    readBotStore: ({ name }) => readKeptTranscripts(workspace.bot(name), assetFolder).then(maskAll),
-    startBot: ({ name, debug }) => describeAfter(name, supervisor.start(name, debug)),
-    stopBot: ({ name, signal, debug }) => describeAfter(name, supervisor.stop(name, signal, debug)),
-    restartBot: ({ name, signal, debug }) => describeAfter(name, supervisor.restart(name, signal, debug)),
-  } satisfies Partial<Handlers>;
-}
+export const BOT_ROUTES = [
+  defineRoute({
+    name: 'listBots',
+    method: 'GET',
+    path: '/bots',
+    summary: 'The configured bots',
+    output: z.object({ bots: z.array(BotInfo) }),
+    apply: (_, services) => ({
+      bots: services.workspace.config.bots.map((bot) => describeBot(services, bot)),
+    }),
+  }),
+  defineRoute({
+    name: 'getBotOutput',
+    method: 'GET',
+    path: '/bots/:name/output',
+    summary: 'The last lines of a bot’s current or last run',
+    params: ByName,
+    output: z.object({ lines: z.array(z.string()) }),
+    apply: ({ name }, { supervisor, workspace }) => ({
+      lines: supervisor.bot(workspace.bot(name).name).output,
+    }),
+  }),
+  defineRoute({
+    name: 'readBotStore',
+    method: 'GET',
+    path: '/bots/:name/store',
+    summary: 'The transcripts that the bot itself keeps in its `store`',
+    params: ByName,
+    output: KeptTranscripts,
+    apply: ({ name }, { workspace, assetFolder }) => readKeptTranscripts(workspace.bot(name), assetFolder).then(maskAll),
+  }),
+];

@@ -1,23 +1,39 @@
+import { z } from 'zod';
+import { defineRoute } from '../../actions/route.ts';
 import { fail } from '../../core/errors.ts';
-import type { Handlers, Services } from './services.ts';
+import { Problem } from '../schemas.ts';
 
-export function gatewayHandlers({ core: { ledger, deliveries }, workspace }: Services) {
-  const clock = () => ({ now: ledger.now(), clockOffsetMs: ledger.state.clockOffsetMs });
-  return {
-    getGateway: () => ({ pid: process.pid, ...clock(), configProblem: workspace.problem }),
-    advanceClock({ by }) {
-      ledger.advanceClock(by);
-      // The core records a handler's backlog, however old.
-      for (const { name, platforms } of workspace.config.bots.filter(({ handler }) => !handler)) {
-        for (const platform of platforms) deliveries.expire({ bot: name, platform });
-      }
-      return clock();
-    },
-    readFile({ id }) {
+export const GATEWAY_ROUTES = [
+  defineRoute({
+    name: 'getGateway',
+    method: 'GET',
+    path: '/gateway',
+    summary: 'The gateway’s process, its clock, and any mistake in the config',
+    output: z.object({
+      pid: z.int(),
+      now: z.int(),
+      clockOffsetMs: z.int(),
+      configProblem: Problem.optional(),
+    }),
+    apply: (_, { core: { ledger }, workspace }) => ({
+      pid: process.pid,
+      now: ledger.now(),
+      clockOffsetMs: ledger.state.clockOffsetMs,
+      configProblem: workspace.problem,
+    }),
+  }),
+  defineRoute({
+    name: 'readFile',
+    method: 'GET',
+    path: '/files/:id',
+    summary: 'The bytes of a message’s media',
+    params: z.object({ id: z.string() }),
+    output: z.object({ base64: z.string() }),
+    apply({ id }, { core }) {
       const bytes =
-        ledger.store.readFile(id) ??
+        core.ledger.store.readFile(id) ??
         fail('unknown_file', 'There is no such file.', 'Use the id in a message’s media.');
       return { base64: Buffer.from(bytes).toString('base64') };
     },
-  } satisfies Partial<Handlers>;
-}
+  }),
+];

@@ -1,19 +1,29 @@
-import { clearThread } from '../../core/erasure.ts';
+import { z } from 'zod';
+import { Parties } from '../../actions/new-chat.ts';
+import { Acting, actorIn, ById, defineRoute, NumericId } from '../../actions/route.ts';
 import { fail, refuse } from '../../core/errors.ts';
-import { readHistory, readLater, type HistoryPage } from '../../core/history.ts';
+import { IsoDate, PageSize, readHistory, readLater } from '../../core/history.ts';
 import { involves } from '../../core/membership.ts';
+import { Message } from '../../core/message.ts';
+import { Marker, Thread } from '../../core/model.ts';
+import { rulesOf } from '../../core/platform.ts';
 import { maskAll, nameSecrets } from '../../core/secrets.ts';
-import type { Handlers, Services } from './services.ts';
+import { COMMAND_MENU } from '../../core/turns/commands.ts';
+import { ThreadInfo } from '../schemas.ts';
 
-export function threadHandlers({
-  core: { ledger, threads, actions },
-  workspace,
-  handlerBots,
-  onCrash,
-}: Services) {
-  const { state } = ledger;
-  return {
-    listThreads(filter) {
+const Limit = z.coerce.number<number>().pipe(PageSize).default(30);
+
+export const THREAD_ROUTES = [
+  defineRoute({
+    name: 'listThreads',
+    method: 'GET',
+    path: '/threads',
+    summary:
+      'Groups, and the threads that hold a message, most recently used first. `user` also finds their groups',
+    input: Parties.partial(),
+    output: z.object({ threads: z.array(ThreadInfo) }),
+    apply(filter, { core }) {
+      const { state } = core.ledger;
       const listed = [...state.threads.values()].flatMap((thread) => {
         const history = state.history(thread.id);
         const lastMessage = history.at(-1);
@@ -28,37 +38,68 @@ export function threadHandlers({
       });
       return { threads: listed.toSorted((a, b) => (b.lastMessage?.id ?? 0) - (a.lastMessage?.id ?? 0)) };
     },
-    mintThread({ bot, platform, user }) {
-      return { threadId: threads.mint(workspace.inbox(bot, platform), workspace.user(user).key).id };
-    },
-    openThread({ bot, platform, user, preferredId }) {
-      const inbox = workspace.inbox(bot, platform);
-      return { threadId: threads.present(inbox, workspace.user(user).key, preferredId).id };
-    },
-    checkThread({ id }) {
+  }),
+  defineRoute({
+    name: 'checkThread',
+    method: 'GET',
+    path: '/threads/:id',
+    summary: 'Whether a thread holds a message',
+    params: ById,
+    output: z.object({ known: z.boolean() }),
+    apply({ id }, { core, onCrash }) {
       try {
-        return { known: threads.isKnown(id) };
+        return { known: core.threads.isKnown(id) };
       } catch (error) {
         // Never `known: false`, on which a client would drop the conversation.
         onCrash(error);
         return fail('check_failed', 'The thread could not be checked.', 'Keep it, and try again.');
       }
     },
-    readMessages({ id, limit, before, offset_id: offsetId, after_id: afterId, q: text, masked }) {
-      const thread = threads.get(id);
-      const shown = (page: HistoryPage) =>
-        masked ? maskAll({ ...page, thread }, nameSecrets) : { ...page, thread };
-      if (afterId !== undefined) {
-        if ((before ?? offsetId ?? text) !== undefined)
-          refuse(
-            'after_id reads forwards, and before, offset_id and q read backwards.',
-            'Give it with limit alone.',
-          );
-        return shown(readLater(state, thread, afterId, limit));
-      }
-      return shown(readHistory(state, thread, { limit, before, offsetId, text }));
+  }),
+  defineRoute({
+    name: 'readMessages',
+    method: 'GET',
+    path: '/threads/:id/messages',
+    summary: 'The newest messages that match and are older than the cursor, oldest first',
+    params: ById,
+    input: z.strictObject({
+      limit: Limit,
+      before: IsoDate.optional(),
+      offset_id: NumericId.min(1).optional(),
+      after_id: NumericId.min(0)
+        .optional()
+        .describe(
+          'Reads forwards: the oldest messages that are newer than this one. `hasMore` then means newer ones.',
+        ),
+      q: z.string().optional(),
+      masked: z.union([z.boolean(), z.stringbool()]).optional().describe('For saving: the bot’s secrets give way to the names of their variables.'),
+    }),
+    output: z.object({
+      messages: z.array(Message),
+      markers: z.array(Marker),
+      hasMore: z.boolean(),
+      thread: Thread,
+    }),
+    apply({ id, limit, before, offset_id: offsetId, after_id: afterId, q: text, masked }, { core }) {
+      const [{ state }, thread] = [core.ledger, core.threads.get(id)];
+      if (afterId !== undefined && (before ?? offsetId ?? text) !== undefined)
+        refuse('after_id reads forwards, and before, offset_id and q read backwards.', 'Give it with limit alone.');
+      const page =
+        afterId === undefined
+          ? readHistory(state, thread, { limit, before, offsetId, text })
+          : readLater(state, thread, afterId, limit);
+      return masked ? maskAll({ ...page, thread }, nameSecrets) : { ...page, thread };
     },
-    searchMessages({ q: text, limit }) {
+  }),
+  defineRoute({
+    name: 'searchMessages',
+    method: 'GET',
+    path: '/messages',
+    summary: 'Searches all history. Newest first',
+    input: z.strictObject({ q: z.string().min(1, 'is empty'), limit: Limit }),
+    output: z.object({ hits: z.array(z.object({ message: Message, thread: Thread })), hasMore: z.boolean() }),
+    apply({ q: text, limit }, { core }) {
+      const { state } = core.ledger;
       const hits = [...state.threads.values()]
         .flatMap((thread) =>
           readHistory(state, thread, { text, limit: limit + 1 }).messages.map((message) => ({
@@ -69,14 +110,28 @@ export function threadHandlers({
         .toSorted((a, b) => b.message.id - a.message.id);
       return { hits: hits.slice(0, limit), hasMore: hits.length > limit };
     },
-    resetThread({ id, keepHistory }) {
-      const thread = threads.get(id);
-      const text = workspace.resetCommandOf(thread.bot);
-      if (text !== undefined) actions.requireMayWrite(thread, thread.user, 'send_messages');
-      if (!keepHistory) clearThread(ledger, thread);
-      threads.reset(thread, text !== undefined || workspace.findBot(thread.bot)?.handler !== undefined);
-      if (text !== undefined) actions.say(thread, thread.user, { text });
+  }),
+  defineRoute({
+    name: 'listCommands',
+    method: 'GET',
+    path: '/threads/:id/commands',
+    summary: 'The command menu that the user sees',
+    params: ById,
+    input: Acting,
+    output: z.object({ commands: z.array(z.object({ command: z.string(), description: z.string() })) }),
+    apply(input, { core }) {
+      const { thread, user } = actorIn(core, input);
+      if (core.directory.hasHandler(thread.bot)) return { commands: COMMAND_MENU };
+      return { commands: rulesOf(core.platforms, thread.platform).commandMenu?.(thread, user) ?? [] };
     },
-    stopTurn: ({ id }) => ({ stopped: handlerBots.stopTurn(threads.get(id)) }),
-  } satisfies Partial<Handlers>;
-}
+  }),
+  defineRoute({
+    name: 'stopTurn',
+    method: 'POST',
+    path: '/threads/:id/stop',
+    summary: 'Ends a handler’s turn, silently',
+    params: ById,
+    output: z.object({ stopped: z.boolean() }),
+    apply: ({ id }, { core, handlerBots }) => ({ stopped: handlerBots.stopTurn(core.threads.get(id)) }),
+  }),
+];

@@ -131,9 +131,11 @@ function trackRequests(gatewayHosts: string[]): void {
 function trackQueries(gatewayPorts: number[]): void {
   net.Socket.prototype.write = new Proxy(net.Socket.prototype.write, {
     apply(original, socket: net.Socket & { server?: unknown }, args) {
-      const { readable, server, bytesRead, connecting } = socket;
-      if (readable && !server && !connecting && !gatewayPorts.includes(socket.remotePort ?? 0)) {
-        const name = `an answer from port ${socket.remotePort ?? 'unknown'}`;
+      const { readable, server, bytesRead, remotePort } = socket;
+      // A launcher such as tsx is written to over a path, and never answers.
+      const isAsking = remotePort ? !gatewayPorts.includes(remotePort) : bytesRead > 0;
+      if (readable && !server && isAsking) {
+        const name = `an answer from ${remotePort ? `port ${remotePort}` : 'a local socket'}`;
         track(socket, { kind: 'wait', name, isOver: () => socket.destroyed || socket.bytesRead > bytesRead });
       }
       return Reflect.apply(original, socket, args);

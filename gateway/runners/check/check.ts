@@ -1,18 +1,24 @@
+import prettyMs from 'pretty-ms';
 import type { DrillId } from '../../config/drill-ids.ts';
 import type { BotConfig, Config } from '../../config/schema.ts';
 import { fail, ThreadlabError, type Problem } from '../../core/errors.ts';
 import type { Platform } from '../../core/model.ts';
-import { openThrowaway, type ThrowawayOptions } from '../../driver/throwaway.ts';
+import { Driver } from '../../driver/driver.ts';
+import type { ThrowawayOptions } from '../../driver/throwaway.ts';
 import { plainProbe } from './answers.ts';
-import { Cast } from './cast.ts';
+import { Testers } from './testers.ts';
 import { BotFloods, runControl } from './control.ts';
+import { SHOWN_LENGTH } from './drill.ts';
 import { DRILLS } from './drills/index.ts';
-import { findingOf, type BotReference } from './finding.ts';
-import { Habits } from './habits.ts';
+import { adviceFor, findingOf, type BotReference } from './finding.ts';
 import { BotDeaf, BotExited, type Outcome } from './outcome.ts';
 import type { CheckEvent, DrillResult, Subject } from './report.ts';
-import { attemptDrill, clearStage, type Attempt } from './run-drill.ts';
-import { Stage } from './stage.ts';
+import { attemptDrill, clearBot, type Attempt } from './run-drill.ts';
+import { Session, type Log } from './session.ts';
+
+/** As a multiple of the time that a first answer may take. */
+const LONGEST_CHECK = 60;
+const DAY_MS = 24 * 3_600_000;
 
 export interface CheckOptions extends Omit<ThrowawayOptions, 'config'> {
   config: Config;
@@ -29,19 +35,23 @@ export interface CheckOptions extends Omit<ThrowawayOptions, 'config'> {
 
 /** Takes one bot through the drills on one platform. A drill's later result replaces its earlier one. */
 export async function checkBot(options: CheckOptions): Promise<void> {
-  const { bot, platform, signal, debug, report } = options;
-  const cast = new Cast(options.config, bot, platform);
-  const gateway = await openThrowaway({
+  const { bot, platform, signal, report } = options;
+  const testers = new Testers(options.config, bot, platform);
+  const [overtime, limitMs] = [new AbortController(), LONGEST_CHECK * options.timeoutMs];
+  const driver = await Driver.open({
     ...options,
-    config: { ...options.config, users: cast.users, bots: [bot] },
+    config: { ...options.config, users: testers.users, bots: [bot] },
+    folder: options.workspaceFolder,
+    longestAnswerMs: options.timeoutMs,
+    timeline: { by: 'userName', maxTextLength: SHOWN_LENGTH },
+    signal: AbortSignal.any([signal, overtime.signal]),
   });
+  const timer = setTimeout(() => overtime.abort(tookTooLong(bot.name, limitMs)), Math.min(limitMs, DAY_MS));
   // A start or a graceful stop that is under way would make Ctrl-C wait.
-  const kill = () => gateway.client('stopBot', { name: bot.name, signal: 'SIGKILL' }).catch(() => {});
+  const kill = () => driver.client('stopBot', { name: bot.name, signal: 'SIGKILL' }).catch(() => {});
   signal.addEventListener('abort', kill);
-  const habits = new Habits(options.timeoutMs, debug !== undefined);
-  const stage = new Stage({ gateway, bot, platform, cast, habits, signal, debug });
   try {
-    await new Check(stage, options).run();
+    await new Check(new Session(driver, testers), options).run();
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof ThreadlabError)) throw error;
@@ -53,9 +63,19 @@ export async function checkBot(options: CheckOptions): Promise<void> {
     });
   } finally {
     signal.removeEventListener('abort', kill);
-    await gateway.close();
+    clearTimeout(timer);
+    for (const [reason, { method }] of driver.notSimulated)
+      report({ type: 'not-simulated', bot: bot.name, platform, method, reason });
+    await driver.close();
   }
 }
+
+const tookTooLong = (bot: string, limitMs: number) =>
+  new ThreadlabError({
+    code: 'bot_failed',
+    message: `The check of ${bot} was stopped after ${prettyMs(limitMs, { verbose: true })}, with drills left to run.`,
+    fix: 'Run fewer with --only, or raise --timeout.',
+  });
 
 /** A bot that is given by its command has no config to set anything in. */
 function fitted(problem: Problem, reference: BotReference): Problem {
@@ -68,21 +88,21 @@ class Check {
   private readonly subject: Subject;
 
   constructor(
-    private readonly stage: Stage,
+    private readonly session: Session,
     private readonly options: CheckOptions,
   ) {
-    this.subject = { bot: stage.bot.name, platform: stage.platform };
+    this.subject = { bot: session.bot.name, platform: session.platform.id };
   }
 
   async run(): Promise<void> {
-    const { stage, subject } = this;
+    const { session, subject } = this;
     const { only, report } = this.options;
     // Silence is watched in the other drills, so it needs them all.
     const ids = (Object.keys(DRILLS) as DrillId[]).filter(
       (id) => only.includes(id) || only.includes('silence'),
     );
     report({ type: 'control-started', ...subject });
-    if (stage.cast.size === 0)
+    if (session.testers.size === 0)
       fail(
         'config_invalid',
         `"allow" lets none of the config’s users talk to ${subject.bot}.`,
@@ -92,7 +112,7 @@ class Check {
       report({
         type: 'control-passed',
         ...subject,
-        summary: await runControl(stage, () => clearStage(stage)),
+        summary: await runControl(session, () => clearBot(session)),
       });
     } catch (error) {
       if (!(error instanceof BotFloods)) throw error;
@@ -102,61 +122,62 @@ class Check {
   }
 
   private async runDrills(ids: DrillId[]): Promise<void> {
-    const { stage } = this;
+    const { session } = this;
+    const { monitor } = session.driver;
     /** The last drill, if the bot met a refusal in it and may yet die of that. */
-    let suspect: { id: DrillId; scene: Stage['scene'] } | undefined;
+    let suspect: { id: DrillId; log: Log } | undefined;
     let needsReset = false;
     for (const [index, id] of ids.entries()) {
       const obstacle = needsReset ? await this.reset() : undefined;
       if (obstacle) return this.skipAll(ids.slice(index), obstacle);
       if (this.options.only.includes(id)) this.options.report({ type: 'drill-started', ...this.subject, id });
-      const [startedAt, { refusals }] = [Date.now(), stage.watch];
-      let attempt = await attemptDrill(stage, DRILLS[id]);
-      if (attempt.hasExited && suspect && stage.watch.refusals === refusals)
+      const [startedAt, { refusals }] = [Date.now(), monitor];
+      let attempt = await attemptDrill(session, DRILLS[id]);
+      if (attempt.hasExited && suspect && monitor.refusals === refusals)
         attempt = await this.placeBlame(id, attempt, suspect);
       else if (attempt.mayBeChance && id !== 'silence') attempt = await this.repeat(id, attempt);
       // What is only a warning here must not come back as a failure of silence.
-      if (attempt.verdict === 'warn' || stage.bot.expect[id] === 'accepted') stage.excuseScene();
+      if (attempt.verdict === 'warn' || session.bot.expect[id] === 'accepted') session.excuseAll();
       await this.conclude(id, attempt, startedAt);
       ({ needsReset } = attempt);
       if (needsReset || attempt.verdict !== 'skipped')
-        suspect = !needsReset && stage.watch.refusals > refusals ? { id, scene: stage.scene } : undefined;
+        suspect = !needsReset && monitor.refusals > refusals ? { id, log: session.log } : undefined;
     }
     return undefined;
   }
 
   /** The second attempt stands, unless the bot cannot be brought back for one. */
   private async repeat(id: DrillId, first: Attempt): Promise<Attempt> {
-    const { stage } = this;
-    const { scene } = stage;
-    if (!(await this.reset())) return attemptDrill(stage, DRILLS[id]);
-    stage.scene = scene;
+    const { session } = this;
+    const { log } = session;
+    if (!(await this.reset())) return attemptDrill(session, DRILLS[id]);
+    session.log = log;
     return first;
   }
 
   /** Repeats a drill in which the bot exited. If it now survives, the exit was a late effect of the one before. */
-  private async placeBlame(id: DrillId, first: Attempt, suspect: { id: DrillId; scene: Stage['scene'] }) {
-    const { stage } = this;
+  private async placeBlame(id: DrillId, first: Attempt, suspect: { id: DrillId; log: Log }) {
+    const { session } = this;
     const second = await this.repeat(id, first);
     if (second.hasExited) return second;
-    const { scene } = stage;
-    stage.scene = suspect.scene;
+    const { log } = session;
+    session.log = suspect.log;
     const verdict = DRILLS[suspect.id].exitIsWarning ? 'warn' : 'fail';
     const reason = 'The bot exited a moment after this drill, so nobody got answers.';
     await this.conclude(suspect.id, { ...first, verdict, reason }, Date.now());
-    stage.scene = scene;
+    session.log = log;
     return second;
   }
 
   /** Gives the reason if the bot cannot be brought back. */
   private async reset(): Promise<string | undefined> {
-    const { stage } = this;
-    await clearStage(stage);
-    await stage.newScene();
+    const { session } = this;
+    await clearBot(session);
+    await session.newLog();
     try {
-      await stage.start();
+      await session.perform({ do: 'start' });
       // What brought it down may be waiting in a queue of its own.
-      await plainProbe(stage);
+      await plainProbe(session);
       return undefined;
     } catch (error) {
       this.options.signal.throwIfAborted();
@@ -168,11 +189,11 @@ class Check {
   }
 
   private async onFlood(ids: DrillId[], { outcome }: BotFloods): Promise<void> {
-    const { stage } = this;
-    await stage.client('stopBot', { name: stage.bot.name, signal: 'SIGKILL' });
+    const { session } = this;
+    await clearBot(session);
     if (!this.options.only.includes('self-echo'))
-      fail('bot_failed', outcome.reason, DRILLS['self-echo'].advice(stage).cure);
-    await this.conclude('self-echo', outcome, stage.scene.startedAt);
+      fail('bot_failed', outcome.reason, adviceFor(session, 'self-echo').cure);
+    await this.conclude('self-echo', outcome, session.log.startedAt);
     await this.skipAll(
       ids.filter((id) => id !== 'self-echo'),
       'The bot never stops sending: see self-echo.',
@@ -184,7 +205,7 @@ class Check {
   }
 
   private async conclude(id: DrillId, outcome: Outcome, startedAt: number): Promise<void> {
-    const { stage, options } = this;
+    const { session, options } = this;
     options.signal.throwIfAborted();
     if (!options.only.includes(id)) return;
     const result: DrillResult = {
@@ -195,9 +216,9 @@ class Check {
       durationMs: Date.now() - startedAt,
     };
     if (outcome.verdict === 'fail' || outcome.verdict === 'warn') {
-      const expected = stage.bot.expect[id];
+      const expected = session.bot.expect[id];
       if (expected) result.verdict = expected === 'required' ? 'fail' : 'warn';
-      result.finding = await findingOf(stage, id, outcome, options.reference);
+      result.finding = await findingOf(session, id, outcome, options.reference);
     }
     options.report({ type: 'drill-ended', result });
   }

@@ -2,12 +2,13 @@ import prettyMs from 'pretty-ms';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { ThreadlabError } from '../../core/errors.ts';
 import { countOf } from '../../core/wording.ts';
-import { requireAnswer, settle } from './answers.ts';
-import { quoted } from './drill.ts';
+import { requireAnswer } from './answers.ts';
+import { quote } from './drill.ts';
 import { floodOutcome, floods } from './drills/self-echo.ts';
-import type { Chat, Exchange } from './exchange.ts';
+import type { Chat } from '../../driver/chat-log.ts';
+import type { Exchange } from '../../driver/exchange.ts';
 import { BotDeaf, BotExited, type Outcome } from './outcome.ts';
-import type { Stage } from './stage.ts';
+import type { Session } from './session.ts';
 
 const DEFAULT_PROBES = ['/start', 'hello'];
 /** After this the next default probe is tried as well, while the first may still be answered. */
@@ -25,35 +26,38 @@ export class BotFloods extends Error {
 
 const isRealAnswer = ({ replies }: Exchange) => replies.some(({ message }) => !message.isNotice);
 
-async function findProbe(stage: Stage, firstChat: Chat): Promise<Exchange> {
-  const { watch, habits, cast, bot } = stage;
+async function findProbe(session: Session, firstChat: Chat): Promise<Exchange> {
+  const { pace, testers, bot } = session;
   const texts = bot.probe === undefined ? DEFAULT_PROBES : [bot.probe];
   const tried: Exchange[] = [];
   for (const [seat, text] of texts.entries()) {
     // In a single chat, an answer could be to either.
-    const canOverlap = seat + 1 < texts.length && cast.size > 1;
-    const probe = await stage.say(seat === 0 ? firstChat : await stage.chat(cast.size > 1 ? seat : 0), text);
+    const canOverlap = seat + 1 < texts.length && testers.size > 1;
+    const probe = await session.say(
+      seat === 0 ? firstChat : await session.chat(testers.size > 1 ? seat : 0),
+      text,
+    );
     tried.push(probe);
     const isDecided = () => tried.some(isRealAnswer) || tried.every(({ isAnswered }) => isAnswered);
-    await watch.until(isDecided, canOverlap ? NEXT_PROBE_AFTER_MS : habits.timeoutMs);
+    await session.until(isDecided, canOverlap ? NEXT_PROBE_AFTER_MS : pace.timeoutMs);
     const found = tried.find(isRealAnswer);
     if (!found) continue;
-    for (const other of tried) other.isExcused = other !== found;
+    for (const other of tried) if (other !== found) session.excused.add(other);
     return found;
   }
   const refusal = tried.flatMap(({ refusals }) => refusals)[0];
   const what = tried.some(({ isAnswered }) => isAnswered)
     ? 'failed on'
-    : `did not answer, in ${prettyMs(habits.timeoutMs, { verbose: true })},`;
+    : `did not answer, in ${prettyMs(pace.timeoutMs, { verbose: true })},`;
   return refuseToJudge(
-    stage,
-    `${bot.name} ${what} ${texts.map((text) => quoted(text)).join(' or ')}.` +
+    session,
+    `${bot.name} ${what} ${texts.map((text) => quote(text)).join(' or ')}.` +
       (refusal ? ` Its ${refusal.method} was refused: ${refusal.reason}.` : ''),
   );
 }
 
-async function refuseToJudge({ client, bot }: Stage, message: string): Promise<never> {
-  const { lines } = await client('getBotOutput', { name: bot.name });
+async function refuseToJudge({ driver, bot }: Session, message: string): Promise<never> {
+  const { lines } = await driver.client('getBotOutput', { name: bot.name });
   throw new ThreadlabError({
     code: 'bot_failed',
     message,
@@ -64,56 +68,57 @@ async function refuseToJudge({ client, bot }: Stage, message: string): Promise<n
   });
 }
 
-async function learnHabits(stage: Stage): Promise<void> {
-  const { watch, habits, cast } = stage;
-  await stage.newScene();
-  const firstChat = await stage.chat();
-  await stage.start();
+async function learnHabits(session: Session): Promise<void> {
+  const { pace, testers } = session;
+  await session.newLog();
+  const firstChat = await session.chat();
+  await session.perform({ do: 'start' });
   // A bot may greet its owner on start.
-  if (cast.isListed) await watch.until(() => false, FIRST_QUIET_MS);
-  const first = await findProbe(stage, firstChat);
-  stage.probeText = first.text;
-  habits.samples.splice(0, Infinity, first);
-  if (await floods(stage, first, FIRST_QUIET_MS + habits.slowestMs)) throw new BotFloods(floodOutcome(first));
-  await settle(stage);
+  if (testers.isListed) await session.until(() => false, FIRST_QUIET_MS);
+  const first = await findProbe(session, firstChat);
+  session.probeText = first.text;
+  pace.samples.splice(0, Infinity, first);
+  if (await floods(session, first, FIRST_QUIET_MS + pace.slowestMs)) throw new BotFloods(floodOutcome(first));
+  await session.finished();
 
-  const second = await stage.probe(await stage.chat());
-  await requireAnswer(stage, second);
-  habits.samples.push(second);
-  if (cast.isListed) return;
-  const again = await stage.probe(first.chat);
-  if (await watch.until(() => again.isAnswered, habits.patienceMs)) await requireAnswer(stage, again);
-  habits.samples.push(again);
+  const second = await session.probe(await session.chat());
+  await requireAnswer(session, second);
+  pace.learn(second);
+  if (testers.isListed) return;
+  const again = await session.probe(first.chat);
+  if (await session.until(() => again.isAnswered, pace.patienceMs)) await requireAnswer(session, again);
+  pace.learn(again);
 }
 
-/** Meta reports on every reply, so a bot that cannot bear that fails any control but one without it. */
-async function findStatusTrouble(stage: Stage): Promise<Stage['statusTrouble']> {
+/** The platform reports on every reply, so a bot that cannot bear that fails any control but one without it. */
+async function findStatusTrouble(session: Session): Promise<Session['statusTrouble']> {
   try {
-    await learnHabits(stage);
+    await learnHabits(session);
   } catch (error) {
-    const wasAnswered = [...stage.exchanges.keys()].some(isRealAnswer);
+    const wasAnswered = session.exchanges.some(isRealAnswer);
     if (error instanceof BotFloods) return 'floods';
     if (error instanceof BotExited && wasAnswered) return 'exits';
-    if (!stage.watch.hasRefusedStatus) throw error;
+    if (!session.hasRefusedStatus) throw error;
   }
-  return stage.watch.hasRefusedStatus ? 'refuses' : undefined;
+  return session.hasRefusedStatus ? 'refuses' : undefined;
 }
 
 /** Starts the bot and learns how it answers. Gives a summary, or rejects if the bot cannot be judged. */
-export async function runControl(stage: Stage, reset: () => Promise<void>): Promise<string> {
-  const { habits, platform, bot } = stage;
+export async function runControl(session: Session, reset: () => Promise<void>): Promise<string> {
+  const { pace, platform, bot } = session;
+  const hasStatuses = platform.capabilities.echo === 'statuses';
   try {
-    if (platform === 'whatsapp-cloud') stage.statusTrouble = await findStatusTrouble(stage);
-    if (stage.statusTrouble) await reset();
-    if (platform !== 'whatsapp-cloud' || stage.statusTrouble) await learnHabits(stage);
+    if (hasStatuses) session.statusTrouble = await findStatusTrouble(session);
+    if (session.statusTrouble) await reset();
+    if (!hasStatuses || session.statusTrouble) await learnHabits(session);
   } catch (error) {
     if (error instanceof BotExited) throw new ThreadlabError(error.problem);
     if (!(error instanceof BotDeaf)) throw error;
     await refuseToJudge(
-      stage,
-      `${bot.name} answered ${quoted(stage.probeText)} once, and not a second time.`,
+      session,
+      `${bot.name} answered ${quote(session.probeText)} once, and not a second time.`,
     );
   }
-  const parts = countOf(habits.parts(false).most, 'message');
-  return `${quoted(stage.probeText)} is answered with ${parts} in ${prettyMs(Math.max(1, habits.slowestMs))}.`;
+  const parts = countOf(pace.parts(false).most, 'message');
+  return `${quote(session.probeText)} is answered with ${parts} in ${prettyMs(Math.max(1, pace.slowestMs))}.`;
 }

@@ -1,17 +1,22 @@
-import { shortened } from '../../core/wording.ts';
-import type { Advice } from './report.ts';
-import type { Stage } from './stage.ts';
+import { quote as quoteUpTo } from '../../driver/wording.ts';
+import type { Advice } from '../../platforms/definition.ts';
+import type { Session } from './session.ts';
 
 export interface Drill {
   /** Gives what went well. Any other verdict is thrown: see outcome.ts. */
-  run(stage: Stage): Promise<string>;
-  /** The likely cause of a finding, and its cure. */
-  advice(stage: Stage): Advice;
+  run(session: Session): Promise<string>;
+  /** It holds for any platform. A platform's own takes its place. */
+  advice: Advice;
   /** By default an exit fails the drill. */
   exitIsWarning?: boolean;
   /** After an exit, the bot is started again to see whether the same update kills it again. */
   looksForCrashLoop?: boolean;
 }
 
-/** Text from a user or a bot, on one line of a report. */
-export const quoted = (text: string, maxLength = 60) => JSON.stringify(shortened(text, maxLength));
+/** It may hit nothing: a bot that polls takes its updates when it likes. */
+export const HOLD_DELIVERIES = { kind: 'hold', method: 'deliver', optional: true } as const;
+
+/** How much of a user's or a bot's text a report shows. */
+export const SHOWN_LENGTH = 60;
+
+export const quote = (text: string, maxLength = SHOWN_LENGTH) => quoteUpTo(text, maxLength);

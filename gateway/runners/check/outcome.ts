@@ -1,6 +1,7 @@
 import type { Problem } from '../../core/errors.ts';
-import type { Step } from '../scenarios/steps.ts';
-import type { Advice, Verdict } from './report.ts';
+import type { Step } from '../../actions/index.ts';
+import type { Advice } from '../../platforms/definition.ts';
+import type { Verdict } from './report.ts';
 
 export interface Outcome {
   verdict: Verdict;
@@ -42,7 +43,7 @@ export function warn(reason: string, expectation?: Step): never {
   throw new Judged({ verdict: 'warn', reason, expectation });
 }
 
-export function condemn(
+export function fail(
   reason: string,
   expectation?: Step,
   more?: Pick<Outcome, 'advice' | 'mayBeChance'>,

@@ -1,55 +1,56 @@
-import type { Step } from '../scenarios/steps.ts';
-import { requireAnswer, settle } from './answers.ts';
-import { BYSTANDER } from './cast.ts';
-import type { Exchange } from './exchange.ts';
-import type { Times } from './habits.ts';
-import type { Stage } from './stage.ts';
+import type { Step } from '../../actions/index.ts';
+import { requireAnswer } from './answers.ts';
+import type { Exchange } from '../../driver/exchange.ts';
+import type { Times } from '../../driver/pace.ts';
+import type { Session } from './session.ts';
 
 const SECOND_LOOK_PROBES = 6;
 
 /** Before a bot is blamed for too many messages, makes sure that it does not send as many unprovoked. */
-async function takeSecondLook(stage: Stage): Promise<void> {
-  const { cast, habits, scene } = stage;
-  scene.close();
+async function takeSecondLook(session: Session): Promise<void> {
+  const { pace } = session;
   for (let count = 0; count < SECOND_LOOK_PROBES; count++) {
-    const person = cast.take(0, BYSTANDER);
-    if (!person) break;
-    const probe = await stage.probe(await stage.offstageChat(person));
-    await requireAnswer(stage, probe);
-    habits.samples.push(probe);
+    const chat = await session.spareChat(0);
+    if (!chat) break;
+    const probe = await session.probe(chat);
+    await requireAnswer(session, probe);
+    pace.learn(probe);
   }
-  await settle(stage, habits.patienceMs);
+  await session.finished(pace.patienceMs);
 }
 
 /** `cure` undoes whatever would double the answers of the second look too. */
-export async function timesAnswered(
-  stage: Stage,
-  probe: Exchange,
-  cure?: () => Promise<void>,
-): Promise<Times> {
-  const { habits } = stage;
-  await settle(stage, habits.lullMs);
-  if (probe.replies.length <= habits.parts(probe.isReturning).most) return habits.timesAnswered(probe);
-  await cure?.();
-  await takeSecondLook(stage);
-  return habits.timesAnswered(probe);
+export async function timesAnswered(session: Session, probe: Exchange, cure?: Step): Promise<Times> {
+  const { pace } = session;
+  await session.finished(pace.lullMs);
+  if (probe.replies.length <= pace.parts(probe.isReturning).most) return pace.timesAnswered(probe);
+  const endLog = session.bookmark();
+  if (cure) await session.perform(cure);
+  await takeSecondLook(session);
+  const times = pace.timesAnswered(probe);
+  if (times === 'twice') endLog();
+  return times;
 }
 
 /** For a probe that had `earlier` replies, and seemed finished, when something was done to the bot. */
-export async function timesAnsweredSince(stage: Stage, probe: Exchange, earlier: number): Promise<Times> {
-  await settle(stage, stage.habits.lullMs);
+export async function timesAnsweredSince(session: Session, probe: Exchange, earlier: number): Promise<Times> {
+  await session.finished(session.pace.lullMs);
   const [last, next] = [probe.replies[earlier - 1], probe.replies[earlier]];
   if (!last || !next) return 'once';
-  await takeSecondLook(stage);
-  const times = stage.habits.timesAnswered(probe);
+  const endLog = session.bookmark();
+  await takeSecondLook(session);
+  const times = session.pace.timesAnswered(probe);
   // Counts cannot tell, but no answer has a pause that long in it.
-  return times === 'unclear' && next.at - last.at > 300 + 3 * stage.habits.gapMs ? 'twice' : times;
+  if (times === 'once' || (times === 'unclear' && next.at - last.at <= 300 + 3 * session.pace.gapMs))
+    return times;
+  endLog();
+  return 'twice';
 }
 
-export const answeredOnce = ({ habits }: Stage, { chat, isReturning }: Exchange): Step => ({
+export const answeredOnce = ({ pace }: Session, { chat, isReturning }: Exchange): Step => ({
   do: 'expect',
-  as: chat.person.key,
-  atMost: habits.parts(isReturning).most,
+  as: chat.user,
+  atMost: pace.parts(isReturning).most,
 });
 
 export const UNCLEAR = 'The bot’s answers vary too much in length to tell one from two.';

@@ -2,27 +2,15 @@ import type { DrillId } from '../../config/drill-ids.ts';
 import type { Problem } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import type { Marker, Platform, Thread } from '../../core/model.ts';
+import type { Moment } from '../../driver/event-log.ts';
+import type { Advice } from '../../platforms/definition.ts';
 
 export type Verdict = 'pass' | 'warn' | 'fail' | 'skipped';
-
-/** One line of the proof. */
-export interface Moment {
-  /** Since the drill began. */
-  atMs: number;
-  /** A user's name, the bot's, or "Threadlab". */
-  who: string;
-  what: string;
-}
 
 export interface Conversation {
   thread: Thread;
   messages: Message[];
   markers: Marker[];
-}
-
-export interface Advice {
-  cause: string;
-  cure: string;
 }
 
 /** What comes with a `warn` or a `fail`. */
@@ -54,5 +42,7 @@ export type CheckEvent =
   | ({ type: 'control-started' } & Subject)
   | ({ type: 'control-passed'; summary: string } & Subject)
   | ({ type: 'not-judged'; problem: Problem } & Subject)
+  /** The bot made a call that the simulator does not have, and got 501. */
+  | ({ type: 'not-simulated'; method: string; reason: string } & Subject)
   | ({ type: 'drill-started'; id: DrillId } & Subject)
   | { type: 'drill-ended'; result: DrillResult };

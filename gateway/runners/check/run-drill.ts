@@ -1,11 +1,8 @@
 import prettyMs from 'pretty-ms';
-import { catchUp, plainProbe, settle } from './answers.ts';
+import { catchUp, plainProbe } from './answers.ts';
 import type { Drill } from './drill.ts';
 import { BotDeaf, BotExited, Judged, type Outcome } from './outcome.ts';
-import type { Stage } from './stage.ts';
-
-/** Longer than any platform keeps an update. */
-const PURGE_AFTER = '31d';
+import type { Session } from './session.ts';
 
 export interface Attempt extends Outcome {
   hasExited: boolean;
@@ -14,87 +11,88 @@ export interface Attempt extends Outcome {
 }
 
 /** Kills the bot and empties its queue, so that no drill inherits another's trouble. */
-export async function clearStage({ client, bot, watch, habits, exchanges }: Stage): Promise<void> {
-  for (const exchange of exchanges.keys())
-    if (exchange.isSwallowed && Date.now() - exchange.sentAt < habits.patienceMs) exchange.isExcused = true;
-  await client('stopBot', { name: bot.name, signal: 'SIGKILL' });
-  await client('clearFaults', { held: 'drop' });
-  await client('advanceClock', { by: PURGE_AFTER });
-  watch.exit = undefined;
+export async function clearBot(session: Session): Promise<void> {
+  const { pace, excused, exchanges, driver } = session;
+  for (const exchange of exchanges)
+    if (exchange.isSwallowed && Date.now() - exchange.sentAt < pace.patienceMs) excused.add(exchange);
+  driver.newLog();
+  await session.perform({ do: 'stop', signal: 'SIGKILL' });
+  await session.perform({ do: 'clear faults', held: 'drop' });
+  await session.perform({ do: 'purge' });
+  driver.monitor.crashes.length = 0;
 }
 
-async function loopsOnRestart(stage: Stage): Promise<boolean> {
-  stage.scene.close();
-  const stepCount = stage.scene.steps.length;
+async function loopsOnRestart(session: Session): Promise<boolean> {
+  session.driver.newLog();
   try {
-    await stage.start();
-    await catchUp(stage);
+    await session.perform({ do: 'start' });
+    await catchUp(session);
     return false;
   } catch (error) {
     if (error instanceof BotExited || error instanceof BotDeaf) return true;
     throw error;
-  } finally {
-    stage.scene.steps.length = stepCount;
   }
 }
 
 /** Every drill ends with a probe, so that a crash is charged to the drill that caused it. */
-async function close(stage: Stage): Promise<void> {
-  if (stage.scene.steps.length === 0 || stage.isVouchedFor) return;
-  stage.candidates.push(await plainProbe(stage));
+async function close(session: Session): Promise<void> {
+  if (session.log.steps.length === 0 || session.isVouchedFor) return;
+  session.candidates.push(await plainProbe(session));
 }
 
-async function judge(stage: Stage, drill: Drill): Promise<Outcome> {
+async function judge(session: Session, drill: Drill): Promise<Outcome> {
   let outcome: Outcome;
   try {
-    outcome = { verdict: 'pass', reason: await drill.run(stage) };
+    outcome = { verdict: 'pass', reason: await drill.run(session) };
   } catch (error) {
     if (!(error instanceof Judged)) throw error;
     ({ outcome } = error);
   }
-  if (outcome.verdict === 'pass' || outcome.verdict === 'skipped') await close(stage);
+  if (outcome.verdict === 'pass' || outcome.verdict === 'skipped') await close(session);
   return outcome;
 }
 
 /** A bot that drops a probe now and then may have done so here, whatever the drill did to it. */
-const hasSwallowed = ({ sceneExchanges, probeText }: Stage) =>
-  sceneExchanges.some(({ text, isSwallowed, isExcused }) => text === probeText && isSwallowed && !isExcused);
+const hasSwallowed = ({ log, probeText, excused }: Session) =>
+  log.exchanges.some(
+    (exchange) => exchange.text === probeText && exchange.isSwallowed && !excused.has(exchange),
+  );
 
-export async function attemptDrill(stage: Stage, drill: Drill): Promise<Attempt> {
-  const { bot, habits, watch } = stage;
-  await stage.newScene();
-  stage.candidates = [];
-  stage.lastDeed = 'an ordinary message';
+export async function attemptDrill(session: Session, drill: Drill): Promise<Attempt> {
+  const { bot, pace, driver } = session;
+  await session.newLog();
+  session.candidates = [];
+  session.lastAction = 'an ordinary message';
   try {
-    const outcome = await judge(stage, drill);
-    if (outcome.verdict === 'pass') habits.samples.push(...stage.candidates);
-    const isStuck = outcome.verdict === 'fail' || (await stage.info()).queued > 0;
-    if (outcome.verdict === 'warn') await settle(stage);
-    const mayBeChance = outcome.mayBeChance || (outcome.verdict === 'fail' && hasSwallowed(stage));
+    const outcome = await judge(session, drill);
+    if (outcome.verdict === 'pass') pace.learn(...session.candidates);
+    const isStuck = outcome.verdict === 'fail' || driver.monitor.queued > 0;
+    if (outcome.verdict === 'warn') await session.finished();
+    const mayBeChance = outcome.mayBeChance || (outcome.verdict === 'fail' && hasSwallowed(session));
     return { ...outcome, mayBeChance, hasExited: false, needsReset: isStuck };
   } catch (error) {
-    const after = `After ${stage.lastDeed}`;
+    const after = `After ${session.lastAction}`;
     if (error instanceof BotDeaf) {
       const reason = `${after}, the bot was alive but deaf: a user waited ${prettyMs(error.waitedMs)} for nothing.`;
       return {
         verdict: 'fail',
         reason,
-        mayBeChance: hasSwallowed(stage),
+        mayBeChance: hasSwallowed(session),
         hasExited: false,
         needsReset: true,
       };
     }
     if (!(error instanceof BotExited)) throw error;
     // What it owed when it went down is not held against it a second time.
-    stage.excuseScene();
+    session.excuseAll();
     // A handler's host is started again by the gateway, and its core gives up on a message after two attempts.
     const loop =
       drill.looksForCrashLoop && !bot.handler
-        ? (await loopsOnRestart(stage))
+        ? (await loopsOnRestart(session))
           ? ' Started again, it gets the same update and goes down again.'
           : ' Started again, it recovers.'
         : '';
-    watch.exit = undefined;
+    driver.monitor.crashes.length = 0;
     return {
       verdict: drill.exitIsWarning ? 'warn' : 'fail',
       reason: `${after}, ${error.problem.message.replace(/\.$/, '')}, so nobody got answers.${loop}`,

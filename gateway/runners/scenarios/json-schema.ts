@@ -1,8 +1,9 @@
 import type { z } from 'zod';
+import { STEPS, VERBS, type Verb } from '../../actions/index.ts';
+import { CONTENT_FIELDS } from '../../actions/say.ts';
 import { jsonSchemaOf } from '../../config/json-schema.ts';
-import { HeadShape, InlineBotShape, STEP_SHAPES, VERBS } from './shapes.ts';
+import { HeadShape, InlineBotShape } from './scenario.ts';
 import { fieldFor, OTHER_FIELDS, OTHER_VERBS } from './spellings.ts';
-import { FILE_KINDS, mainFieldOf, type Verb } from './steps.ts';
 
 type Shape = z.core.JSONSchema.JSONSchema;
 
@@ -35,20 +36,20 @@ const fieldsOf = (schema: z.ZodType) => {
 };
 
 function formsOf(name: string, verb: Verb): Shape[] {
-  const { required = [], ...fields } = fieldsOf(STEP_SHAPES[verb]);
+  const { required = [], ...fields } = fieldsOf(STEPS[verb].fields);
   const { description, properties = {} } = fields;
-  const main = properties[mainFieldOf(verb) ?? ''];
+  const main = properties[STEPS[verb].main ?? ''];
   const value = { description, anyOf: [...(main ? [main as Shape] : []), fields, { enum: [null, true] }] };
   const withValue = { ...fields, properties: { [name]: value, ...properties }, required: [name] };
-  const canBeBare = required.length === 0 && mainFieldOf(verb) !== 'text';
+  const canBeBare = required.length === 0 && STEPS[verb].main !== 'text';
   return canBeBare ? [{ const: name, description }, withValue] : [withValue];
 }
 
 /** For completion and checking in an editor. `parseScenario` has the last word. */
 export function scenarioJsonSchema(): object {
   const forms = [...VERBS.map((verb) => [verb, verb] as const), ...Object.entries(OTHER_VERBS)];
-  const say = fieldsOf(STEP_SHAPES.say);
-  const attachments = [...FILE_KINDS, 'location', 'contact'].map((name) => ({ ...say, required: [name] }));
+  const say = fieldsOf(STEPS.say.fields);
+  const attachments = CONTENT_FIELDS.map((name) => ({ ...say, required: [name] }));
   const step = { anyOf: [...forms.flatMap(([name, verb]) => formsOf(name, verb)), ...attachments] };
   const head = fieldsOf(HeadShape);
   const bot = { anyOf: [head.properties!.bot, fieldsOf(InlineBotShape)] };
@@ -60,3 +61,18 @@ export function scenarioJsonSchema(): object {
     definitions: { steps: { type: 'array', minItems: 1, items: step } },
   };
 }
+
+const objectOf = (entries: [string, object][]) => ({
+  type: 'object',
+  properties: Object.fromEntries(entries),
+  required: entries.map(([name]) => name),
+  additionalProperties: false,
+});
+
+/** What the build makes the published types of the steps from. */
+export const stepTypeSchemas = () => ({
+  StepFields: objectOf(VERBS.map((verb) => [verb, jsonSchemaOf(STEPS[verb].fields)])),
+  MainFields: objectOf(
+    VERBS.flatMap((verb) => (STEPS[verb].main ? [[verb, { const: STEPS[verb].main }]] : [])),
+  ),
+});

@@ -1,4 +1,36 @@
-import type { MAIN_FIELDS, PlatformName, Setting, StepFields, Verb } from './steps.ts';
+// What the package publishes for `openLab`. It imports no other package's types.
+import type { MainFields, StepFields } from '../../actions/steps.generated.ts';
+import type { PlatformName } from '../../core/turns/turn.ts';
+
+export interface ScenarioUser {
+  key: string;
+  /** The name that the bot sees. */
+  name?: string;
+  telegramId?: number | string;
+  phone?: string;
+}
+
+/** A bot's entry in threadlab.json. Here it needs no name. */
+export interface InlineBot {
+  platforms: PlatformName[];
+  command?: string;
+  handler?: string;
+  [setting: string]: unknown;
+}
+
+/** What a scenario and a lab have in common. */
+export interface Setting {
+  /** A bot in threadlab.json, or a bot's own settings. It can be left out if the config has one bot. */
+  bot?: string | InlineBot;
+  /** They come before the config's users, and take the place of any with the same key. */
+  users?: ScenarioUser[];
+  /** How long the bot may take. The default is "10s". */
+  timeout?: string;
+  /** The longest that the bot pauses with no sign of work. */
+  quiet?: string;
+  /** The bot's messages that hold one of these texts or patterns are left out of every expectation. */
+  ignore?: string[];
+}
 
 export interface LabOptions extends Setting {
   /** By default, the bot's first. */
@@ -17,21 +49,37 @@ export interface Reply {
   media?: string;
 }
 
+type Verb = keyof StepFields;
+
+/** In code, a pattern can be a RegExp. */
+type WithPatterns<Given> = {
+  [Field in keyof Given]: Field extends 'text' | 'matches' | 'not' | 'toast'
+    ? Given[Field] | RegExp
+    : Given[Field];
+};
+type Fields<Name extends Verb> = Name extends `expect${string}`
+  ? WithPatterns<StepFields[Name]>
+  : StepFields[Name];
+
+export type Say = Fields<'say'>;
+export type Expect = Fields<'expect'>;
+export type ExpectTranscript = Fields<'expect transcript'>;
+export type Fault = Fields<'fault'>;
+
 type MethodName<Name> = Name extends `${infer First} ${infer Rest}`
   ? `${First}${Capitalize<MethodName<Rest>>}`
   : Name;
 
 type Answer<Name> = Promise<Name extends 'expect' ? Reply[] : void>;
-type WithFields<Name extends Verb> = {} extends StepFields[Name]
-  ? (fields?: StepFields[Name]) => Answer<Name>
-  : (fields: StepFields[Name]) => Answer<Name>;
-type WithMain<Name extends Verb, Main extends keyof StepFields[Name]> = (
-  main: Exclude<StepFields[Name][Main], undefined | { nth: number }>,
-  fields?: Omit<StepFields[Name], Main>,
+type WithFields<Name extends Verb> =
+  {} extends Fields<Name> ? (fields?: Fields<Name>) => Answer<Name> : (fields: Fields<Name>) => Answer<Name>;
+type WithMain<Name extends Verb, Main extends keyof Fields<Name>> = (
+  main: Exclude<Fields<Name>[Main], undefined | { nth: number }>,
+  fields?: Omit<Fields<Name>, Main>,
 ) => Answer<Name>;
 
 type Method<Name extends Verb> =
-  typeof MAIN_FIELDS extends Record<Name, infer Main extends keyof StepFields[Name]>
+  MainFields extends Record<Name, infer Main extends keyof Fields<Name>>
     ? WithMain<Name, Main> & WithFields<Name>
     : WithFields<Name>;
 
@@ -40,6 +88,6 @@ type Method<Name extends Verb> =
  * `expectSilence()`, `restart('SIGKILL')`. An expectation that is not met rejects with an AssertionError.
  */
 export type Lab = { [Name in Verb as MethodName<Name>]: Method<Name> } & {
-  /** Stops the bot, and deletes the record. */
+  /** Stops the bot, and deletes the record. It rejects if every step passed, but a fault has hit nothing. */
   close(): Promise<void>;
 };

@@ -1,8 +1,9 @@
 import { isMap, isScalar, isSeq, type Node } from 'yaml';
+import { STEPS, VERBS, type Step, type Verb } from '../../actions/index.ts';
+import { CONTENT_FIELDS } from '../../actions/say.ts';
 import { suggest } from '../../config/mistakes.ts';
-import { HeadShape, InlineHeadShape, STEP_SHAPES, VERBS } from './shapes.ts';
+import { HeadShape, InlineHeadShape, type Scenario } from './scenario.ts';
 import { fieldFor, verbFor } from './spellings.ts';
-import { FILE_KINDS, mainFieldOf, type Scenario, type Step, type Verb } from './steps.ts';
 import { MistakeError, shapeOf, YamlReader, type Entry, type ScenarioMistake } from './yaml-reader.ts';
 
 export const MAX_SCENARIO_BYTES = 2 * 2 ** 20;
@@ -75,27 +76,27 @@ function readStep(reader: YamlReader, given: Node): Step {
     : [{ name: String(node.source), at: node, value: null }];
   const [named, second] = entries.filter(({ name }) => verbFor(name));
   if (second) reader.reject(second.at, `"${second.name}" is a step of its own.`, 'Put a dash before it.');
-  const isAttachment = entries.some(({ name }) => fieldFor(name, [...FILE_KINDS, 'location', 'contact']));
+  const isAttachment = entries.some(({ name }) => fieldFor(name, CONTENT_FIELDS));
   if (!named && !isAttachment) rejectUnknown(reader, entries[0] ?? { name: '{}', at: node, value: null });
 
   let verb = named ? verbFor(named.name)! : 'say';
   const word = isScalar(named?.value) && named.value.type === 'PLAIN' ? named.value.source : undefined;
   if (verb === 'expect' && word === 'silence') verb = 'expect silence';
-  const takesText = ['text', 'button', 'options'].includes(mainFieldOf(verb) ?? '');
+  const takesText = ['text', 'button', 'options'].includes(STEPS[verb].main ?? '');
   const isBare = (word === 'silence' && verb === 'expect silence') || (word === 'true' && !takesText);
   const fields = entries.flatMap((entry) =>
     entry !== named ? entry : isBare ? [] : fieldsAfter(reader, verb, entry),
   );
-  return { do: verb, ...reader.read(verb, given, fields, STEP_SHAPES[verb]) } as Step;
+  return { do: verb, ...reader.read(verb, given, fields, STEPS[verb].fields) } as Step;
 }
 
 /** What follows a step's name is its main field, or a mapping of its fields. */
 function fieldsAfter(reader: YamlReader, verb: Verb, entry: Entry): Entry[] {
   if (!entry.value) return [];
   if (isMap(entry.value)) return reader.entriesOf(entry.value);
-  const name = mainFieldOf(verb);
+  const name = STEPS[verb].main;
   if (name) return [{ ...entry, name }];
-  const [option] = Object.keys(shapeOf(STEP_SHAPES[verb]).properties ?? {});
+  const [option] = Object.keys(shapeOf(STEPS[verb].fields).properties ?? {});
   const fix = `Write "- ${verb}"${option ? `, or "- ${verb}: {${option}: …}"` : ''}.`;
   return reader.reject(entry.at, `"${verb}" takes no value.`, fix);
 }

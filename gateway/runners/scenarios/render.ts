@@ -1,7 +1,8 @@
 import { Document, isScalar, visit } from 'yaml';
+import { STEPS, type Step } from '../../actions/index.ts';
 import { speltOut } from '../../core/wording.ts';
-import { plainFields } from './patterns.ts';
-import { mainFieldOf, type Scenario, type Step } from './steps.ts';
+import { plainFields } from '../../driver/patterns.ts';
+import type { Scenario } from './scenario.ts';
 
 /** What JSON's quoting leaves as it is, though a reader cannot see it or would take it for damage. */
 const UNSEEN = /[\u007F-\u00A0\u200B\u200E\u200F\u2028-\u202E\u2066-\u2069\uFEFF\uFFFD-\uFFFF]/g;
@@ -41,7 +42,7 @@ const isSteps = (pair: unknown) => String((pair as { key: unknown }).key) === 's
 
 function shortFormOf({ do: verb, ...given }: Step): unknown {
   const fields = plainFields(given);
-  const { [mainFieldOf(verb) ?? '']: main, ...others } = fields;
+  const { [STEPS[verb].main ?? '']: main, ...others } = fields;
   if (Object.keys(fields).length === 0) return verb;
   const isShort = typeof main === 'string' || Array.isArray(main);
   return isShort ? { [verb]: main, ...others } : { [verb]: fields };

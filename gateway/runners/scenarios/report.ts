@@ -1,5 +1,5 @@
 import type { Problem } from '../../core/errors.ts';
-import type { PlatformName } from './steps.ts';
+import type { Platform } from '../../core/model.ts';
 
 /** Why a step did not pass. */
 export interface StepFailure {
@@ -14,12 +14,12 @@ export interface StepFailure {
 export interface ScenarioId {
   /** An absolute path. */
   file: string;
-  platform?: PlatformName;
+  platform?: Platform;
 }
 
 export type Outcome =
   /** `notes`: what a pass does not show. */
-  | { outcome: 'passed'; notes: { line: number; message: string }[] }
+  | { outcome: 'passed'; notes: { line?: number; message: string }[] }
   | { outcome: 'failed'; line: number; failure: StepFailure }
   /** It could not be run. */
   | { outcome: 'error'; line?: number; problem: Problem };

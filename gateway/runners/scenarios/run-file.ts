@@ -1,34 +1,34 @@
 import { basename, dirname } from 'node:path';
+import type { Step } from '../../actions/index.ts';
 import { fillStepVariables } from '../../config/variables.ts';
 import { problemOf, type Problem } from '../../core/errors.ts';
-import { castFor, requirePlatform, type Cast } from './cast.ts';
+import type { Platform } from '../../core/model.ts';
+import { setupFor, requirePlatform, type Setup } from './setting.ts';
 import { readScenario, workspaceAbove } from './files.ts';
 import type { Outcome, ScenarioId, ScenarioMessage, ScenarioResult } from './report.ts';
 import { Run, StepError, type RunOptions } from './run.ts';
-import type { PlatformName, Scenario } from './steps.ts';
-
-const IDLE_FAULT = 'This fault hit no call, so it tested nothing.';
+import type { Scenario } from './scenario.ts';
 
 export interface FileOptions extends Pick<RunOptions, 'assetFolder' | 'debug' | 'signal'> {
   /** The workspace of a file that has no config above it. */
   cwd: string;
   /** Leaves out other bots' scenarios, and is the bot of those that name none. */
   bot?: string;
-  platform?: PlatformName;
+  platform?: Platform;
   tell(message: ScenarioMessage): void;
 }
 
 interface Plan {
   scenario: Scenario;
   lines: number[];
-  cast: Cast;
+  setup: Setup;
 }
 
 /** Runs a file on each of its platforms. A file that cannot be run gives one result. */
 export async function runFile(file: string, options: FileOptions): Promise<ScenarioResult[]> {
   let title = basename(file).replace(/(\.chat)?\.ya?ml$/, '');
   const results: ScenarioResult[] = [];
-  async function report(platform: PlatformName | undefined, work: () => Promise<Outcome> | Outcome) {
+  async function report(platform: Platform | undefined, work: () => Promise<Outcome> | Outcome) {
     const startedAt = performance.now();
     options.tell({ type: 'scenario-started', file, platform, title });
     const outcome = await work();
@@ -52,17 +52,17 @@ export async function runFile(file: string, options: FileOptions): Promise<Scena
     if (!scenario) return results;
     const { bot = options.bot } = scenario;
     if (options.bot !== undefined && options.bot !== (typeof bot === 'object' ? bot.name : bot)) return [];
-    const cast = castFor(
+    const setup = setupFor(
       { ...scenario, bot },
       workspaceAbove(dirname(file)) ?? workspaceAbove(options.cwd) ?? options.cwd,
     );
-    scenario.steps = fillStepVariables(scenario.steps, cast.bot, cast.workspaceFolder);
-    const platforms = (scenario.platforms ?? cast.bot.platforms).map((each) =>
-      requirePlatform(cast.bot, each),
+    scenario.steps = fillStepVariables(scenario.steps, setup.bot, setup.workspaceFolder);
+    const platforms = (scenario.platforms ?? setup.bot.platforms).map((each) =>
+      requirePlatform(setup.bot, each),
     );
     for (const platform of new Set(platforms)) {
       if (platform !== (options.platform ?? platform) || options.signal?.aborted) continue;
-      await report(platform, () => runOn({ file, platform }, { scenario, lines, cast }, options));
+      await report(platform, () => runOn({ file, platform }, { scenario, lines, setup }, options));
     }
   } catch (error) {
     await reject(problemOf(error));
@@ -72,26 +72,30 @@ export async function runFile(file: string, options: FileOptions): Promise<Scena
 
 async function runOn(
   id: Required<ScenarioId>,
-  { scenario, lines, cast }: Plan,
+  { scenario, lines, setup }: Plan,
   options: FileOptions,
 ): Promise<Outcome> {
   const { assetFolder, debug, signal, tell } = options;
-  const { timeout, quiet, steps } = scenario;
+  const { timeout, quiet, ignore, steps } = scenario;
+  const lineOf = (step?: Step) => step && lines[steps.indexOf(step)];
   const onOutput = (text: string) => tell({ type: 'scenario-output', ...id, text });
   let run: Run | undefined;
   let line: number | undefined;
   try {
-    const place = { cast, platform: id.platform, folder: dirname(id.file) };
-    run = await Run.open({ ...place, timeout, quiet, assetFolder, debug, signal, onOutput });
+    const place = { setup, platform: id.platform, folder: dirname(id.file) };
+    run = await Run.open({ ...place, timeout, quiet, ignore, assetFolder, debug, signal, onOutput });
     for (const [index, step] of steps.entries()) {
       tell({ type: 'scenario-step', ...id, line: (line = lines[index]!) });
       await run.perform(step);
     }
     await run.finish();
-    const notes = run.idleFaults.map((step) => ({ line: lines[steps.indexOf(step)]!, message: IDLE_FAULT }));
-    return { outcome: 'passed', notes };
+    return {
+      outcome: 'passed',
+      notes: run.notes.map(({ step, message }) => ({ line: lineOf(step), message })),
+    };
   } catch (error) {
-    if (error instanceof StepError) return { outcome: 'failed', line: line!, failure: error.failure };
+    if (error instanceof StepError)
+      return { outcome: 'failed', line: lineOf(error.step) ?? line!, failure: error.failure };
     return { outcome: 'error', line, problem: problemOf(error) };
   } finally {
     await run?.close();

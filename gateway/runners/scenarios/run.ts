@@ -1,58 +1,70 @@
-import type { Problem } from '../../core/errors.ts';
+import { STEPS, type Step } from '../../actions/index.ts';
 import type { Message } from '../../core/message.ts';
 import { printable } from '../../core/wording.ts';
-import { openThrowaway, requireNotRunning, type Throwaway } from '../../driver/throwaway.ts';
-import { CHAT_ACTIONS, type ChatAction } from './chat-actions.ts';
-import type { ChatLog } from './chat-log.ts';
-import { EXPECTATIONS, type Expectation } from './expectations.ts';
-import { LEAST_QUIET_MS } from './pace.ts';
+import type { ChatLog } from '../../driver/chat-log.ts';
+import { Driver, type DriverOptions } from '../../driver/driver.ts';
+import { SELF } from '../../driver/event-log.ts';
+import { LEAST_QUIET_MS, LONG_QUIET_MS } from '../../driver/pace.ts';
+import type { Where } from '../../driver/participants.ts';
+import { requireNotRunning } from '../../driver/throwaway.ts';
+import { Unmet } from '../../driver/waiter.ts';
+import { describeNotSimulated } from '../../driver/wording.ts';
 import type { StepFailure } from './report.ts';
-import { STAGE_ACTIONS, type StageAction } from './stage-actions.ts';
-import { Stage, Unmet, type StageOptions } from './stage.ts';
-import { ASIDES, type Step, type Verb, type Where } from './steps.ts';
+import type { Setup } from './setting.ts';
 
 const SHOWN_OUTPUT_LINES = 15;
+const SHOWN_MOMENTS = 16;
+const UNUSED_FAULT =
+  'This fault hit no call, so it tested nothing. Correct its scope, or if it need not hit, add "optional: true".';
 
-const isAmong = <Name extends Verb>(step: { do: Verb }, table: Record<Name, unknown>): step is Step<Name> =>
-  step.do in table;
-
-export interface RunOptions extends StageOptions {
-  assetFolder: string;
+export interface RunOptions extends Pick<
+  DriverOptions,
+  'platform' | 'folder' | 'assetFolder' | 'timeout' | 'quiet' | 'ignore' | 'debug' | 'signal'
+> {
+  setup: Setup;
   onOutput?(line: string): void;
 }
 
 export class StepError extends Error {
-  constructor(readonly failure: StepFailure) {
+  constructor(
+    readonly failure: StepFailure,
+    /** The step to blame, if it is an earlier one. */
+    readonly step?: Step,
+  ) {
     super(failure.message);
   }
 }
 
-/** A bot on a throwaway gateway, and the one way in which a step is done, from a file or from code. */
+/** Plays steps, from a file or from code, at the pace of a person who lets the bot answer. */
 export class Run {
-  private constructor(
-    private readonly gateway: Throwaway,
-    private readonly stage: Stage,
-  ) {}
+  /** The last call that was refused since the last action. */
+  private refusal?: string;
+
+  private constructor(private readonly driver: Driver) {
+    driver.events.subscribe((event) => {
+      if (event.type === 'refusal' && event.status >= 400)
+        this.refusal = `${event.method} was refused with ${event.status}: ${event.reason}`;
+    });
+  }
 
   /** Settles once the bot is connected. If the signal aborts, the bot is stopped. */
-  static async open({ assetFolder, onOutput = () => {}, ...options }: RunOptions): Promise<Run> {
-    const {
-      cast: { workspaceFolder, config, bot, isInline },
-      debug,
-      signal,
-    } = options;
+  static async open({ setup, onOutput = () => {}, ...options }: RunOptions): Promise<Run> {
+    const { workspaceFolder, bot, isInline } = setup;
+    const { debug, signal } = options;
     await requireNotRunning(workspaceFolder, (name) => isInline || name === bot.name);
-    const gateway = await openThrowaway({ workspaceFolder, assetFolder, config, log: onOutput });
-    const stage = new Stage(gateway.client, options);
-    gateway.events.subscribe((event) => {
-      if (event.type === 'output') onOutput(event.line);
-      stage.onEvent(event);
+    const driver = await Driver.open({
+      ...setup,
+      ...options,
+      log: onOutput,
+      longestAnswerMs: LONG_QUIET_MS,
+      timeline: { by: 'name', maxTextLength: 300 },
     });
-    const run = new Run(gateway, stage);
+    driver.events.subscribe((event) => event.type === 'output' && onOutput(event.line));
+    const run = new Run(driver);
     signal?.addEventListener('abort', run.close);
     try {
       signal?.throwIfAborted();
-      await gateway.client('startBot', { name: bot.name, debug });
+      await driver.client('startBot', { name: bot.name, debug });
       return run;
     } catch (error) {
       await run.close();
@@ -60,99 +72,112 @@ export class Run {
     }
   }
 
+  /** What a pass does not show, each with the step that led to it. */
+  get notes(): { step?: Step; message: string }[] {
+    return Array.from(this.driver.notSimulated, ([reason, { method, after }]) => ({
+      step: after,
+      message: describeNotSimulated({ method, reason }),
+    }));
+  }
+
   /** Rejects with a StepError if the bot is at fault. Gives the messages that an `expect` was met by. */
-  async perform(step: Step): Promise<Message[]> {
-    const done = isAmong(step, EXPECTATIONS) ? this.expect(step) : this.act(step);
-    return (await this.reporting(done)) ?? [];
+  perform(step: Step): Promise<Message[]> {
+    return this.reporting(async () => {
+      const { driver } = this;
+      if (STEPS[step.do].scope === 'expectation') return driver.perform(step);
+      await this.prepareFor(step);
+      if (STEPS[step.do].timing !== 'aside') this.refusal = undefined;
+      const known = driver.exchanges.all.length;
+      await driver.perform(step);
+      driver.pace.learn(...driver.exchanges.all.slice(known));
+      return [];
+    });
   }
 
   /** A crash on the last message counts too. */
   finish(): Promise<void> {
-    return this.reporting(this.letCatchUp());
+    return this.reporting(async () => {
+      await this.letCatchUp();
+      await this.requireFaultsHit();
+    });
   }
 
-  /** The `fault` steps that have hit no call. */
-  get idleFaults(): Step[] {
-    const { clearedIdle, watch, faultSteps } = this.stage;
-    return [...clearedIdle, ...watch.idleFaults].flatMap((id) => faultSteps.get(id) ?? []);
+  /** Rejects if a fault that is still set has hit nothing, once the bot can make no more calls. */
+  requireFaultsHit(kind?: string): Promise<void> {
+    return this.reporting(async () => {
+      const { faults, waiter, monitor } = this.driver;
+      const unused = () => faults.owed.find((step) => step.kind === (kind ?? step.kind));
+      if (unused()) await waiter.forEnd(() => !unused());
+      const step = unused();
+      if (step && monitor.crashes.length === 0)
+        throw new StepError(await this.describe(new Unmet(UNUSED_FAULT, 'a hit', '(nothing)')), step as Step);
+      if (step) await this.letCatchUp();
+    });
   }
 
   readonly close = (): Promise<void> => {
-    this.stage.options.signal?.removeEventListener('abort', this.close);
-    return this.gateway.close();
+    this.driver.options.signal?.removeEventListener('abort', this.close);
+    return this.driver.close();
   };
 
-  private expect<Name extends Expectation>(step: Step<Name>) {
-    return EXPECTATIONS[step.do](this.stage, step);
-  }
-
-  private async act(step: Step<ChatAction | StageAction>): Promise<void> {
-    await (isAmong(step, CHAT_ACTIONS) ? this.actInChat(step) : this.actOnStage(step));
-    this.stage.watch.pace.touch();
-  }
-
-  private async actInChat<Name extends ChatAction>(step: Step<Name>) {
-    const chat = (this.stage.current = await this.stage.chatOf(step as Where));
-    await this.prepareFor(step.do, [chat.log]);
-    const deed = await CHAT_ACTIONS[step.do](this.stage, step, chat);
-    this.begin(step.do, [chat.log]);
-    chat.log.isAwaiting = true;
-    await deed();
-  }
-
-  private async actOnStage<Name extends StageAction>(step: Step<Name>) {
-    const logs = [...this.stage.logs.values()];
-    await this.prepareFor(step.do, logs);
-    this.begin(step.do, logs);
-    await STAGE_ACTIONS[step.do](this.stage, step);
-  }
-
-  private begin(verb: Verb, logs: ChatLog[]): void {
-    this.stage.actedAt = performance.now();
-    for (const log of logs) log.onAction(ASIDES.has(verb));
-  }
-
   /** An answer that is still owed in a window that is about to close must not slip into the next. */
-  private async prepareFor(verb: Verb, logs: ChatLog[]): Promise<void> {
-    const { stage } = this;
-    // A press and a vote wait for the very message that they need.
-    const isClosing = !ASIDES.has(verb) && verb !== 'press' && verb !== 'vote';
-    const isAnswerOwed = isClosing && logs.some(({ isAwaiting }) => isAwaiting);
+  private async prepareFor(step: Step): Promise<void> {
+    const { participants, waiter, monitor } = this.driver;
+    const { scope, timing } = STEPS[step.do];
+    const logs: ChatLog[] =
+      scope === 'chat' ? [(await participants.chatOf(step as Where)).log] : participants.allLogs;
+    const isAnswerOwed = timing !== 'aside' && timing !== 'follow-up' && logs.some((log) => log.isAwaiting);
     // Under a fault the answer may never come, and to stop a bot at work is a test of its own.
-    const isPatient =
-      isAnswerOwed && stage.watch.faults.length === 0 && verb !== 'stop' && verb !== 'restart';
-    if (isPatient) await stage.watch.wait(stage.finishing());
+    if (isAnswerOwed && monitor.faults.length === 0 && timing !== 'interruption') await waiter.forPause();
     await this.letCatchUp(isAnswerOwed);
+    if (step.do === 'clear faults') await this.requireFaultsHit(step.kind);
   }
 
+  /**
+   * Lets the bot take what it has been sent. Long work is not waited out, so a scenario can interrupt it.
+   * `isAnswerOwed`: a wire bot may confirm first and answer afterwards.
+   */
   private async letCatchUp(isAnswerOwed = false): Promise<void> {
-    const { stage } = this;
-    await stage.watch.letCatchUp(stage.quietMs() ?? LEAST_QUIET_MS, stage.timeoutMs(), isAnswerOwed);
-    const [crash] = stage.watch.crashes;
+    const { monitor, waiter, exchanges, options } = this.driver;
+    const quietAt = () => exchanges.activeAt + (waiter.quietMs() ?? LEAST_QUIET_MS);
+    const isCutOff = () =>
+      monitor.isHolding('hold') ||
+      monitor.faults.some(({ method, kind }) => method === 'deliver' && /hold|refuse|cut/.test(kind));
+    const isDone = () => monitor.queued === 0 && (!isAnswerOwed || options.bot.handler);
+    await monitor.wait({
+      until: () =>
+        !monitor.isExiting && (isDone() || monitor.isDown || isCutOff() || Date.now() >= quietAt()),
+      lookAgainAt: () => (monitor.isExiting ? Infinity : quietAt()),
+      timeoutMs: waiter.timeoutMs(),
+    });
+    const [crash] = monitor.crashes;
     if (crash) throw new Unmet(crash.message, 'running', crash.message);
   }
 
-  private async reporting<Result>(work: Promise<Result>): Promise<Result> {
+  private async reporting<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
-      return await work;
+      return await work();
     } catch (error) {
-      throw error instanceof Unmet
-        ? new StepError(await this.describe(error, this.stage.watch.crashes[0]))
-        : error;
+      throw error instanceof Unmet ? new StepError(await this.describe(error)) : error;
     }
   }
 
-  private async describe(
-    { message, expected, actual }: Unmet,
-    crash: Problem | undefined,
-  ): Promise<StepFailure> {
-    const { client, bot: name, story } = this.stage;
-    const output = crash?.output ?? (await client('getBotOutput', { name })).lines.slice(-SHOWN_OUTPUT_LINES);
+  private async describe({ message, expected, actual }: Unmet): Promise<StepFailure> {
+    const { client, monitor, log, options } = this.driver;
+    const { name } = options.bot;
+    const output =
+      monitor.crashes[0]?.output ?? (await client('getBotOutput', { name })).lines.slice(-SHOWN_OUTPUT_LINES);
+    const moments = log
+      .timeline(SHOWN_MOMENTS, 0)
+      .map(({ who, what }) =>
+        who === SELF ? `(${what})` : `${who}${what.startsWith('"') ? ':' : ''} ${what}`,
+      );
     const section = (title: string, lines: string[]) =>
       lines.length > 0 ? [title, ...lines.map((line) => `  ${line}`)] : [];
     const lines = [
       message,
-      ...section('What happened:', story.tell()),
+      ...(this.refusal ? [`Its ${this.refusal}`] : []),
+      ...section('What happened:', moments),
       ...section(
         `${name} printed:`,
         output.map((line) => `| ${line}`),

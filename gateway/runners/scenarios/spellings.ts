@@ -1,18 +1,10 @@
-import { VERBS } from './shapes.ts';
-import type { Verb } from './steps.ts';
+import { STEPS, VERBS, type Verb } from '../../actions/index.ts';
 
 // The other names that people try first.
 
-export const OTHER_VERBS: Record<string, Verb> = {
-  send: 'say',
-  click: 'press',
-  tap: 'press',
-  'advance time': 'advance',
-  silence: 'expect silence',
-  'expect no reply': 'expect silence',
-  'expect in transcript': 'expect transcript',
-  'expect in the transcript': 'expect transcript',
-};
+export const OTHER_VERBS: Record<string, Verb> = Object.fromEntries(
+  VERBS.flatMap((verb) => STEPS[verb].aliases?.map((alias) => [alias, verb]) ?? []),
+);
 
 export const OTHER_FIELDS: Record<string, string> = {
   user: 'as',

@@ -3,6 +3,7 @@ import { fail } from '../../core/errors.ts';
 import { Emitter } from '../../core/events.ts';
 import type { Ledger } from '../../core/ledger.ts';
 import type { Call } from '../traffic/schema.ts';
+import type { FaultHistory } from './history.ts';
 import type { Fault, FaultInput, HeldCalls } from './schema.ts';
 
 export const MAX_FAULTS = 1000;
@@ -31,7 +32,10 @@ export class FaultRegistry {
   private readonly active = new Map<Fault, Set<(held: HeldCalls) => void>>();
   private lastId = 0;
 
-  constructor(private readonly ledger: Pick<Ledger, 'after'>) {}
+  constructor(
+    private readonly ledger: Pick<Ledger, 'after'>,
+    private readonly history: FaultHistory,
+  ) {}
 
   get isEmpty(): boolean {
     return this.active.size === 0;
@@ -46,6 +50,7 @@ export class FaultRegistry {
       fail('invalid_request', `There are ${MAX_FAULTS} faults already.`, 'Clear some first.');
     const fault = { ...input, id: ++this.lastId, hits: 0, held: 0 };
     this.active.set(fault, new Set());
+    this.history.onAdded(fault, input);
     this.announce();
     return fault;
   }
@@ -53,7 +58,10 @@ export class FaultRegistry {
   /** Gives how many there were. */
   clear(isWanted: (fault: Fault) => boolean, held: HeldCalls): number {
     const cleared = [...this.active].filter(([fault]) => isWanted(fault));
-    for (const [fault] of cleared) this.active.delete(fault);
+    for (const [fault] of cleared) {
+      this.active.delete(fault);
+      this.history.onCleared(fault, held);
+    }
     for (const [, waiting] of cleared) for (const letGo of waiting) letGo(held);
     if (cleared.length > 0) this.announce();
     return cleared.length;
@@ -68,13 +76,14 @@ export class FaultRegistry {
     return undefined;
   }
 
-  hit(fault: Fault): void {
+  hit(fault: Fault, { threadIds }: Subject): void {
     fault.hits++;
+    this.history.onHit(fault, threadIds);
     this.onProgress(fault);
   }
 
   /** A hit that lasts until the fault is cleared, or its delay has passed on the simulated clock. */
-  detain(fault: Fault): { held: Promise<HeldCalls>; withdraw(): void } {
+  detain(fault: Fault, call: Subject): { held: Promise<HeldCalls>; withdraw(): void } {
     const waiting = this.active.get(fault) ?? new Set();
     let resolve!: (held: HeldCalls) => void;
     const held = new Promise<HeldCalls>((settle) => (resolve = settle));
@@ -91,7 +100,7 @@ export class FaultRegistry {
         : undefined;
     waiting.add(letGo);
     fault.held++;
-    this.hit(fault);
+    this.hit(fault, call);
     return { held, withdraw: () => letGo('drop') };
   }
 

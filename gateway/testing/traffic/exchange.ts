@@ -180,7 +180,7 @@ export class Exchange {
   take<Found extends Fault>(fault: Found | undefined): Found | undefined {
     if (!fault) return undefined;
     this.call.faultId = fault.id;
-    this.tap.faults.hit(fault);
+    this.tap.faults.hit(fault, this.call);
     return fault;
   }
 
@@ -194,7 +194,7 @@ export class Exchange {
     const { tap, call } = this;
     this.passed.push(holder);
     Object.assign(call, { state: 'held', faultId: holder.id });
-    const { held, withdraw } = tap.faults.detain(holder);
+    const { held, withdraw } = tap.faults.detain(holder, call);
     this.withdraw = withdraw;
     this.publish();
     const isDropped = (await held) === 'drop';

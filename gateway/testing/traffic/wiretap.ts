@@ -1,6 +1,7 @@
 import { Emitter, type CoreEvent } from '../../core/events.ts';
 import type { Ledger } from '../../core/ledger.ts';
 import { FloodMeter, type Excess } from '../faults/flood.ts';
+import { FaultHistory } from '../faults/history.ts';
 import { covers, FaultRegistry } from '../faults/registry.ts';
 import type { Fault, FaultInput } from '../faults/schema.ts';
 import { Exchange, type Opening } from './exchange.ts';
@@ -19,6 +20,7 @@ export class Wiretap {
   readonly calls = new Emitter<Call>();
   readonly log = new TrafficLog();
   readonly faults: FaultRegistry;
+  readonly history: FaultHistory;
   private readonly meters = new WeakMap<Fault, FloodMeter>();
   private readonly deaths = new Map<string, Promise<void>>();
   /** Open long polls and sockets, with what cuts each. */
@@ -29,7 +31,8 @@ export class Wiretap {
     private readonly ledger: Ledger,
     private readonly killer: Killer,
   ) {
-    this.faults = new FaultRegistry(ledger);
+    this.history = new FaultHistory(ledger);
+    this.faults = new FaultRegistry(ledger, this.history);
     ledger.events.subscribe((event) => this.onEvent(event));
   }
 

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { EventStream } from '../../../gateway/api/event-stream.ts';
-import { createHandlers } from '../../../gateway/api/handlers/index.ts';
 import { apiPlugin } from '../../../gateway/api/plugin.ts';
 import { createServer } from '../../../gateway/api/server.ts';
 import { FileStore } from '../../../gateway/store/file-store.ts';
@@ -119,10 +118,10 @@ describe('users and their record', () => {
     const core = makeCore();
     core.threads.isKnown = () => assert.fail('disk /var/secret is on fire');
     const logged = [];
-    const handlers = createHandlers({ core, onCrash: (error) => logged.push(error) });
+    const services = { core, onCrash: (error) => logged.push(error) };
     const app = createServer(assert.fail).register(apiPlugin, {
       token: 't',
-      handlers,
+      services,
       events: new EventStream(),
     });
     const { statusCode, body } = await app.inject({

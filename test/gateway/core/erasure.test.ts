@@ -28,8 +28,8 @@ function leftOf(lines) {
   for (const [who, text] of lines.map((line) => line.split(': '))) {
     if (who === 'bot') core.answer(group, text);
     else if (text === 'unheard')
-      core.threads.amend(core.actions.say(group, who, { text }), { delivery: 'withheld' });
-    else core.actions.say(group, who, { text });
+      core.threads.amend(core.speakers.say(group, who, { text }), { delivery: 'withheld' });
+    else core.speakers.say(group, who, { text });
   }
   eraseUser(core.ledger, THEY);
   return core.state
@@ -118,24 +118,24 @@ describe('erasing a user', () => {
 });
 
 const DEEDS = {
-  say: ({ actions }, { thread, user, text }) => actions.say(thread, user, { text }),
-  file({ actions, ledger }, { thread, user, text }) {
+  say: ({ speakers }, { thread, user, text }) => speakers.say(thread, user, { text }),
+  file({ speakers, ledger }, { thread, user, text }) {
     const file = { id: ledger.store.saveFile(Buffer.from(text)), size: text.length };
-    return actions.say(thread, user, { text, media: { kind: 'document', file } });
+    return speakers.say(thread, user, { text, media: { kind: 'document', file } });
   },
   edit(core, context) {
     const message = DEEDS.say(core, context);
-    core.actions.edit(context.thread, context.user, message, `${context.text} again`);
+    core.act('editMessage', context.thread, context.user, message, { text: `${context.text} again` });
     return message;
   },
   delete(core, context) {
     const message = DEEDS.say(core, context);
-    core.actions.delete(context.thread, context.user, message);
+    core.act('deleteMessage', context.thread, context.user, message);
     return message;
   },
-  react: ({ actions }, { thread, user, menu }) => void actions.react(thread, user, menu, '👍'),
-  vote: ({ actions }, { thread, user, menu }) => void actions.vote(thread, user, menu, [0]),
-  press: ({ actions }, { thread, user, menu }) => void actions.press(thread, user, menu, 'Go'),
+  react: ({ act }, { thread, user, menu }) => act('react', thread, user, menu, { emoji: '👍' }),
+  vote: ({ act }, { thread, user, menu }) => act('vote', thread, user, menu, { options: [0] }),
+  press: ({ act }, { thread, user, menu }) => act('pressButton', thread, user, menu, { button: 'Go' }),
   rejoin({ groups }, { thread, user }) {
     if (!thread.group) return;
     groups.leave(thread, user);
@@ -154,7 +154,7 @@ function play(core, steps) {
   const menus = new Map();
   for (const thread of [...Object.values(groups), ...Object.values(own)]) {
     const poll = { ...POLL, options: [{ text: 'Yes', voters: [] }] };
-    if (thread.group?.members.length > 1) core.actions.say(thread, OTHER, { text: '/menu' });
+    if (thread.group?.members.length > 1) core.speakers.say(thread, OTHER, { text: '/menu' });
     const buttons = [[{ text: 'Go', data: 'go' }]];
     menus.set(thread, core.threads.recordOutbound(thread, { author: 'shop', text: 'Menu', poll, buttons }));
   }

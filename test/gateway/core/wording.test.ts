@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { printable } from '../../../gateway/core/wording.ts';
-import { quote } from '../../../gateway/runners/scenarios/wording.ts';
+import { quote } from '../../../gateway/driver/wording.ts';
 
 describe('text in a report', () => {
   it('spells out control characters, and keeps lines and tabs', () => {

@@ -36,27 +36,6 @@ describe('threadlab test', () => {
     );
   });
 
-  it('notes each fault that hit nothing, and still passes', async () => {
-    const steps = [
-      'fault: {kind: cut, method: react}',
-      'fault: {kind: delay, by: 1ms, method: send, count: 1}',
-      'fault: flood-limits',
-      'say: hi',
-      'expect: echo hi',
-      'clear faults',
-      'fault: {kind: delay, by: 1ms, method: send}',
-      'say: ho',
-      'expect: echo ho',
-      'fault: hold',
-    ];
-    const files = { 'a.chat.yaml': steps.map((step) => `- ${step}`).join('\n') };
-    const folder = makeHandlerWorkspace(ECHO, { platforms: ['telegram'] }, files);
-    const { code, stdout } = await runCli(folder, 'test', '--junit', 'r.xml');
-    assert.equal(code, 0, stdout);
-    for (const report of [stdout, readFileSync(join(folder, 'r.xml'), 'utf8')])
-      assert.deepEqual(report.match(/\d+(?=: This fault hit no call)/g), ['1', '10']);
-  });
-
   it('exits with 2 for whatever it could not run, and runs the rest', async () => {
     const inline = (handler) => `bot: {platforms: [telegram], handler: ${handler}}\nsteps:\n${PASSES}`;
     const folder = makeFolder({

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { exportThread } from '../../../gateway/runners/scenarios/export.ts';
+import { parseScenario } from '../../../gateway/runners/scenarios/parse.ts';
 import { serve } from '../../support/gateway.ts';
 import { runCli } from '../../support/processes.ts';
 import {
@@ -185,5 +186,41 @@ describe('an exported chat passes', function () {
     assert.equal((await runCli(folder, 'test')).code, 0);
     writeFiles(folder, { 'bot.ts': 'export default (turn) => turn.reply("Ticket lost")' });
     assert.equal((await runCli(folder, 'test')).code, 1);
+  });
+});
+
+describe('an exported chat', () => {
+  it('keeps the faults that hit it, across a restart of the gateway, and no others', async () => {
+    const folder = makeHandlerWorkspace(`export default (turn) => turn.reply('echo ' + turn.message.text)`, {
+      platforms: ['telegram'],
+    });
+    const first = await serve(folder);
+    await first.call('startBot', { name: 'shop' });
+    const [id, other] = [await first.mint(), await first.mint('lin')];
+    await first.call('addFault', { kind: 'cut', method: 'react' });
+    await first.call('addFault', { kind: 'delay', by: '1ms', method: 'send', threadId: other });
+    await first.call('addFault', { kind: 'refuse', status: 502, method: 'send', count: 2 });
+    await first.call('clearFaults', { kind: 'refuse' });
+    await first.ask(other, 'elsewhere');
+    await first.call('addFault', { kind: 'refuse', status: 429, method: 'send', count: 1 });
+    await first.ask(id, 'refused once');
+    await first.call('addFault', { kind: 'delay', by: '10ms', method: 'send', threadId: id });
+    await first.ask(id, 'delayed');
+    await first.call('clearFaults', {});
+    await first.ask(id, 'plain');
+    await first.kill('SIGTERM');
+
+    const { steps } = parseScenario(await replay(await serve(folder), id)).scenario;
+    assert.deepEqual(
+      steps.filter((step) => /say|fault/.test(step.do)),
+      [
+        { do: 'fault', kind: 'refuse', status: 429, method: 'send', count: 1 },
+        { do: 'say', text: 'refused once' },
+        { do: 'fault', kind: 'delay', by: '10ms', method: 'send', as: 'ada' },
+        { do: 'say', text: 'delayed' },
+        { do: 'clear faults' },
+        { do: 'say', text: 'plain' },
+      ],
+    );
   });
 });

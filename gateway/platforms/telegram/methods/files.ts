@@ -1,5 +1,5 @@
 import type { FileKind } from '../../../core/content.ts';
-import { newQueryId } from '../../../core/user-actions.ts';
+import { newQueryId } from '../../../core/speakers.ts';
 import type { Call, Family } from '../call.ts';
 import { filePathOf, MAX_DOWNLOAD_BYTES } from '../downloads.ts';
 import { badRequest, notSimulated } from '../errors.ts';

@@ -1,6 +1,6 @@
 import { senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
-import { newQueryId } from '../../../core/user-actions.ts';
+import { newQueryId } from '../../../core/speakers.ts';
 import type { Call, Family } from '../call.ts';
 import { findMessage, readMessageIds, requireChat, requireMessage } from '../chats.ts';
 import { badRequest, postponed } from '../errors.ts';

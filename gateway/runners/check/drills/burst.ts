@@ -1,8 +1,9 @@
 import { comesAbout, finish } from '../answers.ts';
-import type { Drill } from '../drill.ts';
-import type { Chat, Exchange } from '../exchange.ts';
-import { condemn } from '../outcome.ts';
-import type { Stage } from '../stage.ts';
+import { HOLD_DELIVERIES, type Drill } from '../drill.ts';
+import type { Chat } from '../../../driver/chat-log.ts';
+import type { Exchange } from '../../../driver/exchange.ts';
+import { fail } from '../outcome.ts';
+import type { Session } from '../session.ts';
 
 const USERS = 3;
 
@@ -12,44 +13,49 @@ export const SHARED_STATE = {
 };
 
 /** Baileys gets a batch only as a backlog, which many bots ignore whole. Without one, messages come back to back. */
-const isBatchLive = async (stage: Stage) => (await stage.transport()) !== 'socket';
+const isBatchLive = async (session: Session) => (await session.transport()) !== 'socket';
 
-async function newChats(stage: Stage, count: number): Promise<Chat[]> {
-  stage.requirePeople(count);
+async function newChats(session: Session, count: number): Promise<Chat[]> {
+  session.requirePeople(count);
   const chats: Chat[] = [];
-  for (let seat = 0; seat < count; seat++) chats.push(await stage.chat(seat));
+  for (let seat = 0; seat < count; seat++) chats.push(await session.chat(seat));
   return chats;
 }
 
-async function sayIn(stage: Stage, chats: Chat[], texts: string[], inBatch: boolean): Promise<Exchange[]> {
-  if (inBatch) await stage.fault({ kind: 'hold', method: 'deliver' });
+async function sayIn(
+  session: Session,
+  chats: Chat[],
+  texts: string[],
+  inBatch: boolean,
+): Promise<Exchange[]> {
+  if (inBatch) await session.fault(HOLD_DELIVERIES);
   const exchanges: Exchange[] = [];
-  for (const [seat, chat] of chats.entries()) exchanges.push(await stage.say(chat, texts[seat] as string));
-  if (inBatch) await stage.clearFaults();
+  for (const [seat, chat] of chats.entries()) exchanges.push(await session.say(chat, texts[seat] as string));
+  if (inBatch) await session.clearFaults();
   return exchanges;
 }
 
 /** Has these texts reach the bot together, each from a different user. */
-export async function sayTogether(stage: Stage, texts: string[]): Promise<Exchange[]> {
-  return sayIn(stage, await newChats(stage, texts.length), texts, await isBatchLive(stage));
+export async function sayTogether(session: Session, texts: string[]): Promise<Exchange[]> {
+  return sayIn(session, await newChats(session, texts.length), texts, await isBatchLive(session));
 }
 
 const unanswered = (probes: Exchange[]) => probes.filter((probe) => !probe.isAnswered);
 
-async function probeAll(stage: Stage, chats: Chat[], inBatch: boolean): Promise<Exchange[]> {
-  const probes = await sayIn(stage, chats, Array<string>(USERS).fill(stage.probeText), inBatch);
-  await comesAbout(stage, () => unanswered(probes).length === 0, (USERS - 1) * stage.habits.slowestMs);
-  for (const probe of probes) if (probe.isAnswered) await finish(stage, probe);
+async function probeAll(session: Session, chats: Chat[], inBatch: boolean): Promise<Exchange[]> {
+  const probes = await sayIn(session, chats, Array<string>(USERS).fill(session.probeText), inBatch);
+  await comesAbout(session, () => unanswered(probes).length === 0, (USERS - 1) * session.pace.slowestMs);
+  for (const probe of probes) if (probe.isAnswered) await finish(session, probe);
   return probes;
 }
 
-function requireAllAnswered(stage: Stage, probes: Exchange[]): void {
-  for (const { chat } of probes) stage.record(chat, { do: 'expect', as: chat.person.key, atLeast: 1 });
+function requireAllAnswered(session: Session, probes: Exchange[]): void {
+  for (const { chat } of probes) session.expect({ do: 'expect', as: chat.user, atLeast: 1 });
   const names = unanswered(probes).map(({ name }) => name);
   if (names.length === 0) return;
-  const { least, most } = stage.habits.parts(false);
+  const { least, most } = session.pace.parts(false);
   const rich = probes.find(({ replies }) => replies.length >= least + most);
-  condemn(
+  fail(
     `${USERS} users wrote at the same moment, and ${names.join(' and ')} got no answer${rich ? `, while ${rich.name} got several` : ''}.`,
     undefined,
     { advice: rich && SHARED_STATE },
@@ -60,31 +66,27 @@ function requireAllAnswered(stage: Stage, probes: Exchange[]): void {
  * Baileys gathers a backlog for 100 ms, and a new user's first message can take that long to decrypt.
  * So it comes from those who have just written, if the bot answers a user twice.
  */
-async function tryBacklog(stage: Stage, known: Chat[]): Promise<void> {
-  const { answersAgain } = stage.habits;
-  const chats = answersAgain ? known : await newChats(stage, USERS);
+async function tryBacklog(session: Session, known: Chat[]): Promise<void> {
+  const { answersAgain } = session.pace;
+  const chats = answersAgain ? known : await newChats(session, USERS);
   // A bot that ignores every backlog is the business of offline-fresh.
   const isSplit = (probes: Exchange[]) => ![0, USERS].includes(unanswered(probes).length);
-  const stepCount = stage.scene.steps.length;
-  let probes = await probeAll(stage, chats, true);
-  if (isSplit(probes) && answersAgain) {
-    // It may only throttle users who write again so soon.
-    stage.scene.steps.length = stepCount;
-    probes = await probeAll(stage, chats, true);
-  }
-  if (isSplit(probes)) requireAllAnswered(stage, probes);
+  let probes = await probeAll(session, chats, true);
+  // It may only throttle users who write again so soon.
+  if (isSplit(probes) && answersAgain) probes = await probeAll(session, chats, true);
+  if (isSplit(probes)) requireAllAnswered(session, probes);
 }
 
 export const burst: Drill = {
-  async run(stage) {
-    stage.lastDeed = `${USERS} users wrote at once`;
-    const [chats, inBatch] = [await newChats(stage, USERS), await isBatchLive(stage)];
-    requireAllAnswered(stage, await probeAll(stage, chats, inBatch));
-    if (!inBatch) await tryBacklog(stage, chats);
+  async run(session) {
+    session.lastAction = `${USERS} users wrote at once`;
+    const [chats, inBatch] = [await newChats(session, USERS), await isBatchLive(session)];
+    requireAllAnswered(session, await probeAll(session, chats, inBatch));
+    if (!inBatch) await tryBacklog(session, chats);
     return `All ${USERS} users who wrote at once were answered.`;
   },
-  advice: ({ platform }) => ({
+  advice: {
     cause: 'The bot handles one message of a batch, or drops what comes while it is busy.',
-    cure: `Loop over every ${{ telegram: 'update', whatsapp: 'message of an upsert', 'whatsapp-cloud': 'entry, change and message' }[platform]}, and queue by chat instead of dropping.`,
-  }),
+    cure: 'Loop over every message of a batch, and queue by chat instead of dropping.',
+  },
 };

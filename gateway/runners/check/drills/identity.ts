@@ -1,37 +1,27 @@
 import type { Drill } from '../drill.ts';
-import type { Chat } from '../exchange.ts';
+import type { Chat } from '../../../driver/chat-log.ts';
 import { skip } from '../outcome.ts';
 import { recallAcross } from './memory.ts';
 
 export const identity: Drill = {
-  async run(stage) {
-    const { platform, client } = stage;
-    if (platform === 'telegram') skip('A Telegram user has one id for good.');
-    const address = platform === 'whatsapp' ? 'its LID' : 'its business-scoped id';
+  async run(session) {
+    const { title, capabilities } = session.platform;
+    const address = capabilities.secondAddress ?? skip(`A ${title} user has one id for good.`);
     let switched: Chat | undefined;
     try {
-      await recallAcross(stage, `the sender’s address changed to ${address}`, async (chat) => {
+      await recallAcross(session, `the sender’s address changed to its ${address}`, (chat) => {
         switched = chat;
-        stage.record(
-          chat,
-          { do: 'addressing', as: chat.person.key, by: 'lid' },
-          `switches ${chat.person.name} to ${address}`,
-        );
-        await client('setAddressing', { id: chat.threadId, addressing: 'lid' });
+        return session.perform({ do: 'addressing', as: chat.user, by: 'lid' });
       });
     } finally {
-      if (switched) await client('setAddressing', { id: switched.threadId, addressing: 'pn' });
+      // A listed user is needed again.
+      if (switched && session.testers.isListed)
+        await session.perform({ do: 'addressing', as: switched.user, by: 'pn' });
     }
     return 'It knew the user under both addresses.';
   },
-  advice: ({ platform }) =>
-    platform === 'whatsapp'
-      ? {
-          cause: 'State is keyed by key.remoteJid, which is a phone number one day and a LID the next.',
-          cure: 'Treat key.remoteJid and key.remoteJidAlt as one user, and store the link.',
-        }
-      : {
-          cause: 'State is keyed by the phone number in "from", which Meta may leave out.',
-          cure: 'Key it by the business-scoped id in "from_user_id", and send to that id.',
-        },
+  advice: {
+    cause: 'State is keyed by an address that the platform can change.',
+    cure: 'Treat both of a user’s addresses as one, and store the link.',
+  },
 };

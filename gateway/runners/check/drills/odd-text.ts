@@ -1,9 +1,9 @@
 import type { Call } from '../../../testing/traffic/schema.ts';
-import { allowAnswer, comesAbout, settle } from '../answers.ts';
-import { quoted, type Drill } from '../drill.ts';
-import type { Exchange } from '../exchange.ts';
-import { condemn, skip } from '../outcome.ts';
-import type { Stage } from '../stage.ts';
+import { allowAnswer, comesAbout } from '../answers.ts';
+import { quote, type Drill } from '../drill.ts';
+import type { Exchange } from '../../../driver/exchange.ts';
+import { fail, skip } from '../outcome.ts';
+import type { Session } from '../session.ts';
 import { anyCase } from './memory.ts';
 
 const LONGEST = 4096;
@@ -16,12 +16,12 @@ const isLostEdit = (exchange: Exchange, { method, reason = '' }: Call, ending: s
   method === 'editMessageText' && /parse entities|too.long/i.test(reason) && !exchange.mentions(ending);
 
 /** Says whether the text got an answer. */
-async function tryText(stage: Stage, what: string, text: string, name?: string): Promise<boolean> {
-  await stage.newScene();
-  const chat = await stage.chat(0, name);
-  stage.lastDeed = what;
-  const exchange = await stage.say(chat, text);
-  await allowAnswer(stage, exchange);
+async function tryText(session: Session, what: string, text: string, name?: string): Promise<boolean> {
+  await session.newLog();
+  const chat = await session.chat(0, name);
+  session.lastAction = what;
+  const exchange = await session.say(chat, text);
+  await allowAnswer(session, exchange);
 
   const ending = (name ?? text).slice(-4);
   const lastRefused = () =>
@@ -35,39 +35,43 @@ async function tryText(stage: Stage, what: string, text: string, name?: string):
     return !refused || accepted.some((call) => call.id > refused.id && isRemedy(call));
   };
   if (!lastRefused()) return exchange.isAnswered;
-  if (await comesAbout(stage, isRecovered)) {
-    await settle(stage);
+  if (await comesAbout(session, isRecovered)) {
+    await session.finished();
     return exchange.isAnswered;
   }
   const { isSend, reason = '' } = lastRefused() as Call;
   const outcome = exchange.isAnswered ? 'the answer broke off' : `${exchange.name} got nothing`;
-  return condemn(
-    `After ${what}, ${outcome}: ${isSend ? 'a send' : 'an edit'} was refused with ${quoted(reason, 120)}.`,
+  return fail(
+    `After ${what}, ${outcome}: ${isSend ? 'a send' : 'an edit'} was refused with ${quote(reason, 120)}.`,
     isSend
-      ? { do: 'expect', as: chat.person.key, atLeast: exchange.replies.length + 1 }
-      : { do: 'expect', as: chat.person.key, matches: anyCase(ending) },
+      ? { do: 'expect', as: chat.user, atLeast: exchange.replies.length + 1 }
+      : { do: 'expect', as: chat.user, matches: anyCase(ending) },
   );
 }
 
 export const oddText: Drill = {
   looksForCrashLoop: true,
-  async run(stage) {
-    const { probeText, cast } = stage;
+  async run(session) {
+    const { probeText, testers } = session;
     const answered: boolean[] = [];
-    if (!cast.isListed)
-      answered.push(await tryText(stage, `a name with ${ODD_CHARACTERS} in it`, probeText, ODD_NAME));
+    if (!testers.isListed)
+      answered.push(await tryText(session, `a name with ${ODD_CHARACTERS} in it`, probeText, ODD_NAME));
     // Without the probe for a bot that echoes all else, and with it for one that answers only that.
     for (const prefix of ['', `${probeText} `]) {
       answered.push(
-        await tryText(stage, `a text with ${ODD_CHARACTERS} in it`, prefix + ODD_TEXT),
-        await tryText(stage, 'a message of 4,096 characters', `${prefix.padEnd(LONGEST - 1, 'long text ')}x`),
+        await tryText(session, `a text with ${ODD_CHARACTERS} in it`, prefix + ODD_TEXT),
+        await tryText(
+          session,
+          'a message of 4,096 characters',
+          `${prefix.padEnd(LONGEST - 1, 'long text ')}x`,
+        ),
       );
     }
     if (!answered.includes(true)) skip('The bot answered none of the odd texts.');
     return 'No answer was lost to markup characters or to length.';
   },
-  advice: () => ({
+  advice: {
     cause: 'The bot puts users’ text into markup without escaping it, or into a message that grows too long.',
     cure: 'Escape what users wrote, split text over 4,096 characters, and send plain text when a formatted send is refused.',
-  }),
+  },
 };

@@ -1,8 +1,8 @@
-import { isAnswered, plainProbe, settle } from '../answers.ts';
-import type { Drill } from '../drill.ts';
-import type { Exchange } from '../exchange.ts';
-import { condemn } from '../outcome.ts';
-import type { Stage } from '../stage.ts';
+import { isAnswered, plainProbe } from '../answers.ts';
+import { HOLD_DELIVERIES, type Drill } from '../drill.ts';
+import type { Exchange } from '../../../driver/exchange.ts';
+import { fail } from '../outcome.ts';
+import type { Session } from '../session.ts';
 
 /** Both are plain black. */
 const PICTURES = {
@@ -18,46 +18,32 @@ const PICTURES = {
 };
 
 /** Does something odd in a chat whose probe was answered. Gives false if it cannot be done there. */
-type Oddity = (stage: Stage, probe: Exchange) => Promise<unknown>;
+type Oddity = (session: Session, probe: Exchange) => Promise<unknown>;
 
-const edit: Oddity = async (stage, { chat, message, text: old }) => {
-  if (stage.platform === 'whatsapp-cloud') return false;
-  const text = `${old} again`;
-  stage.record(chat, { do: 'edit', as: chat.person.key, text }, `${chat.person.name} edits the message`);
-  return stage.client('editMessage', { id: chat.threadId, messageId: message?.id ?? 0, text });
-};
+const edit: Oddity = async (session, { chat, text }) =>
+  session.platform.capabilities.edits &&
+  session.perform({ do: 'edit', as: chat.user, text: `${text} again` });
 
 const picture =
   (kind: keyof typeof PICTURES): Oddity =>
-  (stage, { chat }) => {
+  (session, { chat }) => {
     const { type, base64 } = PICTURES[kind];
-    const name = `${kind}.${type}`;
-    stage.record(chat, {
-      do: 'say',
-      as: chat.person.key,
-      [kind]: `data:image/${type};base64,${base64}`,
-      name,
-    });
-    return stage.client('sendFile', { id: chat.threadId, name, base64, kind });
+    const file = { [kind]: `data:image/${type};base64,${base64}`, name: `${kind}.${type}` };
+    return session.perform({ do: 'say', as: chat.user, ...file });
   };
 
-const reaction: Oddity = async (stage, { chat, replies }) => {
-  const reply = replies.findLast(({ message }) => !message.isDeleted);
-  if (!reply) return false;
-  stage.record(chat, { do: 'react', as: chat.person.key, emoji: '👍' }, `${chat.person.name} reacts with 👍`);
-  return stage.client('react', { id: chat.threadId, messageId: reply.message.id, emoji: '👍' });
-};
+const reaction: Oddity = async (session, { chat, replies }) =>
+  replies.some(({ message }) => !message.isDeleted) &&
+  session.perform({ do: 'react', as: chat.user, emoji: '👍' });
 
-const expiredButton: Oddity = async (stage, { chat, replies }) => {
-  const { message } = replies.find((reply) => !reply.message.isDeleted && pressable(reply.message)) ?? {};
-  const button = message && pressable(message)?.text;
-  if (!message || !button) return false;
-  await stage.fault({ kind: 'hold', method: 'deliver' });
-  stage.record(chat, { do: 'press', as: chat.person.key, button }, `${chat.person.name} presses “${button}”`);
-  await stage.client('pressButton', { id: chat.threadId, messageId: message.id, button });
-  // Too late to answer the press, and soon enough for Telegram to still deliver it.
-  await stage.advance('1m');
-  return stage.clearFaults();
+const expiredButton: Oddity = async (session, { chat, replies }) => {
+  const button = replies.map(({ message }) => !message.isDeleted && pressable(message)?.text).find(Boolean);
+  if (!button) return false;
+  await session.fault(HOLD_DELIVERIES);
+  await session.perform({ do: 'press', as: chat.user, button });
+  // Too late to answer the press, and soon enough for the platform to still deliver it.
+  await session.perform({ do: 'advance', by: '1m' });
+  return session.clearFaults();
 };
 
 const pressable = ({ buttons }: Exchange['replies'][number]['message']) =>
@@ -75,48 +61,50 @@ const ODDITIES: [name: string, oddity: Oddity][] = [
 ];
 
 /** Gives the probe that followed it, or nothing if it could not be done. */
-async function tryOddity(stage: Stage, before: Exchange, name: string, oddity: Oddity) {
+async function tryOddity(session: Session, before: Exchange, name: string, oddity: Oddity) {
   const { chat } = before;
-  const aside = stage.open(chat, name);
-  if ((await oddity(stage, before)) === false) return undefined;
-  stage.lastDeed = name;
+  if ((await oddity(session, before)) === false) return undefined;
+  session.lastAction = name;
   // A slow bot's reaction to it would otherwise pass for the next probe's answer.
-  await stage.watch.until(() => aside.isAnswered, 1.2 * stage.habits.slowestMs);
-  await settle(stage);
-  if (!stage.habits.answersAgain) return plainProbe(stage);
+  await session.until(
+    () => session.driver.exchanges.latestIn(chat)!.isAnswered,
+    1.2 * session.pace.slowestMs,
+  );
+  await session.finished();
+  if (!session.pace.answersAgain) return plainProbe(session);
   // A second try, for a bot that throttles its users.
   for (let tries = 0; tries < 2; tries++) {
-    const after = await stage.probe(chat);
-    if (await isAnswered(stage, after)) return after;
+    const after = await session.probe(chat);
+    if (await isAnswered(session, after)) return after;
   }
-  return condemn(`After ${name}, ${chat.person.name} got no more answers, though other users did.`);
+  return fail(`After ${name}, ${chat.userName} got no more answers, though other users did.`);
 }
 
 export const oddUpdates: Drill = {
   looksForCrashLoop: true,
-  async run(stage) {
+  async run(session) {
     const tried: string[] = [];
-    if (stage.platform === 'whatsapp-cloud' && stage.statusTrouble !== 'floods') {
-      await stage.newScene({ withStatuses: true });
-      stage.lastDeed = 'a status webhook';
-      await tryOddity(stage, await plainProbe(stage), stage.lastDeed, statuses);
+    if (session.platform.capabilities.echo === 'statuses' && session.statusTrouble !== 'floods') {
+      await session.newLog({ withStatuses: true });
+      session.lastAction = 'a status webhook';
+      await tryOddity(session, await plainProbe(session), session.lastAction, statuses);
       tried.push('status webhooks');
     }
     let probe: Exchange | undefined;
     for (const [index, [name, oddity]] of ODDITIES.entries()) {
       // A new user now and then, so that no quota is met. The last one has a first answer, where buttons are.
       if (!probe || index % 2 === 0) {
-        await stage.newScene();
-        probe = await plainProbe(stage);
+        await session.newLog();
+        probe = await plainProbe(session);
       }
-      const after: Exchange | undefined = await tryOddity(stage, probe, name, oddity);
+      const after: Exchange | undefined = await tryOddity(session, probe, name, oddity);
       if (after) tried.push(name);
       probe = after ?? probe;
     }
     return `It still answered after ${new Intl.ListFormat('en-GB').format(tried)}.`;
   },
-  advice: () => ({
+  advice: {
     cause: 'The bot assumes that every update is a new text message, or that every call succeeds.',
     cure: 'Check an update’s kind before reading its fields, and catch errors around each update so that it is still confirmed.',
-  }),
+  },
 };

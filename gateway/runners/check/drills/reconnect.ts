@@ -1,9 +1,9 @@
-import { requireAnswer, settle } from '../answers.ts';
-import { quoted, type Drill } from '../drill.ts';
-import type { Exchange } from '../exchange.ts';
-import { BotDeaf, condemn, skip } from '../outcome.ts';
+import { requireAnswer } from '../answers.ts';
+import { quote, type Drill } from '../drill.ts';
+import type { Exchange } from '../../../driver/exchange.ts';
+import { BotDeaf, fail, skip } from '../outcome.ts';
 import { answeredOnce, timesAnswered, UNCLEAR } from '../repeats.ts';
-import type { Stage } from '../stage.ts';
+import type { Session } from '../session.ts';
 
 /** Telegraf, the slowest of the usual clients, tries again after 5 s. */
 const FIRST_RETRY_MS = 6000;
@@ -11,56 +11,51 @@ const FIRST_RETRY_MS = 6000;
 const OUTAGE_MS = 250;
 
 /** A probe that comes before the bot is back is a backlog, and to drop that is the business of offline-fresh. */
-async function probeOnceBack(stage: Stage): Promise<Exchange> {
-  const { watch, habits, cast } = stage;
-  const probeAnew = async () => stage.probe(await stage.chat(cast.size < 2 ? 0 : 1));
-  const waitMs = Math.max(habits.timeoutMs / 2, habits.deadlineMs);
+async function probeOnceBack(session: Session): Promise<Exchange> {
+  const { pace, testers } = session;
+  const probeAnew = async () => session.probe(await session.chat(testers.size < 2 ? 0 : 1));
+  const waitMs = Math.max(pace.timeoutMs / 2, pace.deadlineMs);
   let probe = await probeAnew();
-  const isTaken = await watch.until(() => probe.isAnswered || probe.message?.delivery !== 'queued', waitMs);
-  if (isTaken && !(await watch.until(() => probe.isAnswered, habits.patienceMs))) probe = await probeAnew();
-  stage.record(probe.chat, { do: 'expect', as: probe.chat.person.key, atLeast: 1 });
+  const isTaken = await session.until(() => probe.isAnswered || probe.message?.delivery !== 'queued', waitMs);
+  if (isTaken && !(await session.until(() => probe.isAnswered, pace.patienceMs))) probe = await probeAnew();
+  session.expect({ do: 'expect', as: probe.chat.user, atLeast: 1 });
   if (!isTaken) throw new BotDeaf(waitMs);
-  await requireAnswer(stage, probe, waitMs);
+  await requireAnswer(session, probe, waitMs);
   return probe;
 }
 
 export const reconnect: Drill = {
   exitIsWarning: true,
-  async run(stage) {
-    const { watch, habits } = stage;
-    const transport = await stage.transport();
+  async run(session) {
+    const { pace } = session;
+    const transport = await session.transport();
     const isStanding = transport === 'polling' || transport === 'socket';
-    const { refusals } = watch;
-    stage.lastDeed = isStanding ? 'its connection was cut and a retry got 502' : 'a call of its own got 502';
-    await stage.fault({ kind: 'refuse', status: 502 });
-    if (isStanding) await stage.fault({ kind: 'cut', count: 1 });
+    session.lastAction = isStanding
+      ? 'its connection was cut and a retry got 502'
+      : 'a call of its own got 502';
+    // Neither need hit: a deaf bot makes no call, and another may wait out the outage.
+    await session.fault({ kind: 'refuse', status: 502, optional: true });
+    if (isStanding) await session.fault({ kind: 'cut', count: 1, optional: true });
     // With no connection to lose, the bot meets the outage only when it has something to say.
-    else (await stage.probe(await stage.chat())).isExcused = true;
-    await watch.until(() => watch.refusals > refusals, isStanding ? FIRST_RETRY_MS : habits.patienceMs);
-    stage.record(undefined, { do: 'wait until hit' });
-    await watch.until(() => false, OUTAGE_MS);
-    await stage.clearFaults();
-    if (!isStanding && stage.cast.size < 2) await settle(stage, habits.patienceMs);
+    else session.excused.add(await session.probe(await session.chat()));
+    const timeout = `${Math.ceil(isStanding ? FIRST_RETRY_MS : pace.patienceMs)}ms`;
+    await session.perform({ do: 'wait until hit', timeout, optional: true });
+    await session.until(() => false, OUTAGE_MS);
+    await session.clearFaults();
+    if (!isStanding && session.testers.size < 2) await session.finished(pace.patienceMs);
 
-    const probe = await probeOnceBack(stage);
-    const restart = () => stage.client('restartBot', { name: stage.bot.name }).then(() => {});
-    const times = await timesAnswered(stage, probe, restart);
+    const probe = await probeOnceBack(session);
+    const times = await timesAnswered(session, probe, { do: 'restart' });
     if (times === 'twice')
-      condemn(
-        `After a brief outage, ${probe.name} got two answers to ${quoted(probe.text)}.`,
-        answeredOnce(stage, probe),
+      fail(
+        `After a brief outage, ${probe.name} got two answers to ${quote(probe.text)}.`,
+        answeredOnce(session, probe),
         { mayBeChance: true },
       );
     return times === 'unclear' ? skip(UNCLEAR) : 'It came back by itself after a brief outage.';
   },
-  advice: ({ platform }) =>
-    platform === 'whatsapp'
-      ? {
-          cause: 'The bot does not replace a closed socket with exactly one new one.',
-          cure: 'On "connection.update" with "close", make one new socket for every reason but loggedOut and connectionReplaced, with its listeners.',
-        }
-      : {
-          cause: 'A failed request ends the loop that takes messages, or starts a second one.',
-          cure: 'Catch network errors and 5xx around each request, wait a little, and carry on in the same loop.',
-        },
+  advice: {
+    cause: 'A failed request ends the loop that takes messages, or starts a second one.',
+    cure: 'Catch network errors and 5xx around each request, wait a little, and carry on in the same loop.',
+  },
 };

@@ -1,20 +1,12 @@
+import { EXPORTERS, type Step } from '../../../actions/index.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Marker, StopSignal } from '../../../core/model.ts';
 import { commandIn } from '../../../core/turns/commands.ts';
-import { isFromBot } from '../chat-log.ts';
-import type { Step } from '../steps.ts';
+import { isFromBot } from '../../../driver/chat-log.ts';
 import type { Recording } from './recording.ts';
 
 /** An exit this soon after a step is taken to be its doing. */
 const CAUSE_MS = 5000;
-
-const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 });
-
-/** In one unit, as a step wants it. */
-export function durationText(ms: number): string {
-  const [unit, size] = UNITS.find(([, each]) => ms % each === 0)!;
-  return `${ms / size}${unit}`;
-}
 
 const stop = (signal: StopSignal) => ({ signal: signal === 'SIGTERM' ? undefined : signal });
 
@@ -78,20 +70,13 @@ export class MarkerSteps {
         if (!this.hasCrashed) return { do: 'stop', signal: 'SIGKILL' };
         this.notes.add('The bot crashed in this chat. Remove "expect exit" once that is fixed.');
         return { do: 'expect exit' };
-      case 'time-passed':
-        return { do: 'advance', by: durationText(marker.durationMs) };
       case 'reset':
         // The message that told the bot is in the record, and resets the session when it is sent again.
         if (hasHandler ? this.typedResets > 0 && this.typedResets-- : marker.botWasTold) return undefined;
-        return { do: 'reset' };
-      case 'blocked':
-        return { do: 'block' };
-      case 'unblocked':
-        return { do: 'unblock' };
+        break;
       case 'cleared':
         return void this.notes.add('The chat was cleared. What the bot knew from before that is not here.');
-      case 'refused':
-        return void this.notes.add('A call was refused. If a fault did that, add it: faults are not saved.');
     }
+    return EXPORTERS.map((exporter) => exporter.marker?.(marker)).find(Boolean);
   }
 }

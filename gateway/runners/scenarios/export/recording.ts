@@ -3,6 +3,7 @@ import type { BotInfo } from '../../../api/schemas.ts';
 import { fail } from '../../../core/errors.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Marker, Thread } from '../../../core/model.ts';
+import type { PastFault } from '../../../testing/faults/history.ts';
 
 const MAX_MESSAGES = 10_000;
 const MAX_EARLIER_THREADS = 10;
@@ -18,6 +19,8 @@ export interface Recording {
   /** Of all those threads, by rising id. */
   messages: Message[];
   markers: Marker[];
+  /** All that have hit a call, in these chats or not. */
+  faults: PastFault[];
   names: Map<string, string>;
   /** In base64, by id: the users' files, as many as fit. */
   files: Map<string, string>;
@@ -29,11 +32,12 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
   const { thread } = own;
   const lastId =
     own.messages.at(-1)?.id ?? fail('invalid_request', 'The chat is empty.', 'Say something first.');
-  const [{ bots }, { users }, { threads }, { now }] = await Promise.all([
+  const [{ bots }, { users }, { threads }, { now }, { faults }] = await Promise.all([
     client('listBots', {}),
     client('listUsers', {}),
     client('listThreads', { bot: thread.bot, user: thread.user }),
     client('getGateway', {}),
+    client('listPastFaults', {}),
   ]);
   const bot =
     bots.find(({ name }) => name === thread.bot) ??
@@ -60,6 +64,7 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
     bot,
     messages,
     markers: [...markers.values()].toSorted((a, b) => a.id - b.id),
+    faults,
     names: new Map(users.map(({ key, name }) => [key, name])),
     files: await readFiles(client, messages),
     now,

@@ -1,18 +1,23 @@
+import type { Step, StepFields } from '../../../actions/index.ts';
+import { durationText } from '../../../core/duration.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
-import type { Expect, Scenario, Step, Where } from '../steps.ts';
-import { labelsOf } from '../wording.ts';
-import { durationText, MarkerSteps } from './marker-steps.ts';
+import type { Where } from '../../../driver/participants.ts';
+import type { Scenario } from '../scenario.ts';
+import { labelsOf } from '../../../driver/wording.ts';
+import { MarkerSteps } from './marker-steps.ts';
 import type { Recording } from './recording.ts';
 import { timelineOf, type Moment } from './timeline.ts';
 import { batchesOf, type Batch, type Turn } from './turns.ts';
 import { UserSteps } from './user-steps.ts';
-import { testFor, varyingPartsOf } from './varying.ts';
+import { testFor, varyingPartsOf } from '../../../driver/varying.ts';
 
 /** A bot that has been silent this long had nothing more to say. */
 const SETTLED_MS = 2000;
 const USUAL_TIMEOUT_MS = 10_000;
 const LONGEST_ANSWER_MS = 300_000;
+
+type Expect = StepFields['expect'];
 
 export interface ExportOptions {
   /** Expects only that the bot answers, for one that words each answer anew. */
@@ -118,6 +123,10 @@ class Script {
     } else if (moment.type === 'act') {
       const step = this.users.forAct(moment.act);
       if (step) this.addUserStep(step, at, moment.threadId, moment.act.user);
+    } else if (moment.type === 'fault') {
+      const thread = this.threads.get(moment.threadId ?? '');
+      if (thread && !this.opened.has(thread.id)) this.open(thread, at);
+      this.add({ ...moment.step, ...(thread && this.whereToLook(thread.id)) }, at);
     } else {
       const { marker } = moment;
       const step = this.markers.stepFor(marker, at - this.causedAt);

@@ -1,7 +1,8 @@
 import type { Act } from '../../../core/acts.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Marker } from '../../../core/model.ts';
-import { isFromBot } from '../chat-log.ts';
+import { isFromBot } from '../../../driver/chat-log.ts';
+import { faultStepsOf, type FaultStep } from './fault-steps.ts';
 import type { Recording } from './recording.ts';
 
 /** `at` is simulated time. */
@@ -9,6 +10,7 @@ export type Moment = { at: number } & (
   | { type: 'said'; message: Message }
   | { type: 'act'; act: Act; threadId: string }
   | { type: 'marker'; marker: Marker }
+  | ({ type: 'fault' } & FaultStep)
   | Answer
 );
 
@@ -21,11 +23,18 @@ export interface Answer {
 }
 
 /** Everything that happened, in order. */
-export function timelineOf({ messages, markers }: Recording): Moment[] {
+export function timelineOf(recording: Recording): Moment[] {
+  const { messages, markers } = recording;
   const placed: [afterMessage: number, afterMarker: number, Moment][] = [];
   const edits: Answer[] = [];
   for (const marker of markers)
     placed.push([marker.afterMessageId, marker.id, { type: 'marker', at: marker.timestamp, marker }]);
+  for (const { place, ...rest } of faultStepsOf(recording))
+    placed.push([
+      place.afterMessageId,
+      place.afterMarkerId + 0.5,
+      { type: 'fault', at: place.timestamp, place, ...rest },
+    ]);
   for (const message of messages) {
     const { id, threadId, timestamp: at, editedAt, acts = [] } = message;
     if (isFromBot(message)) {
@@ -43,7 +52,7 @@ export function timelineOf({ messages, markers }: Recording): Moment[] {
 
   edits.sort((a, b) => b.at - a.at);
   const moments: Moment[] = [];
-  for (const [, , moment] of placed.toSorted((a, b) => a[0] - b[0] || a[1] - b[1])) {
+  for (const [, , moment] of placed.toSorted((a, b) => a[0] - b[0] || a[1] - b[1] || a[2].at - b[2].at)) {
     while ((edits.at(-1)?.at ?? Infinity) < moment.at) moments.push(edits.pop()!);
     moments.push(moment);
   }

@@ -104,7 +104,7 @@ describe('offline catch-up', () => {
   it('gives no turn to a message that was deleted while it waited, and obeys no such command', async () => {
     const bot = makeBot();
     const deleted = ['oops', '/reset'].map((text) => bot.send(text));
-    for (const message of deleted) bot.actions.delete(bot.thread, 'ada', message);
+    for (const message of deleted) bot.act('deleteMessage', bot.thread, 'ada', message);
     await bot.start().ask('hi');
     assert.deepEqual(
       [deleted.map(({ turn }) => turn), bot.thread.resets, bot.texts()],
@@ -118,14 +118,14 @@ describe('offline catch-up', () => {
     await bot.settle();
     bot.crash();
     bot.start();
-    for (const message of messages) bot.actions.delete(bot.thread, 'ada', message);
+    for (const message of messages) bot.act('deleteMessage', bot.thread, 'ada', message);
     await Promise.all(messages.map(bot.ended));
     assert.deepEqual([bot.turns.length, bot.texts()], [1, ['first', 'second']]);
   });
 
   it('flags deleted text in the history, the tools’ answers and the transcript', async () => {
     const bot = makeBot().start();
-    bot.actions.delete(bot.thread, 'ada', await bot.ask('my pin'));
+    bot.act('deleteMessage', bot.thread, 'ada', await bot.ask('my pin'));
     await bot.ask('hi');
     const turn = bot.turns[1];
     const tooled = JSON.parse(await searchChatHistory.execute(turn, { query: 'pin' })).messages;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { Config } from '../../../../gateway/config/schema.ts';
-import { openThrowaway } from '../../../../gateway/testing/throwaway.ts';
+import { openThrowaway } from '../../../../gateway/driver/throwaway.ts';
 import { withCleanup, onCleanup } from '../../../support/cleanup.ts';
 import { serve } from '../../../support/gateway.ts';
 import { makeFolder, ROOT } from '../../../support/workspace.ts';

@@ -6,9 +6,9 @@ import { z } from 'zod';
 import { readScenario } from '../../../../gateway/runners/scenarios/files.ts';
 import { scenarioJsonSchema } from '../../../../gateway/runners/scenarios/json-schema.ts';
 import { parseScenario } from '../../../../gateway/runners/scenarios/parse.ts';
-import { textTester } from '../../../../gateway/runners/scenarios/patterns.ts';
+import { textTester } from '../../../../gateway/driver/patterns.ts';
 import { renderScenario } from '../../../../gateway/runners/scenarios/render.ts';
-import { VERBS } from '../../../../gateway/runners/scenarios/shapes.ts';
+import { VERBS } from '../../../../gateway/actions/index.ts';
 import { exampleFile, makeFolder } from '../../../support/workspace.ts';
 
 const SPELLINGS = [

@@ -1,0 +1,69 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import mime from 'mime';
+import { FileKind } from '../core/content.ts';
+import { fail } from '../core/errors.ts';
+import { MAX_FILE_BYTES } from '../core/limits.ts';
+import type { Message } from '../core/message.ts';
+import { quote } from '../driver/wording.ts';
+import type { ExportContext } from './action.ts';
+import { Text } from './fields.ts';
+
+/** `file` lets the content decide the kind. */
+export const FILE_KINDS = ['file', ...FileKind.options] as const;
+
+/** One black pixel. */
+const STAND_IN =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==';
+
+const Source = Text.optional().describe('A path from this file’s folder, or a data: URL.');
+
+export const attachmentFields = {
+  ...(Object.fromEntries(FILE_KINDS.map((kind) => [kind, Source])) as Record<
+    (typeof FILE_KINDS)[number],
+    typeof Source
+  >),
+  name: Text.optional().describe('The name of the file.'),
+};
+type Attachment = Partial<Record<keyof typeof attachmentFields, string>>;
+
+export function exportAttachment({ media }: Message, context: ExportContext): Attachment {
+  if (!media?.file) return {};
+  const { kind, name, mimeType = 'application/octet-stream', file } = media;
+  const base64 = context.file(file.id);
+  if (!base64)
+    context.note(`${quote(name ?? kind)} is too big to hold here. Put its path in place of the stand-in.`);
+  return { [kind]: `data:${mimeType};base64,${base64 ?? STAND_IN}`, name };
+}
+
+/** The file that a `say` step sends, as the control API takes it. */
+export async function attachmentOf(step: Attachment, folder: string) {
+  const field = FILE_KINDS.find((kind) => step[kind] !== undefined);
+  if (!field) return undefined;
+  const source = step[field]!;
+  const { name, bytes } = source.startsWith('data:')
+    ? await decode(source, field)
+    : read(resolve(folder, source));
+  return {
+    kind: field === 'file' ? undefined : field,
+    name: step.name ?? name,
+    base64: bytes.toString('base64'),
+  };
+}
+
+async function decode(url: string, kind: string) {
+  const response = await fetch(url).catch(() =>
+    fail('scenario_invalid', 'The data: URL is damaged.', 'Write it as "data:image/png;base64,…".'),
+  );
+  const extension = mime.getExtension(response.headers.get('content-type') ?? '') ?? 'bin';
+  return { name: `${kind}.${extension}`, bytes: Buffer.from(await response.arrayBuffer()) };
+}
+
+function read(path: string) {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile())
+    fail('scenario_invalid', `There is no file ${path}.`, 'Give its path from the scenario’s folder.');
+  if (stats.size > MAX_FILE_BYTES)
+    fail('request_too_large', `${path} is over 50 MiB.`, 'Send a smaller file.');
+  return { name: basename(path), bytes: readFileSync(path) };
+}

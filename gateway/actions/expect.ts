@@ -1,0 +1,145 @@
+import { z } from 'zod';
+import { Media } from '../core/content.ts';
+import { describeMessage } from '../core/message-text.ts';
+import { TranscriptRole } from '../core/model.ts';
+import type { Output } from '../driver/chat-log.ts';
+import {
+  hasCounts,
+  hasTests,
+  outputTester,
+  requireAbsent,
+  requireCount,
+  requireLate,
+  requireNext,
+  requireNone,
+  type Subject,
+} from '../driver/matching.ts';
+import { readingsOf, textTester } from '../driver/patterns.ts';
+import { quote, showOutput } from '../driver/wording.ts';
+import { defineAction, expectation } from './action.ts';
+import { as, fields, given, mistake, Part, patience, Pattern, Text, Wait, where } from './fields.ts';
+
+const tests = {
+  text: Part.optional().describe('It holds this text. Text between slashes is a pattern.'),
+  equals: Text.optional().describe('It is exactly this text.'),
+  matches: Pattern.optional().describe('It matches this regular expression.'),
+  not: Part.optional().describe('None holds this text, once the bot has finished.'),
+  count: z.int().min(0).optional().describe('Exactly this many, once the bot has finished.'),
+  atMost: z.int().min(0).optional(),
+  atLeast: z.int().min(1).optional(),
+};
+
+const hasOneCount = (step: { count?: number; atLeast?: number; atMost?: number }) =>
+  step.count === undefined
+    ? (step.atLeast ?? 0) <= (step.atMost ?? Infinity)
+    : given(step, 'atLeast', 'atMost').length === 0;
+const COUNTS_DISAGREE = mistake('has counts that disagree', 'Give "count", or else a range.');
+
+const message = expectation({
+  name: 'expect',
+  main: 'text',
+  fields: fields('The bot sends or edits a message.', {
+    ...tests,
+    buttons: z.array(Text).optional().describe('It has buttons with these labels. An empty list means none.'),
+    media: z.enum(Media.shape.kind.options.flatMap(({ options }) => options)).optional(),
+    notBefore: Wait.optional().describe('It comes no sooner than this after the last action.'),
+    early: z.boolean().optional().describe('It may have come before the last action.'),
+    toast: Part.optional().describe('The bot answers a press with a notice that holds this text.'),
+    ...where,
+    ...patience,
+  })
+    .refine(
+      (step) => given(step, ...Object.keys(tests), 'buttons', 'media', 'toast', 'notBefore').length > 0,
+      mistake(
+        'expects nothing',
+        'Give it a text, in quotes if it starts with #. For any answer, give "atLeast: 1".',
+      ),
+    )
+    .refine(
+      (step) =>
+        step.toast === undefined ||
+        given(step, 'text', 'equals', 'matches', 'buttons', 'media', 'notBefore').length === 0,
+      mistake('is about both a notice and a message', 'Give "toast" an "expect" of its own.'),
+    )
+    .refine(hasOneCount, COUNTS_DISAGREE),
+  async perform(step, { participants, waiter, actedAt }) {
+    const chat = await participants.observe(step);
+    const { log, name } = chat;
+    const subject: Subject<Output> = {
+      noun: step.toast === undefined ? ['message', 'messages'] : ['notice', 'notices'],
+      place: `to ${name}`,
+      read: () => log.latest(step.early),
+      readVersions: () => log.outputs(step.early),
+      missed: () => (step.early ? [] : log.missed()),
+      passes: outputTester(step, chat),
+      textsOf: (output) =>
+        output.message ? [describeMessage(output.message), ...readingsOf(output.message)] : [output.toast],
+      show: showOutput,
+    };
+    let found: Output[] = [];
+    if (hasCounts(step)) found = await requireCount(waiter, step, subject);
+    else if (hasTests(step) || step.notBefore) found = await requireNext(waiter, step, log, subject);
+    const met = found[0]?.message;
+    if (step.notBefore && met) {
+      // A message that was edited is as early as its first version that passes.
+      const first = log
+        .outputs(step.early)
+        .find((output) => output.message?.id === met.id && subject.passes(output));
+      requireLate(actedAt, step.notBefore, first?.message ?? met, log);
+    }
+    await requireAbsent(waiter, step, subject);
+    if (hasCounts(step))
+      log.onCounted(step.atLeast && step.atMost === undefined ? found[step.atLeast - 1] : undefined);
+    log.onJudged();
+    return found.flatMap((output) => output.message ?? []);
+  },
+});
+
+const silence = expectation({
+  name: 'expect silence',
+  aliases: ['silence', 'expect no reply'],
+  main: 'quiet',
+  fields: fields('The bot finishes, and says nothing more.', { ...where, ...patience }),
+  async perform(step, { participants, waiter }) {
+    const { log, name } = await participants.observe(step);
+    await requireNone(waiter, step, 'silence', `towards ${name}`, async () => log.news().map(showOutput));
+    log.onCounted();
+    log.onJudged();
+  },
+});
+
+const transcript = expectation({
+  name: 'expect transcript',
+  aliases: ['expect in transcript', 'expect in the transcript'],
+  main: 'text',
+  fields: fields('The user’s transcript has such an entry.', {
+    ...tests,
+    role: TranscriptRole.optional(),
+    as,
+    ...patience,
+  })
+    .refine(
+      (step) => given(step, ...Object.keys(tests)).length > 0,
+      mistake('expects nothing', 'Give it a text or a count.'),
+    )
+    .refine(hasOneCount, COUNTS_DISAGREE),
+  async perform(step, { participants, waiter, transcriptOf }) {
+    const { key } = participants.user(step.as ?? participants.current?.user);
+    const read = () => transcriptOf(key, step.role);
+    const passes = textTester(step);
+    const subject: Subject<{ role: string; text: string }> = {
+      noun: ['line', 'lines'],
+      place: `in ${key}’s transcript`,
+      read,
+      readVersions: read,
+      missed: () => [],
+      passes: ({ text }) => passes(text),
+      textsOf: ({ text }) => [text],
+      show: ({ role, text }) => `${quote(text)} (${role})`,
+    };
+    if (hasCounts(step) || hasTests(step)) await requireCount(waiter, step, subject);
+    await requireAbsent(waiter, step, subject);
+  },
+});
+
+export const expect = defineAction({ steps: [message, silence, transcript] });

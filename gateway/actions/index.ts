@@ -1,0 +1,70 @@
+import type { z } from 'zod';
+import type { Exporter, Paced, StepDefinition } from './action.ts';
+import { addressing } from './addressing.ts';
+import { advance } from './advance.ts';
+import { block } from './block.ts';
+import { remove } from './delete.ts';
+import { disconnect } from './disconnect.ts';
+import { edit } from './edit.ts';
+import { expectProcess } from './expect-process.ts';
+import { expect } from './expect.ts';
+import { fault } from './fault.ts';
+import { inlineQuery } from './inline-query.ts';
+import { member } from './member.ts';
+import { newChat } from './new-chat.ts';
+import { newGroup } from './new-group.ts';
+import { press } from './press.ts';
+import { purge } from './purge.ts';
+import { react } from './react.ts';
+import { redeliver } from './redeliver.ts';
+import { reset } from './reset.ts';
+import { say } from './say.ts';
+import { startAndStop } from './start-and-stop.ts';
+import { vote } from './vote.ts';
+
+/** The table of actions. The routes, the steps, the typed methods and the export all come from it. */
+const ACTIONS = [
+  say,
+  press,
+  edit,
+  remove,
+  react,
+  vote,
+  inlineQuery,
+  redeliver,
+  block,
+  addressing,
+  reset,
+  newChat,
+  newGroup,
+  member,
+  startAndStop,
+  purge,
+  advance,
+  disconnect,
+  fault,
+  expect,
+  expectProcess,
+];
+
+type Action = (typeof ACTIONS)[number];
+type Definition = NonNullable<Action['steps']>[number];
+
+export const ACTION_ROUTES = ACTIONS.flatMap(
+  ({ routes = [] }): readonly NonNullable<Action['routes']>[number][] => routes,
+);
+
+/** The fields of each step, by its name in a file. */
+export type StepFields = { [Each in Definition as Each['name']]: z.input<Each['fields']> };
+export type Verb = keyof StepFields;
+export type Step<Of extends Verb = Verb> = {
+  [Name in Of]: { do: Name } & (string extends keyof StepFields[Name] ? {} : StepFields[Name]);
+}[Of];
+
+export const STEPS = Object.fromEntries(
+  ACTIONS.flatMap(({ steps = [] }): readonly Definition[] => steps).map((step) => [step.name, step]),
+) as unknown as Record<Verb, StepDefinition & Paced & { main?: string }>;
+
+export const VERBS = Object.keys(STEPS) as Verb[];
+
+export const EXPORTERS = ACTIONS.flatMap((action) => (action.export as Exporter<Step> | undefined) ?? []);

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import type { BotInfo } from '../api/schemas.ts';
+import type { HandlerBots } from '../bots/handlers/handler-bots.ts';
+import type { Transport } from '../bots/status.ts';
+import type { Supervisor } from '../bots/supervisor.ts';
+import type { BotAccess } from '../config/placeholders.ts';
+import type { BotConfig } from '../config/schema.ts';
+import type { Workspace } from '../config/workspace.ts';
+import type { Core } from '../core/core.ts';
+import type { Platform } from '../core/model.ts';
+import type { WirePlatform } from '../platforms/shared/wire-platform.ts';
+import type { WhatsApp } from '../platforms/whatsapp/whatsapp.ts';
+import type { Wiretap } from '../testing/traffic/wiretap.ts';
+
+/** The parts of the gateway that a route can use. */
+export interface Services {
+  core: Core;
+  workspace: Workspace;
+  supervisor: Supervisor;
+  handlerBots: HandlerBots;
+  whatsapp: WhatsApp;
+  wires: Record<Platform, WirePlatform>;
+  wiretap: Wiretap;
+  assetFolder: string;
+  transportOf(bot: BotConfig, platform: Platform): Transport | undefined;
+  accessOf(bot: BotConfig): BotAccess;
+  onCrash(error: unknown): void;
+}
+
+/** A schema with no fields types any key as `never`, which would swallow the fields beside it. */
+type Named<Fields> = string extends keyof Fields ? {} : Fields;
+
+/** A route with nothing to say returns nothing, and the caller gets `{}`. */
+type Answer<Given> = Given extends Record<string, never> ? void : Given | Promise<Given>;
+
+/** One operation of the control API. */
+export interface Route<
+  Name extends string = string,
+  Params extends z.ZodType = z.ZodType,
+  Input extends z.ZodType = z.ZodType,
+  Output extends z.ZodType = z.ZodType,
+> {
+  name: Name;
+  method: 'GET' | 'POST' | 'DELETE';
+  /** Under /api. */
+  path: string;
+  summary: string;
+  /** Where it differs from the usual limit. */
+  bodyLimit?: number;
+  params?: Params;
+  /** The query of a GET or a DELETE, and the body of a POST. */
+  input?: Input;
+  output?: Output;
+  apply(
+    input: Named<z.output<Params>> & Named<z.output<Input>>,
+    services: Services,
+  ): Answer<z.output<Output>>;
+}
+
+/** What a caller gives: the path's parameters and the input, in one object. */
+export type InputOf<Given extends Route> = Named<z.input<NonNullable<Given['params']>>> &
+  Named<z.input<NonNullable<Given['input']>>>;
+export type OutputOf<Given extends Route> = z.output<NonNullable<Given['output']>>;
+
+export const Nothing = z.object({});
+
+export const defineRoute = <
+  const Name extends string,
+  Params extends z.ZodType = typeof Nothing,
+  Input extends z.ZodType = typeof Nothing,
+  Output extends z.ZodType = typeof Nothing,
+>(
+  route: Route<Name, Params, Input, Output>,
+) => route;
+
+export const NumericId = z.coerce.number<number>().int();
+export const ByName = z.object({ name: z.string() });
+export const ById = z.object({ id: z.guid('is not a thread id (a UUID)').toLowerCase() });
+export const ByMessage = ById.extend({ messageId: NumericId });
+export const Acting = z.strictObject({
+  user: z.string().optional().describe('The member of a group who acts. By default, its creator.'),
+});
+
+/** The thread that a request names, and who acts in it. */
+export function actorIn({ threads }: Core, { id, user }: { id: string; user?: string }) {
+  const thread = threads.get(id);
+  return { thread, user: user ?? thread.user };
+}
+
+/** The same, with the message that it names. */
+export function targetIn(core: Core, input: { id: string; user?: string; messageId: number }) {
+  const { thread, user } = actorIn(core, input);
+  return { thread, user, message: core.threads.message(thread, input.messageId) };
+}
+
+export function describeBot(services: Services, config: BotConfig): BotInfo {
+  const { core, supervisor, accessOf, transportOf } = services;
+  const { name, platforms, probe } = config;
+  return {
+    name,
+    platforms,
+    probe,
+    managed: Boolean(config.command ?? config.handler),
+    hasStore: Boolean(config.store),
+    hasHandler: config.handler !== undefined,
+    transports: Object.fromEntries(
+      platforms.map((platform) => [platform, transportOf(config, platform)]).filter(([, known]) => known),
+    ),
+    isDebugging: supervisor.bot(name).debug !== undefined,
+    ...supervisor.status(config),
+    queued: platforms.reduce((sum, platform) => sum + core.deliveries.size({ bot: name, platform }), 0),
+    ...accessOf(config),
+  };
+}

@@ -1,0 +1,61 @@
+import type { Act } from '../core/acts.ts';
+import type { Message } from '../core/message.ts';
+import { isFromBot, isFromUser, type Chat } from '../driver/chat-log.ts';
+import { fold, readingsOf } from '../driver/patterns.ts';
+import { Unmet, type Waiter } from '../driver/waiter.ts';
+import { quote, showOutput } from '../driver/wording.ts';
+import type { ExportContext } from './action.ts';
+import type { MessageRef } from './fields.ts';
+
+// How a step finds the message that it acts on, and how an export names it.
+
+/** What a step acts on if it names no message. */
+export interface Usual {
+  description: string;
+  test(message: Message): boolean;
+}
+
+export const ANY_MESSAGE: Usual = { description: 'a message', test: () => true };
+
+export const ownMessage = ({ user }: Chat): Usual => ({
+  description: `a message from ${user}`,
+  test: (message) => isFromUser(message) && (message.user ?? user) === user,
+});
+
+export function lookUp({ log }: Chat, ref: MessageRef | undefined, usual: Usual): Message | undefined {
+  const all = [...log.messages.values()];
+  if (typeof ref === 'object') return all.filter(ref.from === 'bot' ? isFromBot : isFromUser)[ref.nth - 1];
+  const holdsText = (message: Message) =>
+    readingsOf(message).some((text) => fold(text).includes(fold(ref ?? '')));
+  return all.findLast((message) => !message.isDeleted && usual.test(message) && holdsText(message));
+}
+
+/** Waits for the message, since the bot may be about to send it. */
+export async function find(waiter: Waiter, chat: Chat, ref: MessageRef | undefined, usual: Usual) {
+  const until = () => lookUp(chat, ref, usual);
+  const ending = await waiter.forOutput(until);
+  const expected =
+    typeof ref === 'object'
+      ? `message ${ref.nth} from the ${ref.from}`
+      : `${usual.description}${ref ? ` that holds ${quote(ref)}` : ''}`;
+  return until() ?? failToFind(chat, expected, waiter.explain(ending));
+}
+
+export function failToFind({ name, log }: Chat, expected: string, why: string): never {
+  const actual = log.outputs().map(showOutput).join('\n') || '(nothing)';
+  throw new Unmet(`Expected ${expected} in the chat with ${name}, but ${why}.`, expected, actual);
+}
+
+/** The input of a route that acts on a message. */
+export const on = ({ id, user }: Chat, message: Message) => ({ id, user, messageId: message.id });
+
+/** Names an act's message, unless it is the user's last, which such a step takes by default. */
+export function refUnlessOwnLast(
+  { messageId = 0, user }: Act,
+  context: ExportContext,
+): MessageRef | undefined {
+  const target = context.message(messageId);
+  const isOwnLast =
+    target && isFromUser(target) && (target.user ?? user) === user && context.isNewest(target);
+  return isOwnLast ? undefined : context.refOf(messageId);
+}

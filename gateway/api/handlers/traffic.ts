@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { ById, defineRoute, NumericId } from '../../actions/route.ts';
+import { PageSize } from '../../core/history.ts';
+import { PastFault } from '../../testing/faults/history.ts';
+import { Fault } from '../../testing/faults/schema.ts';
+import { Call, CallDetail } from '../../testing/traffic/schema.ts';
+
+export const TRAFFIC_ROUTES = [
+  defineRoute({
+    name: 'listFaults',
+    method: 'GET',
+    path: '/faults',
+    summary: 'The active faults, oldest first',
+    output: z.object({ faults: z.array(Fault) }),
+    apply: (_, { wiretap }) => ({ faults: wiretap.faults.list() }),
+  }),
+  defineRoute({
+    name: 'listPastFaults',
+    method: 'GET',
+    path: '/faults/history',
+    summary: 'The last 1,000 faults that have hit a call, oldest first. They outlast a restart',
+    output: z.object({ faults: z.array(PastFault) }),
+    apply: (_, { wiretap }) => ({ faults: wiretap.history.list() }),
+  }),
+  defineRoute({
+    name: 'listCalls',
+    method: 'GET',
+    path: '/traffic',
+    summary: 'The calls that follow `after`, or without it the newest. Oldest first',
+    input: z.strictObject({
+      bot: z.string().optional(),
+      threadId: ById.shape.id.optional(),
+      messageId: NumericId.optional(),
+      errors: z.union([z.boolean(), z.stringbool()]).optional().describe('Only refused and lost calls.'),
+      after: NumericId.optional(),
+      limit: NumericId.pipe(PageSize).default(200),
+    }),
+    output: z.object({ calls: z.array(Call) }),
+    apply: (query, { wiretap }) => ({ calls: wiretap.log.list(query) }),
+  }),
+  defineRoute({
+    name: 'readCall',
+    method: 'GET',
+    path: '/traffic/:id',
+    summary: 'A call with its request and response, without tokens or file bytes',
+    params: z.object({ id: NumericId }),
+    output: CallDetail,
+    apply: ({ id }, { wiretap }) => wiretap.log.read(id),
+  }),
+];

@@ -1,0 +1,95 @@
+import type { Deed } from './acts.ts';
+import type { Change } from './changes.ts';
+import type { FileKind } from './content.ts';
+import type { Deliveries } from './deliveries.ts';
+import { refuse } from './errors.ts';
+import type { Membership } from './group.ts';
+import { giveKeyboard, keyboardOf } from './keyboards.ts';
+import type { Ledger } from './ledger.ts';
+import { hasRight, isAdmin, isAllowed, isPresent, memberOf, standing } from './membership.ts';
+import type { Message } from './message.ts';
+import type { Thread } from './model.ts';
+import type { Directory, Draft, Threads } from './threads.ts';
+import type { UserEvent } from './user-events.ts';
+
+const FILE_PERMISSIONS: Record<string, string> = {
+  photo: 'send_photos',
+  video: 'send_videos',
+  animation: 'send_other_messages',
+  audio: 'send_audios',
+  voice: 'send_voice_notes',
+  video_note: 'send_video_notes',
+  sticker: 'send_other_messages',
+  document: 'send_documents',
+} satisfies Record<FileKind, string>;
+
+/** Digits, as platforms' own query ids are. */
+export const newQueryId = () => String(crypto.getRandomValues(new BigUint64Array(1))[0]! >> 1n);
+
+/** Lets a person speak and act in a chat, as far as their app would. */
+export class Speakers {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly deliveries: Deliveries,
+    private readonly threads: Threads,
+    private readonly directory: Directory,
+  ) {}
+
+  say(thread: Thread, user: string, draft: Omit<Draft, 'author'>): Message {
+    this.requireMayWrite(thread, user, FILE_PERMISSIONS[draft.media?.kind ?? ''] ?? 'send_messages');
+    const original = draft.replyTo === undefined ? undefined : this.threads.message(thread, draft.replyTo);
+    const topicId = original ? original.topicId : draft.topicId;
+    this.requireOpenTopic(thread, user, topicId);
+    if (draft.spans?.some(({ offset, length }) => offset + length > draft.text.length)) {
+      refuse('A span reaches past the end of the text.', 'Count in UTF-16 units.');
+    }
+    const said: Draft = { author: this.directory.nameOf(user), ...draft };
+    if (original) said.topicId = topicId;
+    if (thread.group) said.user = user;
+    const message = this.threads.recordInbound(thread, said);
+    this.usePrompt(thread, user, message);
+    return message;
+  }
+
+  /** The changes that tell the bot of what a user did, and keep a note of it for an export. */
+  act(thread: Thread, deed: Deed, events: UserEvent[] = []): Change[] {
+    const message = this.ledger.state.findMessage(deed.messageId ?? 0);
+    return [...this.deliveries.enqueue(thread, events, message), ...this.threads.note(thread, deed)];
+  }
+
+  requirePresent(thread: Thread, user: string): Membership {
+    const stored = thread.group
+      ? memberOf(thread, user)
+      : thread.user === user && { status: 'member' as const };
+    const membership = stored && standing<Membership>(stored, this.ledger.now());
+    return membership && isPresent(membership)
+      ? membership
+      : refuse(`${user} is not in this chat.`, 'Act as one of its members.');
+  }
+
+  /** `send_media` stands for any kind of file, for a caller that does not know the kind yet. */
+  requireMayWrite(thread: Thread, user: string, permission: string): void {
+    const membership = this.requirePresent(thread, user);
+    if (thread.isBlocked) refuse(`${user} has blocked the bot.`, 'Unblock it first.');
+    const enough = permission === 'send_media' ? Object.values(FILE_PERMISSIONS) : [permission];
+    if (!isAdmin(membership) && !enough.some((name) => isAllowed(thread, membership, name)))
+      refuse(`${user} may not send that here.`, 'Lift the restriction first.');
+  }
+
+  /** A user's next message in a prompt's topic uses it up, for them alone. */
+  private usePrompt(thread: Thread, user: string, { topicId }: Message): void {
+    const prompt = keyboardOf(thread, user)?.replyTo;
+    if (prompt !== undefined && this.ledger.state.findMessage(prompt)?.topicId === topicId)
+      this.ledger.commit(giveKeyboard(thread, { rows: [] }, [user]));
+  }
+
+  private requireOpenTopic(thread: Thread, user: string, id: number | undefined): void {
+    const topic =
+      id === undefined
+        ? { name: 'The general topic', isClosed: thread.group?.isGeneralTopicClosed }
+        : (thread.group?.topics?.find((other) => other.id === id) ??
+          refuse(`There is no topic ${id}.`, 'Use one of the group’s topics.'));
+    if (topic.isClosed && !hasRight(this.requirePresent(thread, user), 'manage_topics'))
+      refuse(`${topic.name} is closed.`, 'Write in another topic.');
+  }
+}

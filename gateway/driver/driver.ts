@@ -1,0 +1,175 @@
+import type { StepContext } from '../actions/action.ts';
+import { STEPS, type Step } from '../actions/index.ts';
+import type { Route } from '../actions/route.ts';
+import type { Client } from '../api/client.ts';
+import type { GatewayEvent } from '../api/events.ts';
+import type { Debug } from '../bots/status.ts';
+import type { BotConfig } from '../config/schema.ts';
+import type { Emitter } from '../core/events.ts';
+import type { Message } from '../core/message.ts';
+import type { Platform } from '../core/model.ts';
+import { PLATFORMS } from '../platforms/registry.ts';
+import type { Chat } from './chat-log.ts';
+import { EventLog } from './event-log.ts';
+import { Exchanges } from './exchanges.ts';
+import { FaultWatch } from './fault-watch.ts';
+import { BotMonitor } from './monitor.ts';
+import { Pace } from './pace.ts';
+import { Participants, type Where } from './participants.ts';
+import { textTester } from './patterns.ts';
+import { openThrowaway, type Throwaway, type ThrowawayOptions } from './throwaway.ts';
+import { UnpromptedMessages } from './unprompted.ts';
+import { Waiter, type Patience } from './waiter.ts';
+
+export interface DriverOptions extends ThrowawayOptions, Patience {
+  bot: BotConfig;
+  platform: Platform;
+  /** What the paths of files start from. */
+  folder: string;
+  /** No answer is taken to need longer than this, however long one has taken. */
+  longestAnswerMs: number;
+  /** The bot's messages that hold one of these are no part of any answer. */
+  ignore?: string[];
+  /** How a timeline names a chat, and how much of a text it shows. */
+  timeline: { by: 'name' | 'userName'; maxTextLength: number };
+  /** Under a debugger, no step times out. */
+  debug?: Debug;
+  /** Ends every wait. */
+  signal?: AbortSignal;
+}
+
+/**
+ * A bot on a throwaway gateway, and the one way in which a scenario, a test or a drill does anything to it.
+ * Whatever it performs, it records, so a scenario that is saved from its log is what was done.
+ */
+export class Driver {
+  readonly client: Client;
+  readonly events: Emitter<GatewayEvent>;
+  readonly participants: Participants;
+  readonly exchanges: Exchanges;
+  readonly pace: Pace;
+  readonly monitor: BotMonitor;
+  readonly waiter: Waiter;
+  readonly faults = new FaultWatch();
+  /** The calls that the simulator answered with 501, by reason, each with the step before its first. */
+  readonly notSimulated = new Map<string, { method: string; after?: Step }>();
+  log: EventLog<Step>;
+  private actedAt = 0;
+  private lastAction?: Step;
+  private readonly isIgnored: (message: Message) => boolean;
+
+  private constructor(
+    private readonly gateway: Throwaway,
+    readonly options: DriverOptions,
+  ) {
+    const { bot, platform, config, debug, signal } = options;
+    ({ client: this.client, events: this.events } = gateway);
+    const tests = (options.ignore ?? []).map((text) => textTester({ text }));
+    this.isIgnored = ({ text }) => tests.some((test) => test(text));
+    this.participants = new Participants(
+      config.users,
+      async (user) => (await this.client('openThread', { bot: bot.name, platform, user })).threadId,
+      this.isIgnored,
+    );
+    this.exchanges = new Exchanges(
+      new UnpromptedMessages(PLATFORMS[platform].capabilities.echo !== undefined),
+      (threadId) => this.participants.describe(threadId).userName,
+      this.isIgnored,
+    );
+    this.pace = new Pace(options.longestAnswerMs, debug !== undefined);
+    this.monitor = new BotMonitor(gateway.inspect(bot.name), this.exchanges, !!bot.handler, signal);
+    this.waiter = new Waiter(this.monitor, this.pace, bot, { ...options, isDebugging: debug !== undefined });
+    this.log = this.newLog();
+    gateway.events.subscribe((event) => this.onEvent(event));
+  }
+
+  /** The bot is not started yet. */
+  static async open(options: DriverOptions): Promise<Driver> {
+    return new Driver(await openThrowaway(options), options);
+  }
+
+  /** Rejects with Unmet if the bot is at fault. Gives the messages that an expectation was met by. */
+  async perform(step: Step): Promise<Message[]> {
+    const definition = STEPS[step.do];
+    if (definition.scope === 'expectation') {
+      this.log.steps.push(step);
+      return (
+        (await definition.perform(
+          step,
+          this.contextFor(() => {}),
+        )) ?? []
+      );
+    }
+    const { participants, exchanges } = this;
+    if (definition.scope === 'bot') {
+      const begin = () => this.begin(step, definition.describe?.(step));
+      await definition.perform(step, this.contextFor(begin));
+    } else {
+      const chat = (participants.current = await participants.chatOf(step as Where));
+      await this.monitor.noteChores();
+      const begin = () => {
+        const prompt = definition.prompt?.(step);
+        if (prompt !== undefined) this.log.exchanges.push(exchanges.open(chat, prompt));
+        this.begin(step, definition.describe?.(step, chat.userName), chat);
+      };
+      await definition.perform(step, chat, this.contextFor(begin));
+    }
+    exchanges.activeAt = Date.now();
+    return [];
+  }
+
+  /** What came before is no part of the log from here on. */
+  newLog(): EventLog<Step> {
+    const { by, maxTextLength } = this.options.timeline;
+    return (this.log = new EventLog((threadId) => this.participants.describe(threadId)[by], maxTextLength));
+  }
+
+  /** Stops the bot, and deletes the record. It may be called more than once. */
+  close(): Promise<void> {
+    this.monitor.close();
+    return this.gateway.close();
+  }
+
+  /** The moment at which an action is done: it is recorded, and opens a new window on what the bot says. */
+  private begin(step: Step, note: string | undefined, chat?: Chat): void {
+    const isAside = STEPS[step.do].timing === 'aside';
+    [this.actedAt, this.lastAction] = [Date.now(), step];
+    this.log.steps.push(step);
+    if (note) this.log.note(note);
+    if (chat) this.log.chats.set(chat.id, chat);
+    for (const log of chat ? [chat.log] : this.participants.allLogs) log.onAction(isAside);
+    if (chat) chat.log.isAwaiting = true;
+    this.exchanges.onAction(chat);
+  }
+
+  private contextFor(begin: () => void): StepContext {
+    const { client, participants, waiter, faults, actedAt } = this;
+    const { bot, platform, folder, debug, config } = this.options;
+    return {
+      bot: bot.name,
+      platform,
+      folder,
+      debug,
+      participants,
+      waiter,
+      faults,
+      actedAt,
+      call({ name }: Route, input: unknown) {
+        begin();
+        return client(name as never, input as never);
+      },
+      transcriptOf: async (key, roles) =>
+        (await client('readTranscript', { key, roles, limit: config.transcripts.maxPerUser })).entries,
+    };
+  }
+
+  private onEvent(event: GatewayEvent): void {
+    if (event.type === 'call') {
+      const { direction, status, faultId, method, reason = method } = event.call;
+      if (direction === 'from-bot' && status === 501 && !faultId && !this.notSimulated.has(reason))
+        this.notSimulated.set(reason, { method, after: this.lastAction });
+    }
+    for (const part of [this.participants, this.exchanges, this.faults, this.log, this.monitor])
+      part.onEvent(event);
+  }
+}

@@ -1,0 +1,226 @@
+import type { GatewayEvent } from '../api/events.ts';
+import type { Task } from '../bots/redirect/monitor-protocol.ts';
+import type { BotInspector, BotState } from '../bots/status.ts';
+import type { Problem } from '../core/errors.ts';
+import { Emitter } from '../core/events.ts';
+import type { Fault } from '../testing/faults/schema.ts';
+import type { Exchanges } from './exchanges.ts';
+import { LONG_QUIET_MS } from './pace.ts';
+
+/** How long a silent bot is believed when it is typing or has a timer set. Some do either for ever. */
+const PROMISE_MS = { usual: 5000, proof: 20_000 };
+/** After so many promises that led to nothing, a bot's timers are taken for housekeeping. */
+const EMPTY_PROMISES = 2;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** How a wait ended. */
+export type Ending = 'met' | 'finished' | 'crashed' | 'timed-out';
+
+/** What it takes for a bot to count as finished. */
+export interface Finishing {
+  /** How long the wire must be quiet, at least. */
+  quietMs(): number;
+  /** A pass depends on it, so whatever may yet lead to a message is waited out. */
+  isProof?: boolean;
+  /** The user has said how long the bot pauses, which holds where it cannot be seen into. */
+  isQuietSet?: boolean;
+}
+
+export interface Wait {
+  until?(): unknown;
+  /** When `until` may come true with no event. */
+  lookAgainAt?(): number;
+  /** Also ends once the bot has finished. */
+  finishing?: Finishing;
+  /** Also ends once the bot can send nothing more: it is stopped, or its handler's turns are over. */
+  isForOutput?: boolean;
+  timeoutMs: number;
+}
+
+/** Follows what the bot is doing, and is the one place where anything waits on it. Times are real. */
+export class BotMonitor {
+  state: BotState = 'stopped';
+  faults: Fault[] = [];
+  /** Those that nobody has dealt with. */
+  readonly crashes: Problem[] = [];
+  /** When the bot last came up. */
+  connectedAt = 0;
+  /** How many of its calls were refused. */
+  refusals = 0;
+  /** What it was at work on before anyone wrote to it, by name. */
+  private chores?: Set<string>;
+  private busyAt = 0;
+  private wasBusy = false;
+  private emptyPromises = 0;
+  private changeCount = 0;
+  private readonly changes = new Emitter<void>();
+
+  constructor(
+    private readonly inspector: BotInspector,
+    private readonly exchanges: Exchanges,
+    private readonly isHandler: boolean,
+    private readonly signal?: AbortSignal,
+  ) {
+    inspector.changes.subscribe(this.onChange);
+    signal?.addEventListener('abort', this.onChange);
+  }
+
+  get isDown(): boolean {
+    return this.state === 'stopped' || this.state === 'failed';
+  }
+
+  get isExiting(): boolean {
+    return this.inspector.isExiting();
+  }
+
+  /** How many events it has not confirmed. */
+  get queued(): number {
+    return this.inspector.queued();
+  }
+
+  /** What keeps it from having finished, to follow its name. */
+  get occupation(): string {
+    const task = this.tasks.find(({ kind }) => kind === 'call');
+    if (this.queued > 0) return `had ${this.queued} left to handle`;
+    return task ? `was still waiting for ${task.name}` : 'was still sending';
+  }
+
+  isHolding(kind: 'hold' | 'delay'): boolean {
+    return this.faults.some((fault) => fault.kind === kind && fault.held > 0);
+  }
+
+  onEvent(event: GatewayEvent): void {
+    if (event.type === 'output') return;
+    if (event.type === 'faults') this.faults = event.faults;
+    if (event.type === 'call' && event.call.direction === 'from-bot' && (event.call.status ?? 0) >= 400)
+      this.refusals++;
+    if (event.type === 'bot') {
+      this.state = event.state;
+      if (event.state === 'running') this.connectedAt = Date.now();
+      if (event.state === 'failed' && event.problem) this.crashes.push(event.problem);
+    }
+    this.onChange();
+  }
+
+  /** Call it before the first message: what the bot is doing by then is no part of any answer. */
+  async noteChores(): Promise<void> {
+    if (this.chores || this.isDown) return;
+    await this.inspector.refreshTasks();
+    this.chores = new Set(this.inspector.tasks()?.map(({ name }) => name));
+  }
+
+  close(): void {
+    this.signal?.removeEventListener('abort', this.onChange);
+  }
+
+  async wait({ until, lookAgainAt, finishing, isForOutput, timeoutMs }: Wait): Promise<Ending> {
+    const deadline = Date.now() + timeoutMs;
+    let [lateAt, hadPromise, promiseEndedAt] = [deadline, false, 0];
+    for (;;) {
+      this.signal?.throwIfAborted();
+      if (finishing && !this.isHandler && !this.isBusy(finishing)) await this.inspector.refreshTasks();
+      const seen = this.changeCount;
+      if (await until?.()) return 'met';
+      if (this.crashes.length > 0) return 'crashed';
+      if (isForOutput && (this.isDown || (this.isHandler && this.queued === 0))) return 'finished';
+
+      const now = Date.now();
+      const silenceMs = finishing ? this.silenceOwed(finishing) : 0;
+      // The timeout is for the bot's work, so the silence that shows it to be over comes on top.
+      lateAt = Math.max(lateAt, deadline + (this.isCalling ? 0 : silenceMs));
+      let finishAt = Infinity;
+      if (finishing) {
+        // What a timer or a call sets off takes a moment to reach the wire.
+        const hasPromise = this.hasPromise(finishing);
+        if (hadPromise && !hasPromise) promiseEndedAt = now;
+        hadPromise = hasPromise;
+        finishAt = this.finishTime(finishing, silenceMs, now >= lateAt, promiseEndedAt);
+        if (finishAt <= now) {
+          if (hasPromise || promiseEndedAt > this.exchanges.activeAt + finishing.quietMs())
+            this.emptyPromises++;
+          return 'finished';
+        }
+      }
+      if (now >= lateAt) return 'timed-out';
+      const typingEndsAt =
+        finishing && this.exchanges.typingEndsAt > now ? this.exchanges.typingEndsAt : Infinity;
+      if (seen === this.changeCount)
+        await this.nextChange(Math.min(lateAt, finishAt, typingEndsAt, lookAgainAt?.() ?? Infinity));
+    }
+  }
+
+  /** A chore counts as a loop, since it was there before any message and may be there for good. */
+  private get tasks(): Task[] {
+    return (this.inspector.tasks() ?? []).flatMap((task): Task[] => {
+      if (!this.chores?.has(task.name)) return [task];
+      return task.kind === 'child' ? [] : [{ ...task, kind: 'loop' }];
+    });
+  }
+
+  private get isCalling(): boolean {
+    return !this.isHandler && !this.isHolding('hold') && this.tasks.some(({ kind }) => kind === 'call');
+  }
+
+  /** A bot whose call is held can do no more, however much it has left. */
+  private isBusy({ isProof }: Pick<Finishing, 'isProof'>): boolean {
+    if (this.isDown) return false;
+    const isStuck = this.isHolding('hold') || (!isProof && !this.isHandler && this.exchanges.isRedelivering);
+    return (
+      this.state !== 'running' || this.isExiting || this.isHolding('delay') || (this.queued > 0 && !isStuck)
+    );
+  }
+
+  /** Whether the bot has shown that more is to come. A handler can send nothing once its turn is over. */
+  private hasPromise({ isProof }: Finishing): boolean {
+    if (this.isHandler || this.isDown || this.isHolding('hold')) return false;
+    if (this.isCalling) return true;
+    if (!isProof && this.emptyPromises >= EMPTY_PROMISES) return false;
+    return this.exchanges.typingEndsAt > Date.now() || this.tasks.some(({ kind }) => kind !== 'loop');
+  }
+
+  private silenceOwed(finishing: Finishing): number {
+    const { isProof, isQuietSet } = finishing;
+    const quietMs = finishing.quietMs();
+    if (this.hasPromise(finishing)) return Math.max(quietMs, PROMISE_MS[isProof ? 'proof' : 'usual']);
+    if (!isProof || isQuietSet || this.isHandler || this.isHolding('hold')) return quietMs;
+    const canTell = this.inspector.tasks() !== undefined && this.tasks.length === 0;
+    return canTell ? quietMs : Math.max(quietMs, LONG_QUIET_MS);
+  }
+
+  /** When the bot will have finished, if nothing more happens. */
+  private finishTime(
+    finishing: Finishing,
+    silenceMs: number,
+    isLate: boolean,
+    promiseEndedAt: number,
+  ): number {
+    const { activeAt, heardAt, unprompted } = this.exchanges;
+    const { isProof } = finishing;
+    if (this.isDown) return 0;
+    if (this.isBusy(finishing) || (isProof && this.isCalling)) return Infinity;
+    // A proof trusts the guess at what is unprompted only once the bot has had all its time.
+    const lastAt = isProof && !(isLate && unprompted.isOnSchedule) ? Math.max(activeAt, heardAt) : activeAt;
+    return Math.max(lastAt + silenceMs, Math.max(this.busyAt, promiseEndedAt) + finishing.quietMs());
+  }
+
+  private readonly onChange = (): void => {
+    const isBusy = this.isBusy({});
+    if (isBusy || this.wasBusy) this.busyAt = Date.now();
+    this.wasBusy = isBusy;
+    this.changeCount++;
+    this.changes.emit();
+  };
+
+  private nextChange(latestAt: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = () => {
+        clearTimeout(timer);
+        unsubscribe();
+        resolve();
+      };
+      // After a stall of this process, what has arrived meanwhile is read first.
+      const timer = setTimeout(() => setImmediate(wake), Math.min(latestAt - Date.now(), MAX_TIMER_MS));
+      const unsubscribe = this.changes.subscribe(wake);
+    });
+  }
+}

@@ -1,0 +1,87 @@
+import prettyMs from 'pretty-ms';
+import { parseDuration } from '../core/duration.ts';
+import type { Problem } from '../core/errors.ts';
+import type { BotMonitor, Ending, Finishing } from './monitor.ts';
+import type { Pace } from './pace.ts';
+
+export const DEFAULT_TIMEOUT = '10s';
+
+/** How long a step, or by default a whole run, waits. */
+export interface Patience {
+  timeout?: string;
+  quiet?: string;
+  /** It is no failure if the time runs out, so it may do so under a debugger too. */
+  optional?: boolean;
+}
+
+/** The bot did not do what a step expected. */
+export class Unmet extends Error {
+  constructor(
+    message: string,
+    readonly expected: string,
+    readonly actual: string,
+    /** Why the bot did not start, if that is the cause. */
+    readonly problem?: Problem,
+  ) {
+    super(message);
+  }
+}
+
+type Test = () => unknown;
+
+/** The waits that steps make, each as long as the step and the run allow, and the words for how one ended. */
+export class Waiter {
+  constructor(
+    readonly monitor: BotMonitor,
+    private readonly pace: Pace,
+    private readonly bot: { name: string; handler?: string },
+    private readonly defaults: Patience & { isDebugging: boolean },
+  ) {}
+
+  timeoutMs({ timeout, optional }: Patience = {}): number {
+    if (this.defaults.isDebugging && !optional) return Infinity;
+    return parseDuration(timeout ?? this.defaults.timeout ?? DEFAULT_TIMEOUT)!;
+  }
+
+  /** The quiet time, where the step or the run sets one. */
+  quietMs({ quiet = this.defaults.quiet }: Patience = {}): number | undefined {
+    return quiet === undefined ? undefined : parseDuration(quiet);
+  }
+
+  /** Until the test passes, or the bot can send nothing more. */
+  forOutput(until: Test, patience?: Patience): Promise<Ending> {
+    return this.monitor.wait({ until, isForOutput: true, timeoutMs: this.timeoutMs(patience) });
+  }
+
+  /** Until the test passes, or the bot seems to have finished. No verdict may rest on this. */
+  forPause(until?: Test): Promise<Ending> {
+    return this.monitor.wait({ until, finishing: this.finishing({}), timeoutMs: this.timeoutMs() });
+  }
+
+  /** Until the test passes, or the bot has really finished. */
+  forEnd(until?: Test, patience: Patience = {}): Promise<Ending> {
+    const finishing = { ...this.finishing(patience), isProof: true };
+    return this.monitor.wait({ until, finishing, timeoutMs: this.timeoutMs(patience) });
+  }
+
+  /** Why a wait ended without what it was for, to follow "Expected …, but". */
+  explain(ending: Ending, patience?: Patience): string {
+    const { monitor, bot } = this;
+    if (ending === 'crashed') return monitor.crashes[0]!.message.replace(/\.$/, '');
+    if (ending === 'timed-out') return `none came within ${prettyMs(this.timeoutMs(patience))}`;
+    return monitor.isDown ? `${bot.name} is not running` : `${bot.name} finished without one`;
+  }
+
+  /** The same, for a wait until the bot has finished. */
+  explainUnfinished(ending: Ending, patience?: Patience): string {
+    if (ending !== 'timed-out') return this.explain(ending);
+    return `after ${prettyMs(this.timeoutMs(patience))} ${this.bot.name} ${this.monitor.occupation}`;
+  }
+
+  /** A handler says when its turn ends, so it need not be quiet. */
+  private finishing(patience: Patience): Finishing {
+    const setMs = this.quietMs(patience);
+    const isKnown = this.bot.handler && patience.quiet === undefined;
+    return { quietMs: () => (isKnown ? 0 : (setMs ?? this.pace.quietMs)), isQuietSet: setMs !== undefined };
+  }
+}

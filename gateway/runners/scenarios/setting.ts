@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { CONFIG_FILE } from '../../config/file.ts';
+import { loadConfig } from '../../config/load.ts';
+import { conflictsIn, suggest } from '../../config/mistakes.ts';
+import { Config, type BotConfig, type UserConfig } from '../../config/schema.ts';
+import { fillBotVariables } from '../../config/variables.ts';
+import { fail } from '../../core/errors.ts';
+import type { Platform } from '../../core/model.ts';
+import type { ScenarioUser, Setting } from './lab-types.ts';
+import { InlineBotShape, UserShape } from './scenario.ts';
+
+/** A scenario's setting, completed from the workspace's config. */
+export interface Setup {
+  workspaceFolder: string;
+  config: Config;
+  bot: BotConfig;
+  /** A bot with its own settings could be any of the workspace's under another name. */
+  isInline: boolean;
+}
+
+/** A scenario with its own bot needs no config, and reads none. */
+export function setupFor({ bot: wanted, users = [] }: Setting, workspaceFolder: string): Setup {
+  const isInline = typeof wanted === 'object';
+  const base = isInline ? Config.parse({ bots: [] }) : loadConfig(join(workspaceFolder, CONFIG_FILE));
+  const bot = isInline ? InlineBotShape.parse(fillBotVariables(wanted)) : botNamed(wanted, base.bots);
+  const own = users.map((user) => withDefaults(user, base.users));
+  const others = base.users.filter(({ key }) => !own.some((user) => user.key === key));
+  const config = { ...base, bots: [bot], users: [...own, ...others] };
+  const [conflict] = conflictsIn(config);
+  if (conflict) fail('scenario_invalid', conflict.cause, conflict.fix);
+  return { workspaceFolder, config, bot, isInline };
+}
+
+export function requirePlatform({ name, platforms }: BotConfig, platform: Platform): Platform {
+  if (platforms.includes(platform)) return platform;
+  return fail('scenario_invalid', `${name} is not on ${platform}.`, `Use ${platforms.join(' or ')}.`);
+}
+
+function botNamed(name: string | undefined, bots: BotConfig[]): BotConfig {
+  const names = bots.map((bot) => bot.name);
+  if (bots.length === 0) fail('unknown_bot', `${CONFIG_FILE} has no bot.`, 'Add one to "bots".');
+  if (name === undefined && bots.length > 1)
+    fail('unknown_bot', `${CONFIG_FILE} has several bots.`, `Set "bot" to one of: ${names.join(', ')}.`);
+  return (
+    bots.find((bot) => bot.name === (name ?? bot.name)) ??
+    fail('unknown_bot', `There is no bot "${name}".`, suggest(name!, names))
+  );
+}
+
+/** What a scenario leaves unsaid about one of the config's users stays as the config has it. */
+function withDefaults(user: ScenarioUser, known: UserConfig[]): UserConfig {
+  const { name, pinnedAccounts } = known.find(({ key }) => key === user.key) ?? {};
+  return UserShape.parse({
+    key: user.key,
+    name: user.name ?? name,
+    telegramId: user.telegramId ?? pinnedAccounts?.telegram,
+    phone: user.phone ?? pinnedAccounts?.whatsapp,
+  });
+}
