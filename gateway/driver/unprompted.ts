@@ -1,3 +1,4 @@
+import { nameSecrets, SECRET_MARK } from '../core/secrets.ts';
 import type { Activity, Exchange } from './exchange.ts';
 import { LONG_QUIET_MS } from './pace.ts';
 import { escapePattern } from './patterns.ts';
@@ -13,7 +14,9 @@ const BLANK = '\0';
 
 export function wordingOf(text: string, userName: string): string {
   const [firstName = userName] = userName.split(' ');
-  return text
+  // A wording is saved as a pattern, in which a secret could no longer be found.
+  return nameSecrets(text)
+    .replace(new RegExp(SECRET_MARK, 'g'), BLANK)
     .replaceAll(userName, BLANK)
     .replaceAll(firstName, BLANK)
     .replace(/-?\d[\d.,]*(e-?\d+)?/g, BLANK);
