@@ -1,7 +1,7 @@
 import prettyMs from 'pretty-ms';
 import * as vscode from 'vscode';
 import { countOf } from '../gateway/core/wording.ts';
-import { describeFault } from '../gateway/testing/faults/describe.ts';
+import { describeFault } from '../gateway/network/faults/describe.ts';
 import { BOT_STATE_NAMES } from '../webview/wording.ts';
 import type { Project } from './project.ts';
 import type { Projects } from './projects.ts';

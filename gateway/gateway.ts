@@ -29,7 +29,7 @@ import { claimDataFolder } from './store/data-folder.ts';
 import { dataFolderOf, urlOf, type Endpoint } from './store/endpoint.ts';
 import { FileStore } from './store/file-store.ts';
 import type { MediaLimit } from './store/media-files.ts';
-import { Wiretap } from './testing/traffic/wiretap.ts';
+import { Wiretap } from './network/traffic/wiretap.ts';
 
 export interface GatewayOptions {
   workspaceFolder: string;

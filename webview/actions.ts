@@ -2,7 +2,7 @@ import type { Input } from '../gateway/api/operations.ts';
 import type { Keyboard } from '../gateway/core/content.ts';
 import { fail, problemOf } from '../gateway/core/errors.ts';
 import type { Message } from '../gateway/core/message.ts';
-import type { Fault } from '../gateway/testing/faults/schema.ts';
+import type { Fault } from '../gateway/network/faults/schema.ts';
 import type { ChatModel } from './chat-model.ts';
 import {
   activeKeyboard,

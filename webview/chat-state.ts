@@ -7,7 +7,7 @@ import { keyboardOf } from '../gateway/core/keyboards.ts';
 import { isPresent, memberOf, senderOf } from '../gateway/core/membership.ts';
 import type { Message } from '../gateway/core/message.ts';
 import type { Marker, Thread } from '../gateway/core/model.ts';
-import type { Fault } from '../gateway/testing/faults/schema.ts';
+import type { Fault } from '../gateway/network/faults/schema.ts';
 import type { IsDrawn, MessageWindow } from './message-window.ts';
 
 type InlineResults = Extract<StreamEvent, { type: 'inline-results' }>['results'];

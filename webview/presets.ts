@@ -1,4 +1,4 @@
-import type { FaultInput } from '../gateway/testing/faults/schema.ts';
+import type { FaultInput } from '../gateway/network/faults/schema.ts';
 
 // What both the chat and the palette offer.
 

@@ -1,6 +1,6 @@
 import { fail } from '../../gateway/core/errors.ts';
 import type { Message } from '../../gateway/core/message.ts';
-import { describeFault } from '../../gateway/testing/faults/describe.ts';
+import { describeFault } from '../../gateway/network/faults/describe.ts';
 import { FAULT_PRESETS } from '../../webview/presets.ts';
 import { forLabel, previewOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';

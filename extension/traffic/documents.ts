@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Client } from '../../gateway/api/client.ts';
 import { fail, messageOf } from '../../gateway/core/errors.ts';
-import type { Call } from '../../gateway/testing/traffic/schema.ts';
+import type { Call } from '../../gateway/network/traffic/schema.ts';
 import type { Project } from '../project.ts';
 import type { Projects } from '../projects.ts';
 

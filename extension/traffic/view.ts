@@ -1,7 +1,7 @@
 import prettyMs from 'pretty-ms';
 import * as vscode from 'vscode';
 import { problemOf } from '../../gateway/core/errors.ts';
-import type { Call } from '../../gateway/testing/traffic/schema.ts';
+import type { Call } from '../../gateway/network/traffic/schema.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { icon } from '../icon.ts';
 import { dotted, preview } from '../plain-text.ts';

@@ -3,7 +3,7 @@ import type { BotInfo, ThreadInfo } from '../../gateway/api/schemas.ts';
 import type { BotState } from '../../gateway/bots/status.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
 import { countOf } from '../../gateway/core/wording.ts';
-import { describeFault } from '../../gateway/testing/faults/describe.ts';
+import { describeFault } from '../../gateway/network/faults/describe.ts';
 import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../../webview/wording.ts';
 import { compare } from '../bot-store/comparison.ts';
 import { icon } from '../icon.ts';

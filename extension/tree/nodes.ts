@@ -1,7 +1,7 @@
 import type { Overview } from '../../gateway/api/overview.ts';
 import type { BotInfo, ThreadInfo, UserInfo } from '../../gateway/api/schemas.ts';
 import type { KeptTranscript } from '../../gateway/library/reader/schema.ts';
-import type { Fault } from '../../gateway/testing/faults/schema.ts';
+import type { Fault } from '../../gateway/network/faults/schema.ts';
 import type { Project } from '../project.ts';
 
 const SECTIONS = {

@@ -10,7 +10,7 @@ import type { Core } from '../core/core.ts';
 import type { Platform } from '../core/model.ts';
 import type { WirePlatform } from '../platforms/shared/wire-platform.ts';
 import type { WhatsApp } from '../platforms/whatsapp/whatsapp.ts';
-import type { Wiretap } from '../testing/traffic/wiretap.ts';
+import type { Wiretap } from '../network/traffic/wiretap.ts';
 
 /** The parts of the gateway that a route can use. */
 export interface Services {

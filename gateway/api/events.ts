@@ -1,8 +1,8 @@
 import type { BotEvent } from '../bots/status.ts';
 import type { Problem } from '../core/errors.ts';
 import type { CoreEvent } from '../core/events.ts';
-import type { Fault } from '../testing/faults/schema.ts';
-import type { Call } from '../testing/traffic/schema.ts';
+import type { Fault } from '../network/faults/schema.ts';
+import type { Call } from '../network/traffic/schema.ts';
 
 export type GatewayEvent =
   | CoreEvent

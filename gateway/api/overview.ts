@@ -1,6 +1,6 @@
 import { Emitter } from '../core/events.ts';
 import type { Problem } from '../core/errors.ts';
-import type { Fault } from '../testing/faults/schema.ts';
+import type { Fault } from '../network/faults/schema.ts';
 import type { Client, StreamEvent } from './client.ts';
 import { isFleeting } from './events.ts';
 import type { BotInfo, ThreadInfo, UserInfo } from './schemas.ts';

@@ -1,5 +1,5 @@
 import type { Message } from '../core/message.ts';
-import type { Call } from '../testing/traffic/schema.ts';
+import type { Call } from '../network/traffic/schema.ts';
 import type { Chat } from './chat-log.ts';
 
 /** A message that the bot sent, edited or previewed. Times are real. */

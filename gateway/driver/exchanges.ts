@@ -1,6 +1,6 @@
 import type { GatewayEvent } from '../api/events.ts';
 import type { Message } from '../core/message.ts';
-import type { Call } from '../testing/traffic/schema.ts';
+import type { Call } from '../network/traffic/schema.ts';
 import { isFromBot, type Chat } from './chat-log.ts';
 import { Exchange, type Activity } from './exchange.ts';
 import { wordingOf, type UnpromptedMessages } from './unprompted.ts';

@@ -1,5 +1,5 @@
 import type { GatewayEvent } from '../api/events.ts';
-import type { Fault } from '../testing/faults/schema.ts';
+import type { Fault } from '../network/faults/schema.ts';
 
 /** The step that injected a fault. */
 interface FaultStep {

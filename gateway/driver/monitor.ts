@@ -3,7 +3,7 @@ import type { Task } from '../bots/redirect/monitor-protocol.ts';
 import type { BotInspector, BotState } from '../bots/status.ts';
 import type { Problem } from '../core/errors.ts';
 import { Emitter } from '../core/events.ts';
-import type { Fault } from '../testing/faults/schema.ts';
+import type { Fault } from '../network/faults/schema.ts';
 import type { Exchanges } from './exchanges.ts';
 import { LONG_QUIET_MS } from './pace.ts';
 

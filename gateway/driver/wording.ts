@@ -7,7 +7,8 @@ import type { Output } from './chat-log.ts';
 const SHOWN_LENGTH = 300;
 
 /** Text from a user or a bot, on one line of a report. It is masked first, since a cut would hide a secret from the mask. */
-export const quote = (text: string, maxLength = SHOWN_LENGTH) => JSON.stringify(shortened(maskForLog(text), maxLength));
+export const quote = (text: string, maxLength = SHOWN_LENGTH) =>
+  JSON.stringify(shortened(maskForLog(text), maxLength));
 
 export const labelsOf = ({ buttons = [] }: Message) => buttons.flat().map(({ text }) => text);
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { problemOf, type Problem } from '../../gateway/core/errors.ts';
-import type { Call } from '../../gateway/testing/traffic/schema.ts';
+import type { Call } from '../../gateway/network/traffic/schema.ts';
 import type { ChatModel } from '../chat-model.ts';
 import type { ChatState } from '../chat-state.ts';
 import { MAX_PAGE_SIZE } from '../message-window.ts';

@@ -1,6 +1,6 @@
 import prettyMs from 'pretty-ms';
-import { describeFault } from '../../gateway/testing/faults/describe.ts';
-import type { Fault } from '../../gateway/testing/faults/schema.ts';
+import { describeFault } from '../../gateway/network/faults/describe.ts';
+import type { Fault } from '../../gateway/network/faults/schema.ts';
 import { clearFaults } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { faultsInPlay } from '../chat-state.ts';

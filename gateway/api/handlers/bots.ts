@@ -34,6 +34,7 @@ export const BOT_ROUTES = [
     summary: 'The transcripts that the bot itself keeps in its `store`',
     params: ByName,
     output: KeptTranscripts,
-    apply: ({ name }, { workspace, assetFolder }) => readKeptTranscripts(workspace.bot(name), assetFolder).then(maskAll),
+    apply: ({ name }, { workspace, assetFolder }) =>
+      readKeptTranscripts(workspace.bot(name), assetFolder).then(maskAll),
   }),
 ];

@@ -72,7 +72,10 @@ export const THREAD_ROUTES = [
           'Reads forwards: the oldest messages that are newer than this one. `hasMore` then means newer ones.',
         ),
       q: z.string().optional(),
-      masked: z.union([z.boolean(), z.stringbool()]).optional().describe('For saving: the bot’s secrets give way to the names of their variables.'),
+      masked: z
+        .union([z.boolean(), z.stringbool()])
+        .optional()
+        .describe('For saving: the bot’s secrets give way to the names of their variables.'),
     }),
     output: z.object({
       messages: z.array(Message),
@@ -83,7 +86,10 @@ export const THREAD_ROUTES = [
     apply({ id, limit, before, offset_id: offsetId, after_id: afterId, q: text, masked }, { core }) {
       const [{ state }, thread] = [core.ledger, core.threads.get(id)];
       if (afterId !== undefined && (before ?? offsetId ?? text) !== undefined)
-        refuse('after_id reads forwards, and before, offset_id and q read backwards.', 'Give it with limit alone.');
+        refuse(
+          'after_id reads forwards, and before, offset_id and q read backwards.',
+          'Give it with limit alone.',
+        );
       const page =
         afterId === undefined
           ? readHistory(state, thread, { limit, before, offsetId, text })

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { ById, defineRoute, NumericId } from '../../actions/route.ts';
 import { PageSize } from '../../core/history.ts';
-import { PastFault } from '../../testing/faults/history.ts';
-import { Fault } from '../../testing/faults/schema.ts';
-import { Call, CallDetail } from '../../testing/traffic/schema.ts';
+import { PastFault } from '../../network/faults/history.ts';
+import { Fault } from '../../network/faults/schema.ts';
+import { Call, CallDetail } from '../../network/traffic/schema.ts';
 
 export const TRAFFIC_ROUTES = [
   defineRoute({

@@ -5,8 +5,8 @@ import { pause } from '../../core/turns/abortable.ts';
 import { stackOf, TurnFailure } from '../../core/turns/failures.ts';
 import type { Job } from '../../core/turns/program.ts';
 import type { ChatMessage, Handler } from '../../core/turns/turn.ts';
-import type { Exchange } from '../../testing/traffic/exchange.ts';
-import type { Wiretap } from '../../testing/traffic/wiretap.ts';
+import type { Exchange } from '../../network/traffic/exchange.ts';
+import type { Wiretap } from '../../network/traffic/wiretap.ts';
 import type { ConnectorHost } from './outlet.ts';
 
 const REDELIVERY_MS = 500;

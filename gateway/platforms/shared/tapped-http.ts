@@ -1,7 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import type { Inbox } from '../../core/model.ts';
 import { andThen, attempt, type Soon } from '../../core/soon.ts';
-import type { Exchange, Injected, Opening } from '../../testing/traffic/exchange.ts';
+import type { Exchange, Injected, Opening } from '../../network/traffic/exchange.ts';
 import type { PlatformHost } from './wire-platform.ts';
 
 /** An error that the route's error handler turns into the platform's refusal. */

@@ -8,7 +8,7 @@ import type { Problem } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
-import type { Wiretap } from '../../testing/traffic/wiretap.ts';
+import type { Wiretap } from '../../network/traffic/wiretap.ts';
 
 export interface Refusal {
   bot: string;

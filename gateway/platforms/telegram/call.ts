@@ -2,7 +2,7 @@ import type { ApiMethods } from '@grammyjs/types';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
-import type { Wiretap } from '../../testing/traffic/wiretap.ts';
+import type { Wiretap } from '../../network/traffic/wiretap.ts';
 import type { Handouts } from './handouts.ts';
 import type { LongPolls } from './long-polls.ts';
 import type { OpenQueries } from './open-queries.ts';

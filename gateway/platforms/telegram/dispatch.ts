@@ -1,7 +1,7 @@
 import { ThreadlabError } from '../../core/errors.ts';
 import type { Thread } from '../../core/model.ts';
 import { andThen, type Soon } from '../../core/soon.ts';
-import type { Exchange } from '../../testing/traffic/exchange.ts';
+import type { Exchange } from '../../network/traffic/exchange.ts';
 import { runTapped } from '../shared/tapped-http.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Call } from './call.ts';

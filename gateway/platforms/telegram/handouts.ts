@@ -1,7 +1,7 @@
 import type { Update } from '@grammyjs/types';
 import type { Soon } from '../../core/soon.ts';
 import type { Delivery } from '../../core/user-events.ts';
-import type { Exchange, Ruling } from '../../testing/traffic/exchange.ts';
+import type { Exchange, Ruling } from '../../network/traffic/exchange.ts';
 import type { Call } from './call.ts';
 import { wireUpdate } from './wire/update.ts';
 

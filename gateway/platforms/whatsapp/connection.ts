@@ -1,7 +1,7 @@
 import type { WebSocket } from 'ws';
 import type { DeviceCard } from '../../bots/redirect/linked-device.ts';
 import { messageOf, type ThreadlabError } from '../../core/errors.ts';
-import type { Opening, Outcome } from '../../testing/traffic/exchange.ts';
+import type { Opening, Outcome } from '../../network/traffic/exchange.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Disconnect } from './controls.ts';
 import type { Keyring } from './crypto/keyring.ts';

@@ -1,7 +1,7 @@
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
-import type { Wiretap } from '../../testing/traffic/wiretap.ts';
+import type { Wiretap } from '../../network/traffic/wiretap.ts';
 import type { Keyring } from './crypto/keyring.ts';
 import type { MediaHost } from './media-host.ts';
 import type { BinaryNode } from './wire/nodes.ts';

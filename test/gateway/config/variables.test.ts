@@ -8,7 +8,7 @@ import { Config } from '../../../gateway/config/schema.ts';
 import { fillBotVariables, fillStepVariables, learnSecretsOf } from '../../../gateway/config/variables.ts';
 import { maskAll, maskForLog, nameSecrets } from '../../../gateway/core/secrets.ts';
 import { shortened } from '../../../gateway/core/wording.ts';
-import { Payload } from '../../../gateway/testing/traffic/payload.ts';
+import { Payload } from '../../../gateway/network/traffic/payload.ts';
 import { onCleanup } from '../../support/cleanup.ts';
 import { makeFolder } from '../../support/workspace.ts';
 

@@ -1,6 +1,6 @@
 import type { Inbox } from '../../../core/model.ts';
 import type { Delivery } from '../../../core/user-events.ts';
-import type { Exchange } from '../../../testing/traffic/exchange.ts';
+import type { Exchange } from '../../../network/traffic/exchange.ts';
 import type { PlatformHost } from '../wire-platform.ts';
 import type { Answer, Failure } from './post.ts';
 

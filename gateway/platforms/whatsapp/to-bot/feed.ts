@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { DeliveryState } from '../../../core/message.ts';
 import type { Delivery } from '../../../core/user-events.ts';
-import type { Exchange, Ruling } from '../../../testing/traffic/exchange.ts';
+import type { Exchange, Ruling } from '../../../network/traffic/exchange.ts';
 import type { Link } from '../link.ts';
 import { node, SERVER } from '../wire/nodes.ts';
 import { emptyHistory, letterFor, type Letter } from './letters.ts';

@@ -1,4 +1,4 @@
-import type { Call } from '../../../testing/traffic/schema.ts';
+import type { Call } from '../../../network/traffic/schema.ts';
 import { allowAnswer, comesAbout } from '../answers.ts';
 import { quote, type Drill } from '../drill.ts';
 import type { Exchange } from '../../../driver/exchange.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import prettyMs from 'pretty-ms';
-import type { Call } from '../../../testing/traffic/schema.ts';
+import type { Call } from '../../../network/traffic/schema.ts';
 import { comesAbout } from '../answers.ts';
 import { quote, type Drill } from '../drill.ts';
 import type { Exchange } from '../../../driver/exchange.ts';

@@ -1,6 +1,6 @@
 import type { Step } from '../../../actions/index.ts';
 import type { Place } from '../../../core/acts.ts';
-import type { PastFault } from '../../../testing/faults/history.ts';
+import type { PastFault } from '../../../network/faults/history.ts';
 import type { Recording } from './recording.ts';
 
 /** A fault's beginning or end. `threadId` is the chat that it was set for. */

@@ -3,7 +3,7 @@ import type { BotInfo } from '../../../api/schemas.ts';
 import { fail } from '../../../core/errors.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Marker, Thread } from '../../../core/model.ts';
-import type { PastFault } from '../../../testing/faults/history.ts';
+import type { PastFault } from '../../../network/faults/history.ts';
 
 const MAX_MESSAGES = 10_000;
 const MAX_EARLIER_THREADS = 10;

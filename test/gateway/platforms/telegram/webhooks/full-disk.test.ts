@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Workspace } from '../../../../../gateway/config/workspace.ts';
 import { createTelegram } from '../../../../../gateway/platforms/telegram/telegram.ts';
-import { Wiretap } from '../../../../../gateway/testing/traffic/wiretap.ts';
+import { Wiretap } from '../../../../../gateway/network/traffic/wiretap.ts';
 import { onCleanup } from '../../../../support/cleanup.ts';
 import { INBOX, makeCore } from '../../../../support/core.ts';
 import { webhookServer } from '../../../../support/webhook.ts';

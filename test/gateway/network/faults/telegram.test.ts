@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { InputFile } from 'grammy';
-import { describeFault } from '../../../../gateway/testing/faults/describe.ts';
+import { describeFault } from '../../../../gateway/network/faults/describe.ts';
 import { activeFaults, refusalsIn, seenCall } from '../../../support/faults.ts';
 import { refusal } from '../../../support/gateway.ts';
 import { refusalOf, useChat } from '../../../support/telegram-chat.ts';

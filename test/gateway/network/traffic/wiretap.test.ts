@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { setImmediate as settle } from 'node:timers/promises';
 import * as fc from 'fast-check';
-import { FloodMeter } from '../../../../gateway/testing/faults/flood.ts';
-import { MAX_CALLS, MAX_LOG_BYTES } from '../../../../gateway/testing/traffic/log.ts';
-import { Wiretap } from '../../../../gateway/testing/traffic/wiretap.ts';
+import { FloodMeter } from '../../../../gateway/network/faults/flood.ts';
+import { MAX_CALLS, MAX_LOG_BYTES } from '../../../../gateway/network/traffic/log.ts';
+import { Wiretap } from '../../../../gateway/network/traffic/wiretap.ts';
 import { INBOX, makeCore } from '../../../support/core.ts';
 
 const SEND = { ...INBOX, direction: 'from-bot', method: 'sendMessage', isSend: true };
