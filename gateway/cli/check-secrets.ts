@@ -3,7 +3,7 @@ import { replaceSecretsIn } from '../config/command-secrets.ts';
 import { isHarmless } from '../config/secret-values.ts';
 import type { Platform } from '../core/model.ts';
 import { maskAll, maskForLog, maskTokenShapes, nameSecrets } from '../core/secrets.ts';
-import type { CheckEvent } from '../testing/check/report.ts';
+import type { CheckEvent } from '../runners/check/report.ts';
 
 const MASKED_TOKENS: Partial<Record<Platform, RegExp>> = {
   telegram: /^\d+:\*{30,}$/,

@@ -159,7 +159,8 @@ export class Driver {
         return client(name as never, input as never);
       },
       transcriptOf: async (key, roles) =>
-        (await client('readTranscript', { key, roles, limit: config.transcripts.maxPerUser })).entries,
+        (await client('readTranscript', { key, roles, masked: false, limit: config.transcripts.maxPerUser }))
+          .entries,
     };
   }
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { defineRoute } from '../../actions/route.ts';
 import { eraseUser } from '../../core/erasure.ts';
 import { Platform, TranscriptEntry, TranscriptGaps, TranscriptRole } from '../../core/model.ts';
-import { maskAll } from '../../core/secrets.ts';
+import { maskAll, maskForLog } from '../../core/secrets.ts';
 import { UserInfo } from '../schemas.ts';
 
 const ByKey = z.object({ key: z.string().min(1) });
@@ -54,11 +54,14 @@ export const USER_ROUTES = [
         roles: listOf(TranscriptRole),
         threadId: z.string(),
         limit: z.coerce.number<number>().int().min(0),
+        masked: z
+          .union([z.boolean(), z.stringbool()])
+          .describe('False leaves the bot’s secrets as they are.'),
       })
       .partial(),
     output: z.object({ entries: z.array(TranscriptEntry), count: z.int(), ...TranscriptGaps.shape }),
-    apply: ({ key: userKey, ...filter }, { core: { transcripts } }) => ({
-      entries: maskAll(transcripts.list({ userKey, ...filter })),
+    apply: ({ key: userKey, masked = true, ...filter }, { core: { transcripts } }) => ({
+      entries: maskAll(transcripts.list({ userKey, ...filter }), masked ? maskForLog : String),
       count: transcripts.count({ userKey }),
       ...transcripts.gapsIn(userKey),
     }),
