@@ -54,7 +54,7 @@ for (const folder of ['dist', '.cache']) mkdirSync(folder, { recursive: true });
 const results = await Promise.all([
   build({
     ...node,
-    entryPoints: { cli: 'gateway/cli/main.ts', warden: 'gateway/bots/warden.ts' },
+    entryPoints: { cli: 'gateway/cli/main.ts', watchdog: 'gateway/bots/watchdog.ts' },
     // Never loaded: see gateway/api/validation.ts.
     external: ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler'],
   }),

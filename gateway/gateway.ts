@@ -29,11 +29,11 @@ import { claimDataFolder } from './store/data-folder.ts';
 import { dataFolderOf, urlOf, type Endpoint } from './store/endpoint.ts';
 import { FileStore } from './store/file-store.ts';
 import type { MediaLimit } from './store/media-files.ts';
-import { Wiretap } from './network/traffic/wiretap.ts';
+import { Network } from './network/network.ts';
 
 export interface GatewayOptions {
   workspaceFolder: string;
-  /** Where the built webview, warden and preload are. */
+  /** Where the built webview, watchdog and preload are. */
   assetFolder: string;
   /** By default, the workspace's own. */
   dataFolder?: string;
@@ -104,17 +104,17 @@ async function assemble(
     }
   }
 
-  const wiretap = new Wiretap(core.ledger, {
+  const network = new Network(core, {
     canKill: (bot) => supervisor.bot(bot).hasProcess,
     kill: (bot) => supervisor.bot(bot).stop('SIGKILL'),
   });
-  wiretap.calls.subscribe((call) => events.emit({ type: 'call', call }));
-  wiretap.faults.changes.subscribe((faults) => events.emit({ type: 'faults', faults }));
+  network.calls.subscribe((call) => events.emit({ type: 'call', call }));
+  network.faults.changes.subscribe((faults) => events.emit({ type: 'faults', faults }));
 
   const host: PlatformHost = {
     core,
     workspace,
-    wiretap,
+    network,
     url: () => urlOf(endpoint),
     statusOf: (bot) => supervisor.bot(bot).status,
     isDebugging: (bot) => supervisor.bot(bot).debug !== undefined,
@@ -170,7 +170,7 @@ async function assemble(
         debug: supervisor.bot(bot.name).debug,
       });
       const catchUpOnSecrets = learnSecretsOf(bot, workspace.folder);
-      const process = new BotProcess(join(assetFolder, 'warden.cjs'), launch, (line) => {
+      const process = new BotProcess(join(assetFolder, 'watchdog.cjs'), launch, (line) => {
         // A file watcher starts the bot again with an edited .env, and nothing tells of that.
         catchUpOnSecrets();
         onLine(line);
@@ -193,7 +193,7 @@ async function assemble(
     whatsapp,
     wires,
     assetFolder,
-    wiretap,
+    network,
     transportOf: (bot, platform) => (bot.handler ? 'handler' : wires[platform].transportOf(bot.name)),
     accessOf,
     onCrash,
@@ -222,7 +222,7 @@ async function assemble(
     async close() {
       unwatch();
       stream.close();
-      wiretap.close();
+      network.close();
       await supervisor.close();
       monitor.close();
       for (const wire of allWires) wire.close();

@@ -11,12 +11,12 @@ const route = defineRoute({
   summary: 'Lets simulated time pass',
   input: z.strictObject({ by: Duration }),
   output: z.object({ now: z.int(), clockOffsetMs: z.int() }),
-  apply({ by }, { core: { ledger, deliveries }, workspace }) {
-    ledger.advanceClock(by);
+  apply({ by }, { core: { ledger, clock, deliveries }, workspace }) {
+    clock.advance(by);
     // The core records a handler's backlog, however old.
     for (const { name, platforms } of workspace.config.bots.filter(({ handler }) => !handler))
       for (const platform of platforms) deliveries.expire({ bot: name, platform });
-    return { now: ledger.now(), clockOffsetMs: ledger.state.clockOffsetMs };
+    return { now: clock.now(), clockOffsetMs: ledger.state.clockOffsetMs };
   },
 });
 

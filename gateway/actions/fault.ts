@@ -40,7 +40,7 @@ const addFault = defineRoute({
   summary: 'Injects a fault',
   input: FaultInput,
   output: Fault,
-  apply: (input, services) => services.wiretap.inject(fitFault(input, targetsOf(input, services))),
+  apply: (input, services) => services.network.inject(fitFault(input, targetsOf(input, services))),
 });
 
 const clearFault = defineRoute({
@@ -50,8 +50,8 @@ const clearFault = defineRoute({
   summary: 'Clears a fault, and releases or drops the calls that it holds',
   params: z.object({ id: NumericId }),
   input: Clearing,
-  apply({ id, held }, { wiretap }) {
-    if (wiretap.faults.clear((fault) => fault.id === id, held) === 0)
+  apply({ id, held }, { network }) {
+    if (network.faults.clear((fault) => fault.id === id, held) === 0)
       fail('unknown_fault', `There is no fault ${id}.`, 'It may be used up. See /api/faults.');
   },
 });
@@ -63,11 +63,11 @@ const clearFaults = defineRoute({
   summary: 'Clears all faults, or those of a kind, or those that name a bot or one of its threads',
   input: Clearing.extend({ bot: z.string().optional(), kind: Kind.optional() }),
   output: z.object({ cleared: z.int() }),
-  apply({ bot, kind, held }, { core, wiretap, workspace }) {
+  apply({ bot, kind, held }, { core, network, workspace }) {
     const botOf = (fault: Fault) => fault.bot ?? core.ledger.state.threads.get(fault.threadId ?? '')?.bot;
     const isWanted = (fault: Fault) =>
       (bot === undefined || botOf(fault) === bot) && fault.kind === (kind ?? fault.kind);
-    const cleared = wiretap.faults.clear(isWanted, held);
+    const cleared = network.faults.clear(isWanted, held);
     // A bot that has left the config can still have faults, but a typo must not pass for success.
     if (cleared === 0 && bot !== undefined) workspace.bot(bot);
     return { cleared };

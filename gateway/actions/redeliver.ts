@@ -12,7 +12,7 @@ const route = defineRoute({
   path: '/threads/:id/messages/:messageId/redeliver',
   summary: 'Hands a message to the bot again, under the same platform ids',
   params: ByMessage,
-  apply(input, { core, workspace, wiretap, wires }) {
+  apply(input, { core, workspace, network, wires }) {
     const { thread, message: target } = targetIn(core, input);
     const { messageId } = input;
     if (!['queued', 'delivered', 'read'].includes(target.delivery ?? '')) {
@@ -22,9 +22,9 @@ const route = defineRoute({
       );
     }
     const keptMs = wires[thread.platform].rules.retentionMs({ kind: 'message', messageId });
-    if (core.ledger.now() - target.timestamp > keptMs)
+    if (core.clock.now() - target.timestamp > keptMs)
       refuse(`Message ${messageId} is older than ${thread.platform} keeps any.`, 'Choose a newer one.');
-    if (workspace.bot(thread.bot).handler) ignoreRepeat(wiretap, thread, target);
+    if (workspace.bot(thread.bot).handler) ignoreRepeat(network, thread, target);
     else wires[thread.platform].redeliver(thread, target);
     core.ledger.commitAll(
       core.speakers.act(thread, { kind: 'redeliver', user: senderOf(thread, target), messageId }),

@@ -10,7 +10,7 @@ import type { Core } from '../core/core.ts';
 import type { Platform } from '../core/model.ts';
 import type { WirePlatform } from '../platforms/shared/wire-platform.ts';
 import type { WhatsApp } from '../platforms/whatsapp/whatsapp.ts';
-import type { Wiretap } from '../network/traffic/wiretap.ts';
+import type { Network } from '../network/network.ts';
 
 /** The parts of the gateway that a route can use. */
 export interface Services {
@@ -20,7 +20,7 @@ export interface Services {
   handlerBots: HandlerBots;
   whatsapp: WhatsApp;
   wires: Record<Platform, WirePlatform>;
-  wiretap: Wiretap;
+  network: Network;
   assetFolder: string;
   transportOf(bot: BotConfig, platform: Platform): Transport | undefined;
   accessOf(bot: BotConfig): BotAccess;

@@ -15,11 +15,11 @@ const route = defineRoute({
   input: Acting.extend({ options: z.array(z.int()) }),
   apply({ options: chosen, ...input }, { core }) {
     const { thread, user, message: target } = targetIn(core, input);
-    const { speakers, ledger } = core;
+    const { speakers, ledger, clock } = core;
     speakers.requirePresent(thread, user);
     const poll = target.poll ?? refuse('That message is not a poll.', 'Use the id of one.');
     const options = [...new Set(chosen)].toSorted((a, b) => a - b);
-    if (poll.isClosed || (poll.closesAt ?? Infinity) <= ledger.now())
+    if (poll.isClosed || (poll.closesAt ?? Infinity) <= clock.now())
       refuse('The poll is closed.', 'Ask the bot for another.');
     if (options.some((index) => !poll.options[index]))
       refuse('The poll has no such option.', 'Count its options from 0.');

@@ -2,16 +2,16 @@ import type { ChildProcess } from 'node:child_process';
 import split2 from 'split2';
 import { Emitter } from '../core/events.ts';
 import type { Launch } from './launch.ts';
-import { prepareWarden, takeWarden } from './spare-warden.ts';
-import type { Exit, StopOrder, WardenOrder, WardenReport } from './warden-protocol.ts';
+import { prepareWatchdog, takeWatchdog } from './spare-warden.ts';
+import type { Exit, StopOrder, WatchdogOrder, WatchdogReport } from './watchdog-protocol.ts';
 
 /** Output that never ends its line must not fill the gateway's memory. */
 const LINE_LIMIT = { maxLength: 2 ** 20, skipOverflow: true };
 
-/** Time for the warden at hand to spawn its bot first. */
+/** Time for the watchdog at hand to spawn its bot first. */
 const SPARE_AFTER_MS = 100;
 
-/** One run of a bot's command, under its warden. */
+/** One run of a bot's command, under its watchdog. */
 export class BotProcess {
   /** The first process of the tree, and the id of its group. */
   pid?: number;
@@ -22,30 +22,30 @@ export class BotProcess {
   isStopping = false;
   /** Runs before a stop is passed on. */
   windDown?: (order: StopOrder) => Promise<void>;
-  private readonly warden: ChildProcess;
+  private readonly watchdog: ChildProcess;
 
-  constructor(wardenPath: string, launch: Launch, onLine: (line: string) => void) {
-    this.warden = takeWarden(wardenPath);
-    for (const stream of [this.warden.stdout, this.warden.stderr]) {
+  constructor(watchdogPath: string, launch: Launch, onLine: (line: string) => void) {
+    this.watchdog = takeWatchdog(watchdogPath);
+    for (const stream of [this.watchdog.stdout, this.watchdog.stderr]) {
       stream?.pipe(split2(LINE_LIMIT)).on('data', onLine);
     }
 
     let exit: Exit | undefined;
-    this.warden.on('error', (error) => onLine(error.message));
-    this.warden.on('message', (report: WardenReport) => {
+    this.watchdog.on('error', (error) => onLine(error.message));
+    this.watchdog.on('message', (report: WatchdogReport) => {
       if (report.type === 'spawned') this.pid = report.pid;
       else if (report.type === 'relay') this.relayed.emit(report.message);
       else exit = report;
     });
     this.gone = new Promise((resolve) => {
-      this.warden.on('close', (code, signal) => {
+      this.watchdog.on('close', (code, signal) => {
         if (!exit) this.killOrphans();
         resolve(exit ?? { code, signal });
       });
     });
     this.order({ type: 'launch', launch });
-    // Restarts come often, and need not wait for a warden.
-    setTimeout(prepareWarden, SPARE_AFTER_MS, wardenPath).unref();
+    // Restarts come often, and need not wait for a watchdog.
+    setTimeout(prepareWatchdog, SPARE_AFTER_MS, watchdogPath).unref();
   }
 
   stop(order: StopOrder): void {
@@ -57,12 +57,12 @@ export class BotProcess {
     this.order({ type: 'relay', message });
   }
 
-  private order(order: WardenOrder): void {
-    // A warden that cannot be reached has exited, which `gone` reports.
-    this.warden.send(order, () => {});
+  private order(order: WatchdogOrder): void {
+    // A watchdog that cannot be reached has exited, which `gone` reports.
+    this.watchdog.send(order, () => {});
   }
 
-  /** For when the warden itself was killed. */
+  /** For when the watchdog itself was killed. */
   private killOrphans(): void {
     try {
       if (this.pid) process.kill(-this.pid, 'SIGKILL');

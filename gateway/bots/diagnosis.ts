@@ -2,7 +2,7 @@ import prettyMs from 'pretty-ms';
 import { CONFIG_FILE } from '../config/file.ts';
 import type { BotConfig } from '../config/schema.ts';
 import type { Problem } from '../core/errors.ts';
-import type { Exit } from './warden-protocol.ts';
+import type { Exit } from './watchdog-protocol.ts';
 
 const SHOWN_LINES = 20;
 /** Node follows an uncaught error with all of its fields, which can run to hundreds of lines. */

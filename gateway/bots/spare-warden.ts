@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 
 let spare: ChildProcess | undefined;
 
-function spawnWarden(path: string): ChildProcess {
+function spawnWatchdog(path: string): ChildProcess {
   return spawn(process.execPath, [path], {
     // In a group of its own, so that it survives whatever kills the gateway's group.
     detached: true,
@@ -15,23 +15,23 @@ function spawnWarden(path: string): ChildProcess {
   });
 }
 
-const handlesOf = (warden: ChildProcess) => [
-  warden,
-  warden.channel,
-  warden.stdout as Socket | null,
-  warden.stderr as Socket | null,
+const handlesOf = (watchdog: ChildProcess) => [
+  watchdog,
+  watchdog.channel,
+  watchdog.stdout as Socket | null,
+  watchdog.stderr as Socket | null,
 ];
 
-/** Starts a warden ahead of need. It keeps nothing alive, and exits when this process does. */
-export function prepareWarden(path: string): void {
+/** Starts a watchdog ahead of need. It keeps nothing alive, and exits when this process does. */
+export function prepareWatchdog(path: string): void {
   if (spare?.connected) return;
-  spare = spawnWarden(path).on('error', () => {});
+  spare = spawnWatchdog(path).on('error', () => {});
   for (const handle of handlesOf(spare)) handle?.unref();
 }
 
-export function takeWarden(path: string): ChildProcess {
-  const warden = spare?.connected ? spare : spawnWarden(path);
+export function takeWatchdog(path: string): ChildProcess {
+  const watchdog = spare?.connected ? spare : spawnWatchdog(path);
   spare = undefined;
-  for (const handle of handlesOf(warden)) handle?.ref();
-  return warden;
+  for (const handle of handlesOf(watchdog)) handle?.ref();
+  return watchdog;
 }

@@ -94,7 +94,7 @@ async function check(words: string[], options: Options): Promise<void> {
   const signal = stopSignal();
   const debug = debugOfParent();
   const output = new CheckOutput(options.json ? process.stderr : process.stdout);
-  // A reader that goes away must not leave the bot's tree to its warden.
+  // A reader that goes away must not leave the bot's tree to its watchdog.
   for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
 
   const subjects = await subjectsFor(words, options);

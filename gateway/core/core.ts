@@ -1,3 +1,4 @@
+import { Clock } from './clock.ts';
 import { Deliveries } from './deliveries.ts';
 import { Groups } from './groups.ts';
 import { InlineQueries } from './inline-queries.ts';
@@ -18,6 +19,7 @@ export interface CoreOptions {
 
 export interface Core {
   ledger: Ledger;
+  clock: Clock;
   deliveries: Deliveries;
   threads: Threads;
   transcripts: Transcripts;
@@ -29,12 +31,24 @@ export interface Core {
 }
 
 export function createCore({ store, platforms, directory, transcriptPolicy, realNow }: CoreOptions): Core {
-  const ledger = new Ledger(store, realNow);
-  const deliveries = new Deliveries(ledger, platforms, directory);
-  const transcripts = new Transcripts(ledger, transcriptPolicy);
-  const threads = new Threads(ledger, deliveries, transcripts, platforms, directory);
-  const groups = new Groups(ledger, deliveries, threads, platforms, directory);
-  const speakers = new Speakers(ledger, deliveries, threads, directory);
+  const ledger = new Ledger(store, () => clock.now());
+  const clock: Clock = new Clock(ledger, realNow);
+  const deliveries = new Deliveries(ledger, clock, platforms, directory);
+  const transcripts = new Transcripts(ledger, clock, transcriptPolicy);
+  const threads = new Threads(ledger, clock, deliveries, transcripts, platforms, directory);
+  const groups = new Groups(ledger, clock, deliveries, threads, platforms, directory);
+  const speakers = new Speakers(ledger, clock, deliveries, threads, directory);
   const inlineQueries = new InlineQueries(ledger, deliveries, speakers);
-  return { ledger, deliveries, threads, transcripts, groups, speakers, inlineQueries, platforms, directory };
+  return {
+    ledger,
+    clock,
+    deliveries,
+    threads,
+    transcripts,
+    groups,
+    speakers,
+    inlineQueries,
+    platforms,
+    directory,
+  };
 }

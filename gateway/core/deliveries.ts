@@ -1,4 +1,5 @@
 import type { Change } from './changes.ts';
+import type { Clock } from './clock.ts';
 import { fail } from './errors.ts';
 import type { Ledger } from './ledger.ts';
 import type { DeliveryState, Message } from './message.ts';
@@ -13,6 +14,7 @@ const MAX_QUEUED = 100_000;
 export class Deliveries {
   constructor(
     private readonly ledger: Ledger,
+    private readonly clock: Clock,
     private readonly platforms: Platforms,
     private readonly directory: Directory,
   ) {}
@@ -35,7 +37,7 @@ export class Deliveries {
     if (wanted.length === 0) return [];
     const last = this.ledger.state.queue(inbox)?.lastSeq ?? 0;
     const first = rules.nextSeq?.(inbox.bot, last, wanted.length) ?? last + 1;
-    const at = this.ledger.now();
+    const at = this.clock.now();
     return wanted.map((event, index) => ({
       type: 'enqueue',
       inbox,
@@ -96,7 +98,7 @@ export class Deliveries {
   }
 
   isExpired({ platform }: Inbox, { at, event }: Delivery): boolean {
-    return this.ledger.now() - at > rulesOf(this.platforms, platform).retentionMs(event);
+    return this.clock.now() - at > rulesOf(this.platforms, platform).retentionMs(event);
   }
 
   /** `outcome` is for the messages among them that still show as queued. */

@@ -1,3 +1,4 @@
+import type { Clock } from './clock.ts';
 import type { Deliveries } from './deliveries.ts';
 import { fail } from './errors.ts';
 import type { Group, Member, Membership } from './group.ts';
@@ -22,6 +23,7 @@ export interface NewGroup extends Pick<Group, 'title' | 'kind'> {
 export class Groups {
   constructor(
     private readonly ledger: Ledger,
+    private readonly clock: Clock,
     private readonly deliveries: Deliveries,
     private readonly threads: Threads,
     private readonly platforms: Platforms,
@@ -59,7 +61,7 @@ export class Groups {
   /** The membership of a user, or without one the bot's. A stranger counts as having left. */
   membership(thread: GroupThread, user: string | undefined): Membership {
     const stored = user === undefined ? thread.group.bot : memberOf(thread, user);
-    return membershipOf(standing<Membership>(stored ?? { status: 'left' }, this.ledger.now()));
+    return membershipOf(standing<Membership>(stored ?? { status: 'left' }, this.clock.now()));
   }
 
   /** Changes the membership of a user, or without one the bot's. Without `by`, the bot is doing it. */

@@ -1,15 +1,11 @@
 import type { Place } from './acts.ts';
 import type { Change } from './changes.ts';
-import { refuse } from './errors.ts';
 import { Emitter, type CoreEvent } from './events.ts';
 import type { Happening, Inbox } from './model.ts';
 import type { State, Store } from './state.ts';
 import type { Delivery } from './user-events.ts';
 
-const MAX_CLOCK_OFFSET_MS = 50 * 365 * 24 * 3_600_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
-
-/** The one way to change the record: store first, then tell. It also owns the simulated clock. */
+/** The one way to change the record: store first, then tell. */
 export class Ledger {
   readonly events = new Emitter<CoreEvent>();
   /** A message has joined a bot's queue. */
@@ -17,11 +13,10 @@ export class Ledger {
   /** A bot has confirmed an event, or the event has been given up. */
   readonly departures = new Emitter<Inbox>();
   readonly state: State;
-  private readonly alarms = new Set<() => void>();
 
   constructor(
     readonly store: Store,
-    private readonly realNow: () => number,
+    private readonly now: () => number,
   ) {
     this.state = store.state;
   }
@@ -41,47 +36,6 @@ export class Ledger {
       if (change.type === 'enqueue') this.arrivals.emit(change);
       if (change.type === 'dequeue') this.departures.emit(change.inbox);
     }
-  }
-
-  now(): number {
-    return this.realNow() + this.state.clockOffsetMs;
-  }
-
-  /** A bot's clock is never advanced, so the past is moved back instead. */
-  toWireTime(timestamp: number): number {
-    return timestamp - this.state.clockOffsetMs;
-  }
-
-  advanceClock(durationMs: number): void {
-    const offsetMs = this.state.clockOffsetMs + durationMs;
-    // Any further, and the first messages would date from before 1970 on the wire.
-    if (offsetMs > MAX_CLOCK_OFFSET_MS) {
-      refuse('The clock cannot run more than 50 years ahead.', 'Advance it by less.');
-    }
-    this.commit({ type: 'clock', offsetMs }, this.marker({ kind: 'time-passed', durationMs }, durationMs));
-    for (const check of this.alarms) check();
-  }
-
-  /** Calls back once this much simulated time has passed, by waiting or by an advance. Returns the cancel. */
-  after(durationMs: number, ring: () => void): () => void {
-    const due = this.now() + durationMs;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const cancel = () => {
-      clearTimeout(timer);
-      this.alarms.delete(check);
-    };
-    const check = () => {
-      clearTimeout(timer);
-      timer = setTimeout(ringIfDue, Math.min(Math.max(0, due - this.now()), MAX_TIMER_MS));
-    };
-    const ringIfDue = () => {
-      if (this.now() < due) return check();
-      cancel();
-      return ring();
-    };
-    this.alarms.add(check);
-    check();
-    return cancel;
   }
 
   place(): Place {

@@ -1,6 +1,7 @@
 import type { Deed } from './acts.ts';
 import type { Change } from './changes.ts';
 import type { FileKind } from './content.ts';
+import type { Clock } from './clock.ts';
 import type { Deliveries } from './deliveries.ts';
 import { refuse } from './errors.ts';
 import type { Membership } from './group.ts';
@@ -30,6 +31,7 @@ export const newQueryId = () => String(crypto.getRandomValues(new BigUint64Array
 export class Speakers {
   constructor(
     private readonly ledger: Ledger,
+    private readonly clock: Clock,
     private readonly deliveries: Deliveries,
     private readonly threads: Threads,
     private readonly directory: Directory,
@@ -61,7 +63,7 @@ export class Speakers {
     const stored = thread.group
       ? memberOf(thread, user)
       : thread.user === user && { status: 'member' as const };
-    const membership = stored && standing<Membership>(stored, this.ledger.now());
+    const membership = stored && standing<Membership>(stored, this.clock.now());
     return membership && isPresent(membership)
       ? membership
       : refuse(`${user} is not in this chat.`, 'Act as one of its members.');

@@ -1,6 +1,7 @@
 import { Accounts } from './accounts.ts';
 import { MAX_ACTS_PER_MESSAGE, type Deed } from './acts.ts';
 import type { Change } from './changes.ts';
+import type { Clock } from './clock.ts';
 import type { Deliveries } from './deliveries.ts';
 import { fail, refuse } from './errors.ts';
 import type { Group } from './group.ts';
@@ -35,6 +36,7 @@ export class Threads {
 
   constructor(
     private readonly ledger: Ledger,
+    private readonly clock: Clock,
     private readonly deliveries: Deliveries,
     private readonly transcripts: Transcripts,
     private readonly platforms: Platforms,
@@ -150,7 +152,7 @@ export class Threads {
       text === undefined
         ? {}
         : { isTextless: false, ...this.wordingOf(this.get(message.threadId), { ...message, text, media }) };
-    const edited = putFields({}, { ...fields, ...wording, editedAt: this.ledger.now() });
+    const edited = putFields({}, { ...fields, ...wording, editedAt: this.clock.now() });
     this.amend(message, edited, [...along, ...this.transcripts.retranscribe({ ...message, ...edited })]);
   }
 
@@ -210,7 +212,7 @@ export class Threads {
     { bot, platform }: Inbox,
     fields: Pick<Thread, 'user' | 'account' | 'pinned'> & Partial<Thread>,
   ): Thread {
-    const [createdAt, markersAfter] = [this.ledger.now(), this.ledger.state.lastMarkerId];
+    const [createdAt, markersAfter] = [this.clock.now(), this.ledger.state.lastMarkerId];
     const thread = {
       id: crypto.randomUUID(),
       bot,
@@ -248,7 +250,7 @@ export class Threads {
     const rules = rulesOf(this.platforms, thread.platform);
     const id = rules.nextMessageId?.(thread, state.lastMessageId) ?? state.lastMessageId + 1;
     // No two are equal in a thread, so paging by date can neither skip nor repeat a message.
-    const timestamp = Math.max(Math.min(draft.sentAt ?? Infinity, this.ledger.now()), previous + 1);
+    const timestamp = Math.max(Math.min(draft.sentAt ?? Infinity, this.clock.now()), previous + 1);
     const platformId = draft.platformId ?? rules.newMessageId?.(id);
     const message: Message = { id, threadId: thread.id, role, author: '', text: '', timestamp };
     if (userKey !== undefined) message.userKey = userKey;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Change } from './changes.ts';
+import type { Clock } from './clock.ts';
 import type { Ledger } from './ledger.ts';
 import { describeMessage, platformIdOf } from './message-text.ts';
 import type { Message } from './message.ts';
@@ -37,11 +38,12 @@ export type EntryDraft = Pick<
 export class Transcripts {
   constructor(
     private readonly ledger: Ledger,
+    private readonly clock: Clock,
     private readonly policy: () => TranscriptPolicy,
   ) {}
 
   append(thread: Thread, draft: EntryDraft): TranscriptEntry {
-    const change = this.changeFor(thread, draft, this.ledger.now());
+    const change = this.changeFor(thread, draft, this.clock.now());
     this.ledger.commit(change);
     return change.entry;
   }
@@ -91,7 +93,7 @@ export class Transcripts {
     } = state.transcripts.get(userKey) ?? {};
     const [oldest] = entries;
     if (!oldest) return {};
-    if (expiresAt <= this.ledger.now()) return { expiredAt: expiresAt };
+    if (expiresAt <= this.clock.now()) return { expiredAt: expiresAt };
     if (isCut || expiredAt || entries.length < this.policy().maxPerUser) return { isCut, expiredAt };
     // Format 1 began without `isCut`, so there an older message is the only sign.
     const isLost = (message: Message) =>
@@ -115,12 +117,12 @@ export class Transcripts {
 
   entries({ userKey, bot }: TranscriptScope): TranscriptEntry[] {
     const transcript = this.ledger.state.transcripts.get(userKey);
-    if (!transcript || transcript.expiresAt <= this.ledger.now()) return [];
+    if (!transcript || transcript.expiresAt <= this.clock.now()) return [];
     return transcript.entries.filter((entry) => bot === undefined || bot === entry.bot);
   }
 
   private changeFor(thread: Thread, draft: EntryDraft, timestamp: number) {
-    return filingOf(thread, draft, this.policy(), this.ledger.now(), timestamp);
+    return filingOf(thread, draft, this.policy(), this.clock.now(), timestamp);
   }
 }
 

@@ -87,7 +87,7 @@ export function makeHistory(count, { isKilled = false } = {}) {
   mkdirSync(join(folder, '.threadlab'));
   const store = new FileStore(join(folder, '.threadlab'), { warn: assert.fail, minJournalBytes: Infinity });
   const core = makeCore({ store });
-  core.clock.now = Date.now() - count;
+  core.realTime.now = Date.now() - count;
   const thread = core.threads.mint(INBOX, 'ada');
   for (let index = 0; index < count; index += 2) {
     if (isKilled && index === count * 0.8) store.purge();

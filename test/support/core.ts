@@ -17,9 +17,9 @@ function memoryStore() {
   };
 }
 
-/** A core whose real time stands still until the test moves `clock.now`. */
+/** A core whose real time stands still until the test moves `realTime.now`. */
 export function makeCore({ store = memoryStore(), transcripts = {}, hasHandler = false } = {}) {
-  const clock = { now: Date.parse('2026-03-01T12:00:00Z') };
+  const realTime = { now: Date.parse('2026-03-01T12:00:00Z') };
   const core = createCore({
     store,
     platforms: { telegram: telegramRules, whatsapp: whatsappRules },
@@ -30,11 +30,11 @@ export function makeCore({ store = memoryStore(), transcripts = {}, hasHandler =
       hasHandler: () => hasHandler,
     },
     transcriptPolicy: () => ({ ...Config.parse({ bots: [] }).transcripts, ...transcripts }),
-    realNow: () => clock.now,
+    realNow: () => realTime.now,
   });
   return {
     ...core,
-    clock,
+    realTime,
     state: store.state,
     say: (thread, text) => core.threads.recordInbound(thread, { author: 'Ada', text }),
     /** Does something to a message, as the control API's route of that name does. */

@@ -46,7 +46,7 @@ export function makeBot(handle = echo, { identity, transcripts, ...policy } = {}
       }),
     async advance(ms) {
       await tick();
-      core.ledger.advanceClock(ms);
+      core.clock.advance(ms);
     },
   };
   onCleanup(bot.crash);

@@ -15,9 +15,9 @@ export const GATEWAY_ROUTES = [
       clockOffsetMs: z.int(),
       configProblem: Problem.optional(),
     }),
-    apply: (_, { core: { ledger }, workspace }) => ({
+    apply: (_, { core: { ledger, clock }, workspace }) => ({
       pid: process.pid,
-      now: ledger.now(),
+      now: clock.now(),
       clockOffsetMs: ledger.state.clockOffsetMs,
       configProblem: workspace.problem,
     }),

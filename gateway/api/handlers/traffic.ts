@@ -12,7 +12,7 @@ export const TRAFFIC_ROUTES = [
     path: '/faults',
     summary: 'The active faults, oldest first',
     output: z.object({ faults: z.array(Fault) }),
-    apply: (_, { wiretap }) => ({ faults: wiretap.faults.list() }),
+    apply: (_, { network }) => ({ faults: network.faults.list() }),
   }),
   defineRoute({
     name: 'listPastFaults',
@@ -20,7 +20,7 @@ export const TRAFFIC_ROUTES = [
     path: '/faults/history',
     summary: 'The last 1,000 faults that have hit a call, oldest first. They outlast a restart',
     output: z.object({ faults: z.array(PastFault) }),
-    apply: (_, { wiretap }) => ({ faults: wiretap.history.list() }),
+    apply: (_, { network }) => ({ faults: network.history.list() }),
   }),
   defineRoute({
     name: 'listCalls',
@@ -36,7 +36,7 @@ export const TRAFFIC_ROUTES = [
       limit: NumericId.pipe(PageSize).default(200),
     }),
     output: z.object({ calls: z.array(Call) }),
-    apply: (query, { wiretap }) => ({ calls: wiretap.log.list(query) }),
+    apply: (query, { network }) => ({ calls: network.log.list(query) }),
   }),
   defineRoute({
     name: 'readCall',
@@ -45,6 +45,6 @@ export const TRAFFIC_ROUTES = [
     summary: 'A call with its request and response, without tokens or file bytes',
     params: z.object({ id: NumericId }),
     output: CallDetail,
-    apply: ({ id }, { wiretap }) => wiretap.log.read(id),
+    apply: ({ id }, { network }) => network.log.read(id),
   }),
 ];

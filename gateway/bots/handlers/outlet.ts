@@ -12,7 +12,7 @@ export const HANDLER_METHODS = ['reply', 'react'] as const;
 const BLOCKED: Refused = { status: 403, message: 'Forbidden: the bot was blocked by the user' };
 const RESET: Refused = { code: 'ECONNRESET', message: 'The connection to the platform was reset' };
 
-export type ConnectorHost = Pick<PlatformHost, 'core' | 'wiretap' | 'onRefusal'>;
+export type ConnectorHost = Pick<PlatformHost, 'core' | 'network' | 'onRefusal'>;
 
 interface Send {
   thread: Thread;
@@ -24,7 +24,7 @@ interface Send {
 
 /** A handler's sends, and the core's notices for it, on their way past the faults. */
 export function createOutlet(host: ConnectorHost): Surroundings {
-  const { core, wiretap, onRefusal } = host;
+  const { core, network, onRefusal } = host;
   let rateLimited = 0;
 
   /** A 429 is waited out. Any other refusal is the handler's, and the core judges whether to try the turn again. */
@@ -32,7 +32,7 @@ export function createOutlet(host: ConnectorHost): Surroundings {
     const { thread, method, request, signal, run } = job;
     const { id: threadId, bot, platform } = thread;
     signal.throwIfAborted();
-    const exchange = wiretap.open({
+    const flow = network.open({
       bot,
       platform,
       direction: 'from-bot',
@@ -41,29 +41,29 @@ export function createOutlet(host: ConnectorHost): Surroundings {
       threadId,
       request,
     });
-    const ruling = await exchange.admitUnless(signal, 'The turn ended first');
+    const ruling = await flow.admitUnless(signal, 'The turn ended first');
     if (ruling === 'lost') throw toError(RESET);
 
     const refused = ruling === 'go' ? thread.isBlocked && BLOCKED : describe(ruling.status);
     if (refused) {
       const { status = 0, message: reason } = refused;
       onRefusal({ bot, method, status, reason }, threadId);
-      if (!(await exchange.finish({ status, reason }))) throw toError(RESET);
+      if (!(await flow.finish({ status, reason }))) throw toError(RESET);
       if (ruling === 'go' || status !== 429) throw toError(refused);
       rateLimited++;
-      await pause({ ledger: core.ledger, signal, timeoutMs: ruling.retryAfter * 1000 });
+      await pause({ clock: core.clock, signal, timeoutMs: ruling.retryAfter * 1000 });
       rateLimited--;
       return send(job);
     }
     let response: Message;
     try {
-      response = exchange.apply(run);
+      response = flow.apply(run);
     } catch (error) {
-      exchange.end({ status: 400, reason: messageOf(error) });
+      flow.end({ status: 400, reason: messageOf(error) });
       onRefusal({ bot, method, status: 400, reason: messageOf(error) }, threadId);
       throw error;
     }
-    if (await exchange.finish({ status: 200, response })) return response;
+    if (await flow.finish({ status: 200, response })) return response;
     throw toError(RESET);
   }
 

@@ -1,9 +1,9 @@
 import pTimeout from 'p-timeout';
-import type { Ledger } from '../ledger.ts';
+import type { Clock } from '../clock.ts';
 import { TurnFailure } from './failures.ts';
 
 interface Limits {
-  ledger: Ledger;
+  clock: Clock;
   signal: AbortSignal;
   timeoutMs: number;
   /** Asked when the time is up. If it says yes, the work gets as long again. */
@@ -15,15 +15,15 @@ interface Limits {
  * handler may never notice. The work gets a signal that covers both.
  */
 export async function withDeadline<Result>(
-  { ledger, signal, timeoutMs, isExcused }: Limits,
+  { clock, signal, timeoutMs, isExcused }: Limits,
   work: (signal: AbortSignal) => Result | Promise<Result>,
 ): Promise<Result> {
   const deadline = new AbortController();
   const ring = () => {
-    if (isExcused?.()) cancel = ledger.after(timeoutMs, ring);
+    if (isExcused?.()) cancel = clock.after(timeoutMs, ring);
     else deadline.abort(new TurnFailure(`It did not finish within ${timeoutMs / 1000} s.`));
   };
-  let cancel = ledger.after(timeoutMs, ring);
+  let cancel = clock.after(timeoutMs, ring);
   const either = AbortSignal.any([signal, deadline.signal]);
   try {
     either.throwIfAborted();

@@ -33,7 +33,7 @@ export function answersTo({ core, thread, message }: Job): Message[] {
 /** Gives the message to the handler once. Rejects if that fails, hangs, or leaves the user with nothing. */
 export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
   const { core, surroundings, program, thread, message } = job;
-  const { ledger } = core;
+  const { clock } = core;
   const alreadySent = answersTo(job);
   let hasResponded = alreadySent.length > 0;
   let isOver = false;
@@ -53,20 +53,20 @@ export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
         return result;
       });
     return {
-      message: toChatMessage(ledger, message),
+      message: toChatMessage(clock, message),
       platform: thread.platform,
       threadId: thread.id,
       userKey: message.userKey ?? null,
       attempt,
       signal,
-      context: contextOf(job).map((earlier) => toChatMessage(ledger, earlier)),
-      sent: alreadySent.map((reply) => toChatMessage(ledger, reply)),
+      context: contextOf(job).map((earlier) => toChatMessage(clock, earlier)),
+      sent: alreadySent.map((reply) => toChatMessage(clock, reply)),
       history: historyFor(job),
       transcripts: transcriptsFor(job, requireOpen),
       async reply(text, options) {
         requireOpen();
         const reply = checkArguments('reply', { ...options, text });
-        return toChatMessage(ledger, await respond(() => sendReply({ ...job, signal }, reply, alreadySent)));
+        return toChatMessage(clock, await respond(() => sendReply({ ...job, signal }, reply, alreadySent)));
       },
       async react(emoji, messageId) {
         requireOpen();
@@ -80,9 +80,9 @@ export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
   }
 
   try {
-    const startedAt = ledger.now();
-    const isExcused = () => surroundings.isWaiting() && ledger.now() - startedAt < MAX_PLATFORM_WAIT_MS;
-    const limits = { ledger, signal: job.signal, timeoutMs: program.policy.turnTimeout, isExcused };
+    const startedAt = clock.now();
+    const isExcused = () => surroundings.isWaiting() && clock.now() - startedAt < MAX_PLATFORM_WAIT_MS;
+    const limits = { clock, signal: job.signal, timeoutMs: program.policy.turnTimeout, isExcused };
     await withDeadline(limits, async (signal) => {
       try {
         await program.handle(createTurn(signal));

@@ -13,15 +13,15 @@ export async function resolveIdentity({
   message,
   signal,
 }: Job): Promise<string | null> {
-  const { ledger } = core;
+  const { clock } = core;
   const { identity } = program;
   const configuredKey = core.directory.userKeyOf(thread.user);
   if (!identity) return configuredKey;
   try {
     const author = { id: thread.account, name: message.author, configuredKey };
     const timeoutMs = program.policy.turnTimeout === Infinity ? Infinity : RESOLVER_TIMEOUT_MS;
-    const key = await withDeadline({ ledger, signal, timeoutMs }, () =>
-      identity({ platform: thread.platform, author, message: toChatMessage(ledger, message) }),
+    const key = await withDeadline({ clock, signal, timeoutMs }, () =>
+      identity({ platform: thread.platform, author, message: toChatMessage(clock, message) }),
     );
     if (key && typeof key !== 'string') throw new TypeError(`It gave a ${typeof key}, not a string or null.`);
     return key || null;

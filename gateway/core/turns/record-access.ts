@@ -4,15 +4,15 @@ import type { TranscriptEntry } from '../model.ts';
 import { selectEntries } from '../transcripts.ts';
 import { checkArguments } from './arguments.ts';
 import type { Job } from './program.ts';
-import { toChatMessage, type Clock } from './session.ts';
+import { toChatMessage, type WireClock } from './session.ts';
 import type { History, Transcripts } from './turn.ts';
 
 /** A turn reads its own thread, and no other. */
 export const historyFor = ({ core, surroundings, thread }: Job): History =>
-  historyOver(core.ledger, (query) => surroundings.readHistory(thread, query));
+  historyOver(core.clock, (query) => surroundings.readHistory(thread, query));
 
 export function historyOver(
-  clock: Clock,
+  clock: WireClock,
   find: (query: HistoryQuery) => Message[] | Promise<Message[]>,
 ): History {
   const read = async (query: HistoryQuery) =>
@@ -31,12 +31,12 @@ export function transcriptsFor(
   { core, surroundings, program: { bot }, thread, message }: Job,
   requireOpen: () => void,
 ): Transcripts {
-  const { ledger, transcripts } = core;
+  const { clock, transcripts } = core;
   const scopeOf = ({ userKey = message.userKey }: { userKey?: string | null }) => ({
     bot,
     userKey: userKey ?? '',
   });
-  const onWire = (entry: TranscriptEntry) => ({ ...entry, timestamp: ledger.toWireTime(entry.timestamp) });
+  const onWire = (entry: TranscriptEntry) => ({ ...entry, timestamp: clock.toWireTime(entry.timestamp) });
   return {
     async append(entry) {
       requireOpen();

@@ -16,7 +16,7 @@ const LONGEST_NOTICE_PAUSE_MS = 10_000;
 /** Runs a turn to an end that the user can see, unless they or a shutdown stop it. */
 export async function takeTurn(job: Job): Promise<TurnState> {
   const { core, surroundings, program, thread, message, signal } = job;
-  const { ledger } = core;
+  const { ledger, clock } = core;
   const log = (text: string) => program.log(`Turn for message ${message.id} in thread ${thread.id}: ${text}`);
   const delivery = rulesOf(core.platforms, thread.platform).hasReadReceipts ? 'read' : 'delivered';
 
@@ -29,7 +29,7 @@ export async function takeTurn(job: Job): Promise<TurnState> {
   if ((message.attempts ?? 0) >= 2) log('both attempts were cut off.');
   while ((message.attempts ?? 0) < 2 && !isWithdrawn()) {
     const attempt = message.attempts ? 2 : 1;
-    const startedAt = ledger.now();
+    const startedAt = clock.now();
     ledger.commit({
       type: 'amend-message',
       id: message.id,
@@ -45,12 +45,11 @@ export async function takeTurn(job: Job): Promise<TurnState> {
         log(messageOf(error));
         return 'failed';
       }
-      const wasBrief =
-        program.policy.turnTimeout === Infinity || ledger.now() - startedAt <= BRIEF_ATTEMPT_MS;
+      const wasBrief = program.policy.turnTimeout === Infinity || clock.now() - startedAt <= BRIEF_ATTEMPT_MS;
       const willRetry = attempt === 1 && isTransient(error) && wasBrief;
       log(`attempt ${attempt} failed${willRetry ? ', and will be retried' : ''}. ${stackOf(error)}`);
       if (!willRetry) break;
-      await pause({ ledger, signal, timeoutMs: RETRY_PAUSE_MS });
+      await pause({ clock, signal, timeoutMs: RETRY_PAUSE_MS });
     }
   }
   if (isWithdrawn()) return 'stopped';
@@ -79,7 +78,7 @@ export async function notify(job: Job, text: string): Promise<void> {
         return program.log(`A notice in thread ${thread.id} was not sent. ${messageOf(error)}`);
       program.log(`A notice in thread ${thread.id} will be sent again. ${messageOf(error)}`);
     }
-    await pause({ ledger: core.ledger, signal, timeoutMs });
+    await pause({ clock: core.clock, signal, timeoutMs });
     timeoutMs = Math.min(timeoutMs * 2, LONGEST_NOTICE_PAUSE_MS);
   }
 }

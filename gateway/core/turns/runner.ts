@@ -136,7 +136,7 @@ export class TurnRunner {
       sender: [thread.user, thread.account],
       timestamp: message.sentAt ?? message.timestamp,
     };
-    return judgeArrival(arrival, program.policy, core.ledger.now());
+    return judgeArrival(arrival, program.policy, core.clock.now());
   }
 
   private async handle({ job, verdict }: Task): Promise<TurnState> {

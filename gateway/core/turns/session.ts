@@ -1,13 +1,13 @@
-import type { Ledger } from '../ledger.ts';
+import type { Clock } from '../clock.ts';
 import { platformIdOf } from '../message-text.ts';
 import type { Message } from '../message.ts';
 import { commandIn } from './commands.ts';
 import type { Job } from './program.ts';
 import type { ChatMessage } from './turn.ts';
 
-export type Clock = Pick<Ledger, 'toWireTime'>;
+export type WireClock = Pick<Clock, 'toWireTime'>;
 
-export function toChatMessage(clock: Clock, message: Message): ChatMessage {
+export function toChatMessage(clock: WireClock, message: Message): ChatMessage {
   const { id, threadId, role, author, text, replyTo, media, isDeleted } = message;
   return {
     id,
@@ -32,10 +32,10 @@ export function isConversation(message: Message): boolean {
  * The session's recent window, and what was only recorded since the last turn, however old: no turn has seen
  * that yet. A second attempt gets the same context as the first.
  */
-export function contextOf({ core: { ledger }, program, thread, message }: Job): Message[] {
+export function contextOf({ core: { ledger, clock }, program, thread, message }: Job): Message[] {
   const { maxMessages, ttl } = program.policy.threadHistory;
   const history = ledger.state.history(thread.id);
-  const oldest = ledger.now() - ttl;
+  const oldest = clock.now() - ttl;
   const sessionAfter = thread.resets.findLast((id) => id < message.id) ?? 0;
   const context = [message];
   let hasPassedTurn = false;

@@ -1,7 +1,7 @@
+import type { Clock } from '../../core/clock.ts';
 import { parseDuration } from '../../core/duration.ts';
 import { fail } from '../../core/errors.ts';
 import { Emitter } from '../../core/events.ts';
-import type { Ledger } from '../../core/ledger.ts';
 import type { Call } from '../traffic/schema.ts';
 import type { FaultHistory } from './history.ts';
 import type { Fault, FaultInput, HeldCalls } from './schema.ts';
@@ -33,7 +33,7 @@ export class FaultRegistry {
   private lastId = 0;
 
   constructor(
-    private readonly ledger: Pick<Ledger, 'after'>,
+    private readonly clock: Clock,
     private readonly history: FaultHistory,
   ) {}
 
@@ -96,7 +96,7 @@ export class FaultRegistry {
     };
     const cancel =
       fault.kind === 'delay'
-        ? this.ledger.after(parseDuration(fault.by) ?? 0, () => letGo('release'))
+        ? this.clock.after(parseDuration(fault.by) ?? 0, () => letGo('release'))
         : undefined;
     waiting.add(letGo);
     fault.held++;

@@ -8,7 +8,7 @@ import type { Problem } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
-import type { Wiretap } from '../../network/traffic/wiretap.ts';
+import type { Network } from '../../network/network.ts';
 
 export interface Refusal {
   bot: string;
@@ -22,7 +22,7 @@ export interface Refusal {
 export interface PlatformHost {
   core: Core;
   workspace: Workspace;
-  wiretap: Wiretap;
+  network: Network;
   /** The gateway's own address, once it listens. */
   url(): string;
   statusOf(bot: string): BotStatus;

@@ -1,8 +1,8 @@
 import { ThreadlabError } from '../../core/errors.ts';
 import type { Thread } from '../../core/model.ts';
 import { andThen, type Soon } from '../../core/soon.ts';
-import type { Exchange } from '../../network/traffic/exchange.ts';
-import { runTapped } from '../shared/tapped-http.ts';
+import type { Flow } from '../../network/flow.ts';
+import { runCall } from '../shared/serve-call.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Call } from './call.ts';
 import { findThread } from './chats.ts';
@@ -16,12 +16,12 @@ const MAX_NAME_LENGTH = 64;
 export function dispatch(call: Call, name: string, host: PlatformHost): Soon<object | undefined> {
   const method = REAL_METHODS.get(name.toLowerCase());
   // A mistyped URL may have a token where the method should be.
-  const exchange = open(call, method ?? name.replace(/\W.*/s, '').slice(0, MAX_NAME_LENGTH));
-  return runTapped(host, exchange, call.cut, {
+  const flow = open(call, method ?? name.replace(/\W.*/s, '').slice(0, MAX_NAME_LENGTH));
+  return runCall(host, flow, call.cut, {
     run() {
       if (!method) throw new TelegramError(404, 'Not Found: method not found');
       const run = METHODS.get(method) ?? notSimulated(method);
-      return andThen(method === 'getUpdates' ? poll(call, exchange, run) : run(call), (result) => ({
+      return andThen(method === 'getUpdates' ? poll(call, flow, run) : run(call), (result) => ({
         ok: true,
         result,
       }));
@@ -37,11 +37,11 @@ export function dispatch(call: Call, name: string, host: PlatformHost): Soon<obj
   });
 }
 
-function open(call: Call, method: string): Exchange {
-  const { wiretap, inbox, params, core, isInAnswer } = call;
+function open(call: Call, method: string): Flow {
+  const { network, inbox, params, core, isInAnswer } = call;
   const isPoll = method === 'getUpdates';
   const thread = isPoll ? undefined : threadOf(call);
-  const exchange = wiretap.open({
+  const flow = network.open({
     bot: inbox.bot,
     platform: inbox.platform,
     direction: 'from-bot',
@@ -54,19 +54,19 @@ function open(call: Call, method: string): Exchange {
     outlivesBot: isInAnswer,
   });
   const subject = thread && core.ledger.state.findMessage(params.integer('message_id'));
-  if (subject && subject.threadId === thread.id) exchange.link(thread.id, subject.id);
-  return exchange;
+  if (subject && subject.threadId === thread.id) flow.link(thread.id, subject.id);
+  return flow;
 }
 
 /** A poll that was held may have lost its bot, and must not then push a newer one aside. */
-function poll(call: Call, exchange: Exchange, run: (call: Call) => unknown): unknown {
-  const noteHangUp = () => call.hasHungUp() && exchange.lose('The bot hung up');
+function poll(call: Call, flow: Flow, run: (call: Call) => unknown): unknown {
+  const noteHangUp = () => call.hasHungUp() && flow.lose('The bot hung up');
   const updates = call.hasHungUp() ? [] : run(call);
   if (!(updates instanceof Promise)) {
     noteHangUp();
     return updates;
   }
-  const unwatch = call.wiretap.watchLine(exchange.call, call.cut, () => exchange);
+  const unwatch = call.network.watchLine(flow.call, call.cut, () => flow);
   return updates.finally(() => {
     unwatch();
     noteHangUp();

@@ -34,7 +34,7 @@ const EDITABLE_KINDS = new Set([
 /** TDLib asks this before it asks whether the edit suits the content. */
 export function requireEditableContent({ core }: Call, message: Message): void {
   const { media, poll } = message;
-  const isLive = (nativeOf(message).liveUntil ?? 0) > core.ledger.now();
+  const isLive = (nativeOf(message).liveUntil ?? 0) > core.clock.now();
   if (!EDITABLE_KINDS.has(media?.kind) && !isLive && (poll?.isClosed ?? true))
     badRequest("message can't be edited");
 }

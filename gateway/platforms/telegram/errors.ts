@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { ThreadlabError } from '../../core/errors.ts';
-import type { Injected } from '../../network/traffic/exchange.ts';
+import type { Injected } from '../../network/flow.ts';
 
 /** A refusal in Telegram's own words. */
 export class TelegramError extends Error {

@@ -94,7 +94,7 @@ function readPlace(call: Call, place: Fields, isVenue: boolean): Content {
   if (!isVenue)
     return readLocation(
       place.check({ integers: ['live_period', 'heading', 'proximity_alert_radius'] }),
-      call.core.ledger.now(),
+      call.core.clock.now(),
     );
   for (const name of ['title', 'address']) place.string(name);
   return readVenue(

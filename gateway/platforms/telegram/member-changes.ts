@@ -57,7 +57,7 @@ function restrict(call: Call, thread: GroupThread, target: Participant, to: Memb
 
   if (isPresent(from) && to.status === 'left') {
     // Telegram has no plain removal, so the bot sees a short ban and then its end.
-    apply(call, thread, target, { status: 'kicked', until: call.core.ledger.now() + REMOVAL_BAN_MS });
+    apply(call, thread, target, { status: 'kicked', until: call.core.clock.now() + REMOVAL_BAN_MS });
   }
   // The restriction is lifted before Telegram finds that it cannot bring the user back.
   const wouldAdd = isPresent(to) && !isPresent(from);

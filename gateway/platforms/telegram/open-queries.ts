@@ -1,4 +1,4 @@
-import type { Ledger } from '../../core/ledger.ts';
+import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import { badRequest } from './errors.ts';
@@ -14,7 +14,7 @@ export class OpenQueries {
   private readonly open = new Map<string, Delivery>();
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly core: Pick<Core, 'ledger' | 'clock'>,
     private readonly isDebugging: (bot: string) => boolean,
   ) {}
 
@@ -36,7 +36,7 @@ export class OpenQueries {
   }
 
   private isFresh({ at, threadId }: Delivery): boolean {
-    const bot = this.ledger.state.threads.get(threadId)?.bot;
-    return bot !== undefined && (this.ledger.now() - at <= ANSWER_WITHIN_MS || this.isDebugging(bot));
+    const bot = this.core.ledger.state.threads.get(threadId)?.bot;
+    return bot !== undefined && (this.core.clock.now() - at <= ANSWER_WITHIN_MS || this.isDebugging(bot));
   }
 }

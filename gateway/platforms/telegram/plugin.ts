@@ -1,7 +1,7 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { speaksWire } from '../../config/schema.ts';
 import { andThen } from '../../core/soon.ts';
-import { cutConnection, reportUnread, serveTapped } from '../shared/tapped-http.ts';
+import { cutConnection, reportUnread, serveCall } from '../shared/serve-call.ts';
 import { pidOf } from '../shared/bot-pid.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { acceptTelegramBodies, readParams } from './bodies.ts';
@@ -69,7 +69,7 @@ export async function serveBotApi(
       method: 'download',
       request: { file_path: params['*'] },
     } as const;
-    const bytes = await serveTapped(host, opening, reply, {
+    const bytes = await serveCall(host, opening, reply, {
       run: () => download(telegram, bot, params['*']),
       inject: injectedError,
       explain: (error) => toTelegramError(error, host.onCrash),

@@ -5,7 +5,10 @@ import type { Message } from '../../core/message.ts';
  * Closes each poll when its time is up, and returns what stops that. The bot is told nothing, as TDLib sends
  * bots no update for it (`PollManager::on_close_poll_timeout`).
  */
-export function closePollsOnTime({ ledger, threads }: Core, onCrash: (error: unknown) => void): () => void {
+export function closePollsOnTime(
+  { ledger, clock, threads }: Core,
+  onCrash: (error: unknown) => void,
+): () => void {
   /** What cancels each open poll's timer, by its message's id. */
   const timers = new Map<number, () => void>();
 
@@ -13,13 +16,13 @@ export function closePollsOnTime({ ledger, threads }: Core, onCrash: (error: unk
     if (poll?.closesAt !== undefined && !poll.isClosed)
       timers.set(
         id,
-        ledger.after(poll.closesAt - ledger.now(), () => closeIfDue(id)),
+        clock.after(poll.closesAt - clock.now(), () => closeIfDue(id)),
       );
   }
 
   function closeIfDue(id: number): void {
     const message = ledger.state.findMessage(id);
-    if ((message?.poll?.closesAt ?? 0) > ledger.now()) return;
+    if ((message?.poll?.closesAt ?? 0) > clock.now()) return;
     try {
       if (message?.poll?.isClosed === false)
         threads.amend(message, { poll: { ...message.poll, isClosed: true } });

@@ -24,7 +24,7 @@ export class UpdateIds {
 }
 
 export function redeliver(telegram: Telegram, thread: Thread, message: Message): void {
-  const { core, updateIds, webhooks, handouts, polls } = telegram;
+  const { core, updateIds, webhooks, polling, polls } = telegram;
   const seq =
     updateIds.ofMessage(message.id) ??
     refuse(
@@ -33,6 +33,6 @@ export function redeliver(telegram: Telegram, thread: Thread, message: Message):
     );
   if (webhooks.of(thread.bot)) return requeue(core, thread, message);
   const event = { kind: 'message', messageId: message.id } as const;
-  handouts.repeat(thread.bot, { seq, threadId: thread.id, at: message.timestamp, event });
+  polling.repeat(thread.bot, { seq, threadId: thread.id, at: message.timestamp, event });
   return polls.wake(thread.bot);
 }

@@ -1,7 +1,7 @@
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import type { Telegram } from './call.ts';
 import { commandMenu } from './command-menu.ts';
-import { Handouts } from './handouts.ts';
+import { Polling } from './polling.ts';
 import { LongPolls } from './long-polls.ts';
 import { aboveRealIds, Numbering } from './numbering.ts';
 import { OpenQueries } from './open-queries.ts';
@@ -15,16 +15,16 @@ import { isDelivered } from './update-filter.ts';
 import { Webhooks } from './webhooks/webhooks.ts';
 
 export function createTelegram(host: PlatformHost): WirePlatform {
-  const { core, workspace, wiretap } = host;
+  const { core, workspace, network } = host;
   const telegram: Telegram = {
     core,
     workspace,
     settings: new Settings(core.ledger),
-    wiretap,
+    network,
     polls: new LongPolls(),
-    handouts: new Handouts(),
+    polling: new Polling(),
     updateIds: new UpdateIds(),
-    queries: new OpenQueries(core.ledger, host.isDebugging),
+    queries: new OpenQueries(core, host.isDebugging),
     webhooks: new Webhooks(() => telegram, host),
   };
   const [updates, messages] = [new Numbering(host, 'update'), new Numbering(host, 'message')];
@@ -43,7 +43,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     accessFor: ({ name }) => ({ apiRoot: host.url(), token: telegram.settings.of(name).token }),
     transportOf(bot) {
       if (telegram.webhooks.of(bot)) return 'webhook';
-      return telegram.handouts.pollers.has(bot) ? 'polling' : undefined;
+      return telegram.polling.pollers.has(bot) ? 'polling' : undefined;
     },
     redeliver: (thread, message) => redeliver(telegram, thread, message),
     start() {

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf, ThreadlabError } from '../../core/errors.ts';
-import type { Injected } from '../../network/traffic/exchange.ts';
+import type { Injected } from '../../network/flow.ts';
 
 /** A refusal in Meta's envelope. */
 export class GraphError extends Error {

@@ -37,7 +37,7 @@ const keyOf = ({ inbox }: Business, id: string) => `whatsapp-cloud/${inbox.bot}/
 export const mediaIdOf = ({ id }: Message) => `9${String(id).padStart(14, '0')}`;
 
 export function saveUpload(
-  { core: { ledger } }: PlatformHost,
+  { core: { ledger, clock } }: PlatformHost,
   business: Business,
   bytes: Uint8Array,
   mimeType: string,
@@ -53,14 +53,14 @@ export function saveUpload(
   ledger.commit({
     type: 'setting',
     key: keyOf(business, id),
-    value: { file, mimeType, width, height, expiresAt: ledger.now() + 30 * DAY_MS },
+    value: { file, mimeType, width, height, expiresAt: clock.now() + 30 * DAY_MS },
   });
   return id;
 }
 
 /** An upload for 30 days, or a user's file for 7. */
 export function findMedia(
-  { core: { ledger } }: PlatformHost,
+  { core: { ledger, clock } }: PlatformHost,
   business: Business,
   id: string,
 ): Omit<Media, 'kind'> | undefined {
@@ -69,10 +69,10 @@ export function findMedia(
   if (message?.media?.file) {
     const { bot, platform } = state.thread(message.threadId);
     const isOwn = bot === business.inbox.bot && platform === business.inbox.platform;
-    return isOwn && ledger.now() - message.timestamp < 7 * DAY_MS ? message.media : undefined;
+    return isOwn && clock.now() - message.timestamp < 7 * DAY_MS ? message.media : undefined;
   }
   const { expiresAt = 0, ...upload } = Upload.safeParse(state.settings.get(keyOf(business, id))).data ?? {};
-  return expiresAt > ledger.now() ? upload : undefined;
+  return expiresAt > clock.now() ? upload : undefined;
 }
 
 export function deleteUpload({ core }: PlatformHost, business: Business, id: string): void {

@@ -99,10 +99,10 @@ function lose(host: PlatformHost, { id, bot }: Thread, code: keyof typeof STATUS
   return [newMessageId(0), [{ status: 'failed', code }]];
 }
 
-function isWindowOpen({ core: { ledger, threads } }: PlatformHost, thread: Thread): boolean {
+function isWindowOpen({ core: { ledger, clock, threads } }: PlatformHost, thread: Thread): boolean {
   return threads.sharingAccount(thread).some(({ id }) => {
     const last = ledger.state.history(id).findLast(({ role }) => role === 'user');
-    return last !== undefined && ledger.now() - last.timestamp <= WINDOW_MS;
+    return last !== undefined && clock.now() - last.timestamp <= WINDOW_MS;
   });
 }
 

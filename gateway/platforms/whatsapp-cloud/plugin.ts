@@ -3,7 +3,7 @@ import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from
 import { PID_HEADER } from '../../bots/redirect/settings.ts';
 import { speaksWire } from '../../config/schema.ts';
 import { MAX_JSON_DEPTH, nestsTooDeeply } from '../../core/limits.ts';
-import { reportUnread, serveTapped } from '../shared/tapped-http.ts';
+import { reportUnread, serveCall } from '../shared/serve-call.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { adoptPhoneNumberId, businessOf, type Business } from './business.ts';
 import {
@@ -59,7 +59,7 @@ export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): P
 
   const serve = <Result>({ inbox }: Business, call: GraphCall<Result>, reply: FastifyReply) => {
     const { run, ...opening } = call;
-    return serveTapped(host, { ...inbox, ...opening, isSend: call.method === 'messages' }, reply, {
+    return serveCall(host, { ...inbox, ...opening, isSend: call.method === 'messages' }, reply, {
       run,
       inject: injectedError,
       explain: (error) => toGraphError(error, host.onCrash),
@@ -71,7 +71,7 @@ export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): P
     const { mid = '', ext } = request.query;
     const media = findMedia(host, business, mid);
     const run = () =>
-      (Number(ext) > host.core.ledger.now() &&
+      (Number(ext) > host.core.clock.now() &&
         media?.file &&
         host.core.ledger.store.readFile(media.file.id)) ||
       noSuchFile();
@@ -151,7 +151,7 @@ function describeMedia(host: PlatformHost, business: Business, id: string, { hea
   if (!file) unknownObject('get', id);
   // A redirected bot would send its real token to the gateway's own address, so it gets Meta's.
   const origin = headers[PID_HEADER] ? 'https://lookaside.fbsbx.com' : host.url() + PREFIX;
-  const url = `${origin}${DOWNLOAD_PATH}?mid=${id}&ext=${host.core.ledger.now() + URL_LIFETIME_MS}`;
+  const url = `${origin}${DOWNLOAD_PATH}?mid=${id}&ext=${host.core.clock.now() + URL_LIFETIME_MS}`;
   return {
     messaging_product: 'whatsapp',
     url,

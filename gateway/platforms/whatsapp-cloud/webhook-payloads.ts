@@ -32,14 +32,14 @@ export function payloadOf(host: PlatformHost, business: Business, deliveries: De
 }
 
 function valueOf(
-  { core: { ledger }, workspace }: PlatformHost,
+  { core: { ledger, clock }, workspace }: PlatformHost,
   business: Business,
   { threadId, event, at, seq }: Delivery,
 ): Native {
   const thread = ledger.state.thread(threadId);
   const [phone, userId] = [hidesPhone(thread) ? undefined : thread.account, userIdOf(business, thread)];
   const sentAt = event.kind === 'message' ? ledger.state.message(event.messageId).timestamp : at;
-  const timestamp = String(Math.floor(ledger.toWireTime(sentAt) / 1000));
+  const timestamp = String(Math.floor(clock.toWireTime(sentAt) / 1000));
   if (event.kind === 'status') {
     const { platformId: id, status, code, tag } = event;
     const [title, details] = STATUS_ERRORS[code as keyof typeof STATUS_ERRORS] ?? [];

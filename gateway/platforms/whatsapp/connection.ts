@@ -1,7 +1,7 @@
 import type { WebSocket } from 'ws';
 import type { DeviceCard } from '../../bots/redirect/linked-device.ts';
 import { messageOf, type ThreadlabError } from '../../core/errors.ts';
-import type { Opening, Outcome } from '../../network/traffic/exchange.ts';
+import type { Opening, Outcome } from '../../network/flow.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Disconnect } from './controls.ts';
 import type { Keyring } from './crypto/keyring.ts';
@@ -66,7 +66,7 @@ export class Connection {
       onBroken: (error) =>
         this.report('frame', 400, `It is malformed, so the socket was closed: ${messageOf(error)}`),
     });
-    const unwatch = options.host.wiretap.watchLine(this.openingOf({ method: 'socket' }), () =>
+    const unwatch = options.host.network.watchLine(this.openingOf({ method: 'socket' }), () =>
       socket.terminate(),
     );
     socket.once('close', () => {
@@ -99,9 +99,9 @@ export class Connection {
   private logIn(ownNumber: string, send: (stanza: BinaryNode) => void): OnlineDevice {
     const { host, bot, pid, card, keyring, media } = this.options;
     const inbox = { bot, platform: 'whatsapp' as const };
-    const { core, workspace, wiretap, onCrash } = host;
+    const { core, workspace, network, onCrash } = host;
     const cut = () => this.socket.terminate();
-    const link = { core, workspace, wiretap, onCrash, inbox, ownNumber, keyring, media, send, cut };
+    const link = { core, workspace, network, onCrash, inbox, ownNumber, keyring, media, send, cut };
     const device = new OnlineDevice(link, () => {
       host.onListening(bot, pid);
       device.feed.start(card.awaitsHistory);
@@ -128,21 +128,21 @@ export class Connection {
 
   /** It waits only where a fault makes it, so that stanzas are otherwise applied and answered in order. */
   private async serve(stanza: BinaryNode, { run, after, ...opening }: StanzaRequest): Promise<void> {
-    const exchange = this.options.host.wiretap.open(this.openingOf(opening));
-    const admission = exchange.admit();
+    const flow = this.options.host.network.open(this.openingOf(opening));
+    const admission = flow.admit();
     const ruling = admission instanceof Promise ? await admission : admission;
     if (ruling === 'lost') return this.socket.terminate();
 
     let outcome: Outcome & { response: BinaryNode[] };
     try {
       if (ruling !== 'go') throw injectedError(ruling);
-      outcome = { status: 200, response: exchange.apply(run) ?? [] };
+      outcome = { status: 200, response: flow.apply(run) ?? [] };
     } catch (error) {
       const { status, message: reason } = this.explain(error);
       outcome = { status, reason, response: [refusalOf(stanza, status, reason)] };
       this.report(opening.method, status, reason, stanza.tag === 'message' ? opening.threadId : undefined);
     }
-    const finishing = exchange.finish(outcome);
+    const finishing = flow.finish(outcome);
     if (finishing instanceof Promise ? await finishing : finishing)
       for (const answer of outcome.response) this.transport.send(answer);
     if (outcome.status === 200 && this.isOpen) after?.();

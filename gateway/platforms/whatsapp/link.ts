@@ -1,7 +1,7 @@
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
-import type { Wiretap } from '../../network/traffic/wiretap.ts';
+import type { Network } from '../../network/network.ts';
 import type { Keyring } from './crypto/keyring.ts';
 import type { MediaHost } from './media-host.ts';
 import type { BinaryNode } from './wire/nodes.ts';
@@ -15,7 +15,7 @@ export interface Link {
   ownNumber: string;
   keyring: Keyring;
   media: MediaHost;
-  wiretap: Wiretap;
+  network: Network;
   send(stanza: BinaryNode): void;
   /** Ends the socket without a word, as a network does. */
   cut(): void;
@@ -23,5 +23,5 @@ export interface Link {
 }
 
 /** A time as stanzas carry it. By default, now. */
-export const wireSeconds = ({ core: { ledger } }: Pick<Link, 'core'>, timestamp = ledger.now()) =>
-  Math.floor(ledger.toWireTime(timestamp) / 1000);
+export const wireSeconds = ({ core: { clock } }: Pick<Link, 'core'>, timestamp = clock.now()) =>
+  Math.floor(clock.toWireTime(timestamp) / 1000);

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { fail, messageOf } from '../../core/errors.ts';
-import { serveTapped } from '../shared/tapped-http.ts';
+import { serveCall } from '../shared/serve-call.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { injectedError, refuse, StanzaError } from './errors.ts';
 import type { MediaHost } from './media-host.ts';
@@ -27,7 +27,7 @@ export async function mediaRoutes(app: FastifyInstance, { host, identify }: Medi
     reply: FastifyReply,
     run: () => Result,
   ) =>
-    serveTapped(host, { bot, platform: 'whatsapp', method, request }, reply, {
+    serveCall(host, { bot, platform: 'whatsapp', method, request }, reply, {
       run,
       inject: injectedError,
       explain: (error) => (error instanceof StanzaError ? error : new StanzaError(500, messageOf(error))),

@@ -129,22 +129,22 @@ export class WhatsApp implements WirePlatform {
     head: Buffer,
   ): Promise<void> {
     const { bot } = caller;
-    const exchange = this.host.wiretap.open({
+    const flow = this.host.network.open({
       bot,
       platform: 'whatsapp',
       direction: 'from-bot',
       method: 'connect',
     });
     stream.on('error', () => {});
-    const ruling = await exchange.admit();
+    const ruling = await flow.admit();
     if (typeof ruling === 'object') {
       const status = FATAL_TO_CREDENTIALS.includes(ruling.status) ? 503 : ruling.status;
       const reason = STATUS_CODES[status] ?? 'Server Error';
       this.host.onRefusal({ bot, method: 'connect', status, reason });
       // Not as an HTTP status, on which Baileys would wait for ever with no event.
       this.server?.accept({ ...caller, failure: status }, request, stream, head);
-      exchange.end({ status, reason });
-    } else if (ruling === 'go' && (await exchange.finish({ status: 101 })))
+      flow.end({ status, reason });
+    } else if (ruling === 'go' && (await flow.finish({ status: 101 })))
       this.server?.accept(caller, request, stream, head);
     else stream.destroy();
   }

@@ -17,7 +17,7 @@ describe('thread history', () => {
           if (what === 'say' || what === 'answer') sent.push(core[what](thread, 'x'));
           if (what === 'other thread') core.say(other, 'x');
           if (what === 'marker') core.ledger.mark({ kind: 'bot-started', bot: 'shop' });
-          core.clock.now += { tick: 5, 'clock back': -1000 }[what] ?? 0;
+          core.realTime.now += { tick: 5, 'clock back': -1000 }[what] ?? 0;
         }
         for (const cursorAt of [({ id }) => ({ offsetId: id }), ({ timestamp }) => ({ before: timestamp })]) {
           const pages = [readHistory(core.state, thread, { limit })];
@@ -38,13 +38,13 @@ describe('thread history', () => {
   });
 
   it('shows a thread only the markers of its own bot and lifetime', () => {
-    const { threads, ledger, state } = makeCore();
+    const { threads, ledger, clock, state } = makeCore();
     const older = threads.mint(INBOX, 'lin');
     ledger.mark({ kind: 'gateway-restarted' });
     const thread = threads.mint(INBOX, 'ada');
     ledger.mark({ kind: 'bot-started', bot: 'other' });
     threads.reset(older);
-    ledger.advanceClock(1000);
+    clock.advance(1000);
     assert.deepEqual(
       readHistory(state, thread, { limit: 30 }).markers.map(({ kind }) => kind),
       ['time-passed'],

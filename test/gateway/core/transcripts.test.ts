@@ -35,7 +35,7 @@ describe('transcripts', () => {
       storeFormatted: fc.boolean(),
     });
     let core;
-    const now = mock.method(Date, 'now', () => core?.ledger.now() ?? 0);
+    const now = mock.method(Date, 'now', () => core?.clock.now() ?? 0);
     onCleanup(() => now.mock.restore());
 
     const property = fc.asyncProperty(
@@ -60,7 +60,7 @@ describe('transcripts', () => {
 
         for (const [index, { call, userKey, thread: which, filter, ...fields }] of steps.entries()) {
           const thread = threads[which];
-          if (call === 'wait') core.ledger.advanceClock(DAY);
+          if (call === 'wait') core.clock.advance(DAY);
           if (call === 'delete') assert.deepEqual(ours.delete({ userKey }), await theirs.delete({ userKey }));
           if (call === 'append') {
             const draft = { ...fields, text: `text ${index}` };
@@ -89,11 +89,11 @@ describe('transcripts', () => {
     const ada = { userKey: 'ada' };
     for (let n = 1; n <= 205; n++) core.say(thread, `m${n}`);
     assert.deepEqual([core.transcripts.count(ada), core.transcripts.list(ada)[0].text], [200, 'm156']);
-    core.ledger.advanceClock(29 * DAY);
+    core.clock.advance(29 * DAY);
     core.answer(thread, 'renewed');
-    core.ledger.advanceClock(30 * DAY - 1);
+    core.clock.advance(30 * DAY - 1);
     assert.equal(core.transcripts.count(ada), 200);
-    core.ledger.advanceClock(1);
+    core.clock.advance(1);
     assert.equal(core.transcripts.count(ada), 0);
     assert.equal(core.state.history(thread.id).length, 206);
   });

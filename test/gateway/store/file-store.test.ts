@@ -43,7 +43,7 @@ describe('the file store', () => {
         if (what === 'say') queued.push(ids.at(-1));
         if (what === 'mint') threadIds.push(core.threads.mint(INBOX, n % 2 ? 'pinned' : 'lin').id);
         if (what === 'poll') core.deliveries.handOut(INBOX, n % 3);
-        if (what === 'advance') core.ledger.advanceClock(n % 1000);
+        if (what === 'advance') core.clock.advance(n % 1000);
         if (what === 'reset') core.threads.reset(thread, true);
         if (what === 'confirm' && queued.length > 0) {
           core.deliveries.confirmBefore(INBOX, core.deliveries.handOut(INBOX, 1)[0].seq + 1);

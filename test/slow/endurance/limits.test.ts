@@ -101,8 +101,8 @@ describe('a bot’s queue', () => {
     const folder = makeWorkspace();
     mkdirSync(join(folder, '.threadlab'));
     const store = new FileStore(join(folder, '.threadlab'), { warn: assert.fail, minJournalBytes: Infinity });
-    const { threads, say, clock } = makeCore({ store });
-    clock.now = Date.now() - 100_000;
+    const { threads, say, realTime } = makeCore({ store });
+    realTime.now = Date.now() - 100_000;
     const thread = threads.mint(INBOX, 'stranger');
     for (let count = 1; count < 100_000; count++) say(thread, 'x');
     store.close();

@@ -122,7 +122,7 @@ export class Sender {
         this.pauses.delete(resume);
         resolve();
       };
-      const cancel = this.core.ledger.after(durationMs, resume);
+      const cancel = this.core.clock.after(durationMs, resume);
       this.pauses.add(resume);
     });
   }

@@ -23,7 +23,7 @@ const MAX_PAID_ITEMS = 10;
 const MAX_TIPS = 4;
 
 export const cards = {
-  sendLocation: (call) => send(call, () => readLocation(call.params, call.core.ledger.now())),
+  sendLocation: (call) => send(call, () => readLocation(call.params, call.core.clock.now())),
   sendVenue: (call) => send(call, () => readVenue(call.params)),
   sendContact: (call) => send(call, () => readContact(call.params)),
   sendDice: (call) => send(call, () => readDice(call.params)),

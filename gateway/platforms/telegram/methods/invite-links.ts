@@ -81,7 +81,7 @@ function readTerms(call: Call): Terms {
 }
 
 function checkLimits({ core }: Call, { expiresAt = Infinity, memberLimit = 0 }: Terms): void {
-  if (expiresAt <= core.ledger.now()) badRequest('EXPIRE_DATE_INVALID');
+  if (expiresAt <= core.clock.now()) badRequest('EXPIRE_DATE_INVALID');
   if (memberLimit > MAX_MEMBER_LIMIT) badRequest('USAGE_LIMIT_INVALID');
 }
 

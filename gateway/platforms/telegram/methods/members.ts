@@ -106,6 +106,6 @@ function requireSupergroup(
 /** A term that is too short or too long is for ever. Telegram compares whole seconds. */
 function readUntil(call: Call): number | undefined {
   const until = fromWireDate(call, call.params.integer('until_date'));
-  const term = Math.ceil((until - call.core.ledger.now()) / 1000) * 1000;
+  const term = Math.ceil((until - call.core.clock.now()) / 1000) * 1000;
   return term >= SHORTEST_TERM_MS && term <= LONGEST_TERM_MS ? until : undefined;
 }

@@ -18,7 +18,7 @@ export const polls = {
   sendPoll: (call) => send(call, () => readPoll(call)),
 
   stopPoll(call) {
-    const { deliveries, ledger, threads } = call.core;
+    const { clock, deliveries, threads } = call.core;
     const checkMarkup = parseReplyMarkup(call.params);
     refuseBusiness(call);
     const thread = requireChat(call, 'edit');
@@ -26,7 +26,7 @@ export const polls = {
       findMessage(call, thread, call.params.integer('message_id')) ??
       badRequest('message with poll to stop not found');
     const open = message.poll ?? badRequest('message is not a poll');
-    if (open.isClosed || (open.closesAt ?? Infinity) <= ledger.now())
+    if (open.isClosed || (open.closesAt ?? Infinity) <= clock.now())
       badRequest('poll has already been closed');
     if (!isEditable(message)) badRequest("poll can't be stopped");
     const poll = { ...open, isClosed: true };
@@ -157,6 +157,6 @@ function readClosingTime(call: Call): number | undefined {
     call.params.integer('open_period', 0, 0, 2_628_000),
     call.params.integer('close_date', 0, 0, 2 ** 31),
   ];
-  if (period > 0) return call.core.ledger.now() + period * 1000;
+  if (period > 0) return call.core.clock.now() + period * 1000;
   return date > 0 ? fromWireDate(call, date) : undefined;
 }

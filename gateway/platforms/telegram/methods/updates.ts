@@ -21,6 +21,6 @@ export const updates = {
     // An offset far beyond the queue, such as one saved against another data folder, confirms nothing.
     const nextId = (ledger.state.queue(inbox)?.lastSeq ?? 0) + 1;
     if (offset < 0) deliveries.dropAllButNewest(inbox, -offset);
-    return call.handouts.poll(call, offset <= nextId + 10 ? offset : 0, limit, timeout * 1000);
+    return call.polling.poll(call, offset <= nextId + 10 ? offset : 0, limit, timeout * 1000);
   },
 } satisfies Family;

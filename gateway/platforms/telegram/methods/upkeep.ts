@@ -84,7 +84,7 @@ export const upkeep = {
 
 function deleteAll({ core }: Call, thread: Thread, messages: Message[]): true {
   for (const { role, service, timestamp, media, id, topicId } of messages) {
-    const age = core.ledger.now() - timestamp;
+    const age = core.clock.now() - timestamp;
     const hasRight =
       !thread.group || hasAdminRight(thread, 'delete_messages') || (role === 'assistant' && !service);
     const isFreshDice = !thread.group && media?.kind === 'dice' && age < DAY_MS;

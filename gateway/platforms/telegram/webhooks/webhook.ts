@@ -134,7 +134,7 @@ export class Webhook {
     this.report(maskForLog(error), 'An update was not delivered, and will be sent again: ');
     if (isPortClosed) void this.probe();
     if (status === undefined) return;
-    const now = this.telegram.core.ledger.now();
+    const now = this.telegram.core.clock.now();
     this.goneSince = status === 410 ? (this.goneSince ?? now) : undefined;
     if (now - (this.goneSince ?? now) <= GONE_FOR_MS) return;
     this.telegram.webhooks.remove(this.inbox.bot);
@@ -142,7 +142,7 @@ export class Webhook {
   }
 
   private report(message: string, preface = ''): void {
-    this.lastError = { at: this.telegram.core.ledger.now(), message };
+    this.lastError = { at: this.telegram.core.clock.now(), message };
     if (message !== this.lastTold) this.host.tell(this.inbox.bot, preface + message);
     this.lastTold = message;
   }

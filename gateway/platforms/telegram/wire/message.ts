@@ -69,7 +69,7 @@ export function wireMessage<Shape = WireMessage>(
   if (message.isViaBot) wire.via_bot = botUser(telegram, thread.bot);
   if (fields) add(fields);
   // Once its time is up, a live location is a plain one.
-  if (liveUntil !== undefined && liveUntil <= telegram.core.ledger.now())
+  if (liveUntil !== undefined && liveUntil <= telegram.core.clock.now())
     wire.location = { ...location, horizontal_accuracy: (wire.location as Native).horizontal_accuracy };
   return wire as Shape;
 }

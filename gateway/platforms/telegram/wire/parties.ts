@@ -55,7 +55,7 @@ export const wireGiftTypes = (areAccepted: boolean): AcceptedGiftTypes => ({
 
 /** Unix seconds, as a bot with an ordinary clock should see a simulated time. */
 export const wireDate = ({ core }: Telegram, timestamp: number) =>
-  Math.floor(core.ledger.toWireTime(timestamp) / 1000);
+  Math.floor(core.clock.toWireTime(timestamp) / 1000);
 
 /** The reverse, for a date that a bot gives. */
 export const fromWireDate = ({ core }: Telegram, seconds: number) =>

@@ -10,7 +10,7 @@ export const pollIdOf = ({ id, native }: Message) =>
 
 export function wirePoll(telegram: Telegram, message: Message, poll: Poll): WirePoll {
   const { closesAt, correct } = poll;
-  const isClosed = poll.isClosed || (closesAt ?? Infinity) <= telegram.core.ledger.now();
+  const isClosed = poll.isClosed || (closesAt ?? Infinity) <= telegram.core.clock.now();
   return {
     id: pollIdOf(message),
     question: poll.question,

@@ -1,4 +1,4 @@
-import type { Opening } from '../../../network/traffic/exchange.ts';
+import type { Opening } from '../../../network/flow.ts';
 import type { BinaryNode } from '../wire/nodes.ts';
 
 /** A stanza from the bot, read but not yet applied. */

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { DeliveryState } from '../../../core/message.ts';
 import type { Delivery } from '../../../core/user-events.ts';
-import type { Exchange, Ruling } from '../../../network/traffic/exchange.ts';
+import type { Flow, Ruling } from '../../../network/flow.ts';
 import type { Link } from '../link.ts';
 import { node, SERVER } from '../wire/nodes.ts';
 import { emptyHistory, letterFor, type Letter } from './letters.ts';
@@ -25,7 +25,7 @@ interface Flight {
 
 /** One call in the traffic log: an event, or all that a fault kept waiting. */
 interface Shipment {
-  exchange?: Exchange;
+  flow?: Flow;
   /** Those that are not confirmed yet. None while a fault holds it. */
   flights: Flight[];
   landed: Flight[];
@@ -73,21 +73,21 @@ export class Feed {
 
   sendNext(): void {
     if (this.backlogEnd === undefined || this.isStopped) return undefined;
-    const { exchange: current } = this.shipment ?? {};
+    const { flow: current } = this.shipment ?? {};
     if (current?.call.state === 'held') current.carry(this.oldest(MAX_BATCH));
     if (this.shipment) return undefined;
     const flights = this.nextFlights(1);
     if (!flights[0]?.isOffline) this.endBacklog();
     if (flights.length === 0) return undefined;
 
-    const exchange = this.open(flights);
-    const ruling = exchange.admit();
-    if (ruling === 'go') return this.ship(exchange, flights);
+    const flow = this.open(flights);
+    const ruling = flow.admit();
+    if (ruling === 'go') return this.ship(flow, flights);
     if (!(ruling instanceof Promise)) return this.link.cut();
-    this.shipment = { exchange, flights: [], landed: [] };
-    if (exchange.call.state === 'held') exchange.carry(this.oldest(MAX_BATCH));
+    this.shipment = { flow, flights: [], landed: [] };
+    if (flow.call.state === 'held') flow.carry(this.oldest(MAX_BATCH));
     this.endBacklog();
-    return void ruling.then((ruled) => this.resume(exchange, ruled)).catch(this.link.onCrash);
+    return void ruling.then((ruled) => this.resume(flow, ruled)).catch(this.link.onCrash);
   }
 
   /** Sends no more, and settles once what was sent has reached the bot's handler. */
@@ -100,7 +100,7 @@ export class Feed {
   /** The socket has closed. What was not confirmed stays queued for the next. */
   close(): void {
     this.isStopped = true;
-    this.shipment?.exchange?.lose('The socket closed');
+    this.shipment?.flow?.lose('The socket closed');
   }
 
   onReceived(id: string | undefined): void {
@@ -122,16 +122,16 @@ export class Feed {
   }
 
   /** Baileys puts several messages in one upsert only when they are marked as a backlog. */
-  private resume(exchange: Exchange, ruling: Ruling): void {
+  private resume(flow: Flow, ruling: Ruling): void {
     if (ruling !== 'go') return this.link.cut();
     const flights = this.isStopped ? [] : this.nextFlights(MAX_BATCH);
     if (flights.length === 0) {
-      exchange.lose('It was no longer to be delivered');
+      flow.lose('It was no longer to be delivered');
       this.shipment = undefined;
       return undefined;
     }
-    if (exchange.wasHeld && flights.length > 1) for (const flight of flights) flight.isOffline = true;
-    return this.ship(exchange, flights);
+    if (flow.wasHeld && flights.length > 1) for (const flight of flights) flight.isOffline = true;
+    return this.ship(flow, flights);
   }
 
   private oldest(limit: number): Delivery[] {
@@ -153,10 +153,10 @@ export class Feed {
     return flights;
   }
 
-  private open(flights: Flight[], isExempt = false): Exchange {
-    const { wiretap, inbox } = this.link;
-    const exchange = wiretap.open({ ...inbox, direction: 'to-bot', method: 'incoming', isExempt });
-    return exchange.carry(flights.flatMap(({ delivery }) => delivery ?? []));
+  private open(flights: Flight[], isExempt = false): Flow {
+    const { network, inbox } = this.link;
+    const flow = network.open({ ...inbox, direction: 'to-bot', method: 'incoming', isExempt });
+    return flow.carry(flights.flatMap(({ delivery }) => delivery ?? []));
   }
 
   /** Without this, Baileys holds everything back for 30 s. */
@@ -174,12 +174,12 @@ export class Feed {
     return this.shipment?.flights.find(({ letter, isSent }) => isSent && letter.attributes.id === id);
   }
 
-  private ship(exchange: Exchange | undefined, flights: Flight[]): void {
-    exchange?.setRequest(flights.map(({ letter, isOffline }) => ({ ...letter, isOffline })));
+  private ship(flow: Flow | undefined, flights: Flight[]): void {
+    flow?.setRequest(flights.map(({ letter, isOffline }) => ({ ...letter, isOffline })));
     // Baileys takes a backlog in order by itself.
     const isBacklog = flights.every(({ isOffline }) => isOffline);
     for (const flight of isBacklog ? flights : flights.slice(0, 1)) this.transmit(flight);
-    this.shipment = { exchange, flights, landed: [] };
+    this.shipment = { flow, flights, landed: [] };
   }
 
   private transmit(flight: Flight): void {
@@ -194,24 +194,24 @@ export class Feed {
     const { link, shipment } = this;
     const flight = this.inFlight(id);
     if (!flight || !shipment) return undefined;
-    const { exchange, flights, landed } = shipment;
+    const { flow, flights, landed } = shipment;
     landed.push(...flights.splice(flights.indexOf(flight), 1));
     const [next] = flights;
     const result = outcome === 'dropped' ? { status: 400, reason: 'The bot refused it' } : { status: 200 };
     // WhatsApp sends again what was not confirmed, but only on the next socket.
-    if (!next && exchange?.finish(result) === false) return link.cut();
+    if (!next && flow?.finish(result) === false) return link.cut();
     if (!next) this.shipment = undefined;
     if (flight.delivery) link.core.deliveries.remove(link.inbox, [flight.delivery], outcome);
     if (next) return next.isSent || this.isStopped ? undefined : this.transmit(next);
-    return !this.isStopped && exchange?.repeats() ? this.repeat(exchange, landed) : this.sendNext();
+    return !this.isStopped && flow?.repeats() ? this.repeat(flow, landed) : this.sendNext();
   }
 
   /** Under the same id and encrypted afresh, as a phone sends again. Baileys would discard the same bytes unread. */
-  private repeat(first: Exchange, landed: Flight[]): void {
-    const exchange = this.open(landed, true);
-    exchange.call.faultId = first.call.faultId;
+  private repeat(first: Flow, landed: Flight[]): void {
+    const flow = this.open(landed, true);
+    flow.call.faultId = first.call.faultId;
     this.ship(
-      exchange,
+      flow,
       landed.map(({ letter }) => flightOf(letter)),
     );
   }

@@ -43,7 +43,7 @@ export function letterFor(link: Link, { event, threadId, seq, at }: Delivery): L
     content,
   });
   const key = keyOf(link, thread, message, sender);
-  const timestampMs = link.core.ledger.toWireTime(at);
+  const timestampMs = link.core.clock.toWireTime(at);
 
   switch (event.kind) {
     case 'message': {

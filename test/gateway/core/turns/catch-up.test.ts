@@ -51,7 +51,7 @@ describe('offline catch-up', () => {
       backlog.map(({ text, timestamp }) => [text, timestamp]),
     );
     assert.deepEqual(
-      bot.turns[0].context.map(({ text, timestamp }) => [text, (bot.clock.now - timestamp) / MINUTE]),
+      bot.turns[0].context.map(({ text, timestamp }) => [text, (bot.realTime.now - timestamp) / MINUTE]),
       [
         ['one', 6],
         ['three', 2],

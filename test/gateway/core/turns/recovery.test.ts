@@ -46,7 +46,7 @@ describe('turn recovery', () => {
 
   it('does not retry after a long attempt', async () => {
     const bot = makeBot(() => {
-      bot.clock.now += BRIEF_ATTEMPT_MS + 1;
+      bot.realTime.now += BRIEF_ATTEMPT_MS + 1;
       throw failure({ status: 503 });
     }).start();
     await bot.ask('hi');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Workspace } from '../../../../../gateway/config/workspace.ts';
 import { createTelegram } from '../../../../../gateway/platforms/telegram/telegram.ts';
-import { Wiretap } from '../../../../../gateway/network/traffic/wiretap.ts';
+import { Network } from '../../../../../gateway/network/network.ts';
 import { onCleanup } from '../../../../support/cleanup.ts';
 import { INBOX, makeCore } from '../../../../support/core.ts';
 import { webhookServer } from '../../../../support/webhook.ts';
@@ -14,7 +14,7 @@ describe('a Telegram webhook on a full disk', () => {
     const telegram = createTelegram({
       core,
       workspace,
-      wiretap: new Wiretap(core.ledger, {}),
+      network: new Network(core, {}),
       isDebugging: () => false,
       heldPortsOf: () => undefined,
       statusOf: () => ({ state: 'running' }),

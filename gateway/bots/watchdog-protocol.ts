@@ -16,5 +16,5 @@ export interface Exit {
 /** Passes between the gateway and a handler's host. */
 type Relay = { type: 'relay'; message: unknown };
 
-export type WardenOrder = Relay | { type: 'launch'; launch: Launch } | ({ type: 'stop' } & StopOrder);
-export type WardenReport = Relay | { type: 'spawned'; pid: number } | ({ type: 'exited' } & Exit);
+export type WatchdogOrder = Relay | { type: 'launch'; launch: Launch } | ({ type: 'stop' } & StopOrder);
+export type WatchdogReport = Relay | { type: 'spawned'; pid: number } | ({ type: 'exited' } & Exit);

@@ -1,12 +1,12 @@
-import { Emitter, type CoreEvent } from '../../core/events.ts';
-import type { Ledger } from '../../core/ledger.ts';
-import { FloodMeter, type Excess } from '../faults/flood.ts';
-import { FaultHistory } from '../faults/history.ts';
-import { covers, FaultRegistry } from '../faults/registry.ts';
-import type { Fault, FaultInput } from '../faults/schema.ts';
-import { Exchange, type Opening } from './exchange.ts';
-import { TrafficLog } from './log.ts';
-import type { Call } from './schema.ts';
+import { Emitter, type CoreEvent } from '../core/events.ts';
+import type { Core } from '../core/core.ts';
+import { FloodMeter, type Excess } from './faults/flood.ts';
+import { FaultHistory } from './faults/history.ts';
+import { covers, FaultRegistry } from './faults/registry.ts';
+import type { Fault, FaultInput } from './faults/schema.ts';
+import { Flow, type Opening } from './flow.ts';
+import { TrafficLog } from './traffic/log.ts';
+import type { Call } from './traffic/schema.ts';
 
 export interface Killer {
   canKill(bot: string): boolean;
@@ -15,7 +15,7 @@ export interface Killer {
 }
 
 /** Every transport passes its calls through here, to be logged and to meet the faults. */
-export class Wiretap {
+export class Network {
   /** A call is held, or has ended. */
   readonly calls = new Emitter<Call>();
   readonly log = new TrafficLog();
@@ -24,16 +24,16 @@ export class Wiretap {
   private readonly meters = new WeakMap<Fault, FloodMeter>();
   private readonly deaths = new Map<string, Promise<void>>();
   /** Open long polls and sockets, with what cuts each. */
-  private readonly lines = new Set<{ open(): Exchange; subject: Opening; cut(): void }>();
-  private applying?: Exchange;
+  private readonly lines = new Set<{ open(): Flow; subject: Opening; cut(): void }>();
+  private applying?: Flow;
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly core: Pick<Core, 'ledger' | 'clock'>,
     private readonly killer: Killer,
   ) {
-    this.history = new FaultHistory(ledger);
-    this.faults = new FaultRegistry(ledger, this.history);
-    ledger.events.subscribe((event) => this.onEvent(event));
+    this.history = new FaultHistory(core.ledger);
+    this.faults = new FaultRegistry(core.clock, this.history);
+    core.ledger.events.subscribe((event) => this.onEvent(event));
   }
 
   /** No fault is set and no bot is being killed, so every call will be let through. */
@@ -41,8 +41,8 @@ export class Wiretap {
     return this.faults.isEmpty && this.deaths.size === 0;
   }
 
-  open(opening: Opening): Exchange {
-    return new Exchange(this, opening);
+  open(opening: Opening): Flow {
+    return new Flow(this, opening);
   }
 
   /** Registers a connection that stays open, for a cut to end. Gives what to call when it closes. */
@@ -57,18 +57,18 @@ export class Wiretap {
     for (const line of fault.kind === 'cut' ? this.lines : []) {
       if (fault.hits === fault.count || !covers(fault, { ...line.subject, isSend: false, threadIds: [] }))
         continue;
-      const exchange = line.open();
-      exchange.take(fault);
-      exchange.lose('The connection was cut');
+      const flow = line.open();
+      flow.take(fault);
+      flow.lose('The connection was cut');
       this.lines.delete(line);
       line.cut();
     }
     return { ...fault };
   }
 
-  attribute<Result>(exchange: Exchange, work: () => Result): Result {
+  attribute<Result>(flow: Flow, work: () => Result): Result {
     const outer = this.applying;
-    this.applying = exchange;
+    this.applying = flow;
     try {
       return work();
     } finally {
@@ -79,8 +79,8 @@ export class Wiretap {
   meter(fault: Fault, { threadIds: [threadId = ''] }: Call): Excess | undefined {
     const meter = this.meters.get(fault) ?? new FloodMeter();
     this.meters.set(fault, meter);
-    const thread = this.ledger.state.threads.get(threadId);
-    return thread && meter.admit(thread, this.ledger.now());
+    const thread = this.core.ledger.state.threads.get(threadId);
+    return thread && meter.admit(thread, this.core.clock.now());
   }
 
   canKill(bot: string): boolean {
@@ -104,7 +104,7 @@ export class Wiretap {
 
   private onEvent(event: CoreEvent): void {
     if (event.type === 'erased') {
-      const { state } = this.ledger;
+      const { state } = this.core.ledger;
       this.log.purge(state);
       this.faults.clear(({ threadId }) => threadId !== undefined && !state.threads.has(threadId), 'drop');
     } else if ('message' in event) this.applying?.link(event.message.threadId, event.message.id);

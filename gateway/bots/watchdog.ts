@@ -5,11 +5,11 @@ import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { pidtree } from 'pidtree';
 import type { Launch } from './launch.ts';
-import type { StopOrder, WardenOrder, WardenReport } from './warden-protocol.ts';
+import type { StopOrder, WatchdogOrder, WatchdogReport } from './watchdog-protocol.ts';
 
 const OUTPUT_DRAIN_MS = 500;
 
-const report = (message: WardenReport) => new Promise((resolve) => process.send?.(message, resolve));
+const report = (message: WatchdogReport) => new Promise((resolve) => process.send?.(message, resolve));
 
 /** Says whether anything received the signal. A negative pid is a process group. */
 function signal(pid: number, name: NodeJS.Signals | 0): boolean {
@@ -85,7 +85,7 @@ function guard({ command, nodeArgs, cwd, env }: Launch): void {
   }
 
   void exited.then(() => (isStopping ? undefined : killAll()));
-  process.on('message', (order: WardenOrder) => {
+  process.on('message', (order: WatchdogOrder) => {
     if (order.type === 'stop') void stop(order);
     if (order.type === 'relay') bot.send(order.message as object, () => {});
   });
@@ -95,4 +95,4 @@ function guard({ command, nodeArgs, cwd, env }: Launch): void {
 
 // Once the gateway is gone its pipes fail, and the bot must still be ended.
 for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
-process.once('message', (order: WardenOrder) => order.type === 'launch' && guard(order.launch));
+process.once('message', (order: WatchdogOrder) => order.type === 'launch' && guard(order.launch));

@@ -1,18 +1,18 @@
 import type { Update } from '@grammyjs/types';
 import type { Soon } from '../../core/soon.ts';
 import type { Delivery } from '../../core/user-events.ts';
-import type { Exchange, Ruling } from '../../network/traffic/exchange.ts';
+import type { Flow, Ruling } from '../../network/flow.ts';
 import type { Call } from './call.ts';
 import { wireUpdate } from './wire/update.ts';
 
 /** Updates on their way past the faults. It outlasts a poll: while it is held, polls find nothing. */
 interface Passage {
-  exchange: Exchange;
+  flow: Flow;
   isHeld: boolean;
 }
 
 /** Gives a polling bot its updates. */
-export class Handouts {
+export class Polling {
   /** The bots that have polled since the gateway started. */
   readonly pollers = new Set<string>();
   private readonly passages = new Map<string, Passage>();
@@ -25,13 +25,13 @@ export class Handouts {
 
   /** Confirms the updates before `offset`, and gives the next. */
   poll(call: Call, offset: number, limit: number, timeoutMs: number): Soon<Update[]> {
-    const { core, inbox, wiretap } = call;
+    const { core, inbox, network } = call;
     this.pollers.add(inbox.bot);
     // With nothing in their way, the updates go out in the same write to the journal as the confirmation.
-    const isClear = wiretap.isIdle && !this.passages.has(inbox.bot) && !this.repeats.get(inbox.bot)?.length;
+    const isClear = network.isIdle && !this.passages.has(inbox.bot) && !this.repeats.get(inbox.bot)?.length;
     if (isClear) {
       const batch = core.deliveries.handOut(inbox, limit, offset);
-      if (batch.length > 0) return give(call, openExchange(call, batch), batch);
+      if (batch.length > 0) return give(call, openFlow(call, batch), batch);
     } else {
       core.deliveries.confirmBefore(inbox, offset);
       const updates = this.handOut(call, limit);
@@ -68,28 +68,28 @@ export class Handouts {
     let passage = this.passages.get(inbox.bot);
     if (next.length === 0) {
       core.deliveries.expire(inbox);
-      passage?.exchange.lose('It was no longer to be delivered');
+      passage?.flow.lose('It was no longer to be delivered');
       this.passages.delete(inbox.bot);
       return undefined;
     }
-    passage?.exchange.carry(next);
+    passage?.flow.carry(next);
     passage ??= this.open(call, next);
     if (passage.isHeld) return undefined;
 
-    const { exchange } = passage;
+    const { flow } = passage;
     this.passages.delete(inbox.bot);
-    if (exchange.isOver) return cut(call);
+    if (flow.isOver) return cut(call);
     const batch = [...repeats, ...core.deliveries.handOut(inbox, limit - repeats.length)];
     const left = this.repeats.get(inbox.bot)?.filter((delivery) => !repeats.includes(delivery));
     if (left) this.repeats.set(inbox.bot, left);
-    return give(call, exchange, batch);
+    return give(call, flow, batch);
   }
 
   private open(call: Call, next: Delivery[]): Passage {
     const { inbox, polls } = call;
-    const exchange = openExchange(call, next);
-    const ruling = exchange.admit();
-    const passage = { exchange, isHeld: ruling instanceof Promise };
+    const flow = openFlow(call, next);
+    const ruling = flow.admit();
+    const passage = { flow, isHeld: ruling instanceof Promise };
     const resume = (ruled: Ruling) => {
       if (this.passages.get(inbox.bot) !== passage) return;
       passage.isHeld = false;
@@ -111,8 +111,8 @@ export class Handouts {
   }
 }
 
-function openExchange({ wiretap, inbox: { bot, platform }, params }: Call, batch: Delivery[]): Exchange {
-  return wiretap
+function openFlow({ network, inbox: { bot, platform }, params }: Call, batch: Delivery[]): Flow {
+  return network
     .open({
       bot,
       platform,
@@ -124,9 +124,9 @@ function openExchange({ wiretap, inbox: { bot, platform }, params }: Call, batch
     .carry(batch);
 }
 
-function give(call: Call, exchange: Exchange, batch: Delivery[]): Update[] {
+function give(call: Call, flow: Flow, batch: Delivery[]): Update[] {
   const updates = batch.map((delivery) => wireUpdate(call, delivery));
-  return exchange.finish({ status: 200, response: { ok: true, result: updates } }) ? updates : cut(call);
+  return flow.finish({ status: 200, response: { ok: true, result: updates } }) ? updates : cut(call);
 }
 
 function cut(call: Call): [] {

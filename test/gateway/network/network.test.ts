@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { setImmediate as settle } from 'node:timers/promises';
 import * as fc from 'fast-check';
-import { FloodMeter } from '../../../../gateway/network/faults/flood.ts';
-import { MAX_CALLS, MAX_LOG_BYTES } from '../../../../gateway/network/traffic/log.ts';
-import { Wiretap } from '../../../../gateway/network/traffic/wiretap.ts';
-import { INBOX, makeCore } from '../../../support/core.ts';
+import { FloodMeter } from '../../../gateway/network/faults/flood.ts';
+import { MAX_CALLS, MAX_LOG_BYTES } from '../../../gateway/network/traffic/log.ts';
+import { Network } from '../../../gateway/network/network.ts';
+import { INBOX, makeCore } from '../../support/core.ts';
 
 const SEND = { ...INBOX, direction: 'from-bot', method: 'sendMessage', isSend: true };
-const makeWiretap = () => new Wiretap(makeCore().ledger, { canKill: () => false });
+const makeNetwork = () => new Network(makeCore(), { canKill: () => false });
 
 const bot = fc.constantFrom('shop', 'other');
 const scope = fc.record({ bot, count: fc.integer({ min: 1, max: 3 }) }, { requiredKeys: [] });
@@ -23,27 +23,27 @@ const step = fc.oneof(
   fc.record({ clear: fc.nat(3), held: fc.constantFrom('release', 'drop') }),
 );
 
-describe('the wiretap', () => {
+describe('the network', () => {
   it('ends every call once, and keeps each fault within its scope and count', async () => {
     const property = fc.asyncProperty(fc.array(step, { maxLength: 25 }), async (steps) => {
-      const wiretap = makeWiretap();
+      const network = makeNetwork();
       const [ended, applied, added, running] = [[], new Set(), new Map(), []];
-      wiretap.calls.subscribe((call) => call.state !== 'held' && ended.push(call));
-      async function run(exchange) {
-        const ruling = await exchange.admit();
-        if (ruling === 'go') applied.add(exchange.call.id);
-        if (ruling !== 'lost') exchange.finish({ status: ruling.status ?? 200 });
+      network.calls.subscribe((call) => call.state !== 'held' && ended.push(call));
+      async function run(flow) {
+        const ruling = await flow.admit();
+        if (ruling === 'go') applied.add(flow.call.id);
+        if (ruling !== 'lost') flow.finish({ status: ruling.status ?? 200 });
       }
       for (const { add, callAs, clear, held } of steps) {
-        if (add) added.set(added.size + 1, wiretap.inject(Object.assign({}, ...add)));
-        else if (callAs) running.push(run(wiretap.open({ ...SEND, bot: callAs })));
+        if (add) added.set(added.size + 1, network.inject(Object.assign({}, ...add)));
+        else if (callAs) running.push(run(network.open({ ...SEND, bot: callAs })));
         else {
-          const chosen = wiretap.faults.list()[clear];
-          wiretap.faults.clear(({ id }) => id === chosen?.id, held);
+          const chosen = network.faults.list()[clear];
+          network.faults.clear(({ id }) => id === chosen?.id, held);
         }
         await settle();
-        const faults = wiretap.faults.list();
-        const heldCalls = wiretap.log.list({ limit: 100 }).filter(({ state }) => state === 'held');
+        const faults = network.faults.list();
+        const heldCalls = network.log.list({ limit: 100 }).filter(({ state }) => state === 'held');
         assert.equal(
           faults.reduce((sum, fault) => sum + fault.held, 0),
           heldCalls.length,
@@ -51,7 +51,7 @@ describe('the wiretap', () => {
         for (const { hits, count = Infinity, held: holds } of faults)
           assert.ok(hits < count || (hits === count && holds > 0));
       }
-      wiretap.close();
+      network.close();
       await Promise.all(running);
       assert.deepEqual(
         [ended.length, new Set(ended.map(({ id }) => id)).size],
@@ -66,18 +66,18 @@ describe('the wiretap', () => {
   });
 
   it('keeps the newest calls, within a count and a size', () => {
-    const wiretap = makeWiretap();
-    const all = () => wiretap.log.list({ limit: Infinity });
-    for (let index = 0; index < MAX_CALLS + 10; index++) wiretap.open(SEND).end({ status: 200 });
+    const network = makeNetwork();
+    const all = () => network.log.list({ limit: Infinity });
+    for (let index = 0; index < MAX_CALLS + 10; index++) network.open(SEND).end({ status: 200 });
     assert.deepEqual([all().length, all()[0].id], [MAX_CALLS, 11]);
-    for (const id of [10, MAX_CALLS + 11]) assert.throws(() => wiretap.log.read(id), /There is no call/);
+    for (const id of [10, MAX_CALLS + 11]) assert.throws(() => network.log.read(id), /There is no call/);
     const request = Array(10_000).fill('x'.repeat(8000));
-    for (let index = 0; index < 40; index++) wiretap.open({ ...SEND, request }).end({ status: 200 });
-    assert.ok(wiretap.log.bytes <= MAX_LOG_BYTES && all().length < 40);
-    assert.equal(wiretap.log.read(all().at(-1).id).request.at(-1), '[the rest is left out]');
+    for (let index = 0; index < 40; index++) network.open({ ...SEND, request }).end({ status: 200 });
+    assert.ok(network.log.bytes <= MAX_LOG_BYTES && all().length < 40);
+    assert.equal(network.log.read(all().at(-1).id).request.at(-1), '[the rest is left out]');
     assert.equal(all()[0].id + all().length, MAX_CALLS + 51);
-    for (let index = 0; index < MAX_CALLS; index++) wiretap.open(SEND).end({ status: 200 });
-    assert.deepEqual([all().length, wiretap.log.bytes], [MAX_CALLS, 0]);
+    for (let index = 0; index < MAX_CALLS; index++) network.open(SEND).end({ status: 200 });
+    assert.deepEqual([all().length, network.log.bytes], [MAX_CALLS, 0]);
   });
 
   it('accepts a flooding sender exactly when it said that it would', () => {

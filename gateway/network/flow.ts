@@ -1,11 +1,11 @@
 import { performance } from 'node:perf_hooks';
-import { maskForLog } from '../../core/secrets.ts';
-import type { Delivery } from '../../core/user-events.ts';
-import { covers } from '../faults/registry.ts';
-import type { Fault, FaultKind } from '../faults/schema.ts';
-import { copyOf, type Part } from './log.ts';
-import type { Call } from './schema.ts';
-import type { Wiretap } from './wiretap.ts';
+import { maskForLog } from '../core/secrets.ts';
+import type { Delivery } from '../core/user-events.ts';
+import { covers } from './faults/registry.ts';
+import type { Fault, FaultKind } from './faults/schema.ts';
+import { copyOf, type Part } from './traffic/log.ts';
+import type { Call } from './traffic/schema.ts';
+import type { Network } from './network.ts';
 
 const MAX_REASON_LENGTH = 1000;
 
@@ -46,7 +46,7 @@ const is =
     (kinds as FaultKind[]).includes(fault.kind);
 
 /** One call on its way past the faults. Its steps give a promise only when there is something to wait for. */
-export class Exchange {
+export class Flow {
   readonly call: Call;
   private readonly began = performance.now();
   private request: unknown;
@@ -57,7 +57,7 @@ export class Exchange {
   private withdraw?: () => void;
 
   constructor(
-    private readonly tap: Wiretap,
+    private readonly network: Network,
     private readonly opening: Opening,
   ) {
     const { bot, platform, direction, method, isSend = false, threadId } = opening;
@@ -112,9 +112,9 @@ export class Exchange {
 
   /** What the faults make of it before it is applied: a kill, then waits, then a refusal, then a cut. */
   admit(): Ruling | Promise<Ruling> {
-    const { tap, call } = this;
-    if (tap.isIdle) return 'go';
-    const death = (!this.opening.outlivesBot && tap.deathOf(call.bot)) || this.kill('before');
+    const { network, call } = this;
+    if (network.isIdle) return 'go';
+    const death = (!this.opening.outlivesBot && network.deathOf(call.bot)) || this.kill('before');
     if (death) return death.then(() => this.lose('The bot was killed first'));
     if (this.take(this.find(is('withhold')))) return this.lose('It was withheld');
 
@@ -137,7 +137,7 @@ export class Exchange {
 
   /** Runs the call's work, and links it to the messages that this makes or changes. */
   apply<Result>(work: () => Result): Result {
-    return this.tap.attribute(this, work);
+    return this.network.attribute(this, work);
   }
 
   /** Whether this delivery is to be made once more. */
@@ -148,7 +148,7 @@ export class Exchange {
   /** Ends a call that was admitted. Says whether its answer gets through. */
   finish(outcome: Outcome): boolean | Promise<boolean> {
     if (this.isOver) return this.call.state === 'done';
-    if (!this.isInjected && !this.tap.isIdle) {
+    if (!this.isInjected && !this.network.isIdle) {
       const death = this.kill('after');
       if (death && this.call.direction === 'from-bot')
         return death.then(() => !this.lose('The bot was killed before it had the response', outcome));
@@ -170,31 +170,31 @@ export class Exchange {
 
   /** Settles once the bot is gone, if a fault kills it at this point. */
   kill(when: 'before' | 'after'): Promise<void> | undefined {
-    const { tap, call } = this;
+    const { network, call } = this;
     const killer = this.find(
-      (fault) => fault.kind === 'kill' && fault.when === when && tap.canKill(call.bot),
+      (fault) => fault.kind === 'kill' && fault.when === when && network.canKill(call.bot),
     );
-    return this.take(killer) && tap.kill(call.bot);
+    return this.take(killer) && network.kill(call.bot);
   }
 
   take<Found extends Fault>(fault: Found | undefined): Found | undefined {
     if (!fault) return undefined;
     this.call.faultId = fault.id;
-    this.tap.faults.hit(fault, this.call);
+    this.network.faults.hit(fault, this.call);
     return fault;
   }
 
   private find<Found extends Fault>(test: (fault: Fault) => fault is Found): Found | undefined;
   private find(test: (fault: Fault) => boolean): Fault | undefined;
   private find(test: (fault: Fault) => boolean): Fault | undefined {
-    return this.opening.isExempt ? undefined : this.tap.faults.find(this.call, test);
+    return this.opening.isExempt ? undefined : this.network.faults.find(this.call, test);
   }
 
   private async wait(holder: Fault): Promise<Ruling> {
-    const { tap, call } = this;
+    const { network, call } = this;
     this.passed.push(holder);
     Object.assign(call, { state: 'held', faultId: holder.id });
-    const { held, withdraw } = tap.faults.detain(holder, call);
+    const { held, withdraw } = network.faults.detain(holder, call);
     this.withdraw = withdraw;
     this.publish();
     const isDropped = (await held) === 'drop';
@@ -211,7 +211,7 @@ export class Exchange {
 
   private flood(): Injected | undefined {
     const fault = this.find(is('flood-limits'));
-    const excess = fault && this.tap.meter(fault, this.call);
+    const excess = fault && this.network.meter(fault, this.call);
     return excess && this.take(fault) && { status: 429, ...excess };
   }
 
@@ -230,18 +230,18 @@ export class Exchange {
   }
 
   private attach(part: Part, value: unknown): void {
-    if (this.opening.ownsBodies) this.tap.log.attachLater(this.call, part, value);
-    else this.tap.log.attach(this.call, part, value);
+    if (this.opening.ownsBodies) this.network.log.attachLater(this.call, part, value);
+    else this.network.log.attach(this.call, part, value);
   }
 
   private publish(): void {
     this.enterLog();
-    this.tap.calls.emit(copyOf(this.call));
+    this.network.calls.emit(copyOf(this.call));
   }
 
   private enterLog(): void {
     if (this.call.id) return;
-    this.tap.log.add(this.call);
+    this.network.log.add(this.call);
     this.setRequest(this.request);
     this.request = undefined;
   }
