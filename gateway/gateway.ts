@@ -21,10 +21,8 @@ import { Emitter } from './core/events.ts';
 import { Platform, type Happening } from './core/model.ts';
 import type { Platforms } from './core/platform.ts';
 import { maskForLog } from './core/secrets.ts';
+import { SERVERS } from './platforms/servers.ts';
 import type { PlatformHost, WirePlatform } from './platforms/shared/wire-platform.ts';
-import { createTelegram } from './platforms/telegram/telegram.ts';
-import { createWhatsAppCloud } from './platforms/whatsapp-cloud/whatsapp-cloud.ts';
-import { WhatsApp } from './platforms/whatsapp/whatsapp.ts';
 import { claimDataFolder } from './store/data-folder.ts';
 import { dataFolderOf, urlOf, type Endpoint } from './store/endpoint.ts';
 import { FileStore } from './store/file-store.ts';
@@ -115,6 +113,7 @@ async function assemble(
     core,
     workspace,
     network,
+    assetFolder,
     url: () => urlOf(endpoint),
     statusOf: (bot) => supervisor.bot(bot).status,
     isDebugging: (bot) => supervisor.bot(bot).debug !== undefined,
@@ -131,14 +130,12 @@ async function assemble(
     },
     onCrash,
   };
-  const whatsapp = new WhatsApp(host, assetFolder);
-  const wires: Record<Platform, WirePlatform> = {
-    telegram: createTelegram(host),
-    whatsapp,
-    'whatsapp-cloud': createWhatsAppCloud(host),
-  };
+  const wires = {} as Record<Platform, WirePlatform>;
+  for (const platform of Platform.options) {
+    wires[platform] = SERVERS[platform](host);
+    platforms[platform] = wires[platform].rules;
+  }
   const allWires = Object.values(wires);
-  for (const platform of Platform.options) platforms[platform] = wires[platform].rules;
   const accessOf = (bot: BotConfig): BotAccess =>
     Object.fromEntries(
       Platform.options
@@ -190,7 +187,6 @@ async function assemble(
     workspace,
     supervisor,
     handlerBots,
-    whatsapp,
     wires,
     assetFolder,
     network,

@@ -1,16 +1,16 @@
 import prettyMs from 'pretty-ms';
-import type { BotState } from '../gateway/bots/status.ts';
+import type { BotState } from '../gateway/core/bot-status.ts';
 import type { Media } from '../gateway/core/content.ts';
 import type { Membership } from '../gateway/core/group.ts';
 import type { DeliveryState, TurnState } from '../gateway/core/message.ts';
 import type { Marker, Platform } from '../gateway/core/model.ts';
 import { countOf } from '../gateway/core/wording.ts';
+import { ALL_PLATFORMS } from '../gateway/platforms/registry.ts';
 
-export const PLATFORM_NAMES: Record<Platform, string> = {
-  telegram: 'Telegram',
-  whatsapp: 'WhatsApp',
-  'whatsapp-cloud': 'WhatsApp Cloud',
-};
+export const PLATFORM_NAMES = Object.fromEntries(ALL_PLATFORMS.map(({ id, label }) => [id, label])) as Record<
+  Platform,
+  string
+>;
 
 export const BOT_STATE_NAMES: Record<BotState, string> = {
   stopped: 'offline',

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import type { BotInfo, ThreadInfo } from '../../gateway/api/schemas.ts';
-import type { BotState } from '../../gateway/bots/status.ts';
+import type { BotState } from '../../gateway/core/bot-status.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
 import { countOf } from '../../gateway/core/wording.ts';
 import { describeFault } from '../../gateway/network/faults/describe.ts';
+import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../../webview/wording.ts';
 import { compare } from '../bot-store/comparison.ts';
 import { icon } from '../icon.ts';
@@ -81,7 +82,7 @@ function describe(node: TreeNode): vscode.TreeItem {
       return {
         id: accountId(first),
         label: PLATFORM_NAMES[first.platform],
-        description: `${first.platform === 'telegram' ? '' : '+'}${first.account} · ${countOf(node.threads.length, 'thread')}`,
+        description: `${PLATFORMS[first.platform].accounts.prefix}${first.account} · ${countOf(node.threads.length, 'thread')}`,
         iconPath: icon('device-mobile'),
         collapsibleState: Expanded,
       };

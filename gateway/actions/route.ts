@@ -1,15 +1,14 @@
 import { z } from 'zod';
 import type { BotInfo } from '../api/schemas.ts';
 import type { HandlerBots } from '../bots/handlers/handler-bots.ts';
-import type { Transport } from '../bots/status.ts';
 import type { Supervisor } from '../bots/supervisor.ts';
 import type { BotAccess } from '../config/placeholders.ts';
 import type { BotConfig } from '../config/schema.ts';
 import type { Workspace } from '../config/workspace.ts';
+import type { Transport } from '../core/bot-status.ts';
 import type { Core } from '../core/core.ts';
 import type { Platform } from '../core/model.ts';
 import type { WirePlatform } from '../platforms/shared/wire-platform.ts';
-import type { WhatsApp } from '../platforms/whatsapp/whatsapp.ts';
 import type { Network } from '../network/network.ts';
 
 /** The parts of the gateway that a route can use. */
@@ -18,7 +17,6 @@ export interface Services {
   workspace: Workspace;
   supervisor: Supervisor;
   handlerBots: HandlerBots;
-  whatsapp: WhatsApp;
   wires: Record<Platform, WirePlatform>;
   network: Network;
   assetFolder: string;

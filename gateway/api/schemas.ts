@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { BOT_STATES, TRANSPORTS } from '../bots/status.ts';
+import { BOT_STATES, TRANSPORTS } from '../core/bot-status.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import { Message } from '../core/message.ts';
 import { Platform, Thread } from '../core/model.ts';
+import { ALL_PLATFORMS } from '../platforms/registry.ts';
 
 // What several routes answer with.
 
@@ -17,6 +18,13 @@ export const Problem = z.object({
 export const ErrorBody = z.object({ error: Problem });
 
 const Access = z.object({ apiRoot: z.string(), token: z.string(), phoneNumberId: z.string().optional() });
+
+/** A token that only the preload may use is left out. */
+const accessFields = Object.fromEntries(
+  ALL_PLATFORMS.flatMap(({ id, config }) =>
+    config.placeholders.length > 0 ? [[id, Access.optional()]] : [],
+  ),
+) as Record<Platform, z.ZodOptional<typeof Access>>;
 
 export const BotInfo = z.object({
   name: z.string(),
@@ -35,8 +43,7 @@ export const BotInfo = z.object({
   queued: z.int().describe('Messages that it has not confirmed.'),
   problem: Problem.optional(),
   probe: z.string().optional(),
-  telegram: Access.optional(),
-  'whatsapp-cloud': Access.optional(),
+  ...accessFields,
 });
 export type BotInfo = z.infer<typeof BotInfo>;
 

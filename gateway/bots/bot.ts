@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { BotConfig } from '../config/schema.ts';
+import type { BotState, BotStatus } from '../core/bot-status.ts';
 import { problemOf, ThreadlabError, type Problem } from '../core/errors.ts';
 import type { Happening, StopSignal } from '../core/model.ts';
 import { maskForLog } from '../core/secrets.ts';
@@ -11,9 +12,9 @@ import {
   diagnoseSilence,
   stoppedEarly,
 } from './diagnosis.ts';
-import { listHeldPorts } from './held-ports.ts';
+import { listHeldPorts } from '../network/held-ports.ts';
 import type { NodeProcess, ProcessEvent, ProcessTree } from './process-monitor.ts';
-import type { BotEvent, BotState, BotStatus, Debug } from './status.ts';
+import type { BotEvent, Debug } from './status.ts';
 
 const KEPT_LINES = 500;
 const KEPT_LINE_LENGTH = 4000;

@@ -1,7 +1,10 @@
 import prettyMs from 'pretty-ms';
 import { CONFIG_FILE } from '../config/file.ts';
+import { placeholder, withPlaceholders } from '../config/placeholders.ts';
 import type { BotConfig } from '../config/schema.ts';
 import type { Problem } from '../core/errors.ts';
+import type { NextStep } from '../platforms/definition.ts';
+import { ALL_PLATFORMS, PLATFORMS } from '../platforms/registry.ts';
 import type { Exit } from './watchdog-protocol.ts';
 
 const SHOWN_LINES = 20;
@@ -9,8 +12,8 @@ const SHOWN_LINES = 20;
 const DUMP_LINE = /^(\s|}$|Node\.js v)/;
 
 /** The next step for failures that can be told from a bot's output. The first match wins. */
-const NEXT_STEPS: [RegExp, string][] = [
-  [/refused WhatsApp credentials/, 'Give the bot a separate auth folder for Threadlab, as its output shows.'],
+const NEXT_STEPS: NextStep[] = [
+  ...ALL_PLATFORMS.flatMap(({ startUp: { refusal } }) => (refusal ? [refusal] : [])),
   [
     /Threadlab blocked a connection/,
     'List the platform in the bot’s "platforms", and call it with node:https or the global fetch.',
@@ -23,13 +26,20 @@ const NEXT_STEPS: [RegExp, string][] = [
   ],
   [/Missing script|: (command )?not found|is not recognized as/, `Correct "command" in ${CONFIG_FILE}.`],
   [/EADDRINUSE/, 'Stop the other program that holds the bot’s port.'],
-  [/terminated by other getUpdates/, 'Stop the other copy of the bot.'],
-  [/while webhook is active/, 'Have the bot call deleteWebhook before it polls.'],
-  [
-    /(empty|missing|no) (bot.)?token|token.{0,30}(required|missing|not (set|provided|defined))/i,
-    `Give it a token in ${CONFIG_FILE}, under the name that it reads: "env": { "BOT_TOKEN": "\${telegram.token}" }.`,
-  ],
 ];
+const MISSING_TOKEN =
+  /(empty|missing|no) (bot.)?token|token.{0,30}(required|missing|not (set|provided|defined))/i;
+
+function nextStepsOf({ platforms }: BotConfig): NextStep[] {
+  const steps = [...NEXT_STEPS, ...platforms.flatMap((id) => PLATFORMS[id].startUp.nextSteps ?? [])];
+  const platform = withPlaceholders(platforms);
+  if (!platform) return steps;
+  const setting = `"env": { "BOT_TOKEN": "${placeholder('token', platform)}" }`;
+  return [
+    ...steps,
+    [MISSING_TOKEN, `Give it a token in ${CONFIG_FILE}, under the name that it reads: ${setting}.`],
+  ];
+}
 
 export function describeExit({ code, signal }: Exit): string {
   return signal ? `was killed by ${signal}` : `exited with code ${code}`;
@@ -42,50 +52,38 @@ export function diagnoseExit(bot: BotConfig, exit: Exit, wasConnected: boolean, 
     : exit.code === 0
       ? `Check that "command" in ${CONFIG_FILE} runs the bot and keeps it in the foreground.`
       : 'Read its output, fix the cause, and start it again.';
-  return diagnose(message, fix, lines);
+  return diagnose(bot, message, fix, lines);
 }
 
 /** What a bot does to count as connected, and what to check if it does not. */
 function awaitedOf({ handler, platforms, webhook }: BotConfig): [awaited: string, check: string] {
   if (handler) return ['loaded its handler', 'Check what the module awaits at its top level'];
-  if (platforms.includes('whatsapp-cloud'))
-    return [
-      'answered at its webhook',
-      `Check that it listens at ${webhook?.url}, and knows the "verifyToken"`,
-    ];
-  if (platforms.includes('whatsapp'))
-    return [
-      'logged in to WhatsApp',
-      'Check that it makes a new socket when one closes, as happens after pairing',
-    ];
-  return [
-    'asked for updates',
-    'Check that it starts long polling or calls setWebhook. If its webhook is set from outside, ' +
-      'give it "webhook": { "url": …, "secretToken": … }',
-  ];
+  const { startUp } = ALL_PLATFORMS.findLast(({ id }) => platforms.includes(id))!;
+  return [startUp.awaited, startUp.check(webhook?.url)];
 }
 
 export function diagnoseSilence(bot: BotConfig, lines: string[]): Problem {
   const [awaited, check] = awaitedOf(bot);
   return diagnose(
+    bot,
     `${bot.name} is running, but has not ${awaited} in ${prettyMs(bot.startTimeout, { verbose: true })}.`,
     `${check}. If it is only slow, raise "startTimeout" in ${CONFIG_FILE}.`,
     lines,
   );
 }
 
-export function diagnoseLostPoller({ name }: BotConfig, lines: string[]): Problem {
+export function diagnoseLostPoller(bot: BotConfig, lines: string[]): Problem {
   const fix = 'Read its output and fix the cause. Then start it again, unless its file watcher does.';
-  return diagnose(`${name} exited, though its command is still running.`, fix, lines);
+  return diagnose(bot, `${bot.name} exited, though its command is still running.`, fix, lines);
 }
 
 export function stoppedEarly(name: string): Problem {
   return { code: 'bot_failed', message: `${name} was stopped before it connected.`, fix: 'Start it again.' };
 }
 
-function diagnose(message: string, usualFix: string, lines: string[]): Problem {
+function diagnose(bot: BotConfig, message: string, usualFix: string, lines: string[]): Problem {
   const recent = lines.slice(-100).join('\n');
-  const fix = NEXT_STEPS.find(([pattern]) => pattern.test(recent))?.[1] ?? usualFix;
+  const fix = nextStepsOf(bot).find(([pattern]) => pattern.test(recent))?.[1] ?? usualFix;
   const output = withoutFrames(lines);
   const lastStatement = output.findLastIndex((line) => !DUMP_LINE.test(line));
   const start = Math.max(0, Math.min(output.length - SHOWN_LINES, lastStatement));

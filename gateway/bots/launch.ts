@@ -2,10 +2,17 @@ import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { npmRunPathEnv } from 'npm-run-path';
 import { parse } from 'shell-quote';
-import { fillPlaceholders, placeholdersIn, type BotAccess } from '../config/placeholders.ts';
+import {
+  accessSetting,
+  fillPlaceholders,
+  placeholdersIn,
+  withPlaceholders,
+  type BotAccess,
+} from '../config/placeholders.ts';
 import { CONFIG_FILE } from '../config/file.ts';
 import type { BotConfig } from '../config/schema.ts';
 import { fail, refuse } from '../core/errors.ts';
+import { ALL_PLATFORMS, PLATFORMS } from '../platforms/registry.ts';
 import { withRedirect } from './redirect/environment.ts';
 import type { Redirect } from './redirect/settings.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
@@ -46,9 +53,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   const target = {
     port,
     monitor: context.monitor,
-    telegramToken: access.telegram?.token,
-    cloudToken: access['whatsapp-cloud']?.token,
-    whatsappToken: access.whatsapp?.token,
+    routes: ALL_PLATFORMS.flatMap(({ id, routes }) => (access[id] ? routes(access[id].token) : [])),
     isDebugging: debug !== undefined,
     runFolder: context.isThrowaway ? dataFolder : undefined,
   };
@@ -122,10 +127,9 @@ function requireRedirectable(bot: BotConfig, command: string, cwd: string): void
   if (runtime === 'node' || !platform) return;
   fail(
     'bot_failed',
-    `${bot.name} was not started: it runs on ${runtime}, where Threadlab cannot keep it from the real ${platform === 'telegram' ? 'Telegram' : 'WhatsApp'}.`,
-    platform === 'whatsapp'
-      ? 'Run it on Node.'
-      : `Have the bot read its API address and token from the environment, and pass them in ${CONFIG_FILE}: ` +
-          `"env": { "API_ROOT": "\${${platform}.apiRoot}", "TOKEN": "\${${platform}.token}" }.`,
+    `${bot.name} was not started: it runs on ${runtime}, where Threadlab cannot keep it from the real ${PLATFORMS[platform].app}.`,
+    withPlaceholders([platform])
+      ? `Have the bot read its API address and token from the environment, and pass them in ${CONFIG_FILE}: ${accessSetting(platform)}.`
+      : 'Run it on Node.',
   );
 }

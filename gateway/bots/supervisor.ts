@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { BotConfig } from '../config/schema.ts';
 import type { Workspace } from '../config/workspace.ts';
+import type { BotStatus } from '../core/bot-status.ts';
 import { failShuttingDown, ThreadlabError } from '../core/errors.ts';
 import type { StopSignal } from '../core/model.ts';
 import { Bot, type BotHost } from './bot.ts';
 import { refuseUnmanaged, requireDebuggable } from './launch.ts';
-import type { BotStatus, Debug } from './status.ts';
+import type { Debug } from './status.ts';
 
 export const isManaged = (config: BotConfig) => Boolean(config.command ?? config.handler);
 

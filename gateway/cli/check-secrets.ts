@@ -1,14 +1,12 @@
 import { isScalar, parseDocument, visit } from 'yaml';
 import { replaceSecretsIn } from '../config/command-secrets.ts';
+import { placeholder } from '../config/placeholders.ts';
 import { isHarmless } from '../config/secret-values.ts';
 import type { Platform } from '../core/model.ts';
-import { maskAll, maskForLog, maskTokenShapes, nameSecrets } from '../core/secrets.ts';
+import { maskAll, maskForLog, nameSecrets } from '../core/secrets.ts';
+import { PLATFORMS } from '../platforms/registry.ts';
 import type { CheckEvent } from '../runners/check/report.ts';
 
-const MASKED_TOKENS: Partial<Record<Platform, RegExp>> = {
-  telegram: /^\d+:\*{30,}$/,
-  'whatsapp-cloud': /^EAA\*{60,}$/,
-};
 /** The fields of a finding's steps that can hold the probe, the dialogue or the bot's words. */
 const WORDED = /^(say|press|expect|text|equals|button)$/;
 
@@ -26,7 +24,7 @@ export function withoutSecrets<Given extends Settings>(settings: Given, platform
   const given = Object.entries({ ...process.env, ...env }).toReversed();
 
   function refer(value: string, name: string, meaning: string): string {
-    if (MASKED_TOKENS[platform]?.test(maskTokenShapes(value))) return `\${${platform}.token}`;
+    if (PLATFORMS[platform].tokenShape?.test(value)) return placeholder('token', platform);
     if (!variables.has(name)) variables.set(name, meaning);
     return `\${env.${name}}`;
   }

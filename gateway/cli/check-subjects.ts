@@ -7,7 +7,8 @@ import type { BotConfig, Config } from '../config/schema.ts';
 import { learnSecretsOf } from '../config/variables.ts';
 import { Workspace } from '../config/workspace.ts';
 import { fail, refuse, ThreadlabError } from '../core/errors.ts';
-import type { Platform } from '../core/model.ts';
+import { Platform } from '../core/model.ts';
+import { DEFAULT_PLATFORM, PLATFORMS } from '../platforms/registry.ts';
 import type { BotReference } from '../runners/check/finding.ts';
 import { requireNotRunning } from '../driver/throwaway.ts';
 import { withoutSecrets } from './check-secrets.ts';
@@ -30,6 +31,8 @@ export interface CheckSubject {
   variables?: Map<string, string>;
 }
 
+export const EXAMPLE_COMMAND = `threadlab check --platform ${DEFAULT_PLATFORM.id} -- node bot.js`;
+
 const COMMAND_OPTIONS = ['env', 'webhook', 'verifyToken', 'appSecret'] as const;
 
 /** The bots of the config in this folder, on each of their platforms. */
@@ -46,7 +49,7 @@ export async function configuredSubjects(
     fail(
       'config_missing',
       `There is no ${CONFIG_FILE} in this folder.`,
-      'Run "threadlab init", or name the bot’s command: threadlab check --platform telegram -- node bot.js',
+      `Run "threadlab init", or name the bot’s command: ${EXAMPLE_COMMAND}`,
     );
   }
   const workspace = new Workspace(process.cwd());
@@ -76,12 +79,12 @@ export async function configuredSubjects(
 export async function commandSubject(words: string[], options: SubjectOptions): Promise<CheckSubject> {
   const { platform, probe, env, webhook: url, verifyToken, appSecret } = options;
   if (!platform)
-    return refuse('A command needs a platform.', 'Add --platform telegram, whatsapp or whatsapp-cloud.');
-  if (platform === 'whatsapp-cloud' && !url)
-    refuse(
-      'A bot on whatsapp-cloud needs a webhook.',
-      'Add --webhook URL, and its --verify-token and --app-secret.',
+    return refuse(
+      'A command needs a platform.',
+      `Add --platform ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(Platform.options)}.`,
     );
+  const { missingWebhook } = PLATFORMS[platform].config;
+  if (missingWebhook && !url) refuse(`A bot on ${platform} needs a webhook.`, missingWebhook.options);
   // A single word is a whole command line, as in: -- "npm run build && npm start"
   const command = words.length === 1 ? (words[0] as string) : quote(words);
   const settings = {

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { closest } from 'fastest-levenshtein';
 import { DRILL_IDS, type DrillId } from '../config/drill-ids.ts';
+import { placeholder } from '../config/placeholders.ts';
 import { DURATION_HINT, parseDuration } from '../core/duration.ts';
 import { refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
@@ -11,6 +12,7 @@ import { maskEvent } from './check-secrets.ts';
 import {
   commandSubject,
   configuredSubjects,
+  EXAMPLE_COMMAND,
   type CheckSubject,
   type SubjectOptions,
 } from './check-subjects.ts';
@@ -68,7 +70,7 @@ export function registerCheck(program: Command): void {
     .option('--save <folder>', 'save each finding as a scenario that reproduces it')
     .option(
       '--env <NAME=value>',
-      'with a command: a variable, which may hold ${telegram.token}',
+      `with a command: a variable, which may hold ${placeholder('token')}`,
       parseVariable,
     )
     .option('--webhook <url>', 'with a command: where the bot listens on this machine')
@@ -82,10 +84,7 @@ async function subjectsFor(words: string[], options: Options): Promise<CheckSubj
   const command = dashes < 0 ? [] : process.argv.slice(dashes + 1);
   if (command.length === words.length && command.length > 0) return [await commandSubject(command, options)];
   if (words.length > 1)
-    refuse(
-      'Name one bot, or give a command.',
-      'A command goes after "--": threadlab check --platform telegram -- node bot.js',
-    );
+    refuse('Name one bot, or give a command.', `A command goes after "--": ${EXAMPLE_COMMAND}`);
   return configuredSubjects(words[0], options);
 }
 

@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import { ALL_PLATFORMS } from '../platforms/registry.ts';
 import { PLACEHOLDERS, placeholdersIn } from './placeholders.ts';
 import { Config, speaksWire } from './schema.ts';
 
@@ -71,8 +72,8 @@ export function explainIssue(issue: z.core.$ZodIssue, name = label(issue.path as
 export function* conflictsIn({ bots, users }: Config): Generator<Mistake> {
   yield* repeats('bots', 'name', bots, (bot) => bot.name);
   yield* repeats('users', 'key', users, (user) => user.key);
-  yield* repeats('users', 'telegramId', users, (user) => user.pinnedAccounts.telegram);
-  yield* repeats('users', 'phone', users, (user) => user.pinnedAccounts.whatsapp);
+  for (const { id, accounts } of ALL_PLATFORMS)
+    yield* repeats('users', accounts.setting, users, (user) => user.pinnedAccounts[id]);
 
   // One process would get the other's messages.
   yield* repeats(
@@ -87,14 +88,10 @@ export function* conflictsIn({ bots, users }: Config): Generator<Mistake> {
       const cause = `${bot.name} has both a command and a handler.`;
       yield { path: ['bots', index, 'handler'], cause, fix: 'Keep one of them.' };
     }
-    if (speaksWire(bot, 'whatsapp-cloud') && !bot.webhook) {
-      const fix =
-        'Add "webhook": { "url": "http://127.0.0.1:3000/webhook", "verifyToken": "…", "appSecret": "…" }.';
-      yield {
-        path: ['bots', index, 'platforms'],
-        cause: `${bot.name} is on whatsapp-cloud, and has no webhook.`,
-        fix,
-      };
+    for (const { id, config } of ALL_PLATFORMS) {
+      if (!config.missingWebhook || !speaksWire(bot, id) || bot.webhook) continue;
+      const cause = `${bot.name} is on ${id}, and has no webhook.`;
+      yield { path: ['bots', index, 'platforms'], cause, fix: config.missingWebhook.setting };
     }
     if (bot.allow && !bot.handler) {
       const cause = `"allow" would do nothing for ${bot.name}: it is for handler bots.`;

@@ -4,8 +4,6 @@ import { z } from 'zod';
 import { fail, messageOf } from '../core/errors.ts';
 import { readText } from './file.ts';
 
-export const BAILEYS_PACKAGES = ['baileys', '@whiskeysockets/baileys'];
-
 const Strings = z.record(z.string(), z.string()).catch({});
 
 const PackageJson = z.object({

@@ -1,21 +1,24 @@
 import type { Platform } from '../core/model.ts';
-
-/** How a bot reaches a platform at the gateway. The token is the simulator's own. */
-export interface PlatformAccess {
-  apiRoot: string;
-  token: string;
-  phoneNumberId?: string;
-}
+import type { PlatformAccess } from '../platforms/definition.ts';
+import { ALL_PLATFORMS, DEFAULT_PLATFORM, PLATFORMS } from '../platforms/registry.ts';
 
 export type BotAccess = Partial<Record<Platform, PlatformAccess>>;
 
-export const PLACEHOLDERS = [
-  'telegram.apiRoot',
-  'telegram.token',
-  'whatsapp-cloud.apiRoot',
-  'whatsapp-cloud.token',
-  'whatsapp-cloud.phoneNumberId',
-];
+export const PLACEHOLDERS = ALL_PLATFORMS.flatMap(({ id, config }) =>
+  config.placeholders.map((field) => `${id}.${field}`),
+);
+
+/** A placeholder as it is written, for help and errors. */
+export const placeholder = (field: keyof PlatformAccess, platform = DEFAULT_PLATFORM.id) =>
+  `\${${platform}.${field}}`;
+
+/** The setting by which a bot that is not on Node learns where its platform is. */
+export const accessSetting = (platform?: Platform) =>
+  `"env": { "API_ROOT": "${placeholder('apiRoot', platform)}", "TOKEN": "${placeholder('token', platform)}" }`;
+
+/** The first of a bot's platforms that it can be pointed at by hand. */
+export const withPlaceholders = (platforms: Platform[]) =>
+  platforms.find((id) => PLATFORMS[id].config.placeholders.length > 0);
 
 // The dot tells ours from the shell's own, such as ${HOME}.
 const PLACEHOLDER = /\$\{([\w-]+)\.([\w.]+)\}/g;

@@ -1,26 +1,12 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { detect } from 'package-manager-detector/detect';
-import { Platform } from '../core/model.ts';
+import type { Platform } from '../core/model.ts';
+import { ALL_PLATFORMS, DEFAULT_PLATFORM, PLATFORMS } from '../platforms/registry.ts';
 import { readText } from './file.ts';
-import { BAILEYS_PACKAGES, readPackageJson, type PackageJson } from './package-json.ts';
+import { readPackageJson, type PackageJson } from './package-json.ts';
+import { accessSetting, withPlaceholders } from './placeholders.ts';
 
-const LIBRARIES: Record<Platform, string[]> = {
-  telegram: ['grammy', 'telegraf', 'node-telegram-bot-api', 'gramio', '@chat-adapter/telegram'],
-  whatsapp: BAILEYS_PACKAGES,
-  'whatsapp-cloud': ['@chat-adapter/whatsapp', 'whatsapp-api-js', 'whatsapp'],
-};
-const SETTINGS: Record<Platform, string[]> = {
-  telegram: [],
-  whatsapp: [
-    '// Keep simulated credentials apart from real ones: have the bot read its auth folder from this.',
-    '"env": { "AUTH_DIR": "auth-threadlab" },',
-  ],
-  'whatsapp-cloud': [
-    '// Where the bot listens. It must use the same verify token and app secret: make them up, and set them in "env".',
-    '"webhook": { "url": "http://127.0.0.1:3000/webhook", "verifyToken": "made-up", "appSecret": "made-up-too" },',
-  ],
-};
 const SCRIPTS = ['start', 'dev', 'bot', 'serve'];
 const ENTRY_FILES = ['', 'src/'].flatMap((folder) =>
   ['bot', 'index', 'main', 'app', 'server'].flatMap((name) =>
@@ -42,22 +28,19 @@ export async function proposeConfig(folder: string): Promise<Proposal> {
   const botName = toBotName(manifest?.name ?? folder);
   const command = await findCommand(folder, manifest);
   const dependencies = { ...manifest?.dependencies, ...manifest?.devDependencies };
-  const used = Platform.options.flatMap((platform) =>
-    LIBRARIES[platform]
-      .filter((name) => name in dependencies)
-      .slice(0, 1)
-      .map((library) => ({ platform, library })),
-  );
-  // Most Cloud API bots use no library.
-  const callsGraph = () =>
+  const isInstalled = (name: string) => name in dependencies;
+  const isInSource = (text: string) =>
     ENTRY_FILES.map((file) => join(folder, file)).some(
-      (path) => existsSync(path) && readText(path).includes('graph.facebook.com'),
+      (path) => existsSync(path) && readText(path).includes(text),
     );
-  const platforms =
-    used.length > 0
-      ? used.map(({ platform }) => platform)
-      : [callsGraph() ? ('whatsapp-cloud' as const) : ('telegram' as const)];
-  return { botName, command, library: used[0]?.library, platforms };
+  const used = ALL_PLATFORMS.filter(({ detection }) => detection.packages.some(isInstalled));
+  const library = used[0]?.detection.packages.find(isInstalled);
+  if (used.length === 0)
+    used.push(
+      ALL_PLATFORMS.find(({ detection: { sourceText } }) => sourceText && isInSource(sourceText)) ??
+        DEFAULT_PLATFORM,
+    );
+  return { botName, command, library, platforms: used.map(({ id }) => id) };
 }
 
 /** The text of a threadlab.json. */
@@ -73,7 +56,7 @@ export function renderConfig({ botName, command, library, platforms }: Proposal)
         '// Without a command, you start the bot yourself. To let Threadlab run it:',
         '// "command": "python bot.py",',
         '// A bot that is not on Node must take the address and the token from its environment:',
-        '// "env": { "API_ROOT": "${telegram.apiRoot}", "TOKEN": "${telegram.token}" }',
+        `// ${accessSetting(withPlaceholders(platforms))}`,
       ];
   return `{
   "users": [{ "key": "ada", "name": "Ada" }],
@@ -81,7 +64,7 @@ export function renderConfig({ botName, command, library, platforms }: Proposal)
     {
       "name": ${JSON.stringify(botName)},
       "platforms": ${JSON.stringify(platforms)},
-      ${[...platforms.flatMap((platform) => SETTINGS[platform]), ...howToRun].join('\n      ')}
+      ${[...platforms.flatMap((platform) => PLATFORMS[platform].detection.lines ?? []), ...howToRun].join('\n      ')}
     }
   ]
 }

@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { Duration } from '../core/duration.ts';
 import { isLoopback } from '../core/loopback.ts';
 import { Platform } from '../core/model.ts';
+import { ALL_PLATFORMS, type PlatformSettings } from '../platforms/registry.ts';
 import { DRILL_IDS } from './drill-ids.ts';
 import { jsonSchemaOf } from './json-schema.ts';
+import { placeholder } from './placeholders.ts';
 
 /** Names go into URLs and file-like keys, so they are kept plain. */
 const Name = z
@@ -25,34 +27,28 @@ const LocalUrl = Text.refine(
   },
 );
 
-const digitsOf = (phone: string) => phone.replace(/\D/g, '');
+type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+
+/** What all the platforms add to one part of the config. */
+const platformFields = <Part extends keyof PlatformSettings>(part: Part): Merged<PlatformSettings[Part]> =>
+  Object.assign({}, ...ALL_PLATFORMS.map(({ settings }) => settings(z)[part]));
 
 const User = z
   .strictObject({
     key: Name.describe('Identifies the user across platforms.'),
     name: Text.optional().describe('The name that bots see. Defaults to the key.'),
-    telegramId: z
-      .union([z.int().positive(), z.string().regex(/^[1-9]\d{0,14}$/)], 'must be a positive whole number')
-      .optional()
-      .describe('Pins the user’s Telegram id, for a bot that answers only listed ids.'),
-    phone: z
-      .string()
-      .regex(
-        /^\+?[1-9](?:[ ().-]*\d){6,14}$/,
-        'must be a number with its country code, such as "+1 555 010 0001"',
-      )
-      .optional()
-      .describe('Pins the user’s WhatsApp number.'),
+    ...platformFields('user'),
   })
-  .transform(({ key, name = key, telegramId, phone }) => ({
-    key,
-    name,
-    pinnedAccounts: {
-      telegram: telegramId?.toString(),
-      whatsapp: phone && digitsOf(phone),
-      'whatsapp-cloud': phone && digitsOf(phone),
-    } as Partial<Record<Platform, string>>,
-  }));
+  .transform(({ key, name = key, ...settings }) => {
+    const pinnedAccounts: Partial<Record<Platform, string>> = {};
+    for (const { id, accounts } of ALL_PLATFORMS) {
+      const value = settings[accounts.setting as keyof typeof settings];
+      if (value !== undefined) pinnedAccounts[id] = accounts.fromSetting(String(value));
+    }
+    return { key, name, pinnedAccounts };
+  });
 export type UserConfig = z.output<typeof User>;
 
 const ThreadHistory = z
@@ -102,7 +98,7 @@ const Bot = z.strictObject({
   env: z
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String))
     .default({})
-    .describe('Extra environment. Values may hold ${telegram.apiRoot} and ${telegram.token}.'),
+    .describe(`Extra environment. Values may hold ${placeholder('apiRoot')} and ${placeholder('token')}.`),
   startTimeout: Timeout.prefault('30s').describe('How long the bot may take to connect.'),
   stopTimeout: Timeout.prefault('5s').describe('How long a graceful stop may take before the kill.'),
   resetCommand: Text.optional().describe('The message that Reset sends to the bot, such as "/reset".'),
@@ -130,39 +126,18 @@ const Bot = z.strictObject({
     .array(
       z
         .union([Text, z.int()], 'must be text')
-        .transform((name) => String(name).replace(/^\+[\d ().-]+$/, digitsOf)),
+        .transform((name) => String(name).replace(/^\+[\d ().-]+$/, (phone) => phone.replace(/\D/g, ''))),
     )
     .optional()
     .describe('The user keys or accounts that a handler answers. By default, everyone.'),
   help: Text.optional().describe('What /help says about a handler bot, above the built-in commands.'),
-  telegram: z
-    .strictObject({
-      username: z
-        .string()
-        .regex(/^[a-zA-Z]\w{4,31}$/, 'must be 5 to 32 letters, digits or underscores')
-        .optional()
-        .describe('Without the @. By default it is made from the name.'),
-      privacyMode: z
-        .boolean()
-        .default(true)
-        .describe('In groups, the bot sees only commands and replies meant for it.'),
-      inlineMode: z.boolean().default(true).describe('The bot takes inline queries.'),
-    })
-    .prefault({})
-    .describe('What you would set with BotFather.'),
+  ...platformFields('bot'),
   webhook: z
     .strictObject({
       url: LocalUrl.describe(
         'Takes the place of the URL that the bot registers. Without a path, it keeps that URL’s path and query.',
       ),
-      secretToken: z
-        .string()
-        .regex(/^[\w-]{1,256}$/, 'must be 1 to 256 letters, digits, _ or -')
-        .optional()
-        .describe('For a Telegram bot that never calls setWebhook: registers "url" with this secret.'),
-      verifyToken: Text.optional().describe('For whatsapp-cloud: the token of the verification handshake.'),
-      appSecret: Text.optional().describe('For whatsapp-cloud: what webhooks are signed with. Make one up.'),
-      phoneNumberId: Text.optional().describe('For whatsapp-cloud: the only id that the bot may send from.'),
+      ...platformFields('webhook'),
     })
     .optional()
     .describe('Where a webhook bot listens on this machine.'),

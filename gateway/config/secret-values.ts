@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { isLoopback } from '../core/loopback.ts';
+import { PLATFORM_IDS } from '../core/platform-ids.ts';
 import { knownSecrets } from '../core/secrets.ts';
 import { DRILL_IDS } from './drill-ids.ts';
 import { withoutPlaceholders } from './placeholders.ts';
@@ -12,9 +13,9 @@ const SHORTEST_PASSWORD = 4;
 
 const SETTING_WORDS =
   'true|false|enabled|disabled|default|production|development|staging|test|testing|sandbox|verbose|silent|warning|' +
-  'critical|localhost|telegram|whatsapp|whatsapp-cloud|webhook|polling|memory|:memory:|sqlite|markdown|markdownv2';
+  'critical|localhost|webhook|polling|memory|:memory:|sqlite|markdown|markdownv2';
 const SETTINGS = [
-  new RegExp(`^(${SETTING_WORDS})$`, 'i'),
+  new RegExp(`^(${SETTING_WORDS}|${PLATFORM_IDS.join('|')})$`, 'i'),
   // Every report has these words of its own.
   new RegExp(`^(${DRILL_IDS.join('|')})$`),
   // A round number, a duration or a size; a version; a local address; a locale; a time zone.

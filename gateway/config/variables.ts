@@ -5,6 +5,7 @@ import { quote } from 'shell-quote';
 import { globSync } from 'tinyglobby';
 import { fail } from '../core/errors.ts';
 import { mapTexts } from '../core/secrets.ts';
+import { ALL_PLATFORMS } from '../platforms/registry.ts';
 import { replaceSecretsIn } from './command-secrets.ts';
 import { readText } from './file.ts';
 import type { BotConfig } from './schema.ts';
@@ -81,8 +82,8 @@ export function learnSecretsOf(bot: BotConfig, workspaceFolder: string): () => v
   learn(bot.env);
   learn(Object.fromEntries(Object.entries(process.env).filter(([name]) => !SYSTEM_VARIABLE.test(name))));
   readFiles();
-  const { secretToken, verifyToken, appSecret } = bot.webhook ?? {};
-  for (const value of [secretToken, verifyToken, appSecret]) learnSecret(value ?? '', folder);
+  for (const [name, value = ''] of Object.entries(bot.webhook ?? {}))
+    if (ALL_PLATFORMS.some(({ config }) => config.webhookSecrets?.includes(name))) learnSecret(value, folder);
   replaceSecretsIn(bot.command ?? '', folder, (value) => (learnSecret(value, folder), value));
   return readFiles;
 }

@@ -33,10 +33,11 @@ export class Groups {
   create(inbox: Inbox, { title, kind, users, isForum, bot }: NewGroup): Thread {
     const { newGroupAddress } = rulesOf(this.platforms, inbox.platform);
     if (!newGroupAddress || this.directory.hasHandler(inbox.bot)) {
+      const able = Object.entries(this.platforms).flatMap(([id, rules]) => (rules.newGroupAddress ? id : []));
       fail(
         'not_simulated',
         `Groups are not simulated for ${inbox.bot}.`,
-        'Use a bot on telegram or whatsapp that has a command.',
+        `Use a bot on ${able.join(' or ')} that has a command.`,
       );
     }
     const members = [...new Set(users)].map((user, index): Member => ({

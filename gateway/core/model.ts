@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { Keyboard, Native } from './content.ts';
 import { Group } from './group.ts';
+import { PLATFORM_IDS } from './platform-ids.ts';
 import { UserKey } from './user-key.ts';
 
-export const Platform = z.enum(['telegram', 'whatsapp', 'whatsapp-cloud']);
+export const Platform = z.enum(PLATFORM_IDS);
 export type Platform = z.infer<typeof Platform>;
 
 export const StopSignal = z.enum(['SIGTERM', 'SIGINT', 'SIGKILL']);

@@ -1,6 +1,7 @@
 import type { GatewayEvent } from '../api/events.ts';
 import type { Task } from '../bots/redirect/monitor-protocol.ts';
-import type { BotInspector, BotState } from '../bots/status.ts';
+import type { BotInspector } from '../bots/status.ts';
+import type { BotState } from '../core/bot-status.ts';
 import type { Problem } from '../core/errors.ts';
 import { Emitter } from '../core/events.ts';
 import type { Fault } from '../network/faults/schema.ts';

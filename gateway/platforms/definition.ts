@@ -1,4 +1,7 @@
+import type { z } from 'zod';
 import type { DrillId } from '../config/drill-ids.ts';
+import type { Span } from '../core/content.ts';
+import type { Message } from '../core/message.ts';
 import type { Platform } from '../core/model.ts';
 
 /** What a platform can do. Code outside its folder asks for one of these, and never for its name. */
@@ -13,6 +16,8 @@ export interface Capabilities {
   retryAfter: boolean;
   /** Whether a send is refused only after the bot's library has reported it as sent. */
   lateRefusals: boolean;
+  /** Whether a bot keeps a socket open, which can be ended. */
+  socket: boolean;
 }
 
 /** The likely cause of a finding, and its cure. */
@@ -21,11 +26,87 @@ export interface Advice {
   cure: string;
 }
 
-/** All that can be known of a platform without running it. */
+/** The calls that go to the gateway. Patterns are text and ignore case, since a bot's process gets them as JSON. */
+export interface HostRoute {
+  /** Without it, any host. */
+  host?: string;
+  path: string;
+  /** The path at the gateway, as a replacement for what `path` matched. */
+  to: string;
+  /** The simulator's credential, in place of the bot's own. */
+  authorization?: string;
+  /** What is taken out of the path, because it holds the bot's own credentials. */
+  omit?: string;
+}
+
+/** Where the real platform is. No bot may connect there, whichever platforms it is on. */
+export interface RealHosts {
+  /** Each with its subdomains. */
+  domains: string[];
+  networks?: string[];
+  /** A path that mirrors on any host pass on to the platform, and what a refusal calls them. */
+  relay?: { path: string; name: string };
+}
+
+/** How a bot reaches a platform at the gateway. The token is the simulator's own. */
+export interface PlatformAccess {
+  apiRoot: string;
+  token: string;
+  phoneNumberId?: string;
+}
+
+/** A pattern in a bot's output, and what the developer should do about it. */
+export type NextStep = [output: RegExp, fix: string];
+
+/** What a user is to the platform. */
+export interface Accounts {
+  /** The user's setting that pins one. */
+  setting: string;
+  fromSetting(value: string): string;
+  /** What is shown before one. */
+  prefix: string;
+}
+
+/**
+ * All that can be known of a platform without running it. The chat bundles this too, so a definition imports nothing
+ * of Node's, and is handed Zod.
+ */
 export interface PlatformDefinition {
   id: Platform;
   title: string;
+  /** The title where there is little room. */
+  label: string;
+  /** The app that its users chat in. */
+  app: string;
   capabilities: Capabilities;
+  accounts: Accounts;
+  /** The fields that it adds to a user, a bot and a bot's `webhook` in the config. */
+  settings(zod: typeof z): Record<'user' | 'bot' | 'webhook', z.ZodRawShape>;
+  config: {
+    /** What `${id.field}` can name. Without any, a bot can reach it only through the preload. */
+    placeholders: (keyof PlatformAccess)[];
+    /** The fields of `webhook` that are masked. */
+    webhookSecrets?: string[];
+    /** If a bot must have a webhook, how to give one in the config and as options. */
+    missingWebhook?: { setting: string; options: string };
+  };
+  /** What `init` knows a bot by, and the lines that it adds to the bot's entry. */
+  detection: { packages: string[]; sourceText?: string; lines?: string[] };
+  hosts: RealHosts;
+  routes(token: string): HostRoute[];
+  /** The whole of a real token. */
+  tokenShape?: RegExp;
+  startUp: {
+    /** What a bot has done once it counts as connected. */
+    awaited: string;
+    /** What to check if it has not. */
+    check(webhookUrl?: string): string;
+    /** What its part of the preload prints as it ends a bot, which may be one of any platform. */
+    refusal?: NextStep;
+    nextSteps?: NextStep[];
+  };
   /** It takes the place of a drill's own, which holds for any platform. */
   advice: Partial<Record<DrillId, Partial<Advice>>>;
+  /** The spans that its app shows in a message, where they are more than those that are stored. */
+  shownSpans?(message: Pick<Message, 'text' | 'spans' | 'role'>): Span[];
 }

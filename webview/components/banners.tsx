@@ -73,8 +73,7 @@ function BotBanner({ chat, bot }: { chat: ChatModel; bot: BotInfo }) {
       </ProblemBanner>
     );
   }
-  const { platform } = chat.target;
-  const access = platform === 'whatsapp' ? undefined : bot[platform];
+  const access = bot[chat.target.platform];
   if (bot.state === 'waiting' && access) {
     return (
       <section class="banner">

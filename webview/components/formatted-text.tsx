@@ -3,7 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { Span } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import type { Platform } from '../../gateway/core/model.ts';
-import { withAutomatic } from '../../gateway/platforms/telegram/formatting/automatic.ts';
+import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import { sendText } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { spanTree, type TextNode } from '../span-tree.ts';
@@ -29,9 +29,7 @@ interface Props {
 
 export function FormattedText({ chat, platform, message: { text, spans, role, isDeleted } }: Props) {
   const content = useMemo(() => {
-    // Only what came through the Bot API is stored with the links and commands that Telegram finds in it.
-    const isRaw = platform === 'telegram' && (role === 'user' || !spans?.length);
-    const all = isRaw ? withAutomatic(text, spans ?? []) : (spans ?? []);
+    const all = PLATFORMS[platform].shownSpans?.({ text, spans, role }) ?? spans ?? [];
     return spanTree(text, hideBreaksAfterBlocks(text, all)).map((node) => draw(chat, node));
   }, [chat, platform, role, text, spans]);
   return <span class={isDeleted ? 'text deleted' : 'text'}>{content}</span>;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { requestGateway } from './http.ts';
-import { routeFor, type Route } from './routes.ts';
+import { routeFor, type Route } from './hosts.ts';
 import type { Redirect } from './settings.ts';
 
 /** Sends a platform's calls made with the global fetch to the gateway. */
@@ -12,7 +12,7 @@ export function redirectFetch(redirect: Redirect): void {
   globalThis.fetch = async function fetch(input, init) {
     const isRequest = typeof input === 'object' && 'url' in input;
     const url = parseUrl(isRequest ? input.url : String(input));
-    const route = url && routeFor(redirect, url.hostname, url.pathname + url.search);
+    const route = url && routeFor(redirect.routes, url.hostname, url.pathname + url.search);
     if (!route) return original(input, init);
     const signal = init?.signal ?? (isRequest ? input.signal : undefined);
     return fetchGateway(redirect.port, route, new Request(input, init), signal);

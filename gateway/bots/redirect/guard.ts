@@ -1,7 +1,6 @@
 import net from 'node:net';
 import tls from 'node:tls';
-import { isPlatformHost } from './hosts.ts';
-import { isBotApiPath } from './routes.ts';
+import type { BlockedHosts } from './hosts.ts';
 
 type Target = { host?: unknown; port?: unknown; servername?: unknown; socket?: net.Socket };
 
@@ -10,11 +9,11 @@ const SOCKS5_CONNECT_BY_NAME = '\u0005\u0001\u0000\u0003';
 const reported = new Set<string>();
 
 /** Whatever gets past the redirect is stopped here, before a name is resolved or a byte is sent. */
-export function guardSockets(gatewayPort: number): void {
+export function guardSockets(gatewayPort: number, blocked: BlockedHosts): void {
   const { connect } = net.Socket.prototype;
   net.Socket.prototype.connect = function (this: net.Socket, ...args: unknown[]) {
     const { host, port } = targetOf(args.flat());
-    if (isPlatformHost(host)) {
+    if (blocked.has(host)) {
       // Holds back writes, so that the caller sees the refusal and not a closed socket.
       Object.assign(this, { connecting: true });
       process.nextTick(() => this.destroy(refusal(host)));
@@ -22,14 +21,14 @@ export function guardSockets(gatewayPort: number): void {
     }
     Reflect.apply(connect, this, args);
     // Only now, because connect puts the socket's own write back.
-    if (host !== '127.0.0.1' || Number(port) !== gatewayPort) guardWrites(this);
+    if (host !== '127.0.0.1' || Number(port) !== gatewayPort) guardWrites(this, blocked);
     return this;
   };
 
   const connectTls = tls.connect;
   tls.connect = function (...args: unknown[]) {
     const { servername, host, socket } = targetOf(args);
-    const platform = [servername, host].find(isPlatformHost);
+    const platform = [servername, host].find(blocked.has);
     if (!platform) return Reflect.apply(connectTls, tls, args);
     // It may already have a tunnel, or an address of its own. Dialling the name ends in the refusal above.
     socket?.destroy();
@@ -43,10 +42,10 @@ function targetOf(args: unknown[]): Target {
 }
 
 /** Catches a client that asks a proxy for the platform, or calls a mirror, on a socket of its own. */
-function guardWrites(socket: net.Socket): void {
+function guardWrites(socket: net.Socket, blocked: BlockedHosts): void {
   const { write } = socket;
   socket.write = function (this: net.Socket, ...args: unknown[]) {
-    const platform = platformAskedFor(headOf(args[0]));
+    const platform = platformAskedFor(headOf(args[0]), blocked);
     if (!platform) return Reflect.apply(write, this, args);
     this.destroy(refusal(platform));
     return false;
@@ -59,14 +58,13 @@ function headOf(chunk: unknown): string {
   return Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString('latin1', 0, 2048);
 }
 
-function platformAskedFor(head: string): string | undefined {
+function platformAskedFor(head: string, blocked: BlockedHosts): string | undefined {
   if (head.startsWith(SOCKS5_CONNECT_BY_NAME))
-    return [head.slice(5, 5 + head.charCodeAt(4))].find(isPlatformHost);
+    return [head.slice(5, 5 + head.charCodeAt(4))].find(blocked.has);
   const [, method, target] = REQUEST_LINE.exec(head) ?? [];
   if (!target) return undefined;
-  if (isBotApiPath(target)) return 'a Bot API relay';
   const host = method === 'CONNECT' ? target.replace(/:\d+$/, '') : /^https?:\/\/([^/:]+)/i.exec(target)?.[1];
-  return isPlatformHost(host) ? host : undefined;
+  return blocked.relayAt(target) ?? (blocked.has(host) ? host : undefined);
 }
 
 function refusal(target: string): Error {

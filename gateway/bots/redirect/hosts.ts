@@ -1,22 +1,45 @@
 import { BlockList, isIP } from 'node:net';
+import type { HostRoute, RealHosts } from '../../platforms/definition.ts';
 
-// WhatsApp's are here so that a bot on both platforms cannot log in with real credentials.
-const PLATFORM_HOST =
-  /(^|\.)(telegram\.org|whatsapp\.com|whatsapp\.net|graph\.facebook\.com|lookaside\.fbsbx\.com)$/;
-
-// Telegram's published ranges, for bots that dial an address to get round blocked name servers.
-const TELEGRAM_NETWORKS = new BlockList();
-for (const range of `91.105.192.0/23 91.108.4.0/22 91.108.8.0/21 91.108.16.0/21 91.108.56.0/22 149.154.160.0/20
-  185.76.151.0/24 2001:67c:4e8::/48 2001:b28:f23c::/47 2001:b28:f23f::/48 2a0a:f280::/32`.split(/\s+/)) {
-  const [address = '', bits] = range.split('/');
-  TELEGRAM_NETWORKS.addSubnet(address, Number(bits), isIP(address) === 6 ? 'ipv6' : 'ipv4');
+/** Where at the gateway a call goes, and the simulator's credential that replaces the bot's own. */
+export interface Route {
+  path: string;
+  authorization?: string;
 }
 
-export const canonicalHost = (host: string) => host.toLowerCase().replace(/^\[|\]$|\.$/g, '');
+const canonicalHost = (host: string) => host.toLowerCase().replace(/^\[|\]$|\.$/g, '');
+const familyOf = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
+const matches = (pattern: string, text: string) => new RegExp(pattern, 'i').test(text);
 
-export function isPlatformHost(host: unknown): host is string {
-  if (typeof host !== 'string') return false;
-  const name = canonicalHost(host);
-  const family = isIP(name);
-  return family ? TELEGRAM_NETWORKS.check(name, family === 6 ? 'ipv6' : 'ipv4') : PLATFORM_HOST.test(name);
+/** Undefined for a call that is meant for none of the bot's platforms. */
+export function routeFor(routes: HostRoute[], host: string, path: string): Route | undefined {
+  const route = routes.find(
+    (each) => matches(each.host ?? '', canonicalHost(host)) && matches(each.path, path),
+  );
+  if (!route) return undefined;
+  const kept = route.omit ? path.replace(new RegExp(route.omit, 'gi'), '') : path;
+  return { path: kept.replace(new RegExp(route.path, 'i'), route.to), authorization: route.authorization };
+}
+
+/** Knows the real platforms by name, by address and by the paths that relays take. */
+export class BlockedHosts {
+  private readonly networks = new BlockList();
+
+  constructor(private readonly platforms: RealHosts[]) {
+    for (const range of platforms.flatMap(({ networks = [] }) => networks)) {
+      const [address = '', bits] = range.split('/');
+      this.networks.addSubnet(address, Number(bits), familyOf(address));
+    }
+  }
+
+  readonly has = (host: unknown): host is string => {
+    if (typeof host !== 'string') return false;
+    const name = canonicalHost(host);
+    if (isIP(name)) return this.networks.check(name, familyOf(name));
+    return this.platforms.some(({ domains }) => domains.some((domain) => `.${name}`.endsWith(`.${domain}`)));
+  };
+
+  relayAt(path: string): string | undefined {
+    return this.platforms.find(({ relay }) => relay && matches(relay.path, path))?.relay?.name;
+  }
 }

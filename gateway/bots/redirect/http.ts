@@ -1,9 +1,10 @@
 import http, { type ClientRequest, type OutgoingHttpHeaders, type RequestOptions } from 'node:http';
 import https from 'node:https';
 import { urlToHttpOptions } from 'node:url';
+import { PID_HEADER } from '../../platforms/shared/bot-pid.ts';
 import { announceBot } from './monitor.ts';
-import { routeFor, type Route } from './routes.ts';
-import { PID_HEADER, type Redirect } from './settings.ts';
+import { routeFor, type Route } from './hosts.ts';
+import type { Redirect } from './settings.ts';
 
 const plainRequest = http.request;
 // Never the bot's own agent, which may speak TLS or go through a proxy.
@@ -36,7 +37,7 @@ export function redirectHttp(redirect: Redirect): void {
       const original = module[name];
       module[name] = function (this: unknown, ...args: unknown[]): ClientRequest {
         const options = optionsOf(args);
-        const route = routeFor(redirect, ...targetOf(options));
+        const route = routeFor(redirect.routes, ...targetOf(options));
         if (!route) return Reflect.apply(original, this, args);
 
         const request = requestGateway(redirect.port, route, options);

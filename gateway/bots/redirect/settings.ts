@@ -1,14 +1,13 @@
-/** Names the process that makes a redirected call. */
-export const PID_HEADER = 'x-threadlab-pid';
+import type { HostRoute, RealHosts } from '../../platforms/definition.ts';
 
 export interface Redirect {
   port: number;
   /** Where each process reports what it is doing. */
   monitor: { port: number; secret: string };
-  /** The simulator's credentials, for each platform that the bot speaks itself. */
-  telegramToken?: string;
-  cloudToken?: string;
-  whatsappToken?: string;
+  /** For each platform that the bot speaks itself. */
+  routes: HostRoute[];
+  /** Those of every platform, so that a bot cannot log in to one that it does not list. */
+  blocked: RealHosts[];
   isDebugging?: boolean;
   /** The data folder of a throwaway gateway, which is deleted when the run ends. */
   runFolder?: string;

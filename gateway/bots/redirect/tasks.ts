@@ -3,7 +3,7 @@ import type { ClientRequest } from 'node:http';
 import net from 'node:net';
 import timers from 'node:timers';
 import timerPromises from 'node:timers/promises';
-import { callingFiles } from './calling-files.ts';
+import { callingFiles } from '../../platforms/shared/calling-files.ts';
 import { SHORT_TIMER_MS, type Task } from './monitor-protocol.ts';
 
 const LIBRARY_FILE = /^node:|[/\\]node_modules[/\\]/;

@@ -1,6 +1,7 @@
-// What a handler sees. It imports nothing, so that the published types need no other package.
+// What a handler sees. It imports no package, so that the published types need none.
+import type { PlatformName } from '../platform-ids.ts';
 
-export type PlatformName = 'telegram' | 'whatsapp' | 'whatsapp-cloud';
+export type { PlatformName };
 export type MediaKind =
   'photo' | 'video' | 'animation' | 'audio' | 'voice' | 'video_note' | 'sticker' | 'document';
 

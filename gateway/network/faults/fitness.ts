@@ -1,6 +1,6 @@
+import type { Transport } from '../../core/bot-status.ts';
 import { refuse } from '../../core/errors.ts';
 import type { Inbox } from '../../core/model.ts';
-import type { Transport } from '../../bots/status.ts';
 import { FLOOD_LIMITS } from './flood.ts';
 import type { FaultInput } from './schema.ts';
 

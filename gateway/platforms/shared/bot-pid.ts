@@ -1,5 +1,7 @@
 import type { IncomingMessage } from 'node:http';
-import { PID_HEADER } from '../../bots/redirect/settings.ts';
+
+/** Names the process that makes a redirected call. */
+export const PID_HEADER = 'x-threadlab-pid';
 
 /** Signals are sent to it, so never 0, 1 or a negative number, which name whole groups. */
 export function pidOf({ headers }: Pick<IncomingMessage, 'headers'>): number | undefined {

@@ -1,14 +1,15 @@
 import type { FastifyInstance } from 'fastify';
-import type { BotState, BotStatus, Transport } from '../../bots/status.ts';
-import type { PlatformAccess } from '../../config/placeholders.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
+import type { BotState, BotStatus, Transport } from '../../core/bot-status.ts';
 import type { Core } from '../../core/core.ts';
 import type { Problem } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
 import type { Network } from '../../network/network.ts';
+import type { PlatformAccess } from '../definition.ts';
+import type { Disconnect } from './controls.ts';
 
 export interface Refusal {
   bot: string;
@@ -23,6 +24,8 @@ export interface PlatformHost {
   core: Core;
   workspace: Workspace;
   network: Network;
+  /** Where the built bundles are. */
+  assetFolder: string;
   /** The gateway's own address, once it listens. */
   url(): string;
   statusOf(bot: string): BotStatus;
@@ -51,6 +54,8 @@ export interface WirePlatform {
   transportOf(bot: string): Transport | undefined;
   /** Hands over again a message that the bot has been given. */
   redeliver(thread: Thread, message: Message): void;
+  /** With the `socket` capability, ends the bot's. Says whether one was open. */
+  disconnect?(bot: string, reason: Disconnect): boolean;
   /** Called once the gateway listens. */
   start(): void;
   /** Rejects if the bot must not be started. */

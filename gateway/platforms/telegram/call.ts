@@ -1,15 +1,40 @@
-import type { ApiMethods } from '@grammyjs/types';
+import type { ApiMethods, Update } from '@grammyjs/types';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
+import type { Delivery } from '../../core/user-events.ts';
 import type { Network } from '../../network/network.ts';
-import type { Polling } from './polling.ts';
 import type { LongPolls } from './long-polls.ts';
+import type { UpdateIds } from './numbering.ts';
 import type { OpenQueries } from './open-queries.ts';
 import type { Params } from './params.ts';
-import type { UpdateIds } from './redelivery.ts';
 import type { Settings } from './settings.ts';
-import type { Webhooks } from './webhooks/webhooks.ts';
+import type { Registration } from './webhooks/registration.ts';
+import type { Obstacle, Target } from './webhooks/target.ts';
+
+// Polling and webhooks are built on the methods, so the methods know them only by these interfaces.
+
+export interface UpdatePolling {
+  /** Confirms the updates before `offset`, and gives the next. */
+  poll(call: Call, offset: number, limit: number, timeoutMs: number): Update[] | Promise<Update[]>;
+  repeat(bot: string, delivery: Delivery): void;
+}
+
+export interface ActiveWebhook {
+  registration: Registration;
+  target: Target | Obstacle;
+  lastError?: { at: number; message: string };
+  onRegisteredAgain(): void;
+}
+
+export interface WebhookRegistry {
+  of(bot: string): ActiveWebhook | undefined;
+  isRegistered(bot: string): boolean;
+  isDown(bot: string): boolean;
+  claim(bot: string, registration: Registration): boolean;
+  register(bot: string, registration: Registration): void;
+  remove(bot: string): void;
+}
 
 /** What every method works with. */
 export interface Telegram {
@@ -18,9 +43,9 @@ export interface Telegram {
   settings: Settings;
   network: Network;
   polls: LongPolls;
-  polling: Polling;
+  polling: UpdatePolling;
   updateIds: UpdateIds;
-  webhooks: Webhooks;
+  webhooks: WebhookRegistry;
   queries: OpenQueries;
 }
 

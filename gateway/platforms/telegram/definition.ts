@@ -1,9 +1,81 @@
 import type { PlatformDefinition } from '../definition.ts';
+import { withAutomatic } from './formatting/automatic.ts';
 
-export const telegram: PlatformDefinition = {
+/** A Bot API call or download on any host. Mirrors and local API servers relay these to the real Telegram. */
+const BOT_API_PATH = /^[^?]*?(\/file)?\/bot\d+(?::|%3A)[\w-]+(\/[^/?].*)$/.source;
+
+/** Telegram's published ranges, for bots that dial an address to get round blocked name servers. */
+const NETWORKS = `91.105.192.0/23 91.108.4.0/22 91.108.8.0/21 91.108.16.0/21 91.108.56.0/22 149.154.160.0/20
+  185.76.151.0/24 2001:67c:4e8::/48 2001:b28:f23c::/47 2001:b28:f23f::/48 2a0a:f280::/32`;
+
+export const telegram = {
   id: 'telegram',
   title: 'Telegram',
-  capabilities: { edits: true, retryAfter: true, lateRefusals: false },
+  label: 'Telegram',
+  app: 'Telegram',
+  capabilities: { edits: true, retryAfter: true, lateRefusals: false, socket: false },
+  accounts: { setting: 'telegramId', fromSetting: (id) => id, prefix: '' },
+  settings: (z) => ({
+    user: {
+      telegramId: z
+        .union([z.int().positive(), z.string().regex(/^[1-9]\d{0,14}$/)], 'must be a positive whole number')
+        .optional()
+        .describe('Pins the user’s Telegram id, for a bot that answers only listed ids.'),
+    },
+    bot: {
+      telegram: z
+        .strictObject({
+          username: z
+            .string()
+            .regex(/^[a-zA-Z]\w{4,31}$/, 'must be 5 to 32 letters, digits or underscores')
+            .optional()
+            .describe('Without the @. By default it is made from the name.'),
+          privacyMode: z
+            .boolean()
+            .default(true)
+            .describe('In groups, the bot sees only commands and replies meant for it.'),
+          inlineMode: z.boolean().default(true).describe('The bot takes inline queries.'),
+        })
+        .prefault({})
+        .describe('What you would set with BotFather.'),
+    },
+    webhook: {
+      secretToken: z
+        .string()
+        .regex(/^[\w-]{1,256}$/, 'must be 1 to 256 letters, digits, _ or -')
+        .optional()
+        .describe('For a Telegram bot that never calls setWebhook: registers "url" with this secret.'),
+    },
+  }),
+  config: { placeholders: ['apiRoot', 'token'], webhookSecrets: ['secretToken'] },
+  detection: {
+    packages: ['grammy', 'telegraf', 'node-telegram-bot-api', 'gramio', '@chat-adapter/telegram'],
+  },
+  hosts: {
+    domains: ['telegram.org'],
+    networks: NETWORKS.split(/\s+/),
+    relay: { path: BOT_API_PATH, name: 'a Bot API relay' },
+  },
+  routes: (token) => [
+    // On Telegram's own host, even a placeholder counts as the token.
+    {
+      host: /^api\.telegram\.org$/.source,
+      path: /^\/*(\/file)?\/bot[^/?]*(.*)$/.source,
+      to: `$1/bot${token}$2`,
+    },
+    { path: BOT_API_PATH, to: `$1/bot${token}$2` },
+  ],
+  tokenShape: /^\d{5,}:[\w-]{30,}$/,
+  startUp: {
+    awaited: 'asked for updates',
+    check: () =>
+      'Check that it starts long polling or calls setWebhook. If its webhook is set from outside, ' +
+      'give it "webhook": { "url": …, "secretToken": … }',
+    nextSteps: [
+      [/terminated by other getUpdates/, 'Stop the other copy of the bot.'],
+      [/while webhook is active/, 'Have the bot call deleteWebhook before it polls.'],
+    ],
+  },
   advice: {
     blocked: {
       cause:
@@ -24,4 +96,7 @@ export const telegram: PlatformDefinition = {
     },
     'self-echo': { cure: 'Send one answer for each update, and confirm it.' },
   },
-};
+  // Only what came through the Bot API is stored with the links and commands that Telegram finds in it.
+  shownSpans: ({ text, spans = [], role }) =>
+    role === 'user' || spans.length === 0 ? withAutomatic(text, spans) : spans,
+} satisfies PlatformDefinition;

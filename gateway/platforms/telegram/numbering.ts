@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import type { Delivery } from '../../core/user-events.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 
 /**
@@ -94,5 +95,23 @@ export class Numbering {
         `The next run may repeat ${this.kind} ids: ${(error as Error).message}. Set XDG_CACHE_HOME to a folder that can be written.`,
       );
     }
+  }
+}
+
+/** The update_id under which each message was first queued. The record does not keep it. */
+export class UpdateIds {
+  private readonly byMessage = new Map<number, number>();
+
+  note({ seq, event }: Delivery): void {
+    if (event.kind === 'message' && !this.byMessage.has(event.messageId))
+      this.byMessage.set(event.messageId, seq);
+  }
+
+  ofMessage(id: number): number | undefined {
+    return this.byMessage.get(id);
+  }
+
+  of({ seq, event }: Delivery): number {
+    return (event.kind === 'message' && this.ofMessage(event.messageId)) || seq;
   }
 }

@@ -3,12 +3,12 @@ import type { Telegram } from './call.ts';
 import { commandMenu } from './command-menu.ts';
 import { Polling } from './polling.ts';
 import { LongPolls } from './long-polls.ts';
-import { aboveRealIds, Numbering } from './numbering.ts';
+import { aboveRealIds, Numbering, UpdateIds } from './numbering.ts';
 import { OpenQueries } from './open-queries.ts';
 import { serveBotApi } from './plugin.ts';
 import { closePollsOnTime } from './poll-timers.ts';
 import { REAL_METHODS } from './real-methods.ts';
-import { redeliver, UpdateIds } from './redelivery.ts';
+import { redeliver } from './redelivery.ts';
 import { telegramRules } from './rules.ts';
 import { Settings } from './settings.ts';
 import { isDelivered } from './update-filter.ts';
@@ -16,16 +16,18 @@ import { Webhooks } from './webhooks/webhooks.ts';
 
 export function createTelegram(host: PlatformHost): WirePlatform {
   const { core, workspace, network } = host;
+  const polling = new Polling();
+  const webhooks: Webhooks = new Webhooks(() => telegram, host);
   const telegram: Telegram = {
     core,
     workspace,
     settings: new Settings(core.ledger),
     network,
     polls: new LongPolls(),
-    polling: new Polling(),
+    polling,
     updateIds: new UpdateIds(),
     queries: new OpenQueries(core, host.isDebugging),
-    webhooks: new Webhooks(() => telegram, host),
+    webhooks,
   };
   const [updates, messages] = [new Numbering(host, 'update'), new Numbering(host, 'message')];
   let stopPollTimers: (() => void) | undefined;
@@ -42,8 +44,8 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     routes: (app) => serveBotApi(app, telegram, host),
     accessFor: ({ name }) => ({ apiRoot: host.url(), token: telegram.settings.of(name).token }),
     transportOf(bot) {
-      if (telegram.webhooks.of(bot)) return 'webhook';
-      return telegram.polling.pollers.has(bot) ? 'polling' : undefined;
+      if (webhooks.of(bot)) return 'webhook';
+      return polling.pollers.has(bot) ? 'polling' : undefined;
     },
     redeliver: (thread, message) => redeliver(telegram, thread, message),
     start() {
@@ -55,14 +57,14 @@ export function createTelegram(host: PlatformHost): WirePlatform {
         telegram.updateIds.note(delivery);
         telegram.polls.wake(inbox.bot);
       });
-      telegram.webhooks.start();
+      webhooks.start();
       stopPollTimers = closePollsOnTime(core, host.onCrash);
     },
-    beforeStart: (bot) => telegram.webhooks.beforeStart(bot.name),
-    onBotState: (bot, state) => telegram.webhooks.of(bot)?.onBotState(state),
+    beforeStart: (bot) => webhooks.beforeStart(bot.name),
+    onBotState: (bot, state) => webhooks.of(bot)?.onBotState(state),
     close() {
       stopPollTimers?.();
-      telegram.webhooks.close();
+      webhooks.close();
     },
   };
 }

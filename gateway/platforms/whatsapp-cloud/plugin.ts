@@ -1,9 +1,9 @@
 import { getMultipartBoundary, parseMultipart } from '@remix-run/multipart-parser';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { PID_HEADER } from '../../bots/redirect/settings.ts';
 import { speaksWire } from '../../config/schema.ts';
 import { MAX_JSON_DEPTH, nestsTooDeeply } from '../../core/limits.ts';
-import { reportUnread, serveCall } from '../shared/serve-call.ts';
+import { PID_HEADER } from '../shared/bot-pid.ts';
+import { reportUnread, serveTapped } from '../shared/tapped-http.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { adoptPhoneNumberId, businessOf, type Business } from './business.ts';
 import {

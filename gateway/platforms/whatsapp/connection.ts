@@ -1,9 +1,9 @@
 import type { WebSocket } from 'ws';
-import type { DeviceCard } from '../../bots/redirect/linked-device.ts';
+import type { DeviceCard } from './preload/linked-device.ts';
 import { messageOf, type ThreadlabError } from '../../core/errors.ts';
 import type { Opening, Outcome } from '../../network/flow.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
-import type { Disconnect } from './controls.ts';
+import type { Disconnect } from '../shared/controls.ts';
 import type { Keyring } from './crypto/keyring.ts';
 import { injectedError, orMalformed, refuse, StanzaError } from './errors.ts';
 import type { StanzaRequest } from './from-bot/request.ts';

@@ -1,14 +1,43 @@
 import type { PlatformDefinition } from '../definition.ts';
+import { PHONE_ACCOUNTS, phoneSetting } from '../shared/phone-accounts.ts';
 
-export const whatsapp: PlatformDefinition = {
+export const whatsapp = {
   id: 'whatsapp',
   title: 'WhatsApp',
+  label: 'WhatsApp',
+  app: 'WhatsApp',
   capabilities: {
     edits: true,
     echo: 'messages',
     secondAddress: 'LID',
     retryAfter: false,
     lateRefusals: true,
+    socket: true,
+  },
+  accounts: PHONE_ACCOUNTS,
+  settings: (z) => ({ user: phoneSetting(z), bot: {}, webhook: {} }),
+  config: { placeholders: [] },
+  detection: {
+    packages: ['baileys', '@whiskeysockets/baileys'],
+    lines: [
+      '// Keep simulated credentials apart from real ones: have the bot read its auth folder from this.',
+      '"env": { "AUTH_DIR": "auth-threadlab" },',
+    ],
+  },
+  hosts: { domains: ['whatsapp.com', 'whatsapp.net'] },
+  routes: (token) =>
+    [
+      { host: /(^|\.)whatsapp\.(com|net)$/.source, path: '^' },
+      // Baileys looks up the current version there.
+      { host: /^raw\.githubusercontent\.com$/.source, path: '^/WhiskeySockets/Baileys/' },
+    ].map((calls) => ({ ...calls, to: '/whatsapp$&', authorization: `Bearer ${token}` })),
+  startUp: {
+    awaited: 'logged in to WhatsApp',
+    check: () => 'Check that it makes a new socket when one closes, as happens after pairing',
+    refusal: [
+      /refused WhatsApp credentials/,
+      'Give the bot a separate auth folder for Threadlab, as its output shows.',
+    ],
   },
   advice: {
     burst: { cure: 'Loop over every message of an upsert, and queue by chat instead of dropping.' },
@@ -36,4 +65,4 @@ export const whatsapp: PlatformDefinition = {
     },
     'self-echo': { cure: 'Skip messages with key.fromMe.' },
   },
-};
+} satisfies PlatformDefinition;

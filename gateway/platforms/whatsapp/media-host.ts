@@ -33,9 +33,9 @@ export class MediaHost {
     ledger.events.subscribe(({ type }) => type === 'erased' && this.uploads.clear());
   }
 
-  upload(bot: string, sealed: Buffer): { directPath: string; url: string } {
-    const path = `/v/upload-${sha256(sealed).toString('hex')}`;
-    this.uploads.set(bot + path, sealed);
+  upload(bot: string, encrypted: Buffer): { directPath: string; url: string } {
+    const path = `/v/upload-${sha256(encrypted).toString('hex')}`;
+    this.uploads.set(bot + path, encrypted);
     return locate(path);
   }
 
@@ -44,28 +44,30 @@ export class MediaHost {
     const message = state.findMessage(Number(/^\/v\/message-(\d+)$/.exec(path)?.[1]));
     if (!message) return this.uploads.get(bot + path);
     const thread = state.thread(message.threadId);
-    return thread.bot === bot && thread.platform === 'whatsapp' ? this.seal(message)?.sealed : undefined;
+    return thread.bot === bot && thread.platform === 'whatsapp'
+      ? this.encrypt(message)?.encrypted
+      : undefined;
   }
 
   /** The fields with which a message points to its file. */
   describe(message: Message) {
-    const file = this.seal(message);
+    const file = this.encrypt(message);
     return (
       file && {
         ...locate(`/v/message-${message.id}`),
         mediaKey: file.mediaKey,
         fileLength: file.plain.length,
         fileSha256: sha256(file.plain),
-        fileEncSha256: sha256(file.sealed),
+        fileEncSha256: sha256(file.encrypted),
       }
     );
   }
 
   /** The key follows from the message, so no second copy of the file has to be kept or erased. */
-  private seal({ media, platformId }: Message) {
+  private encrypt({ media, platformId }: Message) {
     const plain = media?.file && this.ledger.store.readFile(media.file.id);
     if (!plain) return undefined;
     const mediaKey = sha256(`${platformId}/${media.file?.id}`);
-    return { plain, mediaKey, sealed: sealMedia(plain, mediaKey, MEDIA_CLASSES[media.kind as FileKind]) };
+    return { plain, mediaKey, encrypted: sealMedia(plain, mediaKey, MEDIA_CLASSES[media.kind as FileKind]) };
   }
 }

@@ -1,5 +1,5 @@
 import { pbkdf2Sync, randomBytes } from 'node:crypto';
-import { ISSUER, type PairingSecret } from '../../bots/redirect/linked-device.ts';
+import { ISSUER, type PairingSecret } from './preload/linked-device.ts';
 import { KeyPair } from './crypto/keys.ts';
 import { Phone, type KeyBundle } from './crypto/phone.ts';
 import { concat, decrypt, encrypt, hkdf, hmac, openGcm, sha256 } from './crypto/primitives.ts';

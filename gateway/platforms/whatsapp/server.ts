@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { Connection, type Caller } from './connection.ts';
-import type { Disconnect } from './controls.ts';
+import type { Disconnect } from '../shared/controls.ts';
 import { Keyring } from './crypto/keyring.ts';
 import { MediaHost } from './media-host.ts';
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { z } from 'zod';
-import { DEVICE_HEADER, type DeviceCard } from '../../bots/redirect/linked-device.ts';
+import { DEVICE_HEADER, type DeviceCard } from './preload/linked-device.ts';
 
 const PublicKey = z.base64().length(44);
 const Card: z.ZodType<DeviceCard> = z.object({

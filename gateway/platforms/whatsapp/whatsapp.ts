@@ -4,9 +4,10 @@ import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
-import { warnOfOldBaileys } from '../../bots/baileys-version.ts';
-import type { BotState, Transport } from '../../bots/status.ts';
-import type { PlatformAccess } from '../../config/placeholders.ts';
+import type { BotState, Transport } from '../../core/bot-status.ts';
+import type { PlatformAccess } from '../definition.ts';
+import type { Disconnect } from '../shared/controls.ts';
+import { warnOfOldBaileys } from './baileys-version.ts';
 import { speaksWire, type BotConfig } from '../../config/schema.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
@@ -24,21 +25,18 @@ const PREFIX = '/whatsapp';
 /** Baileys calls these "forbidden" and "bad session", and on them many bots delete their auth folder. */
 const FATAL_TO_CREDENTIALS = [403, 500];
 
-/** The door to the linked-device platform. The rest is large, so it is loaded when a bot first needs it. */
+/** The part of the linked-device platform that is always loaded. The rest is large, so it is loaded when a bot first needs it. */
 export class WhatsApp implements WirePlatform {
   readonly rules = whatsappRules;
   readonly methods = DEVICE_METHODS;
-  server?: WhatsAppServer;
+  private server?: WhatsAppServer;
   private http?: Server;
   /** No bot outlives the gateway, so its token need not either. */
   private readonly tokens = new Map<string, string>();
   /** The bots that were told, in this run, that their client is not simulated. */
   private readonly warned = new Set<string>();
 
-  constructor(
-    private readonly host: PlatformHost,
-    private readonly assetFolder: string,
-  ) {}
+  constructor(private readonly host: PlatformHost) {}
 
   readonly routes = async (app: FastifyInstance): Promise<void> => {
     this.http = app.server;
@@ -61,6 +59,10 @@ export class WhatsApp implements WirePlatform {
 
   redeliver(thread: Thread, message: Message): void {
     requeue(this.host.core, thread, message);
+  }
+
+  disconnect(bot: string, reason: Disconnect): boolean {
+    return this.server?.disconnect(bot, reason) ?? false;
   }
 
   start(): void {
@@ -92,7 +94,7 @@ export class WhatsApp implements WirePlatform {
   }
 
   private load(): WhatsAppServer {
-    const path = join(this.assetFolder, 'whatsapp.cjs');
+    const path = join(this.host.assetFolder, 'whatsapp.cjs');
     const bundle = createRequire(path)(path) as typeof import('./server.ts');
     const { http } = this;
     http?.on('upgrade', (request, stream, head) =>

@@ -6,6 +6,7 @@ import { Config, type BotConfig, type UserConfig } from '../../config/schema.ts'
 import { fillBotVariables } from '../../config/variables.ts';
 import { fail } from '../../core/errors.ts';
 import type { Platform } from '../../core/model.ts';
+import { ALL_PLATFORMS } from '../../platforms/registry.ts';
 import type { ScenarioUser, Setting } from './lab-types.ts';
 import { InlineBotShape, UserShape } from './scenario.ts';
 
@@ -50,10 +51,7 @@ function botNamed(name: string | undefined, bots: BotConfig[]): BotConfig {
 /** What a scenario leaves unsaid about one of the config's users stays as the config has it. */
 function withDefaults(user: ScenarioUser, known: UserConfig[]): UserConfig {
   const { name, pinnedAccounts } = known.find(({ key }) => key === user.key) ?? {};
-  return UserShape.parse({
-    key: user.key,
-    name: user.name ?? name,
-    telegramId: user.telegramId ?? pinnedAccounts?.telegram,
-    phone: user.phone ?? pinnedAccounts?.whatsapp,
-  });
+  const pins = ALL_PLATFORMS.map(({ id, accounts }) => [accounts.setting, pinnedAccounts?.[id]]);
+  const given = Object.entries(user).filter(([, value]) => value !== undefined);
+  return UserShape.parse({ name, ...Object.fromEntries([...pins, ...given]) });
 }

@@ -3,8 +3,9 @@ import http from 'node:http';
 import net from 'node:net';
 import { join } from 'node:path';
 import { withRedirect } from '../../../gateway/bots/redirect/environment.ts';
-import { isPlatformHost } from '../../../gateway/bots/redirect/hosts.ts';
+import { BlockedHosts } from '../../../gateway/bots/redirect/hosts.ts';
 import { writeRedirectFiles } from '../../../gateway/bots/redirect-files.ts';
+import { ALL_PLATFORMS, PLATFORMS } from '../../../gateway/platforms/registry.ts';
 import { listening, runNode, TEST_ENV } from '../../support/processes.ts';
 import { BOT_SECRET, BOT_TOKEN, makeFolder, ROOT } from '../../support/workspace.ts';
 
@@ -18,7 +19,7 @@ const PRELUDE = `
 `;
 
 async function evaluate(expression, port, isRedirected = true) {
-  const target = { port, telegramToken: '1:simulated' };
+  const target = { port, routes: PLATFORMS.telegram.routes('1:simulated') };
   const redirect = writeRedirectFiles(makeFolder(), 'shop', join(ROOT, 'dist/preload.cjs'), target);
   const env = isRedirected ? withRedirect(TEST_ENV, redirect) : TEST_ENV;
   const code = `${PRELUDE} console.log(await (${expression})); process.exit();`;
@@ -128,6 +129,7 @@ describe('the redirect fails closed', () => {
   });
 
   it('knows the platforms by name and by address', () => {
+    const isPlatformHost = new BlockedHosts(ALL_PLATFORMS.map(({ hosts }) => hosts)).has;
     for (const host of ['149.154.167.220', '[2001:67c:4e8:f004::9]', '91.108.23.1', 'mmg.whatsapp.net']) {
       assert.ok(isPlatformHost(host), host);
     }

@@ -5,7 +5,7 @@ import { decodeBinaryNode } from '@whiskeysockets/baileys/lib/WABinary/decode.js
 import { encodeBinaryNode } from '@whiskeysockets/baileys/lib/WABinary/encode.js';
 import * as fc from 'fast-check';
 import { WebSocket } from 'ws';
-import { DEVICE_HEADER } from '../../../gateway/bots/redirect/linked-device.ts';
+import { DEVICE_HEADER } from '../../../gateway/platforms/whatsapp/preload/linked-device.ts';
 import { NoiseCipher, NoiseHandshake } from '../../../gateway/platforms/whatsapp/crypto/noise.ts';
 import { bigEndian, concat, EMPTY, hkdfPair } from '../../../gateway/platforms/whatsapp/crypto/primitives.ts';
 import { node } from '../../../gateway/platforms/whatsapp/wire/nodes.ts';
@@ -18,7 +18,7 @@ const PROLOGUE = Buffer.from([87, 65, 6, 3]);
 const KEY = Buffer.alloc(32, 9).toString('base64');
 const LIN = `${LIN_PHONE}@s.whatsapp.net`;
 const PRINT_TOKEN = `const loader = Object.keys(require.cache).find((path) => path.endsWith('load.cjs'));
-  console.log(require('fs').readFileSync(loader, 'utf8').match(/"whatsappToken":"\\w+"/)[0]);`;
+  console.log(require('fs').readFileSync(loader, 'utf8').match(/"Bearer \\w+"/)[0]);`;
 
 const framed = (frame) => concat(bigEndian(frame.length, 3), frame);
 
@@ -57,9 +57,9 @@ class RawDevice {
     noise.mix(own.agree(serverHello.ephemeral));
     noise.mix(own.agree(noise.open(serverHello.static)));
     noise.open(serverHello.payload);
-    const sealedKey = noise.seal(own.publicKey);
+    const encryptedKey = noise.encrypt(own.publicKey);
     noise.mix(own.agree(serverHello.ephemeral));
-    const clientFinish = { static: sealedKey, payload: noise.seal(Buffer.of(0)) };
+    const clientFinish = { static: encryptedKey, payload: noise.encrypt(Buffer.of(0)) };
     socket.send(framed(proto.HandshakeMessage.encode({ clientFinish }).finish()));
     [this.outgoing, this.incoming] = hkdfPair(EMPTY, '', noise.chainingKey).map(
       (key) => new NoiseCipher(key),
@@ -68,7 +68,7 @@ class RawDevice {
   }
 
   send(bytes) {
-    this.socket.send(framed(this.outgoing.seal(bytes)));
+    this.socket.send(framed(this.outgoing.encrypt(bytes)));
   }
 
   /** False if the socket is closed instead. Silence is a failure. */
@@ -136,7 +136,7 @@ function stanzas(group, messageId) {
   );
   const message = fc
     .tuple(jid, fc.constantFrom('msg', 'pkmsg', 'skmsg'), content(0))
-    .map(([to, type, sealed]) => node('message', { id: 'm', to }, [node('enc', { type }, sealed)]));
+    .map(([to, type, encrypted]) => node('message', { id: 'm', to }, [node('enc', { type }, encrypted)]));
   return fc.oneof(query, query, message, other, other).map((stanza) => encodeBinaryNode(stanza));
 }
 
@@ -148,7 +148,7 @@ export async function fuzzFrames({ seed, numRuns }) {
   await refusal(gateway.call('startBot', { name: 'shop' }));
   const access = {
     url: gateway.address.url,
-    token: (await gateway.outputLine(/"whatsappToken":"(\w+)"/))[1],
+    token: (await gateway.outputLine(/"Bearer (\w+)"/))[1],
   };
   const said = await gateway.say(await gateway.mint('lin', 'shop', 'whatsapp'), 'hi');
   const club = { bot: 'shop', platform: 'whatsapp', title: 'G', users: ['ada', 'lin'], botIsAdmin: true };

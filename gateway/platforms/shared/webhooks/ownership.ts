@@ -1,4 +1,4 @@
-import { portIsHeld } from '../../../bots/held-ports.ts';
+import { portIsHeld } from '../../../network/held-ports.ts';
 import { ThreadlabError } from '../../../core/errors.ts';
 import type { PlatformHost } from '../wire-platform.ts';
 import { acceptsConnections, portOf, type Address } from './post.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { portIsHeld } from '../../../bots/held-ports.ts';
-import type { BotState } from '../../../bots/status.ts';
+import type { BotState } from '../../../core/bot-status.ts';
+import { portIsHeld } from '../../../network/held-ports.ts';
 import type { Inbox } from '../../../core/model.ts';
 import { maskForLog } from '../../../core/secrets.ts';
 import type { Delivery } from '../../../core/user-events.ts';

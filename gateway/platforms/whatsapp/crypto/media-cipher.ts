@@ -19,11 +19,11 @@ export function sealMedia(plain: Uint8Array, mediaKey: Uint8Array, mediaClass: M
 
 /** Undefined if the key does not fit. */
 export function openMedia(
-  sealed: Uint8Array,
+  encrypted: Uint8Array,
   mediaKey: Uint8Array,
   mediaClass: MediaClass,
 ): Buffer | undefined {
   const { key, iv, macOf } = keysOf(mediaKey, mediaClass);
-  const body = sealed.subarray(0, -MAC_BYTES);
-  return macOf(body).equals(sealed.subarray(-MAC_BYTES)) ? decrypt('cbc', key, iv, body) : undefined;
+  const body = encrypted.subarray(0, -MAC_BYTES);
+  return macOf(body).equals(encrypted.subarray(-MAC_BYTES)) ? decrypt('cbc', key, iv, body) : undefined;
 }

@@ -27,12 +27,12 @@ export class NoiseCipher {
 
   constructor(private readonly key: Uint8Array) {}
 
-  seal(plain: Uint8Array, context?: Uint8Array): Buffer {
+  encrypt(plain: Uint8Array, context?: Uint8Array): Buffer {
     return sealGcm(this.key, this.nextNonce(), plain, context);
   }
 
-  open(sealed: Uint8Array, context?: Uint8Array): Buffer {
-    return openGcm(this.key, this.nextNonce(), sealed, context);
+  open(encrypted: Uint8Array, context?: Uint8Array): Buffer {
+    return openGcm(this.key, this.nextNonce(), encrypted, context);
   }
 
   private nextNonce(): Buffer {
@@ -61,9 +61,9 @@ export class NoiseHandshake {
     const ephemeral = this.ephemeral.publicKey;
     this.absorb(theirs, ephemeral);
     this.mix(this.ephemeral.agree(theirs));
-    const sealedKey = this.seal(server.publicKey);
+    const encryptedKey = this.encrypt(server.publicKey);
     this.mix(server.agree(theirs));
-    const serverHello = { ephemeral, static: sealedKey, payload: this.seal(CERTIFICATES) };
+    const serverHello = { ephemeral, static: encryptedKey, payload: this.encrypt(CERTIFICATES) };
     return proto.HandshakeMessage.encode({ serverHello }).finish();
   }
 
@@ -86,15 +86,15 @@ export class NoiseHandshake {
     this.cipher = new NoiseCipher(key);
   }
 
-  private seal(plain: Uint8Array): Buffer {
-    const sealed = this.cipher.seal(plain, this.hash);
-    this.absorb(sealed);
-    return sealed;
+  private encrypt(plain: Uint8Array): Buffer {
+    const encrypted = this.cipher.encrypt(plain, this.hash);
+    this.absorb(encrypted);
+    return encrypted;
   }
 
-  private open(sealed: Uint8Array): Buffer {
-    const plain = this.cipher.open(sealed, this.hash);
-    this.absorb(sealed);
+  private open(encrypted: Uint8Array): Buffer {
+    const plain = this.cipher.open(encrypted, this.hash);
+    this.absorb(encrypted);
     return plain;
   }
 }

@@ -16,7 +16,7 @@ export interface KeyBundle {
   signedPreKeyId: number;
 }
 
-export interface Sealed {
+export interface Encrypted {
   type: string;
   bytes: Uint8Array;
 }
@@ -43,16 +43,16 @@ export class Phone {
     this.outgoing = undefined;
   }
 
-  seal(plain: Uint8Array): Sealed {
+  encrypt(plain: Uint8Array): Encrypted {
     // A bot that has lost the session must still be able to count its way to the message.
     if (this.outgoing?.sender.sent === MAX_SKIPPED) this.dropSession();
     const { sender, opening } = (this.outgoing ??= this.openSession());
-    const encoded = proto.PreKeySignalMessage.encode({ ...opening, message: sender.seal(plain) }).finish();
+    const encoded = proto.PreKeySignalMessage.encode({ ...opening, message: sender.encrypt(plain) }).finish();
     return { type: 'pkmsg', bytes: concat(VERSION, encoded) };
   }
 
   /** Undefined if no session fits. */
-  open({ type, bytes }: Sealed): Buffer | undefined {
+  open({ type, bytes }: Encrypted): Buffer | undefined {
     if (type === 'pkmsg') {
       const { baseKey, message } = proto.PreKeySignalMessage.decode(bytes.subarray(1));
       return this.join(Buffer.from(baseKey ?? EMPTY)).open(message ?? EMPTY);

@@ -31,9 +31,9 @@ export function encrypt(mode: Mode, key: Uint8Array, iv: Uint8Array, plain: Uint
   return concat(cipher.update(plain), cipher.final());
 }
 
-export function decrypt(mode: Mode, key: Uint8Array, iv: Uint8Array, sealed: Uint8Array): Buffer {
+export function decrypt(mode: Mode, key: Uint8Array, iv: Uint8Array, encrypted: Uint8Array): Buffer {
   const cipher = createDecipheriv(`aes-256-${mode}`, key, iv);
-  return concat(cipher.update(sealed), cipher.final());
+  return concat(cipher.update(encrypted), cipher.final());
 }
 
 export function sealGcm(
@@ -49,9 +49,9 @@ export function sealGcm(
 export function openGcm(
   key: Uint8Array,
   iv: Uint8Array,
-  sealed: Uint8Array,
+  encrypted: Uint8Array,
   context: Uint8Array = EMPTY,
 ): Buffer {
-  const cipher = createDecipheriv('aes-256-gcm', key, iv).setAAD(context).setAuthTag(sealed.subarray(-16));
-  return concat(cipher.update(sealed.subarray(0, -16)), cipher.final());
+  const cipher = createDecipheriv('aes-256-gcm', key, iv).setAAD(context).setAuthTag(encrypted.subarray(-16));
+  return concat(cipher.update(encrypted.subarray(0, -16)), cipher.final());
 }

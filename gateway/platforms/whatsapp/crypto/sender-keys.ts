@@ -17,14 +17,14 @@ export class SenderKey {
   private readonly signer = new KeyPair();
   private chain: Chain = { key: randomBytes(32), index: 0 };
 
-  /** What lets the bot read everything that is sealed from now on. */
+  /** What lets the bot read everything that is encrypted from now on. */
   distribution(): Buffer {
     const { key: chainKey, index: iteration } = this.chain;
     const fields = { id: this.id, iteration, chainKey, signingKey: withType(this.signer.publicKey) };
     return concat(VERSION, proto.SenderKeyDistributionMessage.encode(fields).finish());
   }
 
-  seal(plain: Uint8Array): Buffer {
+  encrypt(plain: Uint8Array): Buffer {
     const [seed, next] = advance(this.chain);
     const ciphertext = encrypt('cbc', ...messageKeys(seed), plain);
     const fields = { id: this.id, iteration: this.chain.index, ciphertext };
@@ -44,8 +44,10 @@ export class BotSenderKeys {
   }
 
   /** Undefined if no member has the key. The socket has already proved who sent it. */
-  open(group: string, sealed: Uint8Array): Buffer | undefined {
-    const { id, iteration, ciphertext } = proto.SenderKeyMessage.decode(sealed.subarray(1, -SIGNATURE_BYTES));
+  open(group: string, encrypted: Uint8Array): Buffer | undefined {
+    const { id, iteration, ciphertext } = proto.SenderKeyMessage.decode(
+      encrypted.subarray(1, -SIGNATURE_BYTES),
+    );
     const chain = this.chains.get(`${group}/${id}`);
     if (!chain || !canReach(chain, iteration ?? 0)) return undefined;
     const [seed, next] = advance(chain, iteration ?? 0);

@@ -51,7 +51,7 @@ export class Sender {
     return this.chain.index;
   }
 
-  seal(plain: Uint8Array): Buffer {
+  encrypt(plain: Uint8Array): Buffer {
     const fields = { ratchetKey: withType(this.root.own.publicKey), counter: this.sent, previousCounter: 0 };
     const [seed, next] = advance(this.chain);
     this.chain = next;
@@ -72,8 +72,8 @@ export class Receiver {
   ) {}
 
   /** Undefined if the message belongs to another session. */
-  open(sealed: Uint8Array): Buffer | undefined {
-    const body = sealed.subarray(0, -MAC_BYTES);
+  open(encrypted: Uint8Array): Buffer | undefined {
+    const body = encrypted.subarray(0, -MAC_BYTES);
     const message = proto.SignalMessage.decode(body.subarray(1));
     const ratchetKey = Buffer.from(message.ratchetKey ?? EMPTY);
     const counter = message.counter ?? 0;
@@ -84,7 +84,7 @@ export class Receiver {
     const [seed, next] = advance(chain, counter);
     const { key, macKey, iv } = messageKeys(seed);
     const mac = macOf(macKey, this.identities.theirs, this.identities.ours, body);
-    if (!mac.equals(sealed.subarray(-MAC_BYTES))) return undefined;
+    if (!mac.equals(encrypted.subarray(-MAC_BYTES))) return undefined;
     this.chains.set(ratchetKey.toString('hex'), next);
     return decrypt('cbc', key, iv, message.ciphertext ?? EMPTY);
   }

@@ -66,8 +66,8 @@ function fileOf(message: proto.IMessage): [FileKind, FileMessage] | undefined {
 }
 
 function fetchFile({ core, inbox, media }: Link, kind: FileKind, file: FileMessage): Draft['media'] {
-  const sealed = media.download(inbox.bot, file.directPath ?? '');
-  const bytes = sealed && file.mediaKey && openMedia(sealed, file.mediaKey, MEDIA_CLASSES[kind]);
+  const encrypted = media.download(inbox.bot, file.directPath ?? '');
+  const bytes = encrypted && file.mediaKey && openMedia(encrypted, file.mediaKey, MEDIA_CLASSES[kind]);
   if (!bytes) return refuse(404, 'The message’s file is not on this gateway. Have the bot upload it again');
   const image = imageDimensionsFromData(bytes);
   return {

@@ -4,8 +4,8 @@ import type { Delivery } from '../../../core/user-events.ts';
 import type { Flow, Ruling } from '../../../network/flow.ts';
 import type { Link } from '../link.ts';
 import { node, SERVER } from '../wire/nodes.ts';
-import { emptyHistory, letterFor, type Letter } from './letters.ts';
-import { Sealer } from './sealer.ts';
+import { emptyHistory, stanzaFor, type Stanza } from './stanzas.ts';
+import { Encryptor } from './encryptor.ts';
 
 const MAX_RETRIES = 5;
 const MAX_BATCH = 100;
@@ -13,7 +13,7 @@ const MAX_BATCH = 100;
 const BACKLOG_SETTLES_MS = 400;
 
 interface Flight {
-  letter: Letter;
+  stanza: Stanza;
   /** Absent for the first history, which is in no queue. */
   delivery?: Delivery;
   isOffline: boolean;
@@ -31,8 +31,8 @@ interface Shipment {
   landed: Flight[];
 }
 
-const flightOf = (letter: Letter, delivery?: Delivery, isOffline = false): Flight => ({
-  letter,
+const flightOf = (stanza: Stanza, delivery?: Delivery, isOffline = false): Flight => ({
+  stanza,
   delivery,
   isOffline,
   isSent: false,
@@ -45,7 +45,7 @@ const flightOf = (letter: Letter, delivery?: Delivery, isOffline = false): Fligh
  * ahead of a backlog, so this is what keeps their order, through retries too.
  */
 export class Feed {
-  private readonly sealer: Sealer;
+  private readonly encryptor: Encryptor;
   private backlogEnd?: number;
   private shipment?: Shipment;
   /** The backlog's size, until the bot has been told that it is over. */
@@ -56,7 +56,7 @@ export class Feed {
   private isStopped = false;
 
   constructor(private readonly link: Link) {
-    this.sealer = new Sealer(link.keyring);
+    this.encryptor = new Encryptor(link.keyring);
   }
 
   start(awaitsHistory: boolean): void {
@@ -145,9 +145,9 @@ export class Feed {
     const { core, inbox } = this.link;
     const flights: Flight[] = [];
     for (const delivery of core.deliveries.pending(inbox)) {
-      const letter = letterFor(this.link, delivery);
-      if (!letter) core.deliveries.remove(inbox, [delivery], 'withheld');
-      else if (flights.push(flightOf(letter, delivery, delivery.seq <= (this.backlogEnd ?? 0))) === limit)
+      const stanza = stanzaFor(this.link, delivery);
+      if (!stanza) core.deliveries.remove(inbox, [delivery], 'withheld');
+      else if (flights.push(flightOf(stanza, delivery, delivery.seq <= (this.backlogEnd ?? 0))) === limit)
         break;
     }
     return flights;
@@ -171,11 +171,11 @@ export class Feed {
   }
 
   private inFlight(id: string | undefined): Flight | undefined {
-    return this.shipment?.flights.find(({ letter, isSent }) => isSent && letter.attributes.id === id);
+    return this.shipment?.flights.find(({ stanza, isSent }) => isSent && stanza.attributes.id === id);
   }
 
   private ship(flow: Flow | undefined, flights: Flight[]): void {
-    flow?.setRequest(flights.map(({ letter, isOffline }) => ({ ...letter, isOffline })));
+    flow?.setRequest(flights.map(({ stanza, isOffline }) => ({ ...stanza, isOffline })));
     // Baileys takes a backlog in order by itself.
     const isBacklog = flights.every(({ isOffline }) => isOffline);
     for (const flight of isBacklog ? flights : flights.slice(0, 1)) this.transmit(flight);
@@ -183,10 +183,10 @@ export class Feed {
   }
 
   private transmit(flight: Flight): void {
-    const { letter, isOffline, retries } = flight;
+    const { stanza, isOffline, retries } = flight;
     if (isOffline) this.backlogSentAt = Date.now();
     this.isFlushOwed ||= isOffline && this.unannounced === undefined;
-    this.link.send(this.sealer.seal(letter, { offline: isOffline ? 1 : undefined }, retries));
+    this.link.send(this.encryptor.encrypt(stanza, { offline: isOffline ? 1 : undefined }, retries));
     flight.isSent = true;
   }
 
@@ -212,7 +212,7 @@ export class Feed {
     flow.call.faultId = first.call.faultId;
     this.ship(
       flow,
-      landed.map(({ letter }) => flightOf(letter)),
+      landed.map(({ stanza }) => flightOf(stanza)),
     );
   }
 }

@@ -1,6 +1,6 @@
 import { jidDecode } from '@whiskeysockets/baileys/lib/WABinary/jid-utils.js';
 import type { Thread } from '../../../core/model.ts';
-import type { Addressing } from '../controls.ts';
+import type { Addressing } from '../../shared/controls.ts';
 import { SERVER } from './nodes.ts';
 
 const reversed = (digits: string) => [...digits].toReversed().join('');

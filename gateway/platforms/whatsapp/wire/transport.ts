@@ -42,7 +42,7 @@ export class Transport {
   }
 
   send(stanza: BinaryNode): void {
-    if (this.channel) this.sendFrame(this.channel.outgoing.seal(encodeBinaryNode(stanza)));
+    if (this.channel) this.sendFrame(this.channel.outgoing.encrypt(encodeBinaryNode(stanza)));
   }
 
   private sendFrame(frame: Uint8Array): void {

@@ -4,7 +4,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { WebSocket } from 'ws';
-import { DEVICE_HEADER } from '../../../../gateway/bots/redirect/linked-device.ts';
+import { DEVICE_HEADER } from '../../../../gateway/platforms/whatsapp/preload/linked-device.ts';
 import { keepForSuite } from '../../../support/cleanup.ts';
 import { refusal, serve } from '../../../support/gateway.ts';
 import { exampleFile, makePng, makeProject, readAll, USERS } from '../../../support/workspace.ts';
@@ -35,12 +35,12 @@ describe('the example Baileys bot, among others', () => {
       'bot.mjs': exampleFile('baileys/bot.js'),
       'old/node_modules/baileys/package.json': { version: '6.7.24' },
       'token.cjs': `const loader = Object.keys(require.cache).find((path) => path.endsWith('/load.cjs'));
-        console.log(require('fs').readFileSync(loader, 'utf8').match(/"whatsappToken":"\\w+"/)[0]);`,
+        console.log(require('fs').readFileSync(loader, 'utf8').match(/"Bearer \\w+"/)[0]);`,
     };
     gateway = await serve(makeProject(files));
     id = await gateway.mint('ada', 'note-taker', 'whatsapp');
     await refusal(gateway.call('startBot', { name: 'other' }));
-    [, otherToken] = await gateway.outputLine(/"whatsappToken":"(\w+)"/);
+    [, otherToken] = await gateway.outputLine(/"Bearer (\w+)"/);
   });
   const dial = (headers) =>
     new WebSocket(`${gateway.address.url.replace('http', 'ws')}/whatsapp/ws/chat`, { headers });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { portsInNetstat } from '../../../../../gateway/bots/held-ports.ts';
+import { portsInNetstat } from '../../../../../gateway/network/held-ports.ts';
 import { onCleanup } from '../../../../support/cleanup.ts';
 import { refusal, serve } from '../../../../support/gateway.ts';
 import { runCli } from '../../../../support/processes.ts';

@@ -15,14 +15,14 @@ import { authorNumber, wireContent } from './content.ts';
 const { Type: Protocol } = proto.Message.ProtocolMessage;
 
 /** Something for the bot, before encryption: a message from a phone, or the server's notice about a group. */
-export type Letter = { attributes: Attributes & { id: string } } & (
+export type Stanza = { attributes: Attributes & { id: string } } & (
   { sender: string; content: proto.IMessage } | { notice: BinaryNode }
 );
 
 /** The same for each attempt, so that a bot can tell a repeat. */
 const idFrom = (seed: string) => `3EB0${sha256(seed).toString('hex', 0, 9).toUpperCase()}`;
 
-export function letterFor(link: Link, { event, threadId, seq, at }: Delivery): Letter | undefined {
+export function stanzaFor(link: Link, { event, threadId, seq, at }: Delivery): Stanza | undefined {
   const { state } = link.core.ledger;
   const thread = state.thread(threadId);
   const stamp = { id: idFrom(`${threadId}/${seq}`), t: wireSeconds(link, at) };
@@ -37,7 +37,7 @@ export function letterFor(link: Link, { event, threadId, seq, at }: Delivery): L
   const actor = 'user' in event ? event.user : author;
   const from = { ...stamp, ...envelope(link, thread, actor) };
   const sender = numberIn(link, thread, actor);
-  const letter = (content: proto.IMessage, attributes: Attributes): Letter => ({
+  const stanza = (content: proto.IMessage, attributes: Attributes): Stanza => ({
     attributes: { ...from, type: 'text', ...attributes },
     sender,
     content,
@@ -53,19 +53,19 @@ export function letterFor(link: Link, { event, threadId, seq, at }: Delivery): L
       const echo = { deviceSentMessage: { destinationJid: chatJidOf(thread), message: content } };
       const type = message.media ? 'media' : 'text';
       const attributes = { id: message.platformId, t: wireSeconds(link, message.timestamp), type };
-      return letter(author === undefined && !thread.group ? echo : content, attributes);
+      return stanza(author === undefined && !thread.group ? echo : content, attributes);
     }
     case 'edit': {
       const editedMessage = wireContent(link, thread, message, event.revision);
-      return letter(
+      return stanza(
         { protocolMessage: { type: Protocol.MESSAGE_EDIT, key, editedMessage, timestampMs } },
         { edit: 1 },
       );
     }
     case 'deletion':
-      return letter({ protocolMessage: { type: Protocol.REVOKE, key } }, { edit: key.fromMe ? 7 : 8 });
+      return stanza({ protocolMessage: { type: Protocol.REVOKE, key } }, { edit: key.fromMe ? 7 : 8 });
     case 'reaction':
-      return letter(
+      return stanza(
         { reactionMessage: { key, text: event.to ?? '', senderTimestampMs: timestampMs } },
         { type: 'reaction' },
       );
@@ -75,7 +75,7 @@ export function letterFor(link: Link, { event, threadId, seq, at }: Delivery): L
 }
 
 /** A new device holds its messages back for 20 s unless the account's phone sends it a history. */
-export function emptyHistory(link: Link): Letter {
+export function emptyHistory(link: Link): Stanza {
   const syncType = proto.HistorySync.HistorySyncType.INITIAL_BOOTSTRAP;
   const historySyncNotification = {
     syncType: proto.Message.HistorySyncType.INITIAL_BOOTSTRAP,

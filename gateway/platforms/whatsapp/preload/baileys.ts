@@ -2,8 +2,9 @@ import { EventEmitter } from 'node:events';
 import { writeSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { AuthenticationCreds, SocketConfig } from '@whiskeysockets/baileys';
-import { standInForPhone } from './baileys-pairing.ts';
-import { callingFiles } from './calling-files.ts';
+import { silenceKeepAlive } from './keep-alive.ts';
+import { standInForPhone } from './pairing.ts';
+import { callingFiles } from '../../shared/calling-files.ts';
 import { DEVICE_HEADER, ISSUER, ROOT_KEY_HEX, type DeviceCard } from './linked-device.ts';
 
 const EXIT_MISCONFIGURED = 78;
@@ -35,8 +36,10 @@ interface Client extends EventEmitter {
  * Takes over each Baileys socket as it is made. Its client calls setMaxListeners in its constructor, before it
  * dials or writes anything. Unlike a loader hook, that costs no start-up time and is the same however Baileys
  * was loaded. A socket that is missed here carries no card, so the gateway turns it away.
+ * A bot that does not list WhatsApp gets this too: merely blocked, a socket with real credentials could make it delete them.
  */
-export function redirectBaileys(): void {
+export function redirectBaileys({ isDebugging }: { isDebugging?: boolean }): void {
+  if (isDebugging) silenceKeepAlive();
   const { setMaxListeners } = EventEmitter.prototype;
   EventEmitter.prototype.setMaxListeners = function (this: EventEmitter, count) {
     const { url, config } = this as Partial<Client>;

@@ -1,4 +1,4 @@
-// What the control API can do to a linked device.
+// What the control API can ask of a platform that has the `secondAddress` or the `socket` capability.
 
 export const ADDRESSINGS = ['pn', 'lid'] as const;
 export type Addressing = (typeof ADDRESSINGS)[number];

@@ -1,4 +1,4 @@
-import { callingFiles } from './calling-files.ts';
+import { callingFiles } from '../../shared/calling-files.ts';
 
 /** Its only interval is the keep-alive. */
 const SOCKET_FILE = /baileys[/\\]lib[/\\]Socket[/\\]socket\.js$/;

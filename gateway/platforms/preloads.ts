@@ -1,0 +1,4 @@
+import { redirectBaileys } from './whatsapp/preload/baileys.ts';
+
+/** For client libraries that need more than their calls rerouted. Each runs in every Node process of every bot. */
+export const PRELOADS: ((bot: { isDebugging?: boolean }) => void)[] = [redirectBaileys];

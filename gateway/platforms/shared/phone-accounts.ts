@@ -1,0 +1,19 @@
+import type { z as Zod } from 'zod';
+import type { Accounts } from '../definition.ts';
+
+export const PHONE_ACCOUNTS: Accounts = {
+  setting: 'phone',
+  fromSetting: (phone) => phone.replace(/\D/g, ''),
+  prefix: '+',
+};
+
+export const phoneSetting = (z: typeof Zod) => ({
+  phone: z
+    .string()
+    .regex(
+      /^\+?[1-9](?:[ ().-]*\d){6,14}$/,
+      'must be a number with its country code, such as "+1 555 010 0001"',
+    )
+    .optional()
+    .describe('Pins the user’s WhatsApp number.'),
+});
