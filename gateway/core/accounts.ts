@@ -2,6 +2,16 @@ import type { Ledger } from './ledger.ts';
 import type { Inbox, Platform, Thread } from './model.ts';
 import type { State } from './state.ts';
 
+/** Who is who, as the core's owner sees it. */
+export interface Directory {
+  /** The default resolver: a simulated user's key, or null for a stranger. */
+  userKeyOf(user: string): string | null;
+  nameOf(user: string): string;
+  pinnedAccountOf(user: string, platform: Platform): string | undefined;
+  /** A handler's messages are resolved when it takes them, since it may bring a resolver of its own. */
+  hasHandler(bot: string): boolean;
+}
+
 /** Finds the account that a user has on a platform, from their private threads. */
 export class Accounts {
   private readonly state: State;

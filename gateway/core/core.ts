@@ -1,3 +1,4 @@
+import type { Directory } from './accounts.ts';
 import { Clock } from './clock.ts';
 import { Deliveries } from './deliveries.ts';
 import { Groups } from './groups.ts';
@@ -5,7 +6,7 @@ import { InlineQueries } from './inline-queries.ts';
 import { Ledger } from './ledger.ts';
 import type { Platforms } from './platform.ts';
 import type { Store } from './state.ts';
-import { Threads, type Directory } from './threads.ts';
+import { Threads } from './threads.ts';
 import { Transcripts, type TranscriptPolicy } from './transcripts.ts';
 import { Speakers } from './speakers.ts';
 

@@ -1,3 +1,4 @@
+import type { Directory } from './accounts.ts';
 import type { Change } from './changes.ts';
 import type { Clock } from './clock.ts';
 import { fail } from './errors.ts';
@@ -5,7 +6,6 @@ import type { Ledger } from './ledger.ts';
 import type { DeliveryState, Message } from './message.ts';
 import { Platform, type Inbox, type Thread } from './model.ts';
 import { rulesOf, type Platforms } from './platform.ts';
-import type { Directory } from './threads.ts';
 import type { Delivery, UserEvent } from './user-events.ts';
 
 const MAX_QUEUED = 100_000;

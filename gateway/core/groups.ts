@@ -1,3 +1,4 @@
+import type { Directory } from './accounts.ts';
 import type { Clock } from './clock.ts';
 import type { Deliveries } from './deliveries.ts';
 import { fail } from './errors.ts';
@@ -6,7 +7,7 @@ import type { Ledger } from './ledger.ts';
 import { isPresent, isSameMembership, memberOf, membershipOf, standing } from './membership.ts';
 import type { Inbox, Thread } from './model.ts';
 import { rulesOf, type Platforms } from './platform.ts';
-import type { Directory, Threads } from './threads.ts';
+import type { Threads } from './threads.ts';
 
 export type GroupThread = Thread & { group: Group };
 

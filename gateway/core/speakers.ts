@@ -1,3 +1,4 @@
+import type { Directory } from './accounts.ts';
 import type { Deed } from './acts.ts';
 import type { Change } from './changes.ts';
 import type { FileKind } from './content.ts';
@@ -10,7 +11,7 @@ import type { Ledger } from './ledger.ts';
 import { hasRight, isAdmin, isAllowed, isPresent, memberOf, standing } from './membership.ts';
 import type { Message } from './message.ts';
 import type { Thread } from './model.ts';
-import type { Directory, Draft, Threads } from './threads.ts';
+import type { Draft, Threads } from './threads.ts';
 import type { UserEvent } from './user-events.ts';
 
 const FILE_PERMISSIONS: Record<string, string> = {

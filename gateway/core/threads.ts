@@ -1,4 +1,4 @@
-import { Accounts } from './accounts.ts';
+import { Accounts, type Directory } from './accounts.ts';
 import { MAX_ACTS_PER_MESSAGE, type Deed } from './acts.ts';
 import type { Change } from './changes.ts';
 import type { Clock } from './clock.ts';
@@ -9,22 +9,12 @@ import type { Ledger } from './ledger.ts';
 import { putFields, type Fields } from './message-fields.ts';
 import { labelOf } from './message-text.ts';
 import type { Message } from './message.ts';
-import type { Inbox, Platform, Thread } from './model.ts';
+import type { Inbox, Thread } from './model.ts';
 import { rulesOf, type Platforms } from './platform.ts';
 import { maskTokens } from './secrets.ts';
 import type { Transcripts } from './transcripts.ts';
 
 export type Draft = Omit<Message, 'id' | 'threadId' | 'role' | 'timestamp' | 'delivery'>;
-
-/** Who is who, as the core's owner sees it. */
-export interface Directory {
-  /** The default resolver: a simulated user's key, or null for a stranger. */
-  userKeyOf(user: string): string | null;
-  nameOf(user: string): string;
-  pinnedAccountOf(user: string, platform: Platform): string | undefined;
-  /** A handler's messages are resolved when it takes them, since it may bring a resolver of its own. */
-  hasHandler(bot: string): boolean;
-}
 
 /** Threads on one pinned account are one chat to the platform. */
 export const isSameChat = (one: Thread, other: Thread) =>

@@ -2,6 +2,7 @@ import type { ApiMethods, Update } from '@grammyjs/types';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
+import type { Draft } from '../../core/threads.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import type { Network } from '../../network/network.ts';
 import type { LongPolls } from './long-polls.ts';
@@ -65,6 +66,12 @@ export interface Call extends Telegram {
   /** Adds a description to a successful answer. */
   describe(description: string): void;
 }
+
+/** What a message holds, apart from where it goes. */
+export type Content = Omit<Draft, 'author' | 'replyTo' | 'topicId'> & {
+  /** The bytes of `media`, until they are stored. */
+  upload?: Uint8Array;
+};
 
 export type MethodName = keyof ApiMethods<never>;
 export type Result<Name extends MethodName> = ReturnType<ApiMethods<never>[Name]>;

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Message } from '../../core/message.ts';
-import type { Call } from './call.ts';
+import type { Call, Content } from './call.ts';
 import { refuseBusiness, requireChat, requireMessage } from './chats.ts';
 import { badRequest } from './errors.ts';
 import { parseReplyMarkup } from './reply-markup.ts';
-import { buttonFields, keepUpload, type Content } from './sending.ts';
+import { buttonFields, keepUpload } from './sending.ts';
 import { nativeOf, wireMessage } from './wire/message.ts';
 import { messageIdOfInline } from './wire/update.ts';
 

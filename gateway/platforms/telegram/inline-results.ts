@@ -1,12 +1,12 @@
 import type { FileKind } from '../../core/content.ts';
 import type { InlineResult } from '../../core/inline-queries.ts';
-import type { Call } from './call.ts';
+import type { Call, Content } from './call.ts';
 import { badContent, badRequest, explained, notSimulated, postponed } from './errors.ts';
 import { Fields } from './fields.ts';
 import { readFileContent } from './input-files.ts';
 import { readContact, readLocation, readVenue } from './places.ts';
 import { parseReplyMarkup } from './reply-markup.ts';
-import { buttonFields, type Content } from './sending.ts';
+import { buttonFields } from './sending.ts';
 import { readCaption, readText } from './wording.ts';
 
 /** Each type of result that is a file: its kind, and what its `_url` and `_file_id` fields start with. */

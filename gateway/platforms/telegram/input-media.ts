@@ -1,8 +1,7 @@
-import type { Call } from './call.ts';
+import type { Call, Content } from './call.ts';
 import { badRequest, explained, postponed } from './errors.ts';
 import { Fields } from './fields.ts';
 import { FILE_KINDS, findInputFile, readFileContent, withMotion } from './input-files.ts';
-import type { Content } from './sending.ts';
 import { readCaption } from './wording.ts';
 
 const TYPES = ['photo', 'video', 'animation', 'audio', 'document'] as const;

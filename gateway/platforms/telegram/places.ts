@@ -1,6 +1,6 @@
+import type { Content } from './call.ts';
 import { badContent, badRequest } from './errors.ts';
 import type { Params } from './params.ts';
-import type { Content } from './sending.ts';
 
 // Locations, venues and contacts, as send methods and inline results both give them.
 

@@ -2,8 +2,7 @@ import type { Native } from '../../core/content.ts';
 import { giveKeyboard } from '../../core/keyboards.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
-import type { Draft } from '../../core/threads.ts';
-import type { Call } from './call.ts';
+import type { Call, Content } from './call.ts';
 import { hasAdminRight, isPermitted, refuseBusiness, requireChat } from './chats.ts';
 import { badRequest, postponed } from './errors.ts';
 import { exactInteger, Fields } from './fields.ts';
@@ -12,12 +11,6 @@ import { parseReplyMarkup, type InlineKeyboard, type ReplyMarkup } from './reply
 import { selectedMembers, selectiveCaveat } from './selective.ts';
 import { nativeOf, wireMessage } from './wire/message.ts';
 import type { Citation } from './wire/reply.ts';
-
-/** What a message holds, apart from where it goes. */
-export type Content = Omit<Draft, 'author' | 'replyTo' | 'topicId'> & {
-  /** The bytes of `media`, until they are stored. */
-  upload?: Uint8Array;
-};
 
 /** The permission that each kind of content needs in a group, and TDLib's name for it in the refusal. */
 const NEEDS: Record<string, [permission: string, name: string]> = {

@@ -1,13 +1,12 @@
 import type { User } from '@grammyjs/types';
 import type { Span } from '../../core/content.ts';
 import type { Message } from '../../core/message.ts';
-import type { Call } from './call.ts';
+import type { Call, Content } from './call.ts';
 import { badContent, badRequest, TelegramError } from './errors.ts';
 import { formatText } from './formatting/index.ts';
 import { parseLinkPreview } from './link-preview.ts';
 import type { Params } from './params.ts';
 import { telegramRules } from './rules.ts';
-import type { Content } from './sending.ts';
 import { nativeOf } from './wire/message.ts';
 import { botUser, wireUser } from './wire/parties.ts';
 

@@ -3,7 +3,7 @@ import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from
 import { speaksWire } from '../../config/schema.ts';
 import { MAX_JSON_DEPTH, nestsTooDeeply } from '../../core/limits.ts';
 import { PID_HEADER } from '../shared/bot-pid.ts';
-import { reportUnread, serveTapped } from '../shared/tapped-http.ts';
+import { reportUnread, serveCall } from '../shared/serve-call.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { adoptPhoneNumberId, businessOf, type Business } from './business.ts';
 import {

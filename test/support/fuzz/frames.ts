@@ -18,7 +18,7 @@ const PROLOGUE = Buffer.from([87, 65, 6, 3]);
 const KEY = Buffer.alloc(32, 9).toString('base64');
 const LIN = `${LIN_PHONE}@s.whatsapp.net`;
 const PRINT_TOKEN = `const loader = Object.keys(require.cache).find((path) => path.endsWith('load.cjs'));
-  console.log(require('fs').readFileSync(loader, 'utf8').match(/"Bearer \\w+"/)[0]);`;
+  console.log('own:' + require('fs').readFileSync(loader, 'utf8').match(/"Bearer (\\w+)"/)[1]);`;
 
 const framed = (frame) => concat(bigEndian(frame.length, 3), frame);
 
@@ -148,7 +148,7 @@ export async function fuzzFrames({ seed, numRuns }) {
   await refusal(gateway.call('startBot', { name: 'shop' }));
   const access = {
     url: gateway.address.url,
-    token: (await gateway.outputLine(/"Bearer (\w+)"/))[1],
+    token: (await gateway.outputLine(/^own:(\w+)/))[1],
   };
   const said = await gateway.say(await gateway.mint('lin', 'shop', 'whatsapp'), 'hi');
   const club = { bot: 'shop', platform: 'whatsapp', title: 'G', users: ['ada', 'lin'], botIsAdmin: true };

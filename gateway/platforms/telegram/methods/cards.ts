@@ -1,10 +1,10 @@
-import type { Call, Family } from '../call.ts';
+import type { Call, Family, Content } from '../call.ts';
 import { badContent, badRequest, explained } from '../errors.ts';
 import { exactInteger, Fields } from '../fields.ts';
 import { requireMedia } from '../input-media.ts';
 import type { Params } from '../params.ts';
 import { readContact, readLocation, readVenue } from '../places.ts';
-import { send, type Content } from '../sending.ts';
+import { send } from '../sending.ts';
 import { captionFields, readCaption } from '../wording.ts';
 
 // Messages that hold neither plain text nor a file.

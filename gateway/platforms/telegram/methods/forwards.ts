@@ -1,11 +1,11 @@
 import { senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import { newQueryId } from '../../../core/speakers.ts';
-import type { Call, Family } from '../call.ts';
+import type { Call, Family, Content } from '../call.ts';
 import { findMessage, readMessageIds, requireChat, requireMessage } from '../chats.ts';
 import { badRequest, postponed } from '../errors.ts';
 import { forwardedKeyboard, type InlineKeyboard } from '../reply-markup.ts';
-import { buttonFields, deliver, readDestination, readTopic, type Content } from '../sending.ts';
+import { buttonFields, deliver, readDestination, readTopic } from '../sending.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
 import { nativeOf, wireMessage } from '../wire/message.ts';
 import { wireUser } from '../wire/parties.ts';

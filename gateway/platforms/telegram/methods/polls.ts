@@ -1,12 +1,12 @@
 import type { Poll } from '../../../core/content.ts';
-import type { Call, Family } from '../call.ts';
+import type { Call, Family, Content } from '../call.ts';
 import { findMessage, refuseBusiness, requireChat } from '../chats.ts';
 import { isEditable } from '../editing.ts';
 import { badContent, badRequest, explained, postponed } from '../errors.ts';
 import { exactInteger, Fields } from '../fields.ts';
 import { isObject, type Params } from '../params.ts';
 import { parseReplyMarkup } from '../reply-markup.ts';
-import { buttonFields, send, type Content } from '../sending.ts';
+import { buttonFields, send } from '../sending.ts';
 import { fromWireDate } from '../wire/parties.ts';
 import { wirePoll } from '../wire/poll.ts';
 import { readFormatted } from '../wording.ts';

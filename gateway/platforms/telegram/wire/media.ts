@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { FileKind, type Media, type Native } from '../../../core/content.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Telegram } from '../call.ts';
-import type { MessageNative } from './message.ts';
+import type { MessageNative } from './native.ts';
 
 /** What a file_id says. It names the bot, since one bot's ids are worthless to another. */
 export interface FileReference {

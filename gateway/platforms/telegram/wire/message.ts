@@ -6,30 +6,10 @@ import type { Thread } from '../../../core/model.ts';
 import type { Telegram } from '../call.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
 import { wireMedia } from './media.ts';
+import type { MessageNative } from './native.ts';
 import { botUser, wireChat, wireDate, wireUser } from './parties.ts';
 import { wirePoll } from './poll.ts';
 import { externalReply, quoteFields, type Citation } from './reply.ts';
-
-/** What this platform keeps in a message's `native`. */
-export interface MessageNative extends Native {
-  /** Goes into the wire message as it is. */
-  fields?: Native;
-  /** Goes into its file object. */
-  file?: Native;
-  /** For a forward. `date` is simulated time. */
-  origin?: MessageOrigin;
-  /** A message that came with a reply keyboard cannot be edited. */
-  hasKeyboard?: boolean;
-  /** The files that edits have replaced. Their ids still work. */
-  formerFiles?: string[];
-  citation?: Citation;
-  /** The video of a live photo, of which nothing else is kept. */
-  motion?: { digest: string; size?: number };
-  /** Goes into its poll object. */
-  poll?: Native;
-  pollId?: string;
-  liveUntil?: number;
-}
 
 export const nativeOf = (message: Pick<Message, 'native'>): MessageNative => message.native ?? {};
 

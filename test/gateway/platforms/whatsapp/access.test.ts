@@ -35,12 +35,12 @@ describe('the example Baileys bot, among others', () => {
       'bot.mjs': exampleFile('baileys/bot.js'),
       'old/node_modules/baileys/package.json': { version: '6.7.24' },
       'token.cjs': `const loader = Object.keys(require.cache).find((path) => path.endsWith('/load.cjs'));
-        console.log(require('fs').readFileSync(loader, 'utf8').match(/"Bearer \\w+"/)[0]);`,
+        console.log('own:' + require('fs').readFileSync(loader, 'utf8').match(/"Bearer (\\w+)"/)[1]);`,
     };
     gateway = await serve(makeProject(files));
     id = await gateway.mint('ada', 'note-taker', 'whatsapp');
     await refusal(gateway.call('startBot', { name: 'other' }));
-    [, otherToken] = await gateway.outputLine(/"Bearer (\w+)"/);
+    [, otherToken] = await gateway.outputLine(/^own:(\w+)/);
   });
   const dial = (headers) =>
     new WebSocket(`${gateway.address.url.replace('http', 'ws')}/whatsapp/ws/chat`, { headers });

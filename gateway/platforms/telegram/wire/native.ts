@@ -1,0 +1,24 @@
+import type { MessageOrigin } from '@grammyjs/types';
+import type { Native } from '../../../core/content.ts';
+import type { Citation } from './reply.ts';
+
+/** What this platform keeps in a message's `native`. */
+export interface MessageNative extends Native {
+  /** Goes into the wire message as it is. */
+  fields?: Native;
+  /** Goes into its file object. */
+  file?: Native;
+  /** For a forward. `date` is simulated time. */
+  origin?: MessageOrigin;
+  /** A message that came with a reply keyboard cannot be edited. */
+  hasKeyboard?: boolean;
+  /** The files that edits have replaced. Their ids still work. */
+  formerFiles?: string[];
+  citation?: Citation;
+  /** The video of a live photo, of which nothing else is kept. */
+  motion?: { digest: string; size?: number };
+  /** Goes into its poll object. */
+  poll?: Native;
+  pollId?: string;
+  liveUntil?: number;
+}
