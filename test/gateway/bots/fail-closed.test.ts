@@ -19,7 +19,11 @@ const PRELUDE = `
 `;
 
 async function evaluate(expression, port, isRedirected = true) {
-  const target = { port, routes: PLATFORMS.telegram.routes('1:simulated') };
+  const monitor = {
+    port: await listening(net.createServer((socket) => socket.on('error', () => {}).resume())),
+    secret: '',
+  };
+  const target = { port, monitor, routes: PLATFORMS.telegram.routes('1:simulated') };
   const redirect = writeRedirectFiles(makeFolder(), 'shop', join(ROOT, 'dist/preload.cjs'), target);
   const env = isRedirected ? withRedirect(TEST_ENV, redirect) : TEST_ENV;
   const code = `${PRELUDE} console.log(await (${expression})); process.exit();`;
