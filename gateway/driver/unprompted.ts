@@ -29,7 +29,7 @@ export function wordingOf(text: string, userName: string): string {
 export class UnpromptedMessages {
   /** How often each wording has come unprompted. */
   private readonly wordings = new Map<string, number>();
-  /** The wordings with which answers have begun. */
+  /** The wordings with which first answers have begun. */
   private readonly answers = new Set<string>();
   /** The bot sends on a schedule, and such messages cannot be known by their wording. */
   private isWordingUseless = false;
@@ -60,7 +60,8 @@ export class UnpromptedMessages {
     const { wording, at } = activity;
     const [isKnown, isAnswer] = [this.wordings.has(wording), this.answers.has(wording)];
     if (isKnown && !isAnswer) return this.mark(activity);
-    if (!exchange.isAnswered) return void (exchange.message && this.answers.add(wording));
+    // Only to a new user is the first message sure to be an answer.
+    if (!exchange.isAnswered) return void (exchange.isReturning || this.answers.add(wording));
     const last = earlier.at(-1);
     if (last && at - last.at > LONG_QUIET_MS) return this.mark(activity);
 

@@ -7,7 +7,6 @@ import { UnpromptedMessages, wordingOf } from '../../../gateway/driver/unprompte
 /** Plays what a bot sends after one message, as [text, milliseconds after it]. Gives the texts of the answer. */
 function answerAmong(unprompted, sent, { hasBacklog = false } = {}) {
   const exchange = Object.assign(new Exchange({ user: 'ada' }, '/start', 1, false), {
-    message: {},
     hasBacklog,
   });
   for (const [text, afterMs] of sent) {
