@@ -33,6 +33,15 @@ describe('the bundles', () => {
     assert.match(notices, /===== fastify .*\s+MIT License\s+Copyright/);
   });
 
+  it('keep the preload free of the registry, and both it and the chat free of schemas', () => {
+    const holding = (file) => bundles().find(({ outputs }) => file in outputs);
+    const preload = holding('dist/preload.cjs');
+    assert.ok(!('gateway/platforms/registry.ts' in preload.inputs));
+    for (const bundle of [preload, holding('dist/webview.js')])
+      assert.ok(!Object.keys(bundle.inputs).some((path) => path.includes('zod/v4/classic')));
+    assert.deepEqual([...packagesIn(preload)], ['node_modules/birpc']);
+  });
+
   it('keep Baileys in the one that is loaded on demand', () => {
     const holders = bundles().filter((bundle) =>
       packagesIn(bundle).has('node_modules/@whiskeysockets/baileys'),
