@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { maskForLog } from '../../../gateway/core/secrets.ts';
 import { ALL_PLATFORMS } from '../../../gateway/platforms/registry.ts';
 import { keepForSuite } from '../../support/cleanup.ts';
