@@ -15,7 +15,8 @@ const npm = (cwd, ...args) =>
 
 async function pack() {
   const folder = makeFolder();
-  await npm(ROOT, 'pack', '--pack-destination', folder);
+  // Its script would rebuild dist/ under other suites. The install from a git URL runs that script.
+  await npm(ROOT, 'pack', '--ignore-scripts', '--pack-destination', folder);
   return join(folder, readdirSync(folder)[0]);
 }
 

@@ -4,6 +4,9 @@ import { join } from 'node:path';
 // Each test's workspace leaves its highest ids in the cache, which is not to be the developer's own.
 process.env.XDG_CACHE_HOME = join(tmpdir(), `threadlab-test-cache-${userInfo().uid}`);
 
+// CI runs the suites with --ignore-scripts, which the npm commands in the tests are not to inherit.
+delete process.env.npm_config_ignore_scripts;
+
 // Mocha loads some test files with `require` and others with `import`. Each way gets its own copy
 // of this module, and only one copy's hook runs, so the copies share their state.
 const shared = (globalThis[Symbol.for('threadlab.test.cleanup')] ??= { tasks: [], keptCount: 0 });
