@@ -82,14 +82,13 @@ function commandsOf(parts: Parts): Record<string, Command> {
       run(project, await chooseUser('Which user?', project.overview.users, outsideGroup(hint))),
     );
   const opening = (how: 'open' | 'openToSide') =>
-    connected(
-      async (project, hint) =>
-        panels[how](project, await chooseTarget(project.overview, hint), {
-          threadId: hint.threadId,
-          messageId: hint.messageId,
-        }),
-      nothing,
-    );
+    inProject(async (project, hint) => {
+      const { threadId, messageId } = hint;
+      await project.link.start();
+      // A thread leaves nothing to choose, so its tab opens at once, even while the gateway does not answer.
+      if (!threadId) await project.overview.refresh();
+      panels[how](project, await chooseTarget(project.overview, hint), { threadId, messageId });
+    }, nothing);
 
   return {
     setUp: () => setUpWorkspace(projects),
