@@ -49,7 +49,8 @@ export function startInEditor(root: HTMLElement, editor: EditorApi): void {
   addEventListener('message', ({ data: message, origin }: MessageEvent<ToPanel>) => {
     if (origin !== location.origin) return;
     if (message.type === 'event') events.emit(message.event);
-    if (message.type === 'focus') focusComposer();
+    // The user may have moved on while the page loaded, and taking the focus would close their palette.
+    if (message.type === 'focus' && document.hasFocus()) focusComposer();
     if (message.type === 'answer') {
       calls.get(message.id)?.(message);
       calls.delete(message.id);
