@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { keepForSuite } from '../support/cleanup.ts';
+import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
 import { gone } from '../support/processes.ts';
 import { BOT_TOKEN, makeProject } from '../support/workspace.ts';
 import { clientOf, makeProfile, openEditor } from './editor.ts';
@@ -33,8 +33,8 @@ const FILES = {
   'hi.chat.yaml': 'bot: desk\nsteps:\n  - say: hi\n  - expect: ran on\n',
 };
 
-describe('stopping at a breakpoint', function () {
-  this.bail(true);
+describe('stopping at a breakpoint', () => {
+  skipAfterFailure();
   let folder, editor, client;
   keepForSuite(async () => {
     folder = makeProject(FILES);

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { keepForSuite } from '../support/cleanup.ts';
+import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
 import { exampleFile, makeFolder, readAll } from '../support/workspace.ts';
 import { clientOf, makeProfile, openEditor } from './editor.ts';
 
-describe('the demo handler bot, in the editor', function () {
-  this.bail(true);
+describe('the demo handler bot, in the editor', () => {
+  skipAfterFailure();
   let folder, editor, chat;
 
   async function openChat(platform) {

@@ -1,13 +1,26 @@
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { createClient } from '../../gateway/api/client.ts';
 import { dataFolderOf, readEndpoint, urlOf } from '../../gateway/store/endpoint.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { chatView } from '../support/chat-view.ts';
-import { onCleanup } from '../support/cleanup.ts';
+import { keepForRun, onCleanup } from '../support/cleanup.ts';
 import { makeFolder, ROOT } from '../support/workspace.ts';
+import { perform } from './gestures.ts';
 import { launcher } from './launchers.ts';
 
 export const VSIX = join(ROOT, `threadlab-${manifest.version}.vsix`);
+
+/** The editor takes seconds to install an extension, so it does that once, and each profile gets a copy. */
+const installOnce = keepForRun(
+  async () => {
+    const profile = mkdtempSync(join(tmpdir(), 'threadlab-profile-'));
+    await launcher.install(profile, VSIX);
+    return profile;
+  },
+  (profile) => rmSync(profile, { recursive: true, force: true }),
+);
 
 /** A clean profile that has the packaged extension and nothing else. */
 export async function makeProfile(settings = {}) {
@@ -24,33 +37,23 @@ export async function makeProfile(settings = {}) {
     'workbench.colorTheme': 'Dark Modern',
     // A tooltip would cover the next row to click.
     'workbench.hover.delay': 3_600_000,
+    // The debugger and a loading tab take the focus when they please, which would close the palette.
+    'workbench.quickOpen.closeOnFocusLost': false,
     'workbench.secondarySideBar.defaultVisibility': 'hidden',
     'workbench.startupEditor': 'none',
     'remote.autoForwardPorts': false,
     ...settings,
   };
+  const installed = await installOnce();
   // code-server reads no settings from a path with a space.
   const profile = makeFolder({ 'data/User/settings.json': all }, 'threadlab-profile-');
-  await launcher.install(profile, VSIX);
+  cpSync(join(installed, 'extensions'), join(profile, 'extensions'), { recursive: true });
   return profile;
 }
 
-const BRIEFLY = { timeout: 8000 };
-const GESTURE_ATTEMPTS = 6;
-
-/**
- * The workbench drops a click on a row that it is redrawing, and closes the palette when a tab takes the focus.
- * So this repeats a gesture, as a person would, until it goes through and its effect, if one is given, shows.
- */
-async function insist(gesture, effect) {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      if (attempt === 1 || !(await effect?.isVisible())) await gesture();
-      return await effect?.waitFor(BRIEFLY);
-    } catch (error) {
-      if (attempt === GESTURE_ATTEMPTS) throw error;
-    }
-  }
+async function onRow(kind, row, effect, gesture) {
+  await row.waitFor();
+  await perform(kind, row, gesture, effect);
 }
 
 /** Opens a folder, a .code-workspace file, or without either an empty window. */
@@ -84,11 +87,11 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
       await page.locator('.activitybar').getByRole('tab', { name: 'Threadlab' }).click();
     },
     run: (command) =>
-      insist(async () => {
+      perform('command', command, async (limit) => {
         await page.locator('.statusbar').focus();
         await page.keyboard.press('F1');
-        await editor.input.fill(`>${command}`, BRIEFLY);
-        await editor.pick(command, BRIEFLY);
+        await editor.input.fill(`>${command}`, limit);
+        await editor.pick(command, limit);
       }),
     pick: (label, options) => editor.choice(label).click(options),
     /** Fills the input box or the quick pick's filter. */
@@ -100,22 +103,22 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
       await editor.pick(basename(path));
       await editor.status(new RegExp(`^Ln ${line},`)).waitFor();
     },
-    click: (row, effect) => insist(() => row.click(BRIEFLY), effect),
+    click: (row, effect) => onRow('click', row, effect, (limit) => row.click(limit)),
     /** Presses a button that shows only under the pointer. */
     press: (row, name, effect) =>
-      insist(async () => {
-        await row.hover(BRIEFLY);
-        await row.getByRole('button', { name }).click(BRIEFLY);
-      }, effect),
+      onRow('press', row, effect, async (limit) => {
+        await row.hover(limit);
+        await row.getByRole('button', { name }).click(limit);
+      }),
     menu: (row, label, effect) =>
-      insist(async () => {
+      onRow('menu', row, effect, async (limit) => {
         await page.keyboard.press('Escape');
-        await row.click({ button: 'right', ...BRIEFLY });
+        await row.click({ button: 'right', ...limit });
         const item = page.getByRole('menuitem', { name: label });
-        await item.hover(BRIEFLY);
-        await item.and(page.locator(':focus')).waitFor(BRIEFLY);
+        await item.hover(limit);
+        await item.and(page.locator(':focus')).waitFor(limit);
         await page.keyboard.press('Enter');
-      }, effect),
+      }),
     async pausedAt(file, line, value) {
       await page
         .locator('.debug-call-stack .stack-frame')

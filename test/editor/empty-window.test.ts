@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { keepForSuite } from '../support/cleanup.ts';
+import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
 import { makeProfile, openEditor } from './editor.ts';
 
-describe('an empty window, with the packaged extension and nothing installed', function () {
-  this.bail(true);
+describe('an empty window, with the packaged extension and nothing installed', () => {
+  skipAfterFailure();
   let editor, page, chat;
 
   keepForSuite(async () => {

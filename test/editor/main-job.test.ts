@@ -2,14 +2,13 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dataFolderOf, readEndpoint } from '../../gateway/store/endpoint.ts';
-import { keepForSuite } from '../support/cleanup.ts';
+import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
 import { gone } from '../support/processes.ts';
 import { exampleFile, makeProject } from '../support/workspace.ts';
 import { clientOf, makeProfile, openEditor } from './editor.ts';
 
-describe('the main job, in the editor, with the packaged extension', function () {
-  // Each step goes on from the one before.
-  this.bail(true);
+describe('the main job, in the editor, with the packaged extension', () => {
+  skipAfterFailure();
   let folder, profile, editor, chat;
   const endpoint = () => readEndpoint(dataFolderOf(folder));
   const bot = async () => (await clientOf(folder)('listBots', {})).bots[0];

@@ -2,15 +2,21 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InlineKeyboard, InputFile } from 'grammy';
+import { keepForSuite, onCleanup, skipAfterFailure } from '../support/cleanup.ts';
 import { serve } from '../support/gateway.ts';
+import { isRunning } from '../support/processes.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import { decodedWidth, makePicture, startBot } from '../webview/scene.ts';
 import { makeProfile, openEditor } from './editor.ts';
 
-describe('the editor, beyond text', () => {
-  it('shows a photo and a button’s toast, saves and sends files, and opens a new group in its own tab', async () => {
-    const gateway = await serve(makeWorkspace());
-    await startBot(gateway, (bot) => {
+describe('the editor, on a gateway that was already serving the folder', () => {
+  skipAfterFailure();
+  const HOSTILE = '$(bug) [x](command:workbench.action.quit)';
+  let gateway, api, editor, page, chat;
+
+  keepForSuite(async () => {
+    gateway = await serve(makeWorkspace());
+    ({ api } = await startBot(gateway, (bot) => {
       bot.command('start', async (ctx) => {
         await ctx.replyWithDocument(new InputFile(Buffer.from('tea,2'), 'prices.csv'));
         await ctx.replyWithPhoto(new InputFile(makePicture()), {
@@ -21,11 +27,56 @@ describe('the editor, beyond text', () => {
         });
       });
       bot.callbackQuery('Buy', (ctx) => ctx.answerCallbackQuery('It is yours'));
-    });
+      bot.chatType('private').on('message:text', (ctx) => ctx.reply(`echo: ${ctx.message.text}`));
+    }));
     await gateway.say(await gateway.mint(), '/start');
-    const editor = await openEditor(await makeProfile(), gateway.folder);
-    const { page, chat } = editor;
+    await gateway.ask(await gateway.mint('lin'), HOSTILE);
+    editor = await openEditor(await makeProfile(), gateway.folder);
+    ({ page, chat } = editor);
     await editor.showView();
+  });
+
+  it('joins it, and chats through it', async () => {
+    await editor.click(editor.row(`echo: ${HOSTILE}`), editor.tab('Lin · shop'));
+    await chat.send('from the editor');
+    await gateway.waitFor(({ message }) => message?.text === 'echo: from the editor');
+  });
+
+  it('shows a timed poll as closed once its time is up', async () => {
+    const { account } = (await gateway.page(await chat.threadId())).thread;
+    await api.sendPoll(account, 'Lunch?', ['Soup', 'Salad'], { open_period: 60 });
+    await chat.button('Soup').click();
+    await chat.sees('Your vote');
+    await gateway.call('advanceClock', { by: '2m' });
+    await chat.sees('1 vote · closed');
+    assert.equal(await chat.root.getByRole('group', { name: 'Lunch?' }).getByRole('button').count(), 0);
+    await editor.screenshot('poll-closed');
+  });
+
+  it('keeps text that waits for a frozen gateway through a switch of user', async () => {
+    const waiting = chat.root.getByRole('status', { name: 'Waiting for the gateway' });
+    await chat.composer.click();
+    gateway.run.child.kill('SIGSTOP');
+    onCleanup(() => gateway.run.child.kill('SIGCONT'));
+    await page.keyboard.type('one\ntwo\n');
+    await waiting.getByText('two').waitFor();
+    await editor.screenshot('waiting');
+    await editor.click(editor.row('[photo] The sky'), editor.tab('Ada · shop'));
+    await waiting.waitFor({ state: 'detached' });
+    await chat.composer.waitFor();
+    await editor.screenshot('waiting-other-user');
+    await editor.tab('Lin · shop').click();
+    await waiting.getByText('two').waitFor();
+    await editor.screenshot('waiting-after-switch');
+    gateway.run.child.kill('SIGCONT');
+    await chat.sees('echo: one');
+    await waiting.waitFor({ state: 'detached' });
+    await editor.screenshot('waiting-over');
+    assert.equal(await chat.composer.inputValue(), 'two');
+    await editor.run('View: Close All Editors');
+  });
+
+  it('shows a photo and a button’s toast, saves and sends files, and opens a new group in its own tab', async () => {
     await editor.click(editor.row('[photo] The sky, 240×140, ▒▒▒▒ Painted today'), editor.tab('Ada · shop'));
     assert.equal(await decodedWidth(chat.bubbles.locator('img')), 240);
     await chat.button('Buy').click();
@@ -57,5 +108,10 @@ describe('the editor, beyond text', () => {
     await editor.row(/^Ada1 thread/).waitFor();
     await editor.screenshot('group');
     assert.equal(readFileSync(join(gateway.folder, 'prices.csv'), 'utf8'), 'tea,2');
+  });
+
+  it('leaves it running when closed', async () => {
+    await editor.close();
+    assert.ok(isRunning(gateway.run.child.pid));
   });
 });

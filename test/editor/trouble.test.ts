@@ -1,25 +1,11 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { serve } from '../support/gateway.ts';
-import { isRunning } from '../support/processes.ts';
-import { fixture, makeProject, makeWorkspace, writeFiles } from '../support/workspace.ts';
+import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
+import { makeProject, makeWorkspace, writeFiles } from '../support/workspace.ts';
 import { clientOf, makeProfile, openEditor } from './editor.ts';
 
 describe('the editor, off the happy path', () => {
-  it('runs nothing until the workspace is trusted', async () => {
-    const folder = makeWorkspace({ command: 'node bot.mjs' });
-    const editor = await openEditor(await makeProfile(), folder, []);
-    await editor.page.getByRole('button', { name: /^No, I don.t trust/ }).click();
-    await editor.showView();
-    await editor.page.getByRole('button', { name: 'Manage Workspace Trust' }).click();
-    const trust = editor.page.getByRole('button', { name: /^Trust\b/ }).first();
-    await trust.waitFor();
-    assert.ok(!existsSync(join(folder, '.threadlab')));
-    await trust.click();
-    await editor.status('Threadlab: 0/1 online').waitFor();
-  });
-
   it('leads from a mistake in the config to a bot that fails, and to its output', async () => {
     const folder = makeProject({
       'threadlab.json':
@@ -45,50 +31,49 @@ describe('the editor, off the happy path', () => {
     await editor.page.locator('.panel').getByText('[Threadlab] shop exited with code 1').waitFor();
   });
 
-  it('says what it could not ask a gateway that is down, and searches once it can start', async () => {
-    const folder = makeWorkspace({ command: 'node bot.mjs' });
-    const editor = await openEditor(await makeProfile(), folder);
-    await editor.status('Threadlab: 0/1 online').waitFor();
-    const client = clientOf(folder);
-    const { threadId: id } = await client('mintThread', { bot: 'shop', platform: 'telegram', user: 'ada' });
-    await client('sendMessage', { id, text: 'a needle' });
-    const { pid } = await client('getGateway', {});
-    const checkpoint = join(folder, '.threadlab', 'db.json');
-    const sound = readFileSync(checkpoint);
-    process.kill(pid, 'SIGKILL');
-    writeFileSync(checkpoint, 'damaged');
-    await editor.notification('gateway stopped').waitFor();
+  describe('in a workspace that is not trusted at first', () => {
+    skipAfterFailure();
+    let folder, editor;
+    keepForSuite(async () => {
+      folder = makeWorkspace({ command: 'node bot.mjs' });
+      editor = await openEditor(await makeProfile(), folder, []);
+    });
 
-    await editor.run('Focus on Traffic View');
-    await editor.page.getByText('Could not read the traffic').waitFor();
-    await editor.run('Threadlab: Search History');
-    await editor.type('needle');
-    await editor.page.getByText('Could not search').waitFor();
-    assert.equal(await editor.page.getByText('no message has that').count(), 0);
-    await editor.screenshot('search-down');
-    await editor.page.keyboard.press('Escape');
+    it('runs nothing until the workspace is trusted', async () => {
+      await editor.page.getByRole('button', { name: /^No, I don.t trust/ }).click();
+      await editor.showView();
+      await editor.page.getByRole('button', { name: 'Manage Workspace Trust' }).click();
+      const trust = editor.page.getByRole('button', { name: /^Trust\b/ }).first();
+      await trust.waitFor();
+      assert.ok(!existsSync(join(folder, '.threadlab')));
+      await trust.click();
+      await editor.status('Threadlab: 0/1 online').waitFor();
+    });
 
-    writeFileSync(checkpoint, sound);
-    await editor.run('Threadlab: Search History');
-    await editor.type('needle');
-    await editor.choice('a needle').waitFor();
-  });
+    it('says what it could not ask a gateway that is down, and searches once it can start', async () => {
+      const client = clientOf(folder);
+      const { threadId: id } = await client('mintThread', { bot: 'shop', platform: 'telegram', user: 'ada' });
+      await client('sendMessage', { id, text: 'a needle' });
+      const { pid } = await client('getGateway', {});
+      const checkpoint = join(folder, '.threadlab', 'db.json');
+      const sound = readFileSync(checkpoint);
+      process.kill(pid, 'SIGKILL');
+      writeFileSync(checkpoint, 'damaged');
+      await editor.notification('gateway stopped').waitFor();
 
-  it('joins a gateway that is already serving the folder, and leaves it running', async () => {
-    const gateway = await serve(
-      makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': fixture('grammy-echo.mjs') }),
-      [],
-    );
-    await gateway.ask(await gateway.mint('lin'), '$(bug) [x](command:workbench.action.quit)');
-    const editor = await openEditor(await makeProfile(), gateway.folder);
-    await editor.showView();
-    await editor.click(
-      editor.row('echo: $(bug) [x](command:workbench.action.quit)'),
-      editor.tab('Lin · shop'),
-    );
-    await editor.chat.send('from the editor');
-    await gateway.waitFor(({ message }) => message?.text === 'echo: from the editor');
-    await editor.close();
-    assert.ok(isRunning(gateway.run.child.pid));
+      await editor.run('Focus on Traffic View');
+      await editor.page.getByText('Could not read the traffic').waitFor();
+      await editor.run('Threadlab: Search History');
+      await editor.type('needle');
+      await editor.page.getByText('Could not search').waitFor();
+      assert.equal(await editor.page.getByText('no message has that').count(), 0);
+      await editor.screenshot('search-down');
+      await editor.page.keyboard.press('Escape');
+
+      writeFileSync(checkpoint, sound);
+      await editor.run('Threadlab: Search History');
+      await editor.type('needle');
+      await editor.choice('a needle').waitFor();
+    });
   });
 });

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { keepForSuite } from '../support/cleanup.ts';
+import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
 import { freePort } from '../support/webhook.ts';
 import { exampleFile, makeProject } from '../support/workspace.ts';
 import { makeProfile, openEditor } from './editor.ts';
 
-describe('unmodified WhatsApp bots, in the editor', function () {
-  this.bail(true);
+describe('unmodified WhatsApp bots, in the editor', () => {
+  skipAfterFailure();
   let editor, chat;
 
   keepForSuite(async () => {

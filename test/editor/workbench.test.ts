@@ -1,4 +1,4 @@
-import { keepForSuite } from '../support/cleanup.ts';
+import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
 import { breakThings } from './workbench/break-things.ts';
 import { browse } from './workbench/browse.ts';
 import { debug } from './workbench/debug.ts';
@@ -9,8 +9,8 @@ import { store } from './workbench/store.ts';
 import { testExplorer } from './workbench/test-explorer.ts';
 
 // A window is slow to open, so these share one, and each part goes on from the one before.
-describe('a multi-root workspace in a remote window', function () {
-  this.bail(true);
+describe('a multi-root workspace in a remote window', () => {
+  skipAfterFailure();
   const scene = {};
   keepForSuite(async () => Object.assign(scene, await openScene()));
 

@@ -9,7 +9,11 @@ delete process.env.npm_config_ignore_scripts;
 
 // Mocha loads some test files with `require` and others with `import`. Each way gets its own copy
 // of this module, and only one copy's hook runs, so the copies share their state.
-const shared = (globalThis[Symbol.for('threadlab.test.cleanup')] ??= { tasks: [], keptCount: 0 });
+const shared = (globalThis[Symbol.for('threadlab.test.cleanup')] ??= {
+  tasks: [],
+  keptCount: 0,
+  lastTasks: [],
+});
 
 /** Runs after the current test; or after the current suite, if that called `keepForSuite`. */
 export const onCleanup = (task) => void shared.tasks.push(task);
@@ -29,7 +33,37 @@ export function keepForSuite(setUp) {
   after(() => runDownTo((shared.keptCount = keptBefore)));
 }
 
-export const mochaHooks = { afterEach: () => runDownTo(shared.keptCount) };
+/** Gives a function that makes something costly when a test first needs it, and keeps it for all later tests. */
+export function keepForRun(make, dispose) {
+  let making;
+  return () =>
+    (making ??= make().then((made) => {
+      shared.lastTasks.push(() => {
+        making = undefined;
+        return dispose(made);
+      });
+      return made;
+    }));
+}
+
+/**
+ * For a suite in which each test goes on from the one before. Mocha's `bail` would also leave out, in silence, every
+ * later suite that has it.
+ */
+export function skipAfterFailure() {
+  let hasFailed = false;
+  beforeEach(function () {
+    if (hasFailed) this.skip();
+  });
+  afterEach(function () {
+    hasFailed ||= this.currentTest.isFailed();
+  });
+}
+
+export const mochaHooks = {
+  afterEach: () => runDownTo(shared.keptCount),
+  afterAll: () => Promise.all(shared.lastTasks.splice(0).map((task) => task())),
+};
 
 /** Cleans up after one part of a test, such as one run of a property. */
 export async function withCleanup(work) {

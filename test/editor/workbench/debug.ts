@@ -10,14 +10,6 @@ export function debug(scene) {
   after(() => scene.configureDesk({}));
   const botOf = async (name) => (await scene.client(name, 'listBots', {})).bots[0];
 
-  async function isRecordedSoon(name, q) {
-    for (const deadline = Date.now() + 10_000; Date.now() < deadline; await delay(50)) {
-      const { hits } = await scene.client(name, 'searchMessages', { q, limit: 1 });
-      if (hits[0]?.message.text === q) return true;
-    }
-    return false;
-  }
-
   /** It polls, because the gateway itself may be gone for a while. */
   async function backOnline(name, oldPid) {
     for (;;) {
@@ -34,13 +26,13 @@ export function debug(scene) {
     async function sendAndResume(text, whilePaused) {
       const { editor } = scene;
       await editor.run('View: Show Run and Debug');
-      // The debugger can take the focus from the composer, and the key is then lost.
-      do {
-        await editor.tab(`Ada · ${name}`).click();
-        // The breakpoint brings the source to the front, perhaps before the message is drawn or the key is up.
-        await editor.chat.composer.fill(text);
-        await editor.page.keyboard.press('Enter');
-      } while (!(await isRecordedSoon(name, text)));
+      await editor.tab(`Ada · ${name}`).click();
+      await editor.chat.root.locator('[data-thread]').waitFor();
+      // A tab passes the focus to its page a moment after the click, and a key that is pressed meanwhile is lost.
+      await editor.chat.composer.and(editor.chat.root.locator(':focus')).waitFor();
+      await editor.chat.composer.fill(text);
+      // The breakpoint brings the source to the front, perhaps before the message is drawn.
+      await editor.chat.button('Send').click({ noWaitAfter: true });
       await editor.pausedAt(`${name}.ts`, REPLY_LINES[name], `'${prefix}: ${text}'`);
       await whilePaused?.();
       await editor.run('Debug: Continue');
