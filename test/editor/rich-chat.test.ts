@@ -62,8 +62,9 @@ describe('the editor, on a gateway that was already serving the folder', () => {
     await waiting.getByText('two').waitFor();
     await editor.screenshot('waiting');
     await editor.click(editor.row('[photo] The sky'), editor.tab('Ada · shop'));
-    await waiting.waitFor({ state: 'detached' });
-    await chat.composer.waitFor();
+    await chat.sees('Telegram, as ada');
+    await waiting.waitFor();
+    assert.equal(await waiting.locator('p').count(), 0);
     await editor.screenshot('waiting-other-user');
     await editor.tab('Lin · shop').click();
     await waiting.getByText('two').waitFor();

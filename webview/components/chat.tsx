@@ -15,7 +15,8 @@ import { Waiting } from './waiting.tsx';
 export function Chat({ chat }: { chat: ChatModel }) {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
-  const { threadId, thread, inspected } = chat.state;
+  const { threadId, thread, inspected, loadProblem, gatewayProblem } = chat.state;
+  const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
     <main class="chat" data-thread={threadId} data-platform={chat.target.platform}>
       <Header chat={chat} />
@@ -23,7 +24,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
       <Toast chat={chat} />
       {inspected && <CallsDialog chat={chat} subject={inspected} />}
       <Timeline chat={chat} />
-      {chat.outbox.entries.length > 0 && <Waiting entries={chat.outbox.entries} />}
+      {(isLoading || chat.outbox.entries.length > 0) && <Waiting entries={chat.outbox.entries} />}
       <Banners chat={chat} />
       {thread?.group && <GroupBar chat={chat} group={thread.group} />}
       {thread?.isBlocked ? (

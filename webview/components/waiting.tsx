@@ -4,7 +4,7 @@ import type { Outgoing } from '../protocol.ts';
 /** A gateway that is well answers sooner, so nothing flickers. */
 const PATIENCE_MS = 1000;
 
-/** What the user has sent, while the gateway is slow to take it. */
+/** Says that the gateway is slow to answer, and shows what the user has sent meanwhile. */
 export function Waiting({ entries }: { entries: Outgoing[] }) {
   const [isLate, setLate] = useState(false);
   useEffect(() => {
