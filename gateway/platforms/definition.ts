@@ -4,6 +4,15 @@ import type { Span } from '../core/content.ts';
 import type { Message } from '../core/message.ts';
 import type { Platform } from '../core/model.ts';
 
+/** The parts of Zod that settings are made with. A declaration file cannot name the type of the whole module. */
+export interface Zod {
+  boolean: typeof z.boolean;
+  int: typeof z.int;
+  strictObject: typeof z.strictObject;
+  string: typeof z.string;
+  union: typeof z.union;
+}
+
 /** What a platform can do. Code outside its folder asks for one of these, and never for its name. */
 export interface Capabilities {
   /** Whether a bot is told that a user has edited a message. */
@@ -81,7 +90,7 @@ export interface PlatformDefinition {
   capabilities: Capabilities;
   accounts: Accounts;
   /** The fields that it adds to a user, a bot and a bot's `webhook` in the config. */
-  settings(zod: typeof z): Record<'user' | 'bot' | 'webhook', z.ZodRawShape>;
+  settings(zod: Zod): Record<'user' | 'bot' | 'webhook', z.ZodRawShape>;
   config: {
     /** What `${id.field}` can name. Without any, a bot can reach it only through the preload. */
     placeholders: (keyof PlatformAccess)[];

@@ -1,5 +1,4 @@
-import type { z as Zod } from 'zod';
-import type { Accounts } from '../definition.ts';
+import type { Accounts, Zod } from '../definition.ts';
 
 export const PHONE_ACCOUNTS: Accounts = {
   setting: 'phone',
@@ -7,7 +6,7 @@ export const PHONE_ACCOUNTS: Accounts = {
   prefix: '+',
 };
 
-export const phoneSetting = (z: typeof Zod) => ({
+export const phoneSetting = (z: Zod) => ({
   phone: z
     .string()
     .regex(
