@@ -4,13 +4,18 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { createBirpc } from 'birpc';
 import pTimeout from 'p-timeout';
 import { Emitter } from '../core/events.ts';
-import { lineChannel, type MonitorCalls, type ProcessCalls, type Task } from './redirect/monitor-protocol.ts';
+import {
+  BLOCKED,
+  lineChannel,
+  type MonitorCalls,
+  type ProcessCalls,
+  type Task,
+} from './redirect/monitor-protocol.ts';
 
 /** A process that takes longer to answer is computing, or stands at a breakpoint. */
 const ANSWER_WITHIN_MS = 200;
 /** Far more than a greeting needs. */
 const MAX_STRANGER_BYTES = 2 ** 16;
-const BLOCKED: Task = { kind: 'wait', name: 'code that blocks its process' };
 
 export interface NodeProcess {
   pid: number;
@@ -71,6 +76,7 @@ export class ProcessMonitor {
   private accept(socket: Socket): void {
     let tree: ProcessTree | undefined;
     let asking: Promise<void> | undefined;
+    let [isOverdue, hasAnswered] = [false, false];
     const emit = (type: ProcessEvent['type']) => tree?.events.emit({ type, process });
     const tasksChanged = (tasks: Task[]) => {
       process.tasks = tasks;
@@ -81,12 +87,16 @@ export class ProcessMonitor {
       isBot: false,
       tasks: [],
       async refresh() {
-        if (asking && process.tasks.includes(BLOCKED)) return;
+        if (asking && isOverdue) return;
         asking ??= remote.listTasks().then((tasks) => {
-          asking = undefined;
+          [asking, isOverdue, hasAnswered] = [undefined, false, true];
           if (JSON.stringify(tasks) !== JSON.stringify(process.tasks)) tasksChanged(tasks);
         });
-        const fallback = () => tasksChanged([BLOCKED]);
+        const fallback = () => {
+          isOverdue = true;
+          // A launcher that runs the bot with execSync never answers.
+          if (process.isBot || hasAnswered) tasksChanged([BLOCKED]);
+        };
         await pTimeout(asking, { milliseconds: ANSWER_WITHIN_MS, fallback });
       },
     };

@@ -1,5 +1,5 @@
 import type { GatewayEvent } from '../api/events.ts';
-import type { Task } from '../bots/redirect/monitor-protocol.ts';
+import { BLOCKED, type Task } from '../bots/redirect/monitor-protocol.ts';
 import type { BotInspector } from '../bots/status.ts';
 import type { BotState } from '../core/bot-status.ts';
 import type { Problem } from '../core/errors.ts';
@@ -108,6 +108,8 @@ export class BotMonitor {
     if (this.chores || this.isDown) return;
     await this.inspector.refreshTasks();
     this.chores = new Set(this.inspector.tasks()?.map(({ name }) => name));
+    // A loaded machine can make any process slow to answer.
+    this.chores.delete(BLOCKED.name);
   }
 
   close(): void {

@@ -15,15 +15,17 @@ export function catchesDefects(kind, cases) {
       assert.ok(drill.timeline.length > 0 && drill.cause && drill.cure);
 
       const found = { 'found.chat.yaml': drill.scenario };
-      const defective = await runCli(folder, 'test', 'found');
-      assert.equal(defective.code, 1, drill.scenario + defective.stdout + defective.stderr);
-      const watched = await runCli(
+      const folders = [
+        folder,
         await makeCheckedBot(kind, { env: { DEFECT: defect }, isWatched: true }, found),
-        'test',
+        await makeCheckedBot(kind, {}, found),
+      ];
+      const runs = await Promise.all(folders.map((each) => runCli(each, 'test')));
+      assert.deepEqual(
+        runs.map(({ code }) => code),
+        [1, 1, 0],
+        drill.scenario + runs.map(({ stdout, stderr }) => stdout + stderr).join(''),
       );
-      assert.equal(watched.code, 1, drill.scenario + watched.stdout + watched.stderr);
-      const sound = await runCli(await makeCheckedBot(kind, {}, found), 'test');
-      assert.equal(sound.code, 0, drill.scenario + sound.stdout + sound.stderr);
     }).timeout(CHECK_TIMEOUT_MS);
   }
 }

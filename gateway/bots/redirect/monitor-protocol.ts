@@ -12,6 +12,8 @@ export interface Task {
   name: string;
 }
 
+export const BLOCKED: Task = { kind: 'wait', name: 'code that blocks its process' };
+
 /** What a bot's process tells the gateway. */
 export interface MonitorCalls {
   hello(secret: string, pid: number): void;
