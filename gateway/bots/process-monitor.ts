@@ -23,17 +23,28 @@ export interface NodeProcess {
   tasks: Task[];
   /** Absent while it lives, and if a signal ended it. */
   exitCode?: number;
+  /** The TCP ports that it has listened on, oldest first. */
+  ports: number[];
+  /** The question at which it waits. It is empty if only the output has its text. */
+  prompt?: string;
+  /** Present once it follows its standard input. */
+  typeLine?(line: string): void;
   /** Brings `tasks` up to date. From then on they stay so. */
   refresh(): Promise<void>;
 }
 
-export type ProcessEvent = { type: 'joined' | 'announced' | 'changed' | 'left'; process: NodeProcess };
+export type ProcessEvent = {
+  type: 'joined' | 'announced' | 'changed' | 'listening' | 'prompting' | 'left';
+  process: NodeProcess;
+};
 
 /** The Node processes of one run of a bot, as their preloads report them. */
 export class ProcessTree {
   readonly secret = randomBytes(16).toString('hex');
   readonly processes = new Set<NodeProcess>();
   readonly events = new Emitter<ProcessEvent>();
+  /** The variables that were read, and were not set. */
+  readonly missedVariables = new Set<string>();
 
   get hasBot(): boolean {
     return [...this.processes].some(({ isBot }) => isBot);
@@ -86,6 +97,7 @@ export class ProcessMonitor {
       pid: 0,
       isBot: false,
       tasks: [],
+      ports: [],
       async refresh() {
         if (asking && isOverdue) return;
         asking ??= remote.listTasks().then((tasks) => {
@@ -114,6 +126,16 @@ export class ProcessMonitor {
         },
         tasksChanged,
         exiting: (code) => void (process.exitCode = code),
+        listening(port) {
+          if (!process.ports.includes(port)) process.ports.push(port);
+          emit('listening');
+        },
+        missedVariable: (name) => void tree?.missedVariables.add(name),
+        prompting(text) {
+          process.prompt = text ?? undefined;
+          emit('prompting');
+        },
+        readsInput: () => void (process.typeLine = (line) => void remote.typeLine(line)),
       },
       lineChannel(socket.unref()),
     );

@@ -21,12 +21,25 @@ export interface MonitorCalls {
   isBot(): void;
   tasksChanged(tasks: Task[]): void;
   exiting(code: number): void;
+  /** It has begun to listen on a TCP port, where its webhook may be. */
+  listening(port: number): void;
+  /** It has read a variable that is not set. Each name is told once. */
+  missedVariable(name: string): void;
+  /**
+   * It has asked a question, and waits for a line on its standard input. Empty text stands for what it last printed,
+   * and null says that it no longer waits. The gateway writes the answer to the command's standard input.
+   */
+  prompting(text: string | null): void;
+  /** It follows its standard input, perhaps with no question. From here on, its answers come through `typeLine`. */
+  readsInput(): void;
 }
 
 /** What the gateway asks of it. */
 export interface ProcessCalls {
   /** From the first call on, the process also tells of each change. */
   listTasks(): Task[];
+  /** A launcher such as `tsx watch` reads the same standard input, and would take a line that was written there. */
+  typeLine(line: string): void;
 }
 
 /** The options for birpc, with a line of JSON for each message. */

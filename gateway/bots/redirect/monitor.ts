@@ -32,6 +32,7 @@ export function connectToMonitor({ port, monitor }: Redirect): void {
         told = JSON.stringify(tasks);
         return tasks;
       },
+      typeLine: (line) => void process.stdin.push(`${line}\n`),
     },
     {
       ...lineChannel(net.connect(monitor.port, '127.0.0.1').unref()),
