@@ -27,7 +27,9 @@ import { claimDataFolder } from './store/data-folder.ts';
 import { dataFolderOf, urlOf, type Endpoint } from './store/endpoint.ts';
 import { FileStore } from './store/file-store.ts';
 import type { MediaLimit } from './store/media-files.ts';
+import type { ServiceHost } from './network/http.ts';
 import { Network } from './network/network.ts';
+import type { Service } from './network/service.ts';
 
 export interface GatewayOptions {
   workspaceFolder: string;
@@ -39,6 +41,8 @@ export interface GatewayOptions {
   config?: Config;
   port?: number;
   mediaLimit?: MediaLimit;
+  /** The services that it answers besides the platforms. */
+  services?(host: ServiceHost): Service[];
   log(text: string): void;
 }
 
@@ -155,19 +159,19 @@ async function assemble(
     prepare: (bot) => Promise.all(allWires.map((wire) => wire.beforeStart?.(bot))),
     onActivity: () => activity.emit(),
     openTree: (bot) => monitor.open(bot),
-    spawn(bot, { secret }, onLine) {
+    spawn(bot, tree, onLine) {
       const launch = planLaunch(bot, {
         workspaceFolder: workspace.folder,
         assetFolder,
         dataFolder,
         isThrowaway: dataFolder !== dataFolderOf(workspace.folder),
         port: endpoint.port,
-        monitor: { port: monitor.port, secret },
+        monitor: { port: monitor.port, secret: tree.secret },
         access: accessOf(bot),
         debug: supervisor.bot(bot.name).debug,
       });
       const catchUpOnSecrets = learnSecretsOf(bot, workspace.folder);
-      const process = new BotProcess(join(assetFolder, 'watchdog.cjs'), launch, (line) => {
+      const process = new BotProcess(join(assetFolder, 'watchdog.cjs'), launch, tree, (line) => {
         // A file watcher starts the bot again with an edited .env, and nothing tells of that.
         catchUpOnSecrets();
         onLine(line);
@@ -196,7 +200,10 @@ async function assemble(
   };
   await app.register(apiPlugin, { prefix: '/api', token: endpoint.token, services, events: stream });
   await app.register(pagePlugin, { assetFolder });
-  for (const { routes } of allWires) await app.register(routes);
+  for (const service of [...allWires, ...(options.services?.(host) ?? [])]) {
+    network.register(service);
+    await app.register(service.routes);
+  }
   endpoint.port = await listen(app, options.port, previous?.port);
   await monitor.listen();
   mark({ kind: 'gateway-restarted' });

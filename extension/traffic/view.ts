@@ -70,14 +70,27 @@ export class TrafficView implements vscode.TreeDataProvider<CallRow> {
   }
 
   getTreeItem(row: CallRow): vscode.TreeItem {
-    const { id, bot, platform, direction, method, state, status, reason, startedAt, durationMs, faultId } =
-      row.call;
+    const {
+      id,
+      bot,
+      service,
+      platform,
+      direction,
+      method,
+      state,
+      status,
+      reason,
+      startedAt,
+      durationMs,
+      faultId,
+    } = row.call;
     const outcome = dotted(
       status?.toString(),
       state !== 'done' && state,
       durationMs !== undefined && prettyMs(Math.round(durationMs)),
     );
-    const way = direction === 'to-bot' ? [PLATFORM_NAMES[platform], bot] : [bot, PLATFORM_NAMES[platform]];
+    const peer = platform ? PLATFORM_NAMES[platform] : service;
+    const way = direction === 'to-bot' ? [peer, bot] : [bot, peer];
     return {
       id: `${row.project.folder} ${id}`,
       label: method,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { HANDLER_METHODS } from '../bots/handlers/outlet.ts';
+import { handlerRules } from '../bots/handlers/outlet.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
 import { Unmet } from '../driver/waiter.ts';
@@ -13,24 +13,33 @@ import { defineRoute, NumericId, type Services } from './route.ts';
 const Kind = z.enum(FaultInput.options.map(({ shape }) => shape.kind.value));
 const Clearing = z.strictObject({ held: HeldCalls.default('release') });
 
-function targetsOf({ bot, platform, threadId }: FaultInput, services: Services): Target[] {
-  const { core, workspace, wires, transportOf } = services;
+function targetsOf(
+  { bot, platform, service, threadId }: FaultInput,
+  { core, workspace, network }: Services,
+): Target[] {
+  if (service !== undefined && platform)
+    refuse('A platform is a service, so a fault names one or the other.', 'Leave out "platform".');
   const thread = threadId === undefined ? undefined : core.threads.get(threadId);
   if (thread && ((bot ?? thread.bot) !== thread.bot || (platform ?? thread.platform) !== thread.platform))
     refuse(`That thread is with ${thread.bot}, on ${thread.platform}.`, 'Leave out "bot" and "platform".');
-  const [name, only] = [bot ?? thread?.bot, platform ?? thread?.platform];
-  if (name !== undefined && only) workspace.inbox(name, only);
-  return (name === undefined ? workspace.config.bots : [workspace.bot(name)]).flatMap((config) =>
-    config.platforms
-      .filter((each) => each === (only ?? each))
-      .map((each) => ({
-        bot: config.name,
-        platform: each,
-        transport: transportOf(config, each),
-        isManaged: Boolean(config.command ?? config.handler),
-        methods: config.handler ? HANDLER_METHODS : wires[each].methods,
-      })),
-  );
+  const [name, only] = [bot ?? thread?.bot, service ?? platform ?? thread?.platform];
+  const serviceOf = (id: string) =>
+    network.services.get(id) ??
+    refuse(`There is no service "${id}".`, `Use one of ${[...network.services.keys()].join(', ')}.`);
+  const onPlatform = Platform.safeParse(only).data;
+  if (name !== undefined && onPlatform) workspace.inbox(name, onPlatform);
+  return (name === undefined ? workspace.config.bots : [workspace.bot(name)]).flatMap((config): Target[] => {
+    const target = { bot: config.name, isManaged: Boolean(config.command ?? config.handler) };
+    // Any bot may call a service that is no platform.
+    if (only !== undefined && !onPlatform) return [{ ...target, service: only, rules: serviceOf(only) }];
+    return config.platforms
+      .filter((id) => id === (only ?? id))
+      .map((id) => ({
+        ...target,
+        service: id,
+        rules: config.handler ? handlerRules(serviceOf(id)) : serviceOf(id),
+      }));
+  });
 }
 
 const addFault = defineRoute({
@@ -83,6 +92,7 @@ const FaultFields = fields('Injects a fault. With "as" or "in", it hits only tha
   by: DurationText.optional().describe('For delay.'),
   when: z.enum(['before', 'after']).optional().describe('For kill: before or after the call is applied.'),
   platform: Platform.optional().describe('By default, the one that the scenario is running on.'),
+  service: FaultInput.options[0].shape.service,
   optional: z.boolean().optional().describe('The scenario passes even if the fault hits no call.'),
   ...where,
 });
@@ -105,8 +115,9 @@ const inject = botStep({
   timing: 'aside',
   describe: (step) => `fault: ${describeFault(inputOf(step) as FaultInput)}`,
   async perform(step, { call, participants, faults, bot, platform }) {
+    const whole = step.service === undefined ? { platform } : {};
     const scope =
-      (step.as ?? step.in) === undefined ? { platform } : { threadId: (await participants.chatOf(step)).id };
+      (step.as ?? step.in) === undefined ? whole : { threadId: (await participants.chatOf(step)).id };
     faults.forgetHits();
     const { id } = await call(addFault, FaultInput.parse({ bot, ...scope, ...inputOf(step) }));
     faults.add(id, step);

@@ -11,25 +11,19 @@ export class EventStream {
   isClosed = false;
   private readonly readers = new Set<ServerResponse>();
   private readonly holders = new Set<Promise<unknown>>();
-  /** A ring: each event is at its id modulo the length. */
-  private readonly recent = Array<GatewayEvent | undefined>(REPLAYABLE_EVENTS).fill(undefined);
+  /** The latest frames, by id. */
+  private readonly recent = new Map<number, string>();
   // Starting from the time puts every id above those of earlier gateways, which this one cannot replay.
   private lastId = Date.now() * 1000;
-  /** Nothing up to this id is replayed. */
-  private forgottenId = this.lastId;
-
   private readonly heartbeat = setInterval(() => this.broadcast(': ping\n\n'), HEARTBEAT_MS).unref();
 
   publish(event: GatewayEvent): void {
-    const isFollowed = this.readers.size > 0;
-    if (isFleeting(event.type)) return isFollowed ? this.broadcast(frame(event)) : undefined;
+    if (isFleeting(event.type)) return this.broadcast(frame(event));
     // What was erased must not be replayed.
-    if (event.type === 'erased') {
-      this.recent.fill(undefined);
-      this.forgottenId = this.lastId;
-    }
-    this.recent[++this.lastId % REPLAYABLE_EVENTS] = asItIsNow(event);
-    if (isFollowed) this.broadcast(frame(event, this.lastId));
+    if (event.type === 'erased') this.recent.clear();
+    const text = frame(event, ++this.lastId);
+    this.recent.set(this.lastId, text).delete(this.lastId - REPLAYABLE_EVENTS);
+    this.broadcast(text);
   }
 
   attach(response: ServerResponse, lastEventId: string | undefined, isHolder = false): void {
@@ -57,11 +51,9 @@ export class EventStream {
   }
 
   private since(id: number): string {
-    const oldestId = Math.max(this.forgottenId, this.lastId - REPLAYABLE_EVENTS);
-    if (!Number.isInteger(id) || id < oldestId || id > this.lastId)
-      return frame({ type: 'resync' }, this.lastId);
+    if (id !== this.lastId && !this.recent.has(id + 1)) return frame({ type: 'resync' }, this.lastId);
     let missed = ': resumed\n\n';
-    while (id < this.lastId) missed += frame(this.recent[++id % REPLAYABLE_EVENTS]!, id);
+    while (id < this.lastId) missed += this.recent.get(++id);
     return missed;
   }
 
@@ -72,12 +64,6 @@ export class EventStream {
       else reader.write(text);
     }
   }
-}
-
-/** An amendment replaces whole fields of a message, so a shallow copy of one will do. */
-function asItIsNow(event: GatewayEvent): GatewayEvent {
-  if ('message' in event) return { type: event.type, message: { ...event.message } };
-  return event.type === 'transcript' ? event : structuredClone(event);
 }
 
 function frame(event: GatewayEvent, id?: number): string {

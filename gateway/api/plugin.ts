@@ -31,12 +31,10 @@ export async function apiPlugin(
       security: [{ token: [] }],
     },
   });
-  const tokenBytes = Buffer.from(token);
-  app.addHook('onRequest', ({ headers }, _reply, done) => {
+  app.addHook('onRequest', async ({ headers }) => {
     requireLocal(headers);
-    requireToken(headers, tokenBytes);
+    requireToken(headers, Buffer.from(token));
     if (events.isClosed) failShuttingDown();
-    done();
   });
   acceptEmptyBodies(app);
 
@@ -54,8 +52,11 @@ export async function apiPlugin(
         ...(input && { [source === 'body' ? 'body' : 'querystring']: input }),
         response: { 200: output, default: ErrorBody },
       },
-      handler: (request) =>
-        route.apply(Object.assign(input ? (request[source] as object) : {}, request.params), services) ?? {},
+      handler: async (request) =>
+        (await route.apply(
+          { ...(input && (request[source] as object)), ...(request.params as object) },
+          services,
+        )) ?? {},
     });
   }
 

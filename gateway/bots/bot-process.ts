@@ -1,15 +1,13 @@
-import type { ChildProcess } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { createBirpc, type BirpcReturn } from 'birpc';
 import split2 from 'split2';
 import { Emitter } from '../core/events.ts';
 import type { Launch } from './launch.ts';
-import { prepareWatchdog, takeWatchdog } from './spare-warden.ts';
-import type { Exit, StopOrder, WatchdogOrder, WatchdogReport } from './watchdog-protocol.ts';
+import type { ProcessTree } from './process-monitor.ts';
+import type { Exit, StopOrder, WatchdogCalls, WatchdogReports } from './watchdog-protocol.ts';
 
 /** Output that never ends its line must not fill the gateway's memory. */
 const LINE_LIMIT = { maxLength: 2 ** 20, skipOverflow: true };
-
-/** Time for the watchdog at hand to spawn its bot first. */
-const SPARE_AFTER_MS = 100;
 
 /** One run of a bot's command, under its watchdog. */
 export class BotProcess {
@@ -22,52 +20,60 @@ export class BotProcess {
   isStopping = false;
   /** Runs before a stop is passed on. */
   windDown?: (order: StopOrder) => Promise<void>;
-  private readonly watchdog: ChildProcess;
+  private readonly watchdog: BirpcReturn<WatchdogCalls, WatchdogReports>;
 
-  constructor(watchdogPath: string, launch: Launch, onLine: (line: string) => void) {
-    this.watchdog = takeWatchdog(watchdogPath);
-    for (const stream of [this.watchdog.stdout, this.watchdog.stderr]) {
-      stream?.pipe(split2(LINE_LIMIT)).on('data', onLine);
-    }
+  constructor(watchdogPath: string, launch: Launch, tree: ProcessTree, onLine: (line: string) => void) {
+    const child = spawn(process.execPath, [watchdogPath], {
+      // In a group of its own, the watchdog survives whatever kills the gateway's group.
+      detached: true,
+      // Reading extra certificates, which it never uses, would more than double its start-up time.
+      env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
+      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+      serialization: 'advanced',
+      windowsHide: true,
+    });
+    for (const stream of [child.stdout, child.stderr]) stream?.pipe(split2(LINE_LIMIT)).on('data', onLine);
+    child.on('error', (error) => onLine(error.message));
 
     let exit: Exit | undefined;
-    this.watchdog.on('error', (error) => onLine(error.message));
-    this.watchdog.on('message', (report: WatchdogReport) => {
-      if (report.type === 'spawned') this.pid = report.pid;
-      else if (report.type === 'relay') this.relayed.emit(report.message);
-      else exit = report;
-    });
+    this.watchdog = createBirpc<WatchdogCalls, WatchdogReports>(
+      {
+        spawned: (pid) => void (this.pid = pid),
+        exited: (reported) => void (exit = reported),
+        relay: (message) => this.relayed.emit(message),
+        waitForEnd: (pid) => tree.waitForEnd(pid),
+      },
+      {
+        eventNames: ['launch', 'stop', 'relay'],
+        // A watchdog that cannot be reached has exited, which `gone` reports.
+        post: (frame) => child.send(frame, () => {}),
+        on: (listener) => child.on('message', listener),
+      },
+    );
     this.gone = new Promise((resolve) => {
-      this.watchdog.on('close', (code, signal) => {
+      child.on('close', (code, signal) => {
         if (!exit) this.killOrphans();
         resolve(exit ?? { code, signal });
       });
     });
-    this.order({ type: 'launch', launch });
-    // Restarts come often, and need not wait for a watchdog.
-    setTimeout(prepareWatchdog, SPARE_AFTER_MS, watchdogPath).unref();
+    void this.watchdog.launch(launch);
   }
 
   stop(order: StopOrder): void {
     this.isStopping = true;
-    void Promise.resolve(this.windDown?.(order)).then(() => this.order({ type: 'stop', ...order }));
+    void Promise.resolve(this.windDown?.(order)).then(() => this.watchdog.stop(order));
   }
 
-  relay(message: unknown): void {
-    this.order({ type: 'relay', message });
+  relay(message: unknown): Promise<void> {
+    return this.watchdog.relay(message);
   }
 
-  private order(order: WatchdogOrder): void {
-    // A watchdog that cannot be reached has exited, which `gone` reports.
-    this.watchdog.send(order, () => {});
-  }
-
-  /** For when the watchdog itself was killed. */
+  /** A watchdog that was itself killed leaves the bot's group behind. */
   private killOrphans(): void {
     try {
       if (this.pid) process.kill(-this.pid, 'SIGKILL');
     } catch {
-      // Already gone.
+      // The group is gone already.
     }
   }
 }

@@ -44,6 +44,11 @@ export class ProcessTree {
     return this.hasBot ? [...this.processes].flatMap(({ tasks }) => tasks) : undefined;
   }
 
+  /** Settles once no process of the tree has that id. */
+  async waitForEnd(pid: number): Promise<void> {
+    while ([...this.processes].some((process) => process.pid === pid)) await this.events.next();
+  }
+
   async refresh(): Promise<void> {
     await Promise.all(Array.from(this.processes, (process) => process.refresh()));
   }

@@ -13,8 +13,18 @@ export interface Exit {
   signal: NodeJS.Signals | null;
 }
 
-/** Passes between the gateway and a handler's host. */
-type Relay = { type: 'relay'; message: unknown };
+/** What the gateway tells a watchdog. `relay` passes a message between the gateway and a handler's host. */
+export interface WatchdogCalls {
+  launch(launch: Launch): void;
+  stop(order: StopOrder): void;
+  relay(message: unknown): void;
+}
 
-export type WatchdogOrder = Relay | { type: 'launch'; launch: Launch } | ({ type: 'stop' } & StopOrder);
-export type WatchdogReport = Relay | { type: 'spawned'; pid: number } | ({ type: 'exited' } & Exit);
+/** What a watchdog tells or asks the gateway. */
+export interface WatchdogReports {
+  spawned(pid: number): void;
+  exited(exit: Exit): void;
+  relay(message: unknown): void;
+  /** Settles once that process has ended. It is no child of the watchdog, so only its preload's line tells. */
+  waitForEnd(pid: number): Promise<void>;
+}

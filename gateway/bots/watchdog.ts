@@ -3,16 +3,43 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
+import { createBirpc } from 'birpc';
 import { pidtree } from 'pidtree';
 import type { Launch } from './launch.ts';
-import type { StopOrder, WatchdogOrder, WatchdogReport } from './watchdog-protocol.ts';
+import type { StopOrder, WatchdogCalls, WatchdogReports } from './watchdog-protocol.ts';
 
 const OUTPUT_DRAIN_MS = 500;
 
-const report = (message: WatchdogReport) => new Promise((resolve) => process.send?.(message, resolve));
+// Once the gateway is gone its pipes fail, and the bot must still be ended.
+for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
+
+let watched: Omit<WatchdogCalls, 'launch'> | undefined;
+const gateway = createBirpc<WatchdogReports, WatchdogCalls>(
+  {
+    launch(launch) {
+      try {
+        watched = watch(launch);
+      } catch (error) {
+        failToSpawn(error as Error);
+      }
+    },
+    stop: (order) => void watched?.stop(order),
+    relay: (message) => watched?.relay(message),
+  },
+  {
+    timeout: -1,
+    eventNames: ['spawned', 'exited', 'relay'],
+    post: (frame) => new Promise((resolve) => process.send?.(frame, resolve)),
+    on: (listener) => process.on('message', listener),
+  },
+);
+
+function failToSpawn({ message }: Error): void {
+  process.stderr.write(`${message}\n`, () => process.exit(1));
+}
 
 /** Says whether anything received the signal. A negative pid is a process group. */
-function signal(pid: number, name: NodeJS.Signals | 0): boolean {
+function signal(pid: number, name: NodeJS.Signals): boolean {
   try {
     return process.kill(pid, name);
   } catch {
@@ -20,7 +47,7 @@ function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   }
 }
 
-function guard({ command, nodeArgs, cwd, env }: Launch): void {
+function watch({ command, nodeArgs, cwd, env }: Launch): typeof watched {
   const options = { cwd, env, detached: process.platform !== 'win32', windowsHide: true };
   const bot = nodeArgs
     ? spawn(command, nodeArgs, {
@@ -29,19 +56,17 @@ function guard({ command, nodeArgs, cwd, env }: Launch): void {
         serialization: 'advanced',
       })
     : spawn(command, { ...options, stdio: ['ignore', 'pipe', 'pipe'], shell: true });
-  bot.on('message', (message) => void report({ type: 'relay', message }));
-  bot.on('error', (error) => {
-    process.stderr.write(`${error.message}\n`, () => process.exit(1));
-  });
-  if (bot.pid === undefined) return;
+  bot.on('message', (message) => void gateway.relay(message));
+  bot.on('error', failToSpawn);
+  if (bot.pid === undefined) return undefined;
   const pid = bot.pid;
-  void report({ type: 'spawned', pid });
+  void gateway.spawned(pid);
   bot.stdout?.pipe(process.stdout);
   bot.stderr?.pipe(process.stderr);
 
   const outputEnded = once(bot, 'close');
   const exited = once(bot, 'exit');
-  // Listed while their parents live, to catch those that left the process group.
+  // Descendants are listed while their parents live, to catch those that left the process group.
   const descendants = new Set<number>();
   const listDescendants = async () => {
     try {
@@ -57,14 +82,14 @@ function guard({ command, nodeArgs, cwd, env }: Launch): void {
 
   async function killAll(): Promise<void> {
     isStopping = true;
-    // Frozen first, so that a crash is instant and nothing forks between the listing and the kill.
+    // The group is frozen first, so that a crash is instant and nothing forks between the listing and the kill.
     signal(-pid, 'SIGSTOP');
     if (bot.exitCode === null && bot.signalCode === null) await listDescendants();
     for (const target of [-pid, ...descendants]) signal(target, 'SIGKILL');
     bot.kill('SIGKILL');
     const [code, signalName] = await exited;
     await Promise.race([outputEnded, delay(OUTPUT_DRAIN_MS)]);
-    await report({ type: 'exited', code, signal: signalName });
+    await gateway.exited({ code, signal: signalName });
     await Promise.all(
       [process.stdout, process.stderr].map((out) => new Promise((done) => out.write('', done))),
     );
@@ -74,25 +99,16 @@ function guard({ command, nodeArgs, cwd, env }: Launch): void {
   async function stop({ signal: name, graceMs, botPid }: StopOrder): Promise<void> {
     if (name === 'SIGKILL') return killAll();
     isStopping = true;
-    const deadline = Date.now() + graceMs;
+    const graceOver = delay(graceMs);
     await listDescendants();
     // npm and tsx pass signals on. Told along with them, the bot would get two, and die of the second.
-    if (botPid && signal(botPid, name)) {
-      while (signal(botPid, 0) && Date.now() < deadline) await delay(5);
-    }
-    if (signal(-pid, name)) await Promise.race([outputEnded, delay(Math.max(0, deadline - Date.now()))]);
+    if (botPid && signal(botPid, name)) await Promise.race([gateway.waitForEnd(botPid), graceOver]);
+    if (signal(-pid, name)) await Promise.race([outputEnded, graceOver]);
     return killAll();
   }
 
   void exited.then(() => (isStopping ? undefined : killAll()));
-  process.on('message', (order: WatchdogOrder) => {
-    if (order.type === 'stop') void stop(order);
-    if (order.type === 'relay') bot.send(order.message as object, () => {});
-  });
   for (const event of ['disconnect', 'SIGTERM', 'SIGINT', 'SIGHUP']) process.on(event, () => void killAll());
   if (!process.connected) void killAll();
+  return { stop, relay: (message) => bot.send(message as object, () => {}) };
 }
-
-// Once the gateway is gone its pipes fail, and the bot must still be ended.
-for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
-process.once('message', (order: WatchdogOrder) => order.type === 'launch' && guard(order.launch));

@@ -6,7 +6,6 @@ import { describeProblem } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
 import { urlOf } from '../store/endpoint.ts';
 import { STOP_SIGNALS, stopSignal } from './exit.ts';
-import { optimiseEarly } from './optimise-early.ts';
 import { tellParent } from './parent.ts';
 
 const MAX_UNREAD_LOG_BYTES = 4 * 2 ** 20;
@@ -40,7 +39,6 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
   const askedToStop = once(stopSignal(STOP_SIGNALS), 'abort');
   const orphaned = once(process, 'disconnect');
   const gateway = await starting;
-  optimiseEarly();
 
   const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };
   if (process.send) {

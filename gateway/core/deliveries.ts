@@ -59,17 +59,13 @@ export class Deliveries {
     return this.ledger.state.queue(inbox)?.pending.values() ?? [];
   }
 
-  /**
-   * Gives the oldest events to the bot. They stay queued, apart from those that turn out to have expired.
-   * Those before `fromSeq` are confirmed, in the same commit.
-   */
-  handOut(inbox: Inbox, limit: number, fromSeq = 0): Delivery[] {
+  /** Gives the oldest events to the bot. They stay queued, apart from those that turn out to have expired. */
+  handOut(inbox: Inbox, limit: number): Delivery[] {
     const batch: Delivery[] = [];
     const changes: Change[] = [];
     for (const delivery of this.pending(inbox)) {
-      if (delivery.seq < fromSeq) changes.push(...this.removal(inbox, delivery, 'dropped'));
-      else if (batch.length === limit) break;
-      else if (this.isExpired(inbox, delivery)) changes.push(...this.removal(inbox, delivery, 'expired'));
+      if (batch.length === limit) break;
+      if (this.isExpired(inbox, delivery)) changes.push(...this.removal(inbox, delivery, 'expired'));
       else {
         batch.push(delivery);
         changes.push(...this.settle(delivery, 'delivered'));

@@ -33,6 +33,12 @@ export class Emitter<Event> {
     return () => void this.listeners.delete(listener);
   }
 
+  next(): Promise<Event> {
+    return new Promise((resolve) => {
+      const unsubscribe = this.subscribe((event) => (unsubscribe(), resolve(event)));
+    });
+  }
+
   emit(event: Event): void {
     for (const listener of this.listeners) listener(event);
   }

@@ -22,7 +22,5 @@ export function putFields<Target extends Fields>(target: Target, fields: Fields)
 
 function copy(value: unknown, mask: (text: string) => string): unknown {
   if (typeof value === 'string') return mask(value);
-  if (typeof value !== 'object') return value;
-  // Most messages have no spans, and nothing else that is nested.
-  return Array.isArray(value) && value.length === 0 ? [] : JSON.parse(mask(JSON.stringify(value)));
+  return typeof value === 'object' ? JSON.parse(mask(JSON.stringify(value))) : value;
 }

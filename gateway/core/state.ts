@@ -1,4 +1,3 @@
-import { ByInbox } from './by-inbox.ts';
 import type { Change, Snapshot } from './changes.ts';
 import { platformIdOf } from './message-text.ts';
 import { Message } from './message.ts';
@@ -14,6 +13,8 @@ interface Queue extends Inbox {
   pending: Map<number, Delivery>;
 }
 
+const keyOf = ({ bot, platform }: Inbox, account = '') => JSON.stringify([bot, platform, account]);
+
 /** The whole record, indexed in memory. It changes only through `apply`, so a journal can replay it. */
 export class State {
   clockOffsetMs = 0;
@@ -26,9 +27,9 @@ export class State {
   readonly settings = new Map<string, unknown>();
   private readonly messages = new Map<number, Message>();
   private readonly histories = new Map<string, Message[]>();
-  private readonly queues = new ByInbox<Queue>();
-  /** By account. */
-  private readonly currentThreads = new ByInbox<Map<string, Thread>>();
+  private readonly queues = new Map<string, Queue>();
+  /** By inbox and account. */
+  private readonly currentThreads = new Map<string, Thread>();
 
   static restore(snapshot: Snapshot): State {
     const state = new State();
@@ -39,7 +40,7 @@ export class State {
     for (const id of snapshot.currentThreadIds) state.makeCurrent(state.thread(id));
     state.markers = snapshot.markers;
     for (const { pending, ...queue } of snapshot.queues) {
-      state.queues.set(queue, { ...queue, pending: new Map() });
+      state.queues.set(keyOf(queue), { ...queue, pending: new Map() });
       for (const delivery of pending) state.apply({ type: 'enqueue', inbox: queue, delivery });
     }
     for (const transcript of snapshot.transcripts) state.transcripts.set(transcript.userKey, transcript);
@@ -53,20 +54,16 @@ export class State {
   }
 
   snapshot(): Snapshot {
-    const current = this.currentThreads.values().flatMap((threads) => [...threads.values()]);
     return {
       clockOffsetMs: this.clockOffsetMs,
       lastMessageId: this.lastMessageId,
       lastMarkerId: this.lastMarkerId,
       threads: [...this.threads.values()].map((thread) => ({ ...thread, messages: this.history(thread.id) })),
-      currentThreadIds: [...new Set(current.map(({ id }) => id))],
+      currentThreadIds: [...new Set(Array.from(this.currentThreads.values(), ({ id }) => id))],
       markers: this.markers,
-      // A spread would give these the shape of a live queue, and V8 would drop the code optimised for that.
-      queues: this.queues.values().map(({ bot, platform, lastSeq, pending }) => ({
-        bot,
-        platform,
-        lastSeq,
-        pending: [...pending.values()],
+      queues: Array.from(this.queues.values(), (queue) => ({
+        ...queue,
+        pending: [...queue.pending.values()],
       })),
       transcripts: [...this.transcripts.values()],
       settings: [...this.settings].map(([key, value]) => ({ key, value })),
@@ -113,8 +110,8 @@ export class State {
         const { inbox, delivery } = change;
         this.thread(delivery.threadId);
         if ('messageId' in delivery.event) this.message(delivery.event.messageId);
-        const queue =
-          this.queue(inbox) ?? this.queues.set(inbox, { ...inbox, lastSeq: 0, pending: new Map() });
+        const queue = this.queue(inbox) ?? { ...inbox, lastSeq: 0, pending: new Map() };
+        this.queues.set(keyOf(inbox), queue);
         queue.pending.set(delivery.seq, delivery);
         queue.lastSeq = Math.max(queue.lastSeq, delivery.seq);
         break;
@@ -141,9 +138,8 @@ export class State {
         transcript.expiresAt = expiresAt;
         const { entries } = transcript;
         if (entries.length >= keep) transcript.isCut = true;
-        // Unlike `splice`, `shift` does not move the other entries.
-        if (entries.push(entry) === keep + 1) entries.shift();
-        else if (entries.length > keep) entries.splice(0, entries.length - keep);
+        entries.push(entry);
+        while (entries.length > keep) entries.shift();
         this.transcripts.set(entry.userKey, transcript);
         break;
       }
@@ -206,12 +202,12 @@ export class State {
   }
 
   queue(inbox: Inbox): Queue | undefined {
-    return this.queues.get(inbox);
+    return this.queues.get(keyOf(inbox));
   }
 
   /** Threads can share a pinned account; the bot's sends go to the one that the user wrote in last. */
   currentThread(inbox: Inbox, account: string): Thread | undefined {
-    return this.currentThreads.get(inbox)?.get(account);
+    return this.currentThreads.get(keyOf(inbox, account));
   }
 
   allMessages(): Iterable<Message> {
@@ -253,8 +249,7 @@ export class State {
       const file = fileOfSetting(value);
       if (file && filesBefore.has(file) && !filesLeft.has(file)) this.settings.delete(key);
     }
-    for (const threads of this.currentThreads.values())
-      for (const [account, { id }] of threads) if (threadIds.has(id)) threads.delete(account);
+    for (const [key, { id }] of this.currentThreads) if (threadIds.has(id)) this.currentThreads.delete(key);
     for (const { pending } of this.queues.values()) {
       for (const { seq, threadId, event } of pending.values()) {
         if (threadIds.has(threadId) || ('messageId' in event && !this.messages.has(event.messageId)))
@@ -285,8 +280,7 @@ export class State {
   }
 
   private makeCurrent(thread: Thread): void {
-    const threads = this.currentThreads.get(thread) ?? this.currentThreads.set(thread, new Map());
-    threads.set(thread.account, thread);
+    this.currentThreads.set(keyOf(thread, thread.account), thread);
   }
 }
 

@@ -1,20 +1,22 @@
-import { performance } from 'node:perf_hooks';
+import type { Emitter } from '../core/events.ts';
+import type { Inbox } from '../core/model.ts';
 import { maskForLog } from '../core/secrets.ts';
 import type { Delivery } from '../core/user-events.ts';
-import { covers } from './faults/registry.ts';
-import type { Fault, FaultKind } from './faults/schema.ts';
-import { copyOf, type Part } from './traffic/log.ts';
+import type { Kills } from './faults/kills.ts';
+import { covers, type FaultRegistry } from './faults/registry.ts';
+import type { Fault, FaultKind, HeldCalls } from './faults/schema.ts';
+import { copyOf, type TrafficLog } from './traffic/log.ts';
 import type { Call } from './traffic/schema.ts';
-import type { Network } from './network.ts';
 
 const MAX_REASON_LENGTH = 1000;
 
-export interface Opening extends Pick<Call, 'bot' | 'platform' | 'direction' | 'method'> {
+/** A bot, and the platform or other service at the far end. */
+export type Parties = Inbox | Pick<Call, 'bot' | 'service'>;
+
+export interface Opening extends Pick<Call, 'direction' | 'method'> {
   isSend?: boolean;
   threadId?: string;
   request?: unknown;
-  /** Nothing changes its request or its response afterwards. */
-  ownsBodies?: boolean;
   /** A poll, a ping or the like: it is logged only if it fails or a fault hits it. */
   isRoutine?: boolean;
   /** No fault applies to it. */
@@ -29,7 +31,7 @@ export interface Outcome {
   response?: unknown;
 }
 
-/** A refusal that the transport is to give, in its platform's words. */
+/** A refusal that the transport is to give, in its service's words. */
 export interface Injected {
   status: number;
   retryAfter: number;
@@ -40,31 +42,40 @@ export interface Injected {
 /** On `lost` the call has ended: the transport closes its connection, and applies nothing. */
 export type Ruling = 'go' | 'lost' | Injected;
 
-const is =
-  <Kind extends FaultKind>(...kinds: Kind[]) =>
-  (fault: Fault): fault is Fault & { kind: Kind } =>
-    (kinds as FaultKind[]).includes(fault.kind);
+/** The parts of the network that a flow uses. */
+export interface FlowHost {
+  calls: Emitter<Call>;
+  log: TrafficLog;
+  faults: FaultRegistry;
+  kills: Kills;
+  intercept(flow: Flow): Promise<Ruling>;
+  attribute<Result>(flow: Flow, work: () => Result): Result;
+}
 
-/** One call on its way past the faults. Its steps give a promise only when there is something to wait for. */
+/** One call on its way past the faults and into the log. Its transport admits, applies and finishes it. */
 export class Flow {
   readonly call: Call;
+  /** The faults that have held or delayed it. Each does so once. */
+  readonly holders: Fault[] = [];
+  /** Whether a fault has made it wait. This is known as soon as `admit` has been called. */
+  mustWait = false;
   private readonly began = performance.now();
   private request: unknown;
-  /** Each holds a call once. */
-  private readonly passed: Fault[] = [];
   private isInjected = false;
   /** Takes it out of the fault that holds it. */
   private withdraw?: () => void;
 
   constructor(
-    private readonly network: Network,
-    private readonly opening: Opening,
+    private readonly network: FlowHost,
+    private readonly opening: Parties & Opening,
   ) {
-    const { bot, platform, direction, method, isSend = false, threadId } = opening;
+    const { bot, direction, method, isSend = false, threadId } = opening;
     this.call = {
       id: 0,
       bot,
-      platform,
+      ...('service' in opening
+        ? { service: opening.service }
+        : { service: opening.platform, platform: opening.platform }),
       direction,
       method,
       isSend,
@@ -83,7 +94,12 @@ export class Flow {
 
   /** Whether a `hold` has kept it waiting, and not only a delay. */
   get wasHeld(): boolean {
-    return this.passed.some(is('hold'));
+    return this.holders.some(({ kind }) => kind === 'hold');
+  }
+
+  /** A kill of its bot that is under way. */
+  get botDeath(): Promise<void> | undefined {
+    return this.opening.outlivesBot ? undefined : this.network.kills.deathOf(this.call.bot);
   }
 
   link(threadId: string, messageId?: number): void {
@@ -100,39 +116,29 @@ export class Flow {
 
   /** For a request that is put together only once it may go. */
   setRequest(request: unknown): void {
-    if (this.call.id) this.attach('request', request);
+    if (this.call.id) this.network.log.attach(this.call, 'request', request);
     else this.request = request;
   }
 
   /** Whether the fault that holds this call would hold one in that thread too. */
   holdsAlso(threadId: string): boolean {
-    const holder = this.call.state === 'held' && this.passed.at(-1);
+    const holder = this.call.state === 'held' && this.holders.at(-1);
     return Boolean(holder && covers(holder, { ...this.call, threadIds: [threadId] }));
   }
 
-  /** What the faults make of it before it is applied: a kill, then waits, then a refusal, then a cut. */
-  admit(): Ruling | Promise<Ruling> {
-    const { network, call } = this;
-    if (network.isIdle) return 'go';
-    const death = (!this.opening.outlivesBot && network.deathOf(call.bot)) || this.kill('before');
-    if (death) return death.then(() => this.lose('The bot was killed first'));
-    if (this.take(this.find(is('withhold')))) return this.lose('It was withheld');
-
-    const holder = this.find((fault) => is('hold', 'delay')(fault) && !this.passed.includes(fault));
-    if (holder) return this.wait(holder);
-    const injected = this.refusal() ?? this.flood();
-    this.isInjected = injected !== undefined;
-    return injected ?? (this.take(this.find(is('cut'))) ? this.lose('The connection was cut') : 'go');
+  /** What the interceptors make of the call before it is applied. */
+  async admit(): Promise<Ruling> {
+    const ruling = this.isOver ? 'lost' : await this.network.intercept(this);
+    this.isInjected = typeof ruling === 'object';
+    return this.isOver ? 'lost' : ruling;
   }
 
   /** The same for a call that cannot outlast its caller. */
-  admitUnless(signal: AbortSignal, reason: string): Ruling | Promise<Ruling> {
-    const ruling = this.admit();
-    if (!(ruling instanceof Promise)) return ruling;
+  async admitUnless(signal: AbortSignal, reason: string): Promise<Ruling> {
     const onAbort = () => this.lose(reason);
     if (signal.aborted) onAbort();
     signal.addEventListener('abort', onAbort);
-    return ruling.finally(() => signal.removeEventListener('abort', onAbort));
+    return this.admit().finally(() => signal.removeEventListener('abort', onAbort));
   }
 
   /** Runs the call's work, and links it to the messages that this makes or changes. */
@@ -142,20 +148,21 @@ export class Flow {
 
   /** Whether this delivery is to be made once more. */
   repeats(): boolean {
-    return this.take(this.find(is('deliver-twice'))) !== undefined;
+    return this.take('deliver-twice') !== undefined;
   }
 
-  /** Ends a call that was admitted. Says whether its answer gets through. */
-  finish(outcome: Outcome): boolean | Promise<boolean> {
-    if (this.isOver) return this.call.state === 'done';
-    if (!this.isInjected && !this.network.isIdle) {
-      const death = this.kill('after');
-      if (death && this.call.direction === 'from-bot')
-        return death.then(() => !this.lose('The bot was killed before it had the response', outcome));
-      if (this.take(this.find(is('lose-response')))) return !this.lose('The response was lost', outcome);
-    }
-    this.end(outcome);
-    return true;
+  /** Ends a call of the bot's that was admitted. Says whether its answer gets through. */
+  async finish(outcome: Outcome): Promise<boolean> {
+    const death = !this.isOver && !this.isInjected && this.kill('after');
+    if (!death) return this.answer(outcome);
+    await death;
+    return !this.lose('The bot was killed before it had the response', outcome);
+  }
+
+  /** The same for a delivery, which the bot has had by now, so a kill is not waited for. */
+  finishDelivery(outcome: Outcome): boolean {
+    if (!this.isOver) void this.kill('after');
+    return this.answer(outcome);
   }
 
   /** Ends it with no word from the faults. */
@@ -170,49 +177,52 @@ export class Flow {
 
   /** Settles once the bot is gone, if a fault kills it at this point. */
   kill(when: 'before' | 'after'): Promise<void> | undefined {
-    const { network, call } = this;
-    const killer = this.find(
-      (fault) => fault.kind === 'kill' && fault.when === when && network.canKill(call.bot),
-    );
-    return this.take(killer) && network.kill(call.bot);
+    const { kills } = this.network;
+    const fault = this.faults('kill').find((each) => each.when === when);
+    if (!fault || !kills.canKill(this.call.bot)) return undefined;
+    this.hit(fault);
+    return kills.kill(this.call.bot);
   }
 
-  take<Found extends Fault>(fault: Found | undefined): Found | undefined {
-    if (!fault) return undefined;
+  /** The faults of these kinds that could hit the call, oldest first. */
+  faults<Kind extends FaultKind>(...kinds: Kind[]): (Fault & { kind: Kind })[] {
+    return this.opening.isExempt ? [] : this.network.faults.covering(this.call, ...kinds);
+  }
+
+  hit(fault: Fault): void {
     this.call.faultId = fault.id;
     this.network.faults.hit(fault, this.call);
+  }
+
+  /** Has the oldest fault of a kind hit the call, if there is one. */
+  take<Kind extends FaultKind>(kind: Kind): (Fault & { kind: Kind }) | undefined {
+    const [fault] = this.faults(kind);
+    if (fault) this.hit(fault);
     return fault;
   }
 
-  private find<Found extends Fault>(test: (fault: Fault) => fault is Found): Found | undefined;
-  private find(test: (fault: Fault) => boolean): Fault | undefined;
-  private find(test: (fault: Fault) => boolean): Fault | undefined {
-    return this.opening.isExempt ? undefined : this.network.faults.find(this.call, test);
+  waitFor<Value>(event: Promise<Value>): Promise<Value> {
+    this.mustWait = true;
+    return event;
   }
 
-  private async wait(holder: Fault): Promise<Ruling> {
-    const { network, call } = this;
-    this.passed.push(holder);
-    Object.assign(call, { state: 'held', faultId: holder.id });
-    const { held, withdraw } = network.faults.detain(holder, call);
+  /** Keeps the call until the fault lets it go. One that ends meanwhile counts as dropped. */
+  async hold(fault: Fault): Promise<HeldCalls> {
+    this.holders.push(fault);
+    Object.assign(this.call, { state: 'held', faultId: fault.id });
+    const { held, withdraw } = this.network.faults.detain(fault, this.call);
     this.withdraw = withdraw;
     this.publish();
-    const isDropped = (await held) === 'drop';
-    this.withdraw = undefined;
-    if (this.isOver) return 'lost';
-    call.state = 'open';
-    return isDropped ? this.lose('It was held, and then dropped') : this.admit();
+    const ending = await this.waitFor(held);
+    if (!this.isOver) this.call.state = 'open';
+    return ending;
   }
 
-  private refusal(): Injected | undefined {
-    const fault = this.take(this.find(is('refuse')));
-    return fault && { status: fault.status, retryAfter: fault.retryAfter ?? 1 };
-  }
-
-  private flood(): Injected | undefined {
-    const fault = this.find(is('flood-limits'));
-    const excess = fault && this.network.meter(fault, this.call);
-    return excess && this.take(fault) && { status: 429, ...excess };
+  private answer(outcome: Outcome): boolean {
+    if (!this.isOver && !this.isInjected && this.take('lose-response'))
+      this.lose('The response was lost', outcome);
+    this.end(outcome);
+    return this.call.state === 'done';
   }
 
   private close(state: 'done' | 'lost', { status, reason, response }: Outcome): void {
@@ -225,13 +235,8 @@ export class Flow {
     call.status = status;
     if (reason) call.reason = maskForLog(reason).slice(0, MAX_REASON_LENGTH);
     this.enterLog();
-    this.attach('response', response);
+    this.network.log.attach(call, 'response', response);
     this.publish();
-  }
-
-  private attach(part: Part, value: unknown): void {
-    if (this.opening.ownsBodies) this.network.log.attachLater(this.call, part, value);
-    else this.network.log.attach(this.call, part, value);
   }
 
   private publish(): void {

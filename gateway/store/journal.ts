@@ -65,17 +65,15 @@ export class Journal {
       fail('store_unwritable', `${this.path} was moved or deleted while in use.`, 'Restart the gateway.');
     // A line that could not be replayed would stop every later start.
     for (const change of entry.changes) validChange(change);
-    const line = `${JSON.stringify(entry)}\n`;
-    const length = Buffer.byteLength(line);
+    const line = Buffer.from(`${JSON.stringify(entry)}\n`);
     try {
       // Written by position: the next line overwrites a failed one, whose remains have no newline.
-      let done = writeSync(this.descriptor, line, this.size);
-      while (done < length)
-        done += writeSync(this.descriptor, Buffer.from(line), done, length - done, this.size + done);
+      for (let done = 0; done < line.length;)
+        done += writeSync(this.descriptor, line, done, line.length - done, this.size + done);
     } catch (error) {
       unwritable(this.path, error);
     }
-    this.size += length;
+    this.size += line.length;
   }
 
   /** Resolves once the lines appended before this call would outlast a power cut. */

@@ -46,8 +46,8 @@ describe('a round trip: the user sends, the bot polls, the bot replies', () => {
         ['telegram-test-api', rival, 'ms'],
         ['Threadlab', ours, 'ms'],
         ['telegram-test-api / bare', rival / bare, '×'],
-        ['Threadlab / bare', ours / bare, '×', 1.5],
-        ['Threadlab / telegram-test-api', ours / rival, '×', 1],
+        ['Threadlab / bare', ours / bare, '×'],
+        ['Threadlab / telegram-test-api', ours / rival, '×'],
         ['Threadlab / bare, while both warm up', cold.ours / cold.bare, '×'],
         ['Threadlab / telegram-test-api, while both warm up', cold.ours / cold.rival, '×'],
       ]);

@@ -4,10 +4,22 @@ import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { pause } from '../../core/turns/abortable.ts';
 import { wholeRecord, type Surroundings } from '../../core/turns/surroundings.ts';
+import type { CallRules } from '../../network/service.ts';
 import type { PlatformHost } from '../../platforms/shared/wire-platform.ts';
 import type { Refused } from './protocol.ts';
 
-export const HANDLER_METHODS = ['reply', 'react'] as const;
+const METHODS = ['reply', 'react'] as const;
+
+/** A handler makes the same calls on every platform, and keeps only the platform's flood limits. */
+export const handlerRules = ({ floodLimits }: CallRules): CallRules => ({
+  methods: METHODS,
+  deliveries: ['turn'],
+  floodLimits,
+  objectTo: ({ kind, method }, bot) =>
+    method === 'deliver' && (kind === 'cut' || kind === 'lose-response')
+      ? [`${bot} is a handler, whose turns come over no connection.`, 'Use "hold", "delay" or "kill".']
+      : undefined,
+});
 
 const BLOCKED: Refused = { status: 403, message: 'Forbidden: the bot was blocked by the user' };
 const RESET: Refused = { code: 'ECONNRESET', message: 'The connection to the platform was reset' };
@@ -16,7 +28,7 @@ export type ConnectorHost = Pick<PlatformHost, 'core' | 'network' | 'onRefusal'>
 
 interface Send {
   thread: Thread;
-  method: (typeof HANDLER_METHODS)[number];
+  method: (typeof METHODS)[number];
   request: object;
   signal: AbortSignal;
   run(): Message;

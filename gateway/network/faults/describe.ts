@@ -10,8 +10,8 @@ const IMPLIED_METHODS: Record<string, string> = { 'deliver-twice': 'deliver', wi
 
 /** One line, such as "Refuse the next send with 429 (retry after 1 s) · shop". It names no thread. */
 export function describeFault(fault: FaultInput & { hits?: number; held?: number }): string {
-  const { bot, platform, threadId, held } = fault;
-  const notes = [bot, platform, threadId && 'one chat', held && `${held} held`];
+  const { bot, platform, service = platform, threadId, held } = fault;
+  const notes = [bot, service, threadId && 'one chat', held && `${held} held`];
   return [actionOf(fault), ...notes.filter(Boolean)].join(' · ');
 }
 

@@ -1,25 +1,19 @@
-import type { Transport } from '../../core/bot-status.ts';
 import { refuse } from '../../core/errors.ts';
-import type { Inbox } from '../../core/model.ts';
-import { FLOOD_LIMITS } from './flood.ts';
+import type { CallRules, Objection } from '../service.ts';
 import type { FaultInput } from './schema.ts';
 
-/** One of a bot's platforms, as far as faults care. */
-export interface Target extends Inbox {
-  transport?: Transport;
+/** A bot and one service that it calls. */
+export interface Target {
+  bot: string;
+  service: string;
+  rules: CallRules;
+  /** Whether Threadlab starts the bot's process. */
   isManaged: boolean;
-  /** The calls that the bot can make there. */
-  methods: readonly string[];
 }
 
-type Objection = [cause: string, fix: string];
-
-const LISTED_METHODS = 20;
-const DELIVERIES = ['webhook', 'incoming', 'turn'];
-
-/** Refuses a fault that could hit nothing in its scope. Gives it with its method as the platform spells it. */
+/** Refuses a fault that could hit nothing in its scope. Gives it with its method as the service spells it. */
 export function fitFault(input: FaultInput, targets: Target[]): FaultInput {
-  const method = ['send', 'deliver', ...targets.flatMap(({ methods }) => methods)].find(
+  const method = ['send', 'deliver', ...targets.flatMap(({ rules }) => rules.methods)].find(
     (name) => name.toLowerCase() === input.method?.toLowerCase(),
   );
   const fault = method ? { ...input, method } : input;
@@ -45,37 +39,31 @@ function contradictionIn(fault: FaultInput): Objection | undefined {
       'Only status webhooks can be withheld, and no other fault hits them.',
       'Use "withhold", with no "method".',
     ];
-  if (method !== undefined && DELIVERIES.includes(method))
-    return [`${method} is not a call that a bot makes.`, 'Use "deliver".'];
   return undefined;
 }
 
-function objectionOf({ kind, method, threadId }: FaultInput, target: Target): Objection | undefined {
-  const { bot, platform, transport, methods } = target;
+function objectionOf(fault: FaultInput, { bot, service, rules, isManaged }: Target): Objection | undefined {
+  const { kind, method, threadId } = fault;
+  const { methods, methodsSummary = methods.join(', '), deliveries, threadless } = rules;
   if (kind === 'withhold') {
-    return platform === 'whatsapp-cloud' && transport === 'webhook'
+    return rules.sendsStatuses
       ? undefined
-      : [`${bot} gets no status webhooks on ${platform}.`, 'Use it with a Cloud API bot.'];
+      : [`${bot} gets no status webhooks on ${service}.`, 'Use it on a platform that sends them.'];
   }
-  if (method !== undefined && !['send', 'deliver', ...methods].includes(method)) {
-    const own = methods.length > LISTED_METHODS ? 'a method of the Bot API' : methods.join(', ');
-    return [`${bot} has no method "${method}" on ${platform}.`, `Use send, deliver, or ${own}.`];
+  if (kind === 'deliver-twice' && !deliveries)
+    return [`${service} delivers nothing to a bot.`, 'Use it on a platform.'];
+  if (method !== undefined && deliveries?.includes(method))
+    return [`${method} is not a call that a bot makes.`, 'Use "deliver".'];
+  // Only a service with chats has sends and deliveries.
+  if (method !== undefined && ![...(deliveries ? ['send', 'deliver'] : []), ...methods].includes(method)) {
+    const fix = `Use ${deliveries ? 'send, deliver, or ' : ''}${methodsSummary}.`;
+    return [`${bot} has no method "${method}" on ${service}.`, fix];
   }
-  if (threadId !== undefined && (method === 'getUpdates' || method === 'connect'))
+  if (threadId !== undefined && method !== undefined && threadless?.includes(method))
     return [`${method} belongs to no thread.`, 'Leave out "threadId", or use "deliver".'];
-  if (method === 'getUpdates' && transport === 'webhook')
-    return [`${bot} has a webhook, so it does not poll.`, 'Use "deliver".'];
-  if (kind === 'kill' && !target.isManaged)
+  if (kind === 'kill' && !isManaged)
     return [`${bot} is started by hand, so Threadlab cannot kill it.`, 'Give it a "command" in the config.'];
-  if (kind === 'flood-limits' && !FLOOD_LIMITS[platform])
-    return [`No flood limits are published for ${platform}.`, 'Use "refuse" with status 429.'];
-  if (kind === 'deliver-twice' && transport === 'polling') {
-    return [
-      `${bot} polls, and Telegram never repeats an update that a poll has confirmed.`,
-      'Use "kill" after "deliver" to leave one unconfirmed, or run the bot with a webhook.',
-    ];
-  }
-  if (transport === 'handler' && method === 'deliver' && (kind === 'cut' || kind === 'lose-response'))
-    return [`${bot} is a handler, whose turns come over no connection.`, 'Use "hold", "delay" or "kill".'];
-  return undefined;
+  if (kind === 'flood-limits' && !rules.floodLimits)
+    return [`No flood limits are published for ${service}.`, 'Use "refuse" with status 429.'];
+  return rules.objectTo?.(fault, bot);
 }

@@ -1,24 +1,11 @@
-import type { Platform, Thread } from '../../core/model.ts';
+import type { Thread } from '../../core/model.ts';
 
 /** A sender may use `burst` at once, and earns one back every `everyMs`. */
-interface Limit {
+export interface FloodLimit {
   per: 'chat' | 'group' | 'bot';
   everyMs: number;
   burst: number;
 }
-
-/** Telegram's Bot FAQ allows "short bursts" in a chat without a number. WhatsApp publishes none for devices. */
-export const FLOOD_LIMITS: Partial<Record<Platform, Limit[]>> = {
-  telegram: [
-    { per: 'chat', everyMs: 1000, burst: 3 },
-    { per: 'group', everyMs: 3000, burst: 20 },
-    { per: 'bot', everyMs: 1000 / 30, burst: 30 },
-  ],
-  'whatsapp-cloud': [
-    { per: 'chat', everyMs: 6000, burst: 45 },
-    { per: 'bot', everyMs: 1000 / 80, burst: 80 },
-  ],
-};
 
 export interface Excess {
   /** Seconds until the send would be accepted. */
@@ -32,8 +19,12 @@ export class FloodMeter {
   private readonly restoredAt = new Map<string, number>();
 
   /** Counts a send, unless it is one too many. */
-  admit({ bot, platform, account, group }: Thread, now: number): Excess | undefined {
-    const uses = (FLOOD_LIMITS[platform] ?? [])
+  admit(
+    limits: readonly FloodLimit[],
+    { bot, platform, account, group }: Thread,
+    now: number,
+  ): Excess | undefined {
+    const uses = limits
       .filter(({ per }) => per !== 'group' || group)
       .map(({ per, everyMs, burst }) => {
         const key = [per, platform, per === 'bot' ? '' : account, bot].join('/');

@@ -4,16 +4,19 @@ import { fail } from '../../core/errors.ts';
 import { Emitter } from '../../core/events.ts';
 import type { Call } from '../traffic/schema.ts';
 import type { FaultHistory } from './history.ts';
-import type { Fault, FaultInput, HeldCalls } from './schema.ts';
+import type { Fault, FaultInput, FaultKind, HeldCalls } from './schema.ts';
 
 export const MAX_FAULTS = 1000;
 
 /** What a fault's scope is compared with. */
-export type Subject = Pick<Call, 'bot' | 'platform' | 'direction' | 'method' | 'isSend' | 'threadIds'>;
+export type Subject = Pick<
+  Call,
+  'bot' | 'service' | 'platform' | 'direction' | 'method' | 'isSend' | 'threadIds'
+>;
 
 export function covers(fault: FaultInput, call: Subject): boolean {
-  const { bot = call.bot, platform = call.platform, threadId, method } = fault;
-  if (bot !== call.bot || platform !== call.platform) return false;
+  const { bot = call.bot, service = fault.platform ?? call.platform, threadId, method } = fault;
+  if (bot !== call.bot || service !== call.service) return false;
   if (threadId !== undefined && !call.threadIds.includes(threadId)) return false;
   // A status follows each send, and would use up a count that was meant for a user's message.
   if (call.method === 'status' || fault.kind === 'withhold')
@@ -21,7 +24,7 @@ export function covers(fault: FaultInput, call: Subject): boolean {
   if (method === 'deliver' || fault.kind === 'deliver-twice') return call.direction === 'to-bot';
   if (call.direction === 'to-bot') return false;
   if (method === 'send' || fault.kind === 'flood-limits') return call.isSend;
-  // "iq" stands for "iq:usync" and its like.
+  // A method covers its variants, which follow it after a colon.
   return method === undefined || [call.method, call.method.split(':')[0]].includes(method);
 }
 
@@ -36,10 +39,6 @@ export class FaultRegistry {
     private readonly clock: Clock,
     private readonly history: FaultHistory,
   ) {}
-
-  get isEmpty(): boolean {
-    return this.active.size === 0;
-  }
 
   list(): Fault[] {
     return Array.from(this.active.keys(), (fault) => ({ ...fault }));
@@ -67,13 +66,12 @@ export class FaultRegistry {
     return cleared.length;
   }
 
-  /** The oldest that covers the call, passes the test and is not used up. */
-  find<Found extends Fault>(call: Subject, test: (fault: Fault) => fault is Found): Found | undefined;
-  find(call: Subject, test: (fault: Fault) => boolean): Fault | undefined;
-  find(call: Subject, test: (fault: Fault) => boolean): Fault | undefined {
-    for (const fault of this.active.keys())
-      if (fault.hits !== fault.count && covers(fault, call) && test(fault)) return fault;
-    return undefined;
+  /** Those of these kinds that cover the call and are not used up, oldest first. */
+  covering<Kind extends FaultKind>(call: Subject, ...kinds: Kind[]): (Fault & { kind: Kind })[] {
+    return [...this.active.keys()].filter(
+      (fault): fault is Fault & { kind: Kind } =>
+        kinds.some((kind) => kind === fault.kind) && fault.hits !== fault.count && covers(fault, call),
+    );
   }
 
   hit(fault: Fault, { threadIds }: Subject): void {

@@ -6,11 +6,12 @@ const Scope = z
   .strictObject({
     bot: z.string(),
     platform: Platform,
+    service: z.string().min(1).describe('The service whose calls it hits. Without it, the bot’s platforms.'),
     method: z
       .string()
       .min(1)
       .describe(
-        'The platform’s name for a call; `send` for any new message; `deliver` for events on their way to the bot. Without it, every call that the bot makes.',
+        'The service’s name for a call; `send` for any new message; `deliver` for events on their way to the bot. Without it, every call that the bot makes.',
       ),
     threadId: z.guid('is not a thread id (a UUID)').toLowerCase(),
     count: z.int().min(1).describe('How many calls it hits. Without it, it lasts until it is cleared.'),

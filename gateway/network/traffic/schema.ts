@@ -4,10 +4,11 @@ import { Platform } from '../../core/model.ts';
 export const Call = z.object({
   id: z.int(),
   bot: z.string(),
-  platform: Platform,
+  service: z.string().describe('What the bot talked to: a platform, or another service.'),
+  platform: Platform.optional().describe('The service, if it is a platform.'),
   direction: z
     .enum(['from-bot', 'to-bot'])
-    .describe('Whatever hands events to the bot is `to-bot`, a getUpdates with results included.'),
+    .describe('Whatever hands events to the bot is `to-bot`, a poll with results included.'),
   method: z.string(),
   isSend: z.boolean().describe('It puts a new message in a chat, or was meant to.'),
   state: z
@@ -19,7 +20,7 @@ export const Call = z.object({
   reason: z
     .string()
     .optional()
-    .describe('With status 200, a send that WhatsApp accepted and did not deliver.'),
+    .describe('With status 200, a send that the platform accepted and did not deliver.'),
   faultId: z.int().optional().describe('The last fault that hit it.'),
   threadIds: z.array(z.string()),
   messageIds: z.array(z.int()),

@@ -1,4 +1,3 @@
-import type { FastifyInstance } from 'fastify';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { BotState, BotStatus, Transport } from '../../core/bot-status.ts';
@@ -7,23 +6,15 @@ import type { Problem } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
-import type { Network } from '../../network/network.ts';
+import type { ServiceHost } from '../../network/http.ts';
+import type { Service } from '../../network/service.ts';
 import type { PlatformAccess } from '../definition.ts';
 import type { Disconnect } from './controls.ts';
 
-export interface Refusal {
-  bot: string;
-  method: string;
-  /** 501 for what is not simulated. */
-  status: number;
-  reason: string;
-}
-
 /** What the gateway gives a platform. */
-export interface PlatformHost {
+export interface PlatformHost extends ServiceHost {
   core: Core;
   workspace: Workspace;
-  network: Network;
   /** Where the built bundles are. */
   assetFolder: string;
   /** The gateway's own address, once it listens. */
@@ -38,18 +29,12 @@ export interface PlatformHost {
   onListening(bot: string, pid?: number): void;
   /** Adds a line to the bot's output. */
   tell(bot: string, line: string): void;
-  /** With a thread, it also shows in that chat. */
-  onRefusal(refusal: Refusal, threadId?: string): void;
   onCrash(error: unknown): void;
 }
 
 /** A platform whose protocol bots speak to the gateway. */
-export interface WirePlatform {
+export interface WirePlatform extends Service {
   rules: PlatformRules;
-  /** The calls that a bot can make, as faults and the traffic log name them. */
-  methods: readonly string[];
-  /** A Fastify plugin. */
-  routes(app: FastifyInstance): Promise<void>;
   accessFor(bot: BotConfig): PlatformAccess;
   transportOf(bot: string): Transport | undefined;
   /** Hands over again a message that the bot has been given. */

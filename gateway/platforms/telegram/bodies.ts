@@ -2,7 +2,6 @@ import { unescape } from 'node:querystring';
 import formbody from '@fastify/formbody';
 import { getMultipartBoundary, MaxFileSizeExceededError, parseMultipart } from '@remix-run/multipart-parser';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { attempt } from '../../core/soon.ts';
 import { badRequest, TelegramError } from './errors.ts';
 import { isObject, Params, parseJson, Upload } from './params.ts';
 
@@ -23,12 +22,7 @@ export async function acceptTelegramBodies(app: FastifyInstance): Promise<void> 
   app.addContentTypeParser(
     'application/json',
     { parseAs: 'string' },
-    (_request, text, done) =>
-      void attempt(
-        () => readJson(text as string),
-        (body) => done(null, body),
-        (error) => done(error as Error),
-      ),
+    async (_request: FastifyRequest, text: string) => readJson(text),
   );
   app.addContentTypeParser('*', { parseAs: 'buffer' }, async () => ({}));
 }

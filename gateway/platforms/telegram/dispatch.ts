@@ -1,8 +1,7 @@
 import { ThreadlabError } from '../../core/errors.ts';
 import type { Thread } from '../../core/model.ts';
-import { andThen, type Soon } from '../../core/soon.ts';
 import type { Flow } from '../../network/flow.ts';
-import { runCall } from '../shared/serve-call.ts';
+import { runCall } from '../../network/http.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Call } from './call.ts';
 import { findThread } from './chats.ts';
@@ -13,18 +12,15 @@ import { REAL_METHODS, SEND_METHODS } from './real-methods.ts';
 const MAX_NAME_LENGTH = 64;
 
 /** Runs a method, if the faults let it, and gives the body of the answer. */
-export function dispatch(call: Call, name: string, host: PlatformHost): Soon<object | undefined> {
+export function dispatch(call: Call, name: string, host: PlatformHost): Promise<object | undefined> {
   const method = REAL_METHODS.get(name.toLowerCase());
   // A mistyped URL may have a token where the method should be.
   const flow = open(call, method ?? name.replace(/\W.*/s, '').slice(0, MAX_NAME_LENGTH));
   return runCall(host, flow, call.cut, {
-    run() {
+    async run() {
       if (!method) throw new TelegramError(404, 'Not Found: method not found');
       const run = METHODS.get(method) ?? notSimulated(method);
-      return andThen(method === 'getUpdates' ? poll(call, flow, run) : run(call), (result) => ({
-        ok: true,
-        result,
-      }));
+      return { ok: true, result: await (method === 'getUpdates' ? poll(call, flow, run) : run(call)) };
     },
     inject: injectedError,
     // The core's own checks are a last line, for what no rule here has caught.
@@ -42,14 +38,12 @@ function open(call: Call, method: string): Flow {
   const isPoll = method === 'getUpdates';
   const thread = isPoll ? undefined : threadOf(call);
   const flow = network.open({
-    bot: inbox.bot,
-    platform: inbox.platform,
+    ...inbox,
     direction: 'from-bot',
     method,
     isSend: SEND_METHODS.has(method),
     threadId: thread?.id,
     request: params.given,
-    ownsBodies: true,
     isRoutine: isPoll,
     outlivesBot: isInAnswer,
   });
@@ -59,18 +53,14 @@ function open(call: Call, method: string): Flow {
 }
 
 /** A poll that was held may have lost its bot, and must not then push a newer one aside. */
-function poll(call: Call, flow: Flow, run: (call: Call) => unknown): unknown {
-  const noteHangUp = () => call.hasHungUp() && flow.lose('The bot hung up');
-  const updates = call.hasHungUp() ? [] : run(call);
-  if (!(updates instanceof Promise)) {
-    noteHangUp();
-    return updates;
-  }
-  const unwatch = call.network.watchLine(flow.call, call.cut, () => flow);
-  return updates.finally(() => {
+async function poll(call: Call, flow: Flow, run: (call: Call) => unknown): Promise<unknown> {
+  const unwatch = call.network.watchConnection(() => flow, call.cut);
+  try {
+    return call.hasHungUp() ? [] : await run(call);
+  } finally {
     unwatch();
-    noteHangUp();
-  });
+    if (call.hasHungUp()) flow.lose('The bot hung up');
+  }
 }
 
 function threadOf(call: Call): Thread | undefined {

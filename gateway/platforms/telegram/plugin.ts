@@ -1,7 +1,6 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { speaksWire } from '../../config/schema.ts';
-import { andThen } from '../../core/soon.ts';
-import { cutConnection, reportUnread, serveCall } from '../shared/serve-call.ts';
+import { cutConnection, reportUnread, serveCall } from '../../network/http.ts';
 import { pidOf } from '../shared/bot-pid.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { acceptTelegramBodies, readParams } from './bodies.ts';
@@ -31,7 +30,7 @@ export async function serveBotApi(
     return reply.code(status).send(body);
   });
 
-  function handler(request: Request, reply: FastifyReply) {
+  async function handler(request: Request, reply: FastifyReply) {
     const { bot } = request.params;
     let description: string | undefined;
     const call: Call = {
@@ -44,9 +43,8 @@ export async function serveBotApi(
       describe: (text) => void (description = text),
       ...telegram,
     };
-    return andThen(dispatch(call, request.params.method, host), (answer = {}) =>
-      description ? { ...answer, description } : answer,
-    );
+    const answer = await dispatch(call, request.params.method, host);
+    return { ...answer, description };
   }
   for (const url of ['/bot:token/:method', '/bot:token/test/:method']) {
     app.route({
@@ -54,9 +52,8 @@ export async function serveBotApi(
       url,
       schema: { hide: true },
       // Before the body is read, so that a stranger cannot make the gateway buffer an upload.
-      onRequest(request: Request, _reply, done) {
+      async onRequest(request: Request) {
         request.params.bot = authenticate(telegram, request.params.token);
-        done();
       },
       handler,
     });

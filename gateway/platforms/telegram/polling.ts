@@ -1,13 +1,13 @@
 import type { Update } from '@grammyjs/types';
-import type { Soon } from '../../core/soon.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import type { Flow, Ruling } from '../../network/flow.ts';
 import type { Call } from './call.ts';
 import { wireUpdate } from './wire/update.ts';
 
-/** Updates on their way past the faults. It outlasts a poll: while it is held, polls find nothing. */
-interface Passage {
+/** Updates on their way past the faults. A batch outlasts a poll: while it is held, polls find nothing. */
+interface Batch {
   flow: Flow;
+  ruling: Promise<Ruling>;
   isHeld: boolean;
 }
 
@@ -15,7 +15,7 @@ interface Passage {
 export class Polling {
   /** The bots that have polled since the gateway started. */
   readonly pollers = new Set<string>();
-  private readonly passages = new Map<string, Passage>();
+  private readonly batches = new Map<string, Batch>();
   /** Confirmed updates to give once more. In the queue, the next poll's offset would discard them. */
   private readonly repeats = new Map<string, Delivery[]>();
 
@@ -23,85 +23,68 @@ export class Polling {
     this.repeats.set(bot, [...(this.repeats.get(bot) ?? []), delivery]);
   }
 
-  /** Confirms the updates before `offset`, and gives the next. */
-  poll(call: Call, offset: number, limit: number, timeoutMs: number): Soon<Update[]> {
-    const { core, inbox, network } = call;
-    this.pollers.add(inbox.bot);
-    // With nothing in their way, the updates go out in the same write to the journal as the confirmation.
-    const isClear = network.isIdle && !this.passages.has(inbox.bot) && !this.repeats.get(inbox.bot)?.length;
-    if (isClear) {
-      const batch = core.deliveries.handOut(inbox, limit, offset);
-      if (batch.length > 0) return give(call, openFlow(call, batch), batch);
-    } else {
-      core.deliveries.confirmBefore(inbox, offset);
-      const updates = this.handOut(call, limit);
-      if (updates) return updates;
-    }
-    return timeoutMs > 0 ? this.waitForUpdates(call, limit, Date.now() + timeoutMs) : [];
-  }
-
-  private async waitForUpdates(call: Call, limit: number, deadline: number): Promise<Update[]> {
+  /** Gives the oldest updates, and waits for some if there are none that may go. */
+  async poll(call: Call, limit: number, timeoutMs: number): Promise<Update[]> {
+    const { bot } = call.inbox;
+    this.pollers.add(bot);
+    const deadline = Date.now() + timeoutMs;
     let onHangUp: (() => void) | undefined;
     call.onHangUp(() => onHangUp?.());
-    do {
-      const end = await call.polls.wait(
-        call.inbox.bot,
-        deadline - Date.now(),
-        (listener) => (onHangUp = listener),
-      );
-      if (end === 'cut') call.cut();
-      if (end !== 'update') break;
-      const updates = this.handOut(call, limit);
-      if (updates) return updates;
-    } while (Date.now() < deadline);
-    return [];
+    for (;;) {
+      const batch = this.nextBatch(call, limit);
+      if (batch && !batch.isHeld) {
+        this.batches.delete(bot);
+        return (await batch.ruling) === 'go' ? this.give(call, batch.flow, limit) : cut(call);
+      }
+      if (Date.now() >= deadline) return [];
+      const end = await call.polls.wait(bot, deadline - Date.now(), (listener) => (onHangUp = listener));
+      if (end !== 'update') return end === 'cut' ? cut(call) : [];
+    }
   }
 
-  private handOut(call: Call, limit: number): Update[] | undefined {
+  private nextBatch(call: Call, limit: number): Batch | undefined {
     const { core, inbox } = call;
-    const repeats = this.dueRepeats(call).slice(0, limit);
-    const next = [...repeats];
+    const next = this.dueRepeats(call).slice(0, limit);
     for (const delivery of core.deliveries.pending(inbox)) {
       if (next.length === limit) break;
       if (!core.deliveries.isExpired(inbox, delivery)) next.push(delivery);
     }
-    let passage = this.passages.get(inbox.bot);
-    if (next.length === 0) {
-      core.deliveries.expire(inbox);
-      passage?.flow.lose('It was no longer to be delivered');
-      this.passages.delete(inbox.bot);
-      return undefined;
-    }
-    passage?.flow.carry(next);
-    passage ??= this.open(call, next);
-    if (passage.isHeld) return undefined;
+    const batch = this.batches.get(inbox.bot);
+    batch?.flow.carry(next);
+    if (next.length > 0) return batch ?? this.open(call, next);
+    core.deliveries.expire(inbox);
+    batch?.flow.lose('It was no longer to be delivered');
+    this.batches.delete(inbox.bot);
+    return undefined;
+  }
 
-    const { flow } = passage;
-    this.passages.delete(inbox.bot);
-    if (flow.isOver) return cut(call);
-    const batch = [...repeats, ...core.deliveries.handOut(inbox, limit - repeats.length)];
+  private open({ network, inbox, params, polls }: Call, next: Delivery[]): Batch {
+    const flow = network.open({ ...inbox, direction: 'to-bot', method: 'getUpdates', request: params.given });
+    const batch = { flow, ruling: flow.carry(next).admit(), isHeld: flow.mustWait };
+    const resume = (ruling: Ruling) => {
+      if (this.batches.get(inbox.bot) !== batch) return;
+      batch.isHeld = false;
+      if (ruling !== 'go') this.batches.delete(inbox.bot);
+      polls.wake(inbox.bot, ruling === 'go' ? 'update' : 'cut');
+    };
+    if (batch.isHeld) void batch.ruling.then(resume);
+    this.batches.set(inbox.bot, batch);
+    return batch;
+  }
+
+  private give(call: Call, flow: Flow, limit: number): Update[] {
+    const { core, inbox } = call;
+    const repeats = this.dueRepeats(call).slice(0, limit);
+    const deliveries = [...repeats, ...core.deliveries.handOut(inbox, limit - repeats.length)];
     const left = this.repeats.get(inbox.bot)?.filter((delivery) => !repeats.includes(delivery));
     if (left) this.repeats.set(inbox.bot, left);
-    return give(call, flow, batch);
+    const updates = deliveries.map((delivery) => wireUpdate(call, delivery));
+    return flow.finishDelivery({ status: 200, response: { ok: true, result: updates } })
+      ? updates
+      : cut(call);
   }
 
-  private open(call: Call, next: Delivery[]): Passage {
-    const { inbox, polls } = call;
-    const flow = openFlow(call, next);
-    const ruling = flow.admit();
-    const passage = { flow, isHeld: ruling instanceof Promise };
-    const resume = (ruled: Ruling) => {
-      if (this.passages.get(inbox.bot) !== passage) return;
-      passage.isHeld = false;
-      if (ruled !== 'go') this.passages.delete(inbox.bot);
-      polls.wake(inbox.bot, ruled === 'go' ? 'update' : 'cut');
-    };
-    if (ruling instanceof Promise) void ruling.then(resume);
-    this.passages.set(inbox.bot, passage);
-    return passage;
-  }
-
-  /** One waits until the first is confirmed, and goes with its message if that is erased. */
+  /** A repeat waits until the original is confirmed, and goes with its message if that is erased. */
   private dueRepeats({ core: { ledger }, inbox }: Call): Delivery[] {
     const { state } = ledger;
     return (this.repeats.get(inbox.bot) ?? []).filter(
@@ -109,24 +92,6 @@ export class Polling {
         'messageId' in event && state.findMessage(event.messageId) && !state.queue(inbox)?.pending.has(seq),
     );
   }
-}
-
-function openFlow({ network, inbox: { bot, platform }, params }: Call, batch: Delivery[]): Flow {
-  return network
-    .open({
-      bot,
-      platform,
-      direction: 'to-bot',
-      method: 'getUpdates',
-      request: params.given,
-      ownsBodies: true,
-    })
-    .carry(batch);
-}
-
-function give(call: Call, flow: Flow, batch: Delivery[]): Update[] {
-  const updates = batch.map((delivery) => wireUpdate(call, delivery));
-  return flow.finish({ status: 200, response: { ok: true, result: updates } }) ? updates : cut(call);
 }
 
 function cut(call: Call): [] {

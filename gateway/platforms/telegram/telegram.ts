@@ -14,6 +14,13 @@ import { Settings } from './settings.ts';
 import { isDelivered } from './update-filter.ts';
 import { Webhooks } from './webhooks/webhooks.ts';
 
+/** Telegram's Bot FAQ allows "short bursts" in a chat, and gives no number for them. */
+export const FLOOD_LIMITS = [
+  { per: 'chat', everyMs: 1000, burst: 3 },
+  { per: 'group', everyMs: 3000, burst: 20 },
+  { per: 'bot', everyMs: 1000 / 30, burst: 30 },
+] as const;
+
 export function createTelegram(host: PlatformHost): WirePlatform {
   const { core, workspace, network } = host;
   const polling = new Polling();
@@ -30,6 +37,10 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     webhooks,
   };
   const [updates, messages] = [new Numbering(host, 'update'), new Numbering(host, 'message')];
+  function transportOf(bot: string) {
+    if (webhooks.of(bot)) return 'webhook';
+    return polling.pollers.has(bot) ? 'polling' : undefined;
+  }
   let stopPollTimers: (() => void) | undefined;
   return {
     rules: {
@@ -40,13 +51,24 @@ export function createTelegram(host: PlatformHost): WirePlatform {
       delivers: (thread, event, message) => isDelivered(telegram, thread, event, message),
       commandMenu: (thread, user) => commandMenu(telegram, thread, user),
     },
+    id: 'telegram',
     methods: [...REAL_METHODS.values(), 'download'],
+    methodsSummary: 'a method of the Bot API',
+    threadless: ['getUpdates'],
+    deliveries: ['webhook'],
+    floodLimits: FLOOD_LIMITS,
+    objectTo({ kind, method }, bot) {
+      if (method === 'getUpdates' && transportOf(bot) === 'webhook')
+        return [`${bot} has a webhook, so it does not poll.`, 'Use "deliver".'];
+      if (kind !== 'deliver-twice' || transportOf(bot) !== 'polling') return undefined;
+      return [
+        `${bot} polls, and Telegram never repeats an update that a poll has confirmed.`,
+        'Use "kill" after "deliver" to leave one unconfirmed, or run the bot with a webhook.',
+      ];
+    },
     routes: (app) => serveBotApi(app, telegram, host),
     accessFor: ({ name }) => ({ apiRoot: host.url(), token: telegram.settings.of(name).token }),
-    transportOf(bot) {
-      if (webhooks.of(bot)) return 'webhook';
-      return polling.pollers.has(bot) ? 'polling' : undefined;
-    },
+    transportOf,
     redeliver: (thread, message) => redeliver(telegram, thread, message),
     start() {
       for (const { name: bot } of workspace.config.bots)

@@ -10,3 +10,8 @@ export const CLOUD_METHODS = [
   'getPhoneNumber',
 ] as const;
 export type CloudMethod = (typeof CLOUD_METHODS)[number];
+
+export const FLOOD_LIMITS = [
+  { per: 'chat', everyMs: 6000, burst: 45 },
+  { per: 'bot', everyMs: 1000 / 80, burst: 80 },
+] as const;

@@ -2,8 +2,8 @@ import { getMultipartBoundary, parseMultipart } from '@remix-run/multipart-parse
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { speaksWire } from '../../config/schema.ts';
 import { MAX_JSON_DEPTH, nestsTooDeeply } from '../../core/limits.ts';
+import { reportUnread, serveCall } from '../../network/http.ts';
 import { PID_HEADER } from '../shared/bot-pid.ts';
-import { reportUnread, serveCall } from '../shared/serve-call.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { adoptPhoneNumberId, businessOf, type Business } from './business.ts';
 import {

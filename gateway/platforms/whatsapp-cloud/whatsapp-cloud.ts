@@ -4,7 +4,7 @@ import { requireFreePort } from '../shared/webhooks/ownership.ts';
 import { requeue } from '../shared/requeue.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import { businessOf } from './business.ts';
-import { CLOUD_METHODS } from './methods.ts';
+import { CLOUD_METHODS, FLOOD_LIMITS } from './methods.ts';
 import { PREFIX, serveGraphApi } from './plugin.ts';
 import { cloudRules } from './rules.ts';
 import { Webhook } from './webhook.ts';
@@ -27,7 +27,11 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
 
   return {
     rules: cloudRules,
+    id: 'whatsapp-cloud',
     methods: CLOUD_METHODS,
+    deliveries: ['webhook'],
+    sendsStatuses: true,
+    floodLimits: FLOOD_LIMITS,
     transportOf: () => 'webhook',
     redeliver: (thread, message) => requeue(core, thread, message),
     routes: (app) => serveGraphApi(app, host),

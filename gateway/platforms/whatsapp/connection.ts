@@ -1,7 +1,7 @@
 import type { WebSocket } from 'ws';
 import type { DeviceCard } from './preload/linked-device.ts';
 import { messageOf, type ThreadlabError } from '../../core/errors.ts';
-import type { Opening, Outcome } from '../../network/flow.ts';
+import type { Flow, Outcome } from '../../network/flow.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Disconnect } from '../shared/controls.ts';
 import type { Keyring } from './crypto/keyring.ts';
@@ -66,8 +66,9 @@ export class Connection {
       onBroken: (error) =>
         this.report('frame', 400, `It is malformed, so the socket was closed: ${messageOf(error)}`),
     });
-    const unwatch = options.host.network.watchLine(this.openingOf({ method: 'socket' }), () =>
-      socket.terminate(),
+    const unwatch = options.host.network.watchConnection(
+      () => this.open({ method: 'socket', isRoutine: true }),
+      () => socket.terminate(),
     );
     socket.once('close', () => {
       unwatch();
@@ -126,11 +127,10 @@ export class Connection {
     }
   }
 
-  /** It waits only where a fault makes it, so that stanzas are otherwise applied and answered in order. */
+  /** Each stanza comes in a tick of its own, so they are applied and answered in order unless a fault holds one. */
   private async serve(stanza: BinaryNode, { run, after, ...opening }: StanzaRequest): Promise<void> {
-    const flow = this.options.host.network.open(this.openingOf(opening));
-    const admission = flow.admit();
-    const ruling = admission instanceof Promise ? await admission : admission;
+    const flow = this.open(opening);
+    const ruling = await flow.admit();
     if (ruling === 'lost') return this.socket.terminate();
 
     let outcome: Outcome & { response: BinaryNode[] };
@@ -142,14 +142,13 @@ export class Connection {
       outcome = { status, reason, response: [refusalOf(stanza, status, reason)] };
       this.report(opening.method, status, reason, stanza.tag === 'message' ? opening.threadId : undefined);
     }
-    const finishing = flow.finish(outcome);
-    if (finishing instanceof Promise ? await finishing : finishing)
-      for (const answer of outcome.response) this.transport.send(answer);
+    if (await flow.finish(outcome)) for (const answer of outcome.response) this.transport.send(answer);
     if (outcome.status === 200 && this.isOpen) after?.();
   }
 
-  private openingOf(opening: Omit<StanzaRequest, 'run'>): Opening {
-    return { ...opening, bot: this.options.bot, platform: 'whatsapp', direction: 'from-bot' };
+  private open(opening: Omit<StanzaRequest, 'run'>): Flow {
+    const { host, bot } = this.options;
+    return host.network.open({ ...opening, bot, platform: 'whatsapp', direction: 'from-bot' });
   }
 
   private explain(error: unknown): StanzaError {

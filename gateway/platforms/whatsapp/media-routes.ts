@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { fail, messageOf } from '../../core/errors.ts';
-import { serveCall } from '../shared/serve-call.ts';
+import { serveCall } from '../../network/http.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { injectedError, refuse, StanzaError } from './errors.ts';
 import type { MediaHost } from './media-host.ts';

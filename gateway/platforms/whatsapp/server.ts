@@ -13,7 +13,12 @@ const MAX_PAYLOAD_BYTES = 2 ** 24 + 16;
 /** WhatsApp's servers, for linked devices. This is the entry of a bundle of its own: see whatsapp.ts. */
 export class WhatsAppServer {
   readonly media: MediaHost;
-  private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_PAYLOAD_BYTES });
+  /** With one stanza to a tick, each is applied before the next is read. */
+  private readonly sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: MAX_PAYLOAD_BYTES,
+    allowSynchronousEvents: false,
+  });
   private readonly online = new Map<string, Connection>();
   private readonly keyrings = new Map<string, Keyring>();
 

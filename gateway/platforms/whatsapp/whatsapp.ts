@@ -28,7 +28,10 @@ const FATAL_TO_CREDENTIALS = [403, 500];
 /** The part of the linked-device platform that is always loaded. The rest is large, so it is loaded when a bot first needs it. */
 export class WhatsApp implements WirePlatform {
   readonly rules = whatsappRules;
+  readonly id = 'whatsapp';
   readonly methods = DEVICE_METHODS;
+  readonly threadless = ['connect'];
+  readonly deliveries = ['incoming'];
   private server?: WhatsAppServer;
   private http?: Server;
   /** No bot outlives the gateway, so its token need not either. */

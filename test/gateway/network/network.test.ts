@@ -4,6 +4,8 @@ import * as fc from 'fast-check';
 import { FloodMeter } from '../../../gateway/network/faults/flood.ts';
 import { MAX_CALLS, MAX_LOG_BYTES } from '../../../gateway/network/traffic/log.ts';
 import { Network } from '../../../gateway/network/network.ts';
+import { FLOOD_LIMITS as TELEGRAM } from '../../../gateway/platforms/telegram/telegram.ts';
+import { FLOOD_LIMITS as CLOUD } from '../../../gateway/platforms/whatsapp-cloud/methods.ts';
 import { INBOX, makeCore } from '../../support/core.ts';
 
 const SEND = { ...INBOX, direction: 'from-bot', method: 'sendMessage', isSend: true };
@@ -86,6 +88,7 @@ describe('the network', () => {
       { ...INBOX, account: '-1', group: {} },
       { bot: 'shop', platform: 'whatsapp-cloud', account: '2' },
     ];
+    const limitsOf = ({ platform }) => (platform === 'telegram' ? TELEGRAM : CLOUD);
     const sends = fc.array(fc.tuple(fc.constantFrom(...threads), fc.nat(400)), {
       minLength: 80,
       maxLength: 300,
@@ -94,16 +97,16 @@ describe('the network', () => {
       const meter = new FloodMeter();
       let now = 0;
       for (const [thread, gapMs] of plan) {
-        const { retryAfter } = meter.admit(thread, (now += gapMs)) ?? {};
+        const { retryAfter } = meter.admit(limitsOf(thread), thread, (now += gapMs)) ?? {};
         if (!retryAfter) continue;
-        assert.ok(meter.admit(thread, now + (retryAfter - 1) * 1000));
-        assert.equal(meter.admit(thread, (now += retryAfter * 1000)), undefined);
+        assert.ok(meter.admit(limitsOf(thread), thread, now + (retryAfter - 1) * 1000));
+        assert.equal(meter.admit(limitsOf(thread), thread, (now += retryAfter * 1000)), undefined);
       }
     });
     fc.assert(property, { seed: 30, numRuns: 50 });
     const burstOf = (thread) => {
       const meter = new FloodMeter();
-      return Array.from({ length: 100 }).findIndex(() => meter.admit(thread, 0));
+      return Array.from({ length: 100 }).findIndex(() => meter.admit(limitsOf(thread), thread, 0));
     };
     assert.deepEqual(threads.map(burstOf), [3, 3, 45]);
   });

@@ -70,7 +70,7 @@ export class Poster {
       host.isDebugging(inbox.bot) ? Infinity : undefined,
     );
     if (!('error' in answer))
-      return (await flow.finish({ status: answer.status, response: bodyOf(answer) })) ? [answer] : RESET;
+      return flow.finishDelivery({ status: answer.status, response: bodyOf(answer) }) ? [answer] : RESET;
 
     const { status, error } = answer;
     if (status === undefined) flow.lose(error);

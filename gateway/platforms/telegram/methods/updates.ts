@@ -21,6 +21,7 @@ export const updates = {
     // An offset far beyond the queue, such as one saved against another data folder, confirms nothing.
     const nextId = (ledger.state.queue(inbox)?.lastSeq ?? 0) + 1;
     if (offset < 0) deliveries.dropAllButNewest(inbox, -offset);
-    return call.polling.poll(call, offset <= nextId + 10 ? offset : 0, limit, timeout * 1000);
+    else if (offset <= nextId + 10) deliveries.confirmBefore(inbox, offset);
+    return call.polling.poll(call, limit, timeout * 1000);
   },
 } satisfies Family;

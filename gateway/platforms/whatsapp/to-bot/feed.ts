@@ -82,12 +82,10 @@ export class Feed {
 
     const flow = this.open(flights);
     const ruling = flow.admit();
-    if (ruling === 'go') return this.ship(flow, flights);
-    if (!(ruling instanceof Promise)) return this.link.cut();
     this.shipment = { flow, flights: [], landed: [] };
     if (flow.call.state === 'held') flow.carry(this.oldest(MAX_BATCH));
-    this.endBacklog();
-    return void ruling.then((ruled) => this.resume(flow, ruled)).catch(this.link.onCrash);
+    if (flow.mustWait) this.endBacklog();
+    return void ruling.then((ruled) => this.resume(flow, ruled, flights)).catch(this.link.onCrash);
   }
 
   /** Sends no more, and settles once what was sent has reached the bot's handler. */
@@ -122,9 +120,9 @@ export class Feed {
   }
 
   /** Baileys puts several messages in one upsert only when they are marked as a backlog. */
-  private resume(flow: Flow, ruling: Ruling): void {
+  private resume(flow: Flow, ruling: Ruling, first: Flight[]): void {
     if (ruling !== 'go') return this.link.cut();
-    const flights = this.isStopped ? [] : this.nextFlights(MAX_BATCH);
+    const flights = this.isStopped ? [] : flow.mustWait ? this.nextFlights(MAX_BATCH) : first;
     if (flights.length === 0) {
       flow.lose('It was no longer to be delivered');
       this.shipment = undefined;
@@ -199,7 +197,7 @@ export class Feed {
     const [next] = flights;
     const result = outcome === 'dropped' ? { status: 400, reason: 'The bot refused it' } : { status: 200 };
     // WhatsApp sends again what was not confirmed, but only on the next socket.
-    if (!next && flow?.finish(result) === false) return link.cut();
+    if (!next && flow?.finishDelivery(result) === false) return link.cut();
     if (!next) this.shipment = undefined;
     if (flight.delivery) link.core.deliveries.remove(link.inbox, [flight.delivery], outcome);
     if (next) return next.isSent || this.isStopped ? undefined : this.transmit(next);

@@ -100,7 +100,7 @@ describe('Telegram polling', () => {
     mkdirSync(join(folder, '.threadlab'));
     const store = new FileStore(join(folder, '.threadlab'), { warn: assert.fail });
     const core = makeCore({ store });
-    core.clock.now = Date.now() - 25 * 3_600_000;
+    core.realTime.now = Date.now() - 25 * 3_600_000;
     id = core.say(core.threads.mint(INBOX, 'ada'), 'old').threadId;
     store.close();
     gateway = await serve(folder);
