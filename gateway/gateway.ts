@@ -168,6 +168,7 @@ async function assemble(
         port: endpoint.port,
         monitor: { port: monitor.port, secret: tree.secret },
         access: accessOf(bot),
+        routing: network.routingFor(bot),
         debug: supervisor.bot(bot.name).debug,
       });
       const catchUpOnSecrets = learnSecretsOf(bot, workspace.folder);
@@ -202,7 +203,7 @@ async function assemble(
   await app.register(pagePlugin, { assetFolder });
   for (const service of [...allWires, ...(options.services?.(host) ?? [])]) {
     network.register(service);
-    await app.register(service.routes);
+    await app.register(service.plugin);
   }
   endpoint.port = await listen(app, options.port, previous?.port);
   await monitor.listen();

@@ -12,7 +12,8 @@ import {
 import { CONFIG_FILE } from '../config/file.ts';
 import type { BotConfig } from '../config/schema.ts';
 import { fail, refuse } from '../core/errors.ts';
-import { ALL_PLATFORMS, PLATFORMS } from '../platforms/registry.ts';
+import type { Routing } from '../network/hosts.ts';
+import { PLATFORMS } from '../platforms/registry.ts';
 import { withRedirect } from './redirect/environment.ts';
 import type { Redirect } from './redirect/settings.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
@@ -38,6 +39,7 @@ export interface LaunchContext {
   monitor: Redirect['monitor'];
   /** For the platforms that the bot speaks itself. */
   access: BotAccess;
+  routing: Routing;
   debug?: Debug;
 }
 
@@ -53,7 +55,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   const target = {
     port,
     monitor: context.monitor,
-    routes: ALL_PLATFORMS.flatMap(({ id, routes }) => (access[id] ? routes(access[id].token) : [])),
+    ...context.routing,
     isDebugging: debug !== undefined,
     runFolder: context.isThrowaway ? dataFolder : undefined,
   };

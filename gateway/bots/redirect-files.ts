@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import { ALL_PLATFORMS } from '../platforms/registry.ts';
 import { preloadOption, type Redirect } from './redirect/settings.ts';
 
 const SHIM_FOLDER = 'node-shim';
@@ -15,12 +14,11 @@ export function writeRedirectFiles(
   dataFolder: string,
   bot: string,
   preloadPath: string,
-  target: Omit<Redirect, 'blocked' | 'loaderPath' | 'shimFolder'>,
+  target: Omit<Redirect, 'loaderPath' | 'shimFolder'>,
 ): Redirect {
   const folder = join(dataFolder, 'redirect', createHash('sha256').update(bot).digest('hex').slice(0, 12));
   const shimFolder = process.platform === 'win32' ? undefined : join(folder, SHIM_FOLDER);
-  const blocked = ALL_PLATFORMS.map(({ hosts }) => hosts);
-  const redirect = { ...target, blocked, loaderPath: join(folder, 'load.cjs'), shimFolder };
+  const redirect = { ...target, loaderPath: join(folder, 'load.cjs'), shimFolder };
 
   mkdirSync(shimFolder ?? folder, { recursive: true, mode: 0o700 });
   const loader = `require(${JSON.stringify(preloadPath)}).install(${JSON.stringify(redirect)});\n`;

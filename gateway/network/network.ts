@@ -1,3 +1,4 @@
+import type { BotConfig } from '../config/schema.ts';
 import type { Core } from '../core/core.ts';
 import { Emitter, type CoreEvent } from '../core/events.ts';
 import { FaultHistory } from './faults/history.ts';
@@ -14,6 +15,7 @@ import { Kills, type Killer } from './faults/kills.ts';
 import { FaultRegistry } from './faults/registry.ts';
 import type { Fault, FaultInput } from './faults/schema.ts';
 import { Flow, type FlowHost, type Opening, type Parties } from './flow.ts';
+import type { Routing } from './hosts.ts';
 import type { Service } from './service.ts';
 import { TrafficLog } from './traffic/log.ts';
 import type { Call } from './traffic/schema.ts';
@@ -53,6 +55,14 @@ export class Network implements FlowHost {
   register(service: Service): void {
     if (this.services.has(service.id)) throw new Error(`Two services have the id ${service.id}`);
     this.services.set(service.id, service);
+  }
+
+  routingFor(bot: BotConfig): Routing {
+    const services = [...this.services.values()];
+    return {
+      routes: services.flatMap((service) => service.routesFor(bot)),
+      blocked: services.map(({ hosts }) => hosts),
+    };
   }
 
   open(opening: Parties & Opening): Flow {

@@ -1,6 +1,8 @@
 import type { FastifyInstance } from 'fastify';
+import type { BotConfig } from '../config/schema.ts';
 import type { FloodLimit } from './faults/flood.ts';
 import type { FaultInput } from './faults/schema.ts';
+import type { HostRoute, RealHosts } from './hosts.ts';
 
 /** Why a fault could hit nothing, and what to do instead. */
 export type Objection = [cause: string, fix: string];
@@ -25,6 +27,9 @@ export interface CallRules {
 /** Something that bots call and the gateway answers. A platform is a service that has chats. */
 export interface Service extends CallRules {
   id: string;
-  /** A Fastify plugin. Its routes pass each call to `serveCall`. */
-  routes(app: FastifyInstance): Promise<void>;
+  hosts: RealHosts;
+  /** Which of that bot's calls come to the plugin. */
+  routesFor(bot: BotConfig): HostRoute[];
+  /** A Fastify plugin, whose handlers pass each call to `serveCall`. */
+  plugin(app: FastifyInstance): Promise<void>;
 }

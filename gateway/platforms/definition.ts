@@ -3,6 +3,7 @@ import type { DrillId } from '../config/drill-ids.ts';
 import type { Span } from '../core/content.ts';
 import type { Message } from '../core/message.ts';
 import type { Platform } from '../core/model.ts';
+import type { HostRoute, RealHosts } from '../network/hosts.ts';
 
 /** The parts of Zod that settings are made with. A declaration file cannot name the type of the whole module. */
 export interface Zod {
@@ -33,28 +34,6 @@ export interface Capabilities {
 export interface Advice {
   cause: string;
   cure: string;
-}
-
-/** The calls that go to the gateway. Patterns are text and ignore case, since a bot's process gets them as JSON. */
-export interface HostRoute {
-  /** Without it, any host. */
-  host?: string;
-  path: string;
-  /** The path at the gateway, as a replacement for what `path` matched. */
-  to: string;
-  /** The simulator's credential, in place of the bot's own. */
-  authorization?: string;
-  /** What is taken out of the path, because it holds the bot's own credentials. */
-  omit?: string;
-}
-
-/** Where the real platform is. No bot may connect there, whichever platforms it is on. */
-export interface RealHosts {
-  /** Each with its subdomains. */
-  domains: string[];
-  networks?: string[];
-  /** A path that mirrors on any host pass on to the platform, and what a refusal calls them. */
-  relay?: { path: string; name: string };
 }
 
 /** How a bot reaches a platform at the gateway. The token is the simulator's own. */

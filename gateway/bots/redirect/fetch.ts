@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { requestGateway } from './http.ts';
-import { routeFor, type Route } from './hosts.ts';
+import { routeFor, type Route } from '../../network/routing.ts';
 import type { Redirect } from './settings.ts';
 
 /** Sends a platform's calls made with the global fetch to the gateway. */

@@ -1,6 +1,6 @@
 import net from 'node:net';
 import tls from 'node:tls';
-import type { BlockedHosts } from './hosts.ts';
+import type { BlockedHosts } from '../../network/routing.ts';
 
 type Target = { host?: unknown; port?: unknown; servername?: unknown; socket?: net.Socket };
 

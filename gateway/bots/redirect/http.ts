@@ -3,7 +3,7 @@ import https from 'node:https';
 import { urlToHttpOptions } from 'node:url';
 import { PID_HEADER } from '../../platforms/shared/bot-pid.ts';
 import { announceBot } from './monitor.ts';
-import { routeFor, type Route } from './hosts.ts';
+import { routeFor, type Route } from '../../network/routing.ts';
 import type { Redirect } from './settings.ts';
 
 const plainRequest = http.request;

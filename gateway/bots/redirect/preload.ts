@@ -4,7 +4,7 @@ import { protectChildren } from './children.ts';
 import { simulationVariables, withRedirect } from './environment.ts';
 import { redirectFetch } from './fetch.ts';
 import { guardSockets } from './guard.ts';
-import { BlockedHosts } from './hosts.ts';
+import { BlockedHosts } from '../../network/routing.ts';
 import { redirectHttp } from './http.ts';
 import { connectToMonitor } from './monitor.ts';
 import type { Redirect } from './settings.ts';

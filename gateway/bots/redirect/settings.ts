@@ -1,13 +1,9 @@
-import type { HostRoute, RealHosts } from '../../platforms/definition.ts';
+import type { Routing } from '../../network/hosts.ts';
 
-export interface Redirect {
+export interface Redirect extends Routing {
   port: number;
   /** Where each process reports what it is doing. */
   monitor: { port: number; secret: string };
-  /** For each platform that the bot speaks itself. */
-  routes: HostRoute[];
-  /** Those of every platform, so that a bot cannot log in to one that it does not list. */
-  blocked: RealHosts[];
   isDebugging?: boolean;
   /** The data folder of a throwaway gateway, which is deleted when the run ends. */
   runFolder?: string;

@@ -16,8 +16,8 @@ import type { Obstacle, Target } from './webhooks/target.ts';
 // Polling and webhooks are built on the methods, so the methods know them only by these interfaces.
 
 export interface UpdatePolling {
-  /** Confirms the updates before `offset`, and gives the next. */
-  poll(call: Call, offset: number, limit: number, timeoutMs: number): Update[] | Promise<Update[]>;
+  /** Gives the oldest updates, and waits for some if there are none. */
+  poll(call: Call, limit: number, timeoutMs: number): Promise<Update[]>;
   repeat(bot: string, delivery: Delivery): void;
 }
 

@@ -1,6 +1,8 @@
+import { speaksWire } from '../../config/schema.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import type { Telegram } from './call.ts';
 import { commandMenu } from './command-menu.ts';
+import { telegram as definition } from './definition.ts';
 import { Polling } from './polling.ts';
 import { LongPolls } from './long-polls.ts';
 import { aboveRealIds, Numbering, UpdateIds } from './numbering.ts';
@@ -51,7 +53,10 @@ export function createTelegram(host: PlatformHost): WirePlatform {
       delivers: (thread, event, message) => isDelivered(telegram, thread, event, message),
       commandMenu: (thread, user) => commandMenu(telegram, thread, user),
     },
-    id: 'telegram',
+    id: definition.id,
+    hosts: definition.hosts,
+    routesFor: (bot) =>
+      speaksWire(bot, definition.id) ? definition.routes(telegram.settings.of(bot.name).token) : [],
     methods: [...REAL_METHODS.values(), 'download'],
     methodsSummary: 'a method of the Bot API',
     threadless: ['getUpdates'],
@@ -66,7 +71,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
         'Use "kill" after "deliver" to leave one unconfirmed, or run the bot with a webhook.',
       ];
     },
-    routes: (app) => serveBotApi(app, telegram, host),
+    plugin: (app) => serveBotApi(app, telegram, host),
     accessFor: ({ name }) => ({ apiRoot: host.url(), token: telegram.settings.of(name).token }),
     transportOf,
     redeliver: (thread, message) => redeliver(telegram, thread, message),

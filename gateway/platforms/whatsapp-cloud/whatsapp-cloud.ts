@@ -4,6 +4,7 @@ import { requireFreePort } from '../shared/webhooks/ownership.ts';
 import { requeue } from '../shared/requeue.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import { businessOf } from './business.ts';
+import { whatsappCloud as definition } from './definition.ts';
 import { CLOUD_METHODS, FLOOD_LIMITS } from './methods.ts';
 import { PREFIX, serveGraphApi } from './plugin.ts';
 import { cloudRules } from './rules.ts';
@@ -27,14 +28,18 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
 
   return {
     rules: cloudRules,
-    id: 'whatsapp-cloud',
+    id: definition.id,
+    hosts: definition.hosts,
+    routesFor(bot) {
+      return speaksWire(bot, definition.id) ? definition.routes(this.accessFor(bot).token) : [];
+    },
     methods: CLOUD_METHODS,
     deliveries: ['webhook'],
     sendsStatuses: true,
     floodLimits: FLOOD_LIMITS,
     transportOf: () => 'webhook',
     redeliver: (thread, message) => requeue(core, thread, message),
-    routes: (app) => serveGraphApi(app, host),
+    plugin: (app) => serveGraphApi(app, host),
     accessFor({ name }) {
       const { token, phoneNumberId } = businessOf(host, name);
       return { apiRoot: host.url() + PREFIX, token, phoneNumberId };

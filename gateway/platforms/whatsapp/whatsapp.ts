@@ -13,8 +13,10 @@ import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { pidOf } from '../shared/bot-pid.ts';
 import { requeue } from '../shared/requeue.ts';
+import type { HostRoute } from '../../network/hosts.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import type { Caller } from './connection.ts';
+import { whatsapp as definition } from './definition.ts';
 import { mediaRoutes } from './media-routes.ts';
 import { DEVICE_METHODS } from './methods.ts';
 import { whatsappRules } from './rules.ts';
@@ -28,7 +30,8 @@ const FATAL_TO_CREDENTIALS = [403, 500];
 /** The part of the linked-device platform that is always loaded. The rest is large, so it is loaded when a bot first needs it. */
 export class WhatsApp implements WirePlatform {
   readonly rules = whatsappRules;
-  readonly id = 'whatsapp';
+  readonly id = definition.id;
+  readonly hosts = definition.hosts;
   readonly methods = DEVICE_METHODS;
   readonly threadless = ['connect'];
   readonly deliveries = ['incoming'];
@@ -41,7 +44,7 @@ export class WhatsApp implements WirePlatform {
 
   constructor(private readonly host: PlatformHost) {}
 
-  readonly routes = async (app: FastifyInstance): Promise<void> => {
+  readonly plugin = async (app: FastifyInstance): Promise<void> => {
     this.http = app.server;
     await app.register(mediaRoutes, {
       prefix: PREFIX,
@@ -49,6 +52,10 @@ export class WhatsApp implements WirePlatform {
       identify: (request) => this.identify(request),
     });
   };
+
+  routesFor(bot: BotConfig): HostRoute[] {
+    return speaksWire(bot, this.id) ? definition.routes(this.accessFor(bot).token) : [];
+  }
 
   accessFor({ name }: BotConfig): PlatformAccess {
     const token = this.tokens.get(name) ?? randomBytes(24).toString('hex');

@@ -3,7 +3,7 @@ import http from 'node:http';
 import net from 'node:net';
 import { join } from 'node:path';
 import { withRedirect } from '../../../gateway/bots/redirect/environment.ts';
-import { BlockedHosts } from '../../../gateway/bots/redirect/hosts.ts';
+import { BlockedHosts } from '../../../gateway/network/routing.ts';
 import { writeRedirectFiles } from '../../../gateway/bots/redirect-files.ts';
 import { ALL_PLATFORMS, PLATFORMS } from '../../../gateway/platforms/registry.ts';
 import { listening, runNode, TEST_ENV } from '../../support/processes.ts';
@@ -23,7 +23,8 @@ async function evaluate(expression, port, isRedirected = true) {
     port: await listening(net.createServer((socket) => socket.on('error', () => {}).resume())),
     secret: '',
   };
-  const target = { port, monitor, routes: PLATFORMS.telegram.routes('1:simulated') };
+  const blocked = Object.values(PLATFORMS).map(({ hosts }) => hosts);
+  const target = { port, monitor, routes: PLATFORMS.telegram.routes('1:simulated'), blocked };
   const redirect = writeRedirectFiles(makeFolder(), 'shop', join(ROOT, 'dist/preload.cjs'), target);
   const env = isRedirected ? withRedirect(TEST_ENV, redirect) : TEST_ENV;
   const code = `${PRELUDE} console.log(await (${expression})); process.exit();`;

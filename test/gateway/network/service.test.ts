@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { dirname } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { createClient } from '../../../gateway/api/client.ts';
 import { startGateway } from '../../../gateway/gateway.ts';
 import { serveCall } from '../../../gateway/network/http.ts';
@@ -12,7 +13,9 @@ import { makeWorkspace } from '../../support/workspace.ts';
 const modelOn = (host) => ({
   id: 'model',
   methods: ['complete'],
-  async routes(app) {
+  hosts: { domains: ['model.test'] },
+  routesFor: () => [{ host: '^api\\.model\\.test$', path: '^/v1', to: '/model' }],
+  async plugin(app) {
     app.setErrorHandler((error, _request, reply) => reply.code(error.status).send(error.body));
     app.post('/model/complete', async ({ body }, reply) => {
       const opening = { bot: 'shop', service: 'model', method: 'complete', request: body };
@@ -26,11 +29,17 @@ const modelOn = (host) => ({
   },
 });
 
+const BOT = `const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"prompt":"bot"}' };
+console.log(await (await fetch('https://api.model.test/v1/complete', post)).text());
+await fetch('https://other.model.test/').catch((error) => console.log(String(error.cause ?? error)));`;
+
 describe('a service that is no platform', () => {
   let gateway, call, url;
   beforeEach(async () => {
+    const folder = makeWorkspace({ command: 'node ask.mjs' });
+    writeFileSync(join(folder, 'ask.mjs'), BOT);
     gateway = await startGateway({
-      workspaceFolder: makeWorkspace(),
+      workspaceFolder: folder,
       assetFolder: dirname(CLI),
       services: (host) => [modelOn(host)],
       log() {},
@@ -57,6 +66,14 @@ describe('a service that is no platform', () => {
       [service, platform, method, request, response],
       ['model', undefined, 'complete', { prompt: 'hi' }, { text: 'HI' }],
     );
+  });
+
+  it('gets a bot’s calls to its host, and closes its other hosts', async () => {
+    const lines = [];
+    gateway.events.subscribe(({ type, line }) => type === 'output' && lines.push(line));
+    await assert.rejects(call('startBot', { name: 'shop' }), /exited/);
+    assert.equal(lines[0], '{"text":"BOT"}');
+    assert.match(lines.at(-1), /Threadlab.*other\.model\.test/);
   });
 
   it('is refused in its own words, cut and held', async () => {

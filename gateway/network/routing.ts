@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import type { HostRoute, RealHosts } from '../../platforms/definition.ts';
+import type { HostRoute, RealHosts } from './hosts.ts';
 
 /** Where at the gateway a call goes, and the simulator's credential that replaces the bot's own. */
 export interface Route {
@@ -11,7 +11,7 @@ const canonicalHost = (host: string) => host.toLowerCase().replace(/^\[|\]$|\.$/
 const familyOf = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 const matches = (pattern: string, text: string) => new RegExp(pattern, 'i').test(text);
 
-/** Undefined for a call that is meant for none of the bot's platforms. */
+/** Undefined for a call that is meant for none of the bot's services. */
 export function routeFor(routes: HostRoute[], host: string, path: string): Route | undefined {
   const route = routes.find(
     (each) => matches(each.host ?? '', canonicalHost(host)) && matches(each.path, path),
@@ -21,12 +21,12 @@ export function routeFor(routes: HostRoute[], host: string, path: string): Route
   return { path: kept.replace(new RegExp(route.path, 'i'), route.to), authorization: route.authorization };
 }
 
-/** Knows the real platforms by name, by address and by the paths that relays take. */
+/** Knows the real services by name, by address and by the paths that relays take. */
 export class BlockedHosts {
   private readonly networks = new BlockList();
 
-  constructor(private readonly platforms: RealHosts[]) {
-    for (const range of platforms.flatMap(({ networks = [] }) => networks)) {
+  constructor(private readonly services: RealHosts[]) {
+    for (const range of services.flatMap(({ networks = [] }) => networks)) {
       const [address = '', bits] = range.split('/');
       this.networks.addSubnet(address, Number(bits), familyOf(address));
     }
@@ -36,10 +36,10 @@ export class BlockedHosts {
     if (typeof host !== 'string') return false;
     const name = canonicalHost(host);
     if (isIP(name)) return this.networks.check(name, familyOf(name));
-    return this.platforms.some(({ domains }) => domains.some((domain) => `.${name}`.endsWith(`.${domain}`)));
+    return this.services.some(({ domains }) => domains.some((domain) => `.${name}`.endsWith(`.${domain}`)));
   };
 
   relayAt(path: string): string | undefined {
-    return this.platforms.find(({ relay }) => relay && matches(relay.path, path))?.relay?.name;
+    return this.services.find(({ relay }) => relay && matches(relay.path, path))?.relay?.name;
   }
 }
