@@ -33,12 +33,11 @@ describe('the bundles', () => {
     assert.match(notices, /===== fastify .*\s+MIT License\s+Copyright/);
   });
 
-  it('keep the preload free of the registry, and both it and the chat free of schemas', () => {
+  it('keep the preload free of the registry, and both it and the chat free of Zod', () => {
     const holding = (file) => bundles().find(({ outputs }) => file in outputs);
     const preload = holding('dist/preload.cjs');
     assert.ok(!('gateway/platforms/registry.ts' in preload.inputs));
-    for (const bundle of [preload, holding('dist/webview.js')])
-      assert.ok(!Object.keys(bundle.inputs).some((path) => path.includes('zod/v4/classic')));
+    assert.ok(!packagesIn(holding('dist/webview.js')).has('node_modules/zod'));
     assert.deepEqual([...packagesIn(preload)], ['node_modules/birpc']);
   });
 

@@ -1,5 +1,4 @@
 import ianaDomains from 'tlds' with { type: 'json' };
-import { regexes } from 'zod/v4/core';
 import { byteLength, lowerAscii, runStart } from './strings.ts';
 
 // Which of the addresses in a text Telegram marks, after TDLib's is_email_address and fix_url.
@@ -37,8 +36,11 @@ export function urlLength(candidate: string): number {
   return head.length + runStart(path, TRAILING_PUNCTUATION, balancedLength(path));
 }
 
+/** The chat bundles this file, so it can use neither Node's test nor Zod's. */
+const IPV4 = /^((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(?!$)|$)){4}$/;
+
 function isLinkableHost(host: string, hasScheme: boolean): boolean {
-  if (regexes.ipv4.test(host)) return true;
+  if (IPV4.test(host)) return true;
   const labels = host.split('.');
   const [name, topLevel] = labels.slice(-2);
   if (name === undefined || topLevel === undefined || !labels.every(isLabel)) return false;
