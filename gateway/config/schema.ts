@@ -1,10 +1,17 @@
 import { z } from 'zod';
-import { Duration } from '../core/duration.ts';
 import { isLoopback } from '../core/loopback.ts';
 import { Platform } from '../core/model.ts';
 import { ALL_PLATFORMS, type PlatformSettings } from '../platforms/registry.ts';
 import { DRILL_IDS } from './drill-ids.ts';
 import { jsonSchemaOf } from './json-schema.ts';
+import {
+  ENV_PLACEHOLDER,
+  HandlerSettings,
+  Text,
+  ThreadHistory,
+  Timeout,
+  TranscriptSettings,
+} from './library-settings.ts';
 import { placeholder } from './placeholders.ts';
 
 /** Names go into URLs and file-like keys, so they are kept plain. */
@@ -14,10 +21,6 @@ const Name = z
     /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.@+ -]{0,63}$/u,
     'must be 1 to 64 letters, digits, spaces or _ . @ + -, and start with a letter or a digit',
   );
-
-const Text = z.string().trim().min(1, 'is empty');
-
-const Timeout = Duration.refine((ms) => ms <= 24 * 3_600_000, 'must be at most a day');
 
 const LocalUrl = Text.refine(
   (url) => /^https?:\/\//i.test(url) && URL.canParse(url) && isLoopback(new URL(url)),
@@ -51,21 +54,6 @@ const User = z
   });
 export type UserConfig = z.output<typeof User>;
 
-const ThreadHistory = z
-  .strictObject({
-    maxMessages: z
-      .int()
-      .min(1)
-      .max(10_000)
-      .describe('How many messages turn.context holds. The default is 100.'),
-    ttl: Duration.describe('How old a message in turn.context can be. The default is "7d".'),
-  })
-  .partial()
-  .optional()
-  .describe('The window of a handler’s turn.context. What falls out of it stays in the history.');
-
-export const ENV_PLACEHOLDER = /\$\{env\.(\w+)\}/g;
-
 /** Whatever is written here ends up in version control. */
 function holdsPassword(url: string): boolean {
   const written = url.replace(ENV_PLACEHOLDER, '');
@@ -90,6 +78,8 @@ const Store = z
   .describe('Where the bot keeps its own transcripts. Threadlab only reads there.');
 export type StoreConfig = z.output<typeof Store>;
 
+const { stopTimeout, ...handlerOnly } = HandlerSettings.shape;
+
 const Bot = z.strictObject({
   name: Name.describe('The bot’s name in Threadlab. Its threads are stored under this name.'),
   platforms: z.array(Platform).min(1, 'is empty').describe('The platforms that the bot is on.'),
@@ -100,7 +90,7 @@ const Bot = z.strictObject({
     .default({})
     .describe(`Extra environment. Values may hold ${placeholder('apiRoot')} and ${placeholder('token')}.`),
   startTimeout: Timeout.prefault('30s').describe('How long the bot may take to connect.'),
-  stopTimeout: Timeout.prefault('5s').describe('How long a graceful stop may take before the kill.'),
+  stopTimeout,
   resetCommand: Text.optional().describe('The message that Reset sends to the bot, such as "/reset".'),
   probe: Text.optional().describe('A message that the bot answers. An empty chat offers it.'),
   memory: z
@@ -117,20 +107,7 @@ const Bot = z.strictObject({
     .describe('By drill: "required" turns a warning into a failure, "accepted" a failure into a warning.'),
   store: Store.optional(),
   handler: Text.optional().describe('A .ts or .js module, relative to this file, that exports a handler.'),
-  freshnessWindow: Duration.prefault('15m').describe(
-    'A handler gets no turn for a message that waited longer.',
-  ),
-  turnTimeout: Duration.prefault('60s').describe('How long one attempt at a handler’s turn may take.'),
-  threadHistory: ThreadHistory,
-  allow: z
-    .array(
-      z
-        .union([Text, z.int()], 'must be text')
-        .transform((name) => String(name).replace(/^\+[\d ().-]+$/, (phone) => phone.replace(/\D/g, ''))),
-    )
-    .optional()
-    .describe('The user keys or accounts that a handler answers. By default, everyone.'),
-  help: Text.optional().describe('What /help says about a handler bot, above the built-in commands.'),
+  ...handlerOnly,
   ...platformFields('bot'),
   webhook: z
     .strictObject({
@@ -143,16 +120,6 @@ const Bot = z.strictObject({
     .describe('Where a webhook bot listens on this machine.'),
 });
 export type BotConfig = z.output<typeof Bot>;
-
-/** The library takes these under the same names, with the same defaults. */
-export const HandlerSettings = Bot.pick({
-  stopTimeout: true,
-  freshnessWindow: true,
-  turnTimeout: true,
-  threadHistory: true,
-  allow: true,
-  help: true,
-});
 
 /** Whether the bot talks to the platform itself, and not through the core. */
 export const speaksWire = (bot: BotConfig, platform: Platform) =>
@@ -167,14 +134,7 @@ export const Config = z.strictObject({
     .describe('The simulated people who chat with the bots.'),
   bots: z.array(Bot).describe('The bots under test.'),
   threadHistory: ThreadHistory,
-  transcripts: z
-    .strictObject({
-      maxPerUser: z.int().min(1).max(100_000).default(200).describe('How many entries a transcript keeps.'),
-      retention: Duration.prefault('30d').describe('How long a transcript lasts after its last entry.'),
-      storeFormatted: z.boolean().default(false).describe('Whether entries keep their "formatted" content.'),
-    })
-    .prefault({})
-    .describe('Each user’s record across platforms and threads.'),
+  transcripts: TranscriptSettings.prefault({}).describe('Each user’s record across platforms and threads.'),
 });
 export type Config = z.output<typeof Config>;
 

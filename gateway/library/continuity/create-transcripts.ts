@@ -1,6 +1,7 @@
+import { TranscriptSettings } from '../../config/library-settings.ts';
 import { onStateAdapter, type StateAdapter } from '../stores/chat-sdk.ts';
 import type { TranscriptOptions, UserTranscripts } from './api.ts';
-import { Adapter, check, TranscriptSettings } from './options.ts';
+import { Adapter, check } from './options.ts';
 import { transcriptsOn } from './transcripts.ts';
 
 /** Transcripts alone, on a Chat SDK `StateAdapter`. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Config, HandlerSettings } from '../../config/schema.ts';
+import { HandlerSettings, TranscriptSettings } from '../../config/library-settings.ts';
 import { FileKind } from '../../core/content.ts';
 import { Duration } from '../../core/duration.ts';
 import { Platform } from '../../core/model.ts';
@@ -16,7 +16,6 @@ const having = <Type>(method: string, what: string) =>
   z.custom<Type>((value) => typeof Reflect.get(Object(value), method) === 'function', `must be ${what}`);
 
 export const Adapter = having<StateAdapter>('appendToList', 'a StateAdapter of the Chat SDK');
-export const TranscriptSettings = Config.shape.transcripts.unwrap();
 
 export const Options = HandlerSettings.extend({
   handler: callable<Handler>(),

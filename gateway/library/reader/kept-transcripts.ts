@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { unescape } from 'node:querystring';
-import { ENV_PLACEHOLDER, type BotConfig } from '../../config/schema.ts';
+import { ENV_PLACEHOLDER } from '../../config/library-settings.ts';
+import type { BotConfig } from '../../config/schema.ts';
 import { fail, refuse } from '../../core/errors.ts';
 import { maskTokens } from '../../core/secrets.ts';
 import { isTombstone } from '../stores/chat-sdk.ts';

@@ -12,7 +12,7 @@ const MAX_BATCH = 100;
 /** Baileys confirms a backlog at once, and holds it until 100 ms after its end before the handler sees it. */
 const BACKLOG_SETTLES_MS = 400;
 
-interface Flight {
+interface BatchItem {
   stanza: Stanza;
   /** Absent for the first history, which is in no queue. */
   delivery?: Delivery;
@@ -24,14 +24,14 @@ interface Flight {
 }
 
 /** One call in the traffic log: an event, or all that a fault kept waiting. */
-interface Shipment {
+interface Batch {
   flow?: Flow;
   /** Those that are not confirmed yet. None while a fault holds it. */
-  flights: Flight[];
-  landed: Flight[];
+  items: BatchItem[];
+  settled: BatchItem[];
 }
 
-const flightOf = (stanza: Stanza, delivery?: Delivery, isOffline = false): Flight => ({
+const itemOf = (stanza: Stanza, delivery?: Delivery, isOffline = false): BatchItem => ({
   stanza,
   delivery,
   isOffline,
@@ -47,7 +47,7 @@ const flightOf = (stanza: Stanza, delivery?: Delivery, isOffline = false): Fligh
 export class Feed {
   private readonly encryptor: Encryptor;
   private backlogEnd?: number;
-  private shipment?: Shipment;
+  private batch?: Batch;
   /** The backlog's size, until the bot has been told that it is over. */
   private unannounced?: number;
   private backlogSentAt = 0;
@@ -68,24 +68,24 @@ export class Feed {
     if (!awaitsHistory) return this.sendNext();
     // Baileys looks for the first history only once the backlog is over.
     this.endBacklog();
-    return this.ship(undefined, [flightOf(emptyHistory(this.link))]);
+    return this.sendBatch(undefined, [itemOf(emptyHistory(this.link))]);
   }
 
   sendNext(): void {
     if (this.backlogEnd === undefined || this.isStopped) return undefined;
-    const { flow: current } = this.shipment ?? {};
+    const { flow: current } = this.batch ?? {};
     if (current?.call.state === 'held') current.carry(this.oldest(MAX_BATCH));
-    if (this.shipment) return undefined;
-    const flights = this.nextFlights(1);
-    if (!flights[0]?.isOffline) this.endBacklog();
-    if (flights.length === 0) return undefined;
+    if (this.batch) return undefined;
+    const items = this.nextItems(1);
+    if (!items[0]?.isOffline) this.endBacklog();
+    if (items.length === 0) return undefined;
 
-    const flow = this.open(flights);
+    const flow = this.open(items);
     const ruling = flow.admit();
-    this.shipment = { flow, flights: [], landed: [] };
+    this.batch = { flow, items: [], settled: [] };
     if (flow.call.state === 'held') flow.carry(this.oldest(MAX_BATCH));
     if (flow.mustWait) this.endBacklog();
-    return void ruling.then((ruled) => this.resume(flow, ruled, flights)).catch(this.link.onCrash);
+    return void ruling.then((ruled) => this.resume(flow, ruled, items)).catch(this.link.onCrash);
   }
 
   /** Sends no more, and settles once what was sent has reached the bot's handler. */
@@ -98,38 +98,38 @@ export class Feed {
   /** The socket has closed. What was not confirmed stays queued for the next. */
   close(): void {
     this.isStopped = true;
-    this.shipment?.flow?.lose('The socket closed');
+    this.batch?.flow?.lose('The socket closed');
   }
 
   onReceived(id: string | undefined): void {
-    this.land(id, 'delivered');
+    this.settle(id, 'delivered');
   }
 
   onRefused(id: string | undefined): void {
-    const flight = this.inFlight(id);
-    if (flight?.expectedRefusals) flight.expectedRefusals--;
-    else this.land(id, 'dropped');
+    const item = this.findSent(id);
+    if (item?.expectedRefusals) item.expectedRefusals--;
+    else this.settle(id, 'dropped');
   }
 
   onRetry(id: string | undefined): void {
-    const flight = this.inFlight(id);
-    if (!flight || flight.retries === MAX_RETRIES) return;
-    flight.retries++;
-    flight.expectedRefusals++;
-    this.transmit(flight);
+    const item = this.findSent(id);
+    if (!item || item.retries === MAX_RETRIES) return;
+    item.retries++;
+    item.expectedRefusals++;
+    this.transmit(item);
   }
 
   /** Baileys puts several messages in one upsert only when they are marked as a backlog. */
-  private resume(flow: Flow, ruling: Ruling, first: Flight[]): void {
+  private resume(flow: Flow, ruling: Ruling, first: BatchItem[]): void {
     if (ruling !== 'go') return this.link.cut();
-    const flights = this.isStopped ? [] : flow.mustWait ? this.nextFlights(MAX_BATCH) : first;
-    if (flights.length === 0) {
+    const items = this.isStopped ? [] : flow.mustWait ? this.nextItems(MAX_BATCH) : first;
+    if (items.length === 0) {
       flow.lose('It was no longer to be delivered');
-      this.shipment = undefined;
+      this.batch = undefined;
       return undefined;
     }
-    if (flow.wasHeld && flights.length > 1) for (const flight of flights) flight.isOffline = true;
-    return this.ship(flow, flights);
+    if (flow.wasHeld && items.length > 1) for (const item of items) item.isOffline = true;
+    return this.sendBatch(flow, items);
   }
 
   private oldest(limit: number): Delivery[] {
@@ -139,22 +139,21 @@ export class Feed {
     return oldest;
   }
 
-  private nextFlights(limit: number): Flight[] {
+  private nextItems(limit: number): BatchItem[] {
     const { core, inbox } = this.link;
-    const flights: Flight[] = [];
+    const items: BatchItem[] = [];
     for (const delivery of core.deliveries.pending(inbox)) {
       const stanza = stanzaFor(this.link, delivery);
       if (!stanza) core.deliveries.remove(inbox, [delivery], 'withheld');
-      else if (flights.push(flightOf(stanza, delivery, delivery.seq <= (this.backlogEnd ?? 0))) === limit)
-        break;
+      else if (items.push(itemOf(stanza, delivery, delivery.seq <= (this.backlogEnd ?? 0))) === limit) break;
     }
-    return flights;
+    return items;
   }
 
-  private open(flights: Flight[], isExempt = false): Flow {
+  private open(items: BatchItem[], isExempt = false): Flow {
     const { network, inbox } = this.link;
     const flow = network.open({ ...inbox, direction: 'to-bot', method: 'incoming', isExempt });
-    return flow.carry(flights.flatMap(({ delivery }) => delivery ?? []));
+    return flow.carry(items.flatMap(({ delivery }) => delivery ?? []));
   }
 
   /** Without this, Baileys holds everything back for 30 s. */
@@ -168,49 +167,49 @@ export class Feed {
     this.unannounced = undefined;
   }
 
-  private inFlight(id: string | undefined): Flight | undefined {
-    return this.shipment?.flights.find(({ stanza, isSent }) => isSent && stanza.attributes.id === id);
+  private findSent(id: string | undefined): BatchItem | undefined {
+    return this.batch?.items.find(({ stanza, isSent }) => isSent && stanza.attributes.id === id);
   }
 
-  private ship(flow: Flow | undefined, flights: Flight[]): void {
-    flow?.setRequest(flights.map(({ stanza, isOffline }) => ({ ...stanza, isOffline })));
+  private sendBatch(flow: Flow | undefined, items: BatchItem[]): void {
+    flow?.setRequest(items.map(({ stanza, isOffline }) => ({ ...stanza, isOffline })));
     // Baileys takes a backlog in order by itself.
-    const isBacklog = flights.every(({ isOffline }) => isOffline);
-    for (const flight of isBacklog ? flights : flights.slice(0, 1)) this.transmit(flight);
-    this.shipment = { flow, flights, landed: [] };
+    const isBacklog = items.every(({ isOffline }) => isOffline);
+    for (const item of isBacklog ? items : items.slice(0, 1)) this.transmit(item);
+    this.batch = { flow, items, settled: [] };
   }
 
-  private transmit(flight: Flight): void {
-    const { stanza, isOffline, retries } = flight;
+  private transmit(item: BatchItem): void {
+    const { stanza, isOffline, retries } = item;
     if (isOffline) this.backlogSentAt = Date.now();
     this.isFlushOwed ||= isOffline && this.unannounced === undefined;
     this.link.send(this.encryptor.encrypt(stanza, { offline: isOffline ? 1 : undefined }, retries));
-    flight.isSent = true;
+    item.isSent = true;
   }
 
-  private land(id: string | undefined, outcome: DeliveryState): void {
-    const { link, shipment } = this;
-    const flight = this.inFlight(id);
-    if (!flight || !shipment) return undefined;
-    const { flow, flights, landed } = shipment;
-    landed.push(...flights.splice(flights.indexOf(flight), 1));
-    const [next] = flights;
+  private settle(id: string | undefined, outcome: DeliveryState): void {
+    const { link, batch } = this;
+    const item = this.findSent(id);
+    if (!item || !batch) return undefined;
+    const { flow, items, settled } = batch;
+    settled.push(...items.splice(items.indexOf(item), 1));
+    const [next] = items;
     const result = outcome === 'dropped' ? { status: 400, reason: 'The bot refused it' } : { status: 200 };
     // WhatsApp sends again what was not confirmed, but only on the next socket.
     if (!next && flow?.finishDelivery(result) === false) return link.cut();
-    if (!next) this.shipment = undefined;
-    if (flight.delivery) link.core.deliveries.remove(link.inbox, [flight.delivery], outcome);
+    if (!next) this.batch = undefined;
+    if (item.delivery) link.core.deliveries.remove(link.inbox, [item.delivery], outcome);
     if (next) return next.isSent || this.isStopped ? undefined : this.transmit(next);
-    return !this.isStopped && flow?.repeats() ? this.repeat(flow, landed) : this.sendNext();
+    return !this.isStopped && flow?.repeats() ? this.repeat(flow, settled) : this.sendNext();
   }
 
   /** Under the same id and encrypted afresh, as a phone sends again. Baileys would discard the same bytes unread. */
-  private repeat(first: Flow, landed: Flight[]): void {
-    const flow = this.open(landed, true);
+  private repeat(first: Flow, settled: BatchItem[]): void {
+    const flow = this.open(settled, true);
     flow.call.faultId = first.call.faultId;
-    this.ship(
+    this.sendBatch(
       flow,
-      landed.map(({ stanza }) => flightOf(stanza)),
+      settled.map(({ stanza }) => itemOf(stanza)),
     );
   }
 }
