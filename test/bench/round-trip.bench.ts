@@ -47,7 +47,7 @@ describe('a round trip: the user sends, the bot polls, the bot replies', () => {
         ['Threadlab', ours, 'ms'],
         ['telegram-test-api / bare', rival / bare, '×'],
         ['Threadlab / bare', ours / bare, '×'],
-        ['Threadlab / telegram-test-api', ours / rival, '×'],
+        ['Threadlab / telegram-test-api', ours / rival, '×', 1],
         ['Threadlab / bare, while both warm up', cold.ours / cold.bare, '×'],
         ['Threadlab / telegram-test-api, while both warm up', cold.ours / cold.rival, '×'],
       ]);
