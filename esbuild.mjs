@@ -60,6 +60,13 @@ const results = await Promise.all([
   }),
   build({ ...node, entryPoints: { lab: 'gateway/runners/scenarios/lab.ts' } }),
   build({ ...node, entryPoints: { host: 'gateway/bots/handlers/host.ts' } }),
+  build({
+    ...node,
+    entryPoints: {
+      authority: 'gateway/bots/network/authority.ts',
+      namespace: 'gateway/bots/network/namespace-helper.ts',
+    },
+  }),
   // Loaded only when a bot uses it. The two externals are native add-ons that ws does without.
   build({
     ...node,

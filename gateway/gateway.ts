@@ -9,6 +9,7 @@ import { createServer, listen } from './api/server.ts';
 import { BotProcess } from './bots/bot-process.ts';
 import { HandlerBots } from './bots/handlers/handler-bots.ts';
 import { planLaunch } from './bots/launch.ts';
+import { BotNetworks } from './bots/network/bot-networks.ts';
 import { ProcessMonitor } from './bots/process-monitor.ts';
 import type { BotInspector } from './bots/status.ts';
 import { Supervisor } from './bots/supervisor.ts';
@@ -147,7 +148,14 @@ async function assemble(
         .map((platform) => [platform, wires[platform].accessFor(bot)]),
     );
 
-  const monitor = new ProcessMonitor();
+  const monitor = new ProcessMonitor((bot, target) => botNetworks.of(bot).refusalOf(target));
+  const botNetworks: BotNetworks = new BotNetworks({
+    assetFolder,
+    ports: () => ({ gatewayPort: endpoint.port, monitorPort: monitor.port }),
+    findBot: (name) => workspace.findBot(name),
+    tell: host.tell,
+    onRefused: (bot, entry) => events.emit({ type: 'connection-refused', bot, host: entry }),
+  });
   const activity = new Emitter<void>();
   core.ledger.departures.subscribe(() => activity.emit());
   const supervisor: Supervisor = new Supervisor(workspace, {
@@ -156,10 +164,12 @@ async function assemble(
       events.emit(event);
       if (event.type === 'bot') for (const wire of allWires) wire.onBotState(event.bot, event.state);
     },
-    prepare: (bot) => Promise.all(allWires.map((wire) => wire.beforeStart?.(bot))),
+    prepare: (bot) =>
+      Promise.all([botNetworks.prepare(bot, false), ...allWires.map((wire) => wire.beforeStart?.(bot))]),
     onActivity: () => activity.emit(),
     openTree: (bot) => monitor.open(bot),
     spawn(bot, tree, onLine) {
+      const [routing, { debug }] = [network.routingFor(bot), supervisor.bot(bot.name)];
       const launch = planLaunch(bot, {
         workspaceFolder: workspace.folder,
         assetFolder,
@@ -168,8 +178,9 @@ async function assemble(
         port: endpoint.port,
         monitor: { port: monitor.port, secret: tree.secret },
         access: accessOf(bot),
-        routing: network.routingFor(bot),
-        debug: supervisor.bot(bot.name).debug,
+        routing,
+        network: botNetworks.of(bot.name),
+        debug,
       });
       const catchUpOnSecrets = learnSecretsOf(bot, workspace.folder);
       const process = new BotProcess(join(assetFolder, 'watchdog.cjs'), launch, tree, (line) => {
@@ -177,6 +188,7 @@ async function assemble(
         catchUpOnSecrets();
         onLine(line);
       });
+      botNetworks.of(bot.name).begin({ process, tree, routing, debug });
       if (bot.handler) handlerBots.attach(bot, bot.handler, process);
       process.windDown ??= async ({ signal }) => {
         if (signal !== 'SIGKILL') await Promise.all(allWires.map((wire) => wire.beforeStop?.(bot.name)));
@@ -229,6 +241,7 @@ async function assemble(
       network.close();
       await supervisor.close();
       monitor.close();
+      botNetworks.close();
       for (const wire of allWires) wire.close();
       // The open port is what holds the data folder, so it is given up last.
       store.close();

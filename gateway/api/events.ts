@@ -8,6 +8,8 @@ export type GatewayEvent =
   | CoreEvent
   | BotEvent
   | { type: 'refusal'; bot: string; method: string; status: number; reason: string }
+  /** Once in a run for each host. `host` is the entry of "network.allow" that would let the bot through. */
+  | { type: 'connection-refused'; bot: string; host: string }
   | { type: 'faults'; faults: Fault[] }
   /** A call is held, or has ended. */
   | { type: 'call'; call: Call }

@@ -14,6 +14,7 @@ import type { BotConfig } from '../config/schema.ts';
 import { fail, refuse } from '../core/errors.ts';
 import type { Routing } from '../network/hosts.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
+import { allowedOf, type BotNetwork } from './network/bot-network.ts';
 import { withRedirect } from './redirect/environment.ts';
 import type { Redirect } from './redirect/settings.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
@@ -40,11 +41,12 @@ export interface LaunchContext {
   /** For the platforms that the bot speaks itself. */
   access: BotAccess;
   routing: Routing;
+  network: BotNetwork;
   debug?: Debug;
 }
 
 export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
-  const { workspaceFolder, assetFolder, dataFolder, port, access, debug } = context;
+  const { workspaceFolder, assetFolder, dataFolder, port, access, network, debug } = context;
   const cwd = resolve(workspaceFolder, bot.cwd ?? '.');
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) refuseMissing(bot, 'cwd', cwd);
 
@@ -56,10 +58,15 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     port,
     monitor: context.monitor,
     ...context.routing,
+    proxy: { port: network.proxy.port, isInNamespace: typeof network.namespace === 'object' },
+    allow: allowedOf(bot),
     isDebugging: debug !== undefined,
     runFolder: context.isThrowaway ? dataFolder : undefined,
   };
-  const redirect = writeRedirectFiles(dataFolder, bot.name, join(assetFolder, 'preload.cjs'), target);
+  const redirect = writeRedirectFiles(dataFolder, bot.name, join(assetFolder, 'preload.cjs'), target, {
+    authority: network.authority.certificate,
+    env: { ...inherited, ...own },
+  });
   const env = withRedirect(
     npmRunPathEnv({
       cwd,

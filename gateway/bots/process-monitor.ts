@@ -4,6 +4,8 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { createBirpc } from 'birpc';
 import pTimeout from 'p-timeout';
 import { Emitter } from '../core/events.ts';
+import type { Target } from '../core/allowed.ts';
+import type { Refused } from './network/refusals.ts';
 import {
   BLOCKED,
   lineChannel,
@@ -25,6 +27,8 @@ export interface NodeProcess {
   exitCode?: number;
   /** The TCP ports that it has listened on, oldest first. */
   ports: number[];
+  /** The Unix sockets and named pipes that it has listened on. */
+  paths: Set<string>;
   /** The question at which it waits. It is empty if only the output has its text. */
   prompt?: string;
   /** Present once it follows its standard input. */
@@ -45,6 +49,8 @@ export class ProcessTree {
   readonly events = new Emitter<ProcessEvent>();
   /** The variables that were read, and were not set. */
   readonly missedVariables = new Set<string>();
+  /** The connections that were not allowed, by the entry that would allow each. */
+  readonly refused = new Map<string, Refused>();
 
   get hasBot(): boolean {
     return [...this.processes].some(({ isBot }) => isBot);
@@ -69,6 +75,8 @@ export class ProcessTree {
 export class ProcessMonitor {
   private readonly trees = new Map<string, ProcessTree>();
   private readonly server = createServer((socket) => this.accept(socket)).unref();
+
+  constructor(private readonly refusalOf: (bot: string, target: Target) => Promise<string | undefined>) {}
 
   get port(): number {
     return (this.server.address() as AddressInfo).port;
@@ -103,6 +111,7 @@ export class ProcessMonitor {
       isBot: false,
       tasks: [],
       ports: [],
+      paths: new Set(),
       async refresh() {
         if (asking && isOverdue) return;
         asking ??= remote.listTasks().then((tasks) => {
@@ -134,6 +143,13 @@ export class ProcessMonitor {
         listening(port) {
           if (!process.ports.includes(port)) process.ports.push(port);
           emit('listening');
+        },
+        listeningAt: (path) => void process.paths.add(path),
+        refusalOf: async (secret, target) => {
+          const [bot] = [...this.trees].find(([, each]) => each.secret === secret) ?? [];
+          return bot === undefined
+            ? 'The bot’s run has ended.'
+            : ((await this.refusalOf(bot, target)) ?? null);
         },
         missedVariable: (name) => void tree?.missedVariables.add(name),
         prompting(text) {

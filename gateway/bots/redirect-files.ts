@@ -2,25 +2,30 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
+import { writeTrustFiles, type TrustFiles } from './network/trust-files.ts';
 import { preloadOption, type Redirect } from './redirect/settings.ts';
 
 const SHIM_FOLDER = 'node-shim';
 
 /**
- * Writes the two files through which a bot gets the redirect. They hold all of its settings, because task
+ * Writes the files through which a bot gets the redirect. They hold all of its settings, because task
  * runners such as Turborepo drop every variable but a few like NODE_OPTIONS and PATH.
  */
 export function writeRedirectFiles(
   dataFolder: string,
   bot: string,
   preloadPath: string,
-  target: Omit<Redirect, 'loaderPath' | 'shimFolder'>,
+  target: Omit<Redirect, 'loaderPath' | 'shimFolder' | 'proxy'> & {
+    proxy: Omit<Redirect['proxy'], keyof TrustFiles>;
+  },
+  trusted: { authority: string; env: NodeJS.ProcessEnv },
 ): Redirect {
   const folder = join(dataFolder, 'redirect', createHash('sha256').update(bot).digest('hex').slice(0, 12));
   const shimFolder = process.platform === 'win32' ? undefined : join(folder, SHIM_FOLDER);
-  const redirect = { ...target, loaderPath: join(folder, 'load.cjs'), shimFolder };
-
   mkdirSync(shimFolder ?? folder, { recursive: true, mode: 0o700 });
+  const proxy = { ...target.proxy, ...writeTrustFiles(folder, trusted.authority, trusted.env) };
+  const redirect = { ...target, proxy, loaderPath: join(folder, 'load.cjs'), shimFolder };
+
   const loader = `require(${JSON.stringify(preloadPath)}).install(${JSON.stringify(redirect)});\n`;
   writeFileSync(redirect.loaderPath, loader, { mode: 0o600 });
   if (shimFolder) writeFileSync(join(shimFolder, 'node'), shimFor(redirect), { mode: 0o700 });

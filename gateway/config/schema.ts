@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isLoopback } from '../core/loopback.ts';
 import { Platform } from '../core/model.ts';
+import { isSocketPath, parseEntry } from '../core/allowed.ts';
 import { ALL_PLATFORMS, type PlatformSettings } from '../platforms/registry.ts';
 import { DRILL_IDS } from './drill-ids.ts';
 import { jsonSchemaOf } from './json-schema.ts';
@@ -78,6 +79,23 @@ const Store = z
   .describe('Where the bot keeps its own transcripts. Threadlab only reads there.');
 export type StoreConfig = z.output<typeof Store>;
 
+export const HOST_HINT =
+  'Write a host with an optional port, such as "api.openai.com", "*.example.com" or "localhost:5432", or the path of a socket.';
+
+export const AllowedHost = Text.refine(
+  (entry) =>
+    isSocketPath(entry) ||
+    (/^((\*\.)?[\w.-]+|\[[\da-f:.]+\])(:[1-9]\d*)?$/i.test(entry) && (parseEntry(entry).port ?? 0) < 2 ** 16),
+  { message: 'is not a host', params: { fix: HOST_HINT } },
+);
+
+const Network = z
+  .union(
+    [z.literal('open'), z.strictObject({ allow: z.array(AllowedHost) })],
+    'must be "open" or { "allow": […] }',
+  )
+  .describe('What the bot may connect to besides the gateway. No setting opens a real platform.');
+
 const { stopTimeout, ...handlerOnly } = HandlerSettings.shape;
 
 const Bot = z.strictObject({
@@ -89,6 +107,7 @@ const Bot = z.strictObject({
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String))
     .default({})
     .describe(`Extra environment. Values may hold ${placeholder('apiRoot')} and ${placeholder('token')}.`),
+  network: Network.optional(),
   startTimeout: Timeout.prefault('30s').describe('How long the bot may take to connect.'),
   stopTimeout,
   resetCommand: Text.optional().describe('The message that Reset sends to the bot, such as "/reset".'),

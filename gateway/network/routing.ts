@@ -1,4 +1,5 @@
 import { BlockList, isIP } from 'node:net';
+import { canonicalHost } from '../core/allowed.ts';
 import type { HostRoute, RealHosts } from './hosts.ts';
 
 /** Where at the gateway a call goes, and the simulator's credential that replaces the bot's own. */
@@ -7,7 +8,6 @@ export interface Route {
   authorization?: string;
 }
 
-const canonicalHost = (host: string) => host.toLowerCase().replace(/^\[|\]$|\.$/g, '');
 const familyOf = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 const matches = (pattern: string, text: string) => new RegExp(pattern, 'i').test(text);
 

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import type { Target } from '../../core/allowed.ts';
 
 /** A longer timer is a plan for later, such as a reminder, and no part of an answer. */
 export const SHORT_TIMER_MS = 10_000;
@@ -23,6 +24,14 @@ export interface MonitorCalls {
   exiting(code: number): void;
   /** It has begun to listen on a TCP port, where its webhook may be. */
   listening(port: number): void;
+  /** The same for a Unix socket or a named pipe, which the bot's other processes may then dial. */
+  listeningAt(path: string): void;
+  /**
+   * Asks about a connection that `allow` does not cover. Gives null if it may be made, as one to a debugger or to
+   * another of the bot's processes may. Otherwise the gateway reports the refusal, and gives its text. It needs no
+   * `hello`, so a thread can ask on a line of its own.
+   */
+  refusalOf(secret: string, target: Target): Promise<string | null>;
   /** It has read a variable that is not set. Each name is told once. */
   missedVariable(name: string): void;
   /**

@@ -1,9 +1,15 @@
+import type { Allowed } from '../../core/allowed.ts';
 import type { Routing } from '../../network/hosts.ts';
+import type { TrustFiles } from '../network/trust-files.ts';
 
 export interface Redirect extends Routing {
   port: number;
   /** Where each process reports what it is doing. */
   monitor: { port: number; secret: string };
+  /** It takes CONNECT, plain proxied HTTP, and TLS that is dialled straight at it. */
+  proxy: { port: number; isInNamespace: boolean } & TrustFiles;
+  /** What the bot may reach besides the gateway. The monitor is asked about anything else. */
+  allow: Allowed;
   isDebugging?: boolean;
   /** The data folder of a throwaway gateway, which is deleted when the run ends. */
   runFolder?: string;

@@ -25,7 +25,13 @@ async function evaluate(expression, port, isRedirected = true) {
   };
   const blocked = Object.values(PLATFORMS).map(({ hosts }) => hosts);
   const target = { port, monitor, routes: PLATFORMS.telegram.routes('1:simulated'), blocked };
-  const redirect = writeRedirectFiles(makeFolder(), 'shop', join(ROOT, 'dist/preload.cjs'), target);
+  const redirect = writeRedirectFiles(
+    makeFolder(),
+    'shop',
+    join(ROOT, 'dist/preload.cjs'),
+    { ...target, proxy: { port: 0 }, allow: 'open' },
+    { authority: '', env: {} },
+  );
   const env = isRedirected ? withRedirect(TEST_ENV, redirect) : TEST_ENV;
   const code = `${PRELUDE} console.log(await (${expression})); process.exit();`;
   const { stdout, stderr } = await runNode(['--input-type=module', '-e', code], { env, cwd: ROOT });

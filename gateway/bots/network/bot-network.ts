@@ -1,0 +1,195 @@
+import { lookup } from 'node:dns/promises';
+import { connect, isIP, type Socket } from 'node:net';
+import type { BotConfig } from '../../config/schema.ts';
+import { listHeldPorts } from '../../network/held-ports.ts';
+import type { Routing } from '../../network/hosts.ts';
+import type { NodeProcess, ProcessTree } from '../process-monitor.ts';
+import {
+  entryFor,
+  isAllowed,
+  isSocketPath,
+  isThisMachine,
+  parseEntry,
+  type Allowed,
+  type Target,
+} from '../../core/allowed.ts';
+import { BlockedHosts, routeFor } from '../../network/routing.ts';
+import type { Debug } from '../status.ts';
+import type { Authority } from './authority.ts';
+import { Namespace } from './namespace.ts';
+import { isServedByTree } from './own-sockets.ts';
+import { BotProxy, join } from './proxy.ts';
+import { causeOf, fixFor, isInstall, platformRefusal, type Refused } from './refusals.ts';
+
+/** A namespace can take connections only on ports that are known beforehand: those of mail, databases and queues. */
+const USUAL_PORTS = [
+  22, 25, 465, 587, 993, 1433, 1883, 3306, 4222, 5432, 5671, 5672, 6379, 6380, 6543, 27_017,
+];
+/** A crawler must not fill the gateway's memory. */
+const MAX_REFUSALS = 100;
+
+export const allowedOf = ({ network }: BotConfig): Allowed =>
+  network === 'open' ? network : (network?.allow ?? []);
+
+export interface BotNetworkHost {
+  /** As it is now, so that a host that has just been allowed needs no restart. */
+  config(): BotConfig;
+  gatewayPort: number;
+  monitorPort: number;
+  helperPath: string;
+  tell(line: string): void;
+  /** The first time in a run. */
+  onRefused(entry: string): void;
+}
+
+interface Run {
+  process: { pid?: number; gone: Promise<unknown> };
+  tree: ProcessTree;
+  routing: Routing;
+  debug?: Debug;
+}
+
+/** Decides where one bot may connect, for its preloads, its proxy and its namespace alike. */
+export class BotNetwork {
+  readonly proxy: BotProxy;
+  /** For a bot that no preload holds: its namespace, or why it has none. */
+  namespace?: Namespace | string;
+  private opening?: Promise<Namespace | string>;
+  private run?: Run;
+  private realHosts = new BlockedHosts([]);
+  private heldPorts = new Set<number>();
+  private readonly told = new Set<string>();
+
+  constructor(
+    readonly authority: Authority,
+    private readonly host: BotNetworkHost,
+  ) {
+    this.proxy = new BotProxy(authority, {
+      gatewayPort: host.gatewayPort,
+      isSimulated: (name) => this.isSimulated(name),
+      routeFor: (name, path) => routeFor(this.run?.routing.routes ?? [], name, path),
+      refusalOf: (target, path) => this.refusalOf(target, path),
+      onDistrust: (name) =>
+        this.tellOnce(
+          `The bot does not trust the certificate with which Threadlab answers for ${name}. ` +
+            'Have it use the system’s certificates, or pass it the simulator’s address through "env".',
+        ),
+    });
+  }
+
+  private get allowed(): Allowed {
+    return allowedOf(this.host.config());
+  }
+
+  private get ownPorts(): number[] {
+    return [this.host.gatewayPort, this.host.monitorPort, this.proxy.port];
+  }
+
+  async prepare(needsNamespace: boolean): Promise<void> {
+    this.heldPorts = await listHeldPorts();
+    if (this.namespace instanceof Namespace && !this.namespace.isOpen) this.opening = undefined;
+    this.namespace = needsNamespace ? await (this.opening ??= this.openNamespace()) : undefined;
+    if (this.namespace instanceof Namespace) await this.namespace.prepare();
+  }
+
+  begin(run: Run): void {
+    this.run = run;
+    this.realHosts = new BlockedHosts(run.routing.blocked);
+    this.told.clear();
+    if (this.namespace instanceof Namespace) this.namespace.follow(run.process.gone);
+  }
+
+  close(): void {
+    this.proxy.close();
+    void this.opening?.then((namespace) => namespace instanceof Namespace && namespace.close());
+  }
+
+  /** Why the bot may not go there, if it may not. The refusal is recorded and told. */
+  async refusalOf(target: Target, path = ''): Promise<string | undefined> {
+    const platform = this.realHosts.has(target.host) ? target.host : this.realHosts.relayAt(path);
+    if (platform) return this.tellOnce(platformRefusal(platform));
+    if (isAllowed(this.allowed, target)) return undefined;
+    const isLocal = isSocketPath(target.host) || isThisMachine(target.host);
+    if (await (isLocal ? this.isOwn(target) : this.isAllowedByName(target))) return undefined;
+
+    const refusals = this.run?.tree.refused ?? new Map<string, Refused>();
+    const entry = refusals.has(target.host) ? target.host : entryFor(target);
+    const now = Date.now();
+    const refused = refusals.get(entry) ?? {
+      entry,
+      isInstall: !isLocal && isInstall(target.host, this.host.config().command),
+      firstAt: now,
+      lastAt: now,
+    };
+    refused.lastAt = now;
+    const message = `${causeOf([entry])} ${fixFor([refused])}`;
+    if (!refusals.has(entry) && refusals.size < MAX_REFUSALS) {
+      refusals.set(entry, refused);
+      this.host.tell(message);
+      this.host.onRefused(entry);
+    }
+    return message;
+  }
+
+  private tellOnce(line: string): string {
+    if (!this.told.has(line) && this.told.size < MAX_REFUSALS) {
+      this.told.add(line);
+      this.host.tell(line);
+    }
+    return line;
+  }
+
+  private isSimulated(name: string): boolean {
+    return this.run?.routing.routes.some(({ host }) => host && new RegExp(host, 'i').test(name)) ?? false;
+  }
+
+  /** The gateway, a debugger, or another of the bot's processes. */
+  private async isOwn(target: Target): Promise<boolean> {
+    const { process: { pid } = {}, tree, debug } = this.run ?? {};
+    const { host, port } = target;
+    if (port !== undefined && this.ownPorts.includes(port)) return true;
+    const serves = ({ ports, paths }: NodeProcess) =>
+      port === undefined ? paths.has(host) : ports.includes(port);
+    if ([...(tree?.processes ?? [])].some(serves)) return true;
+    // VS Code's debugger names its pipe there, and then dials the port that each process has opened for it.
+    const attaching = (debug?.env ?? process.env).VSCODE_INSPECTOR_OPTIONS;
+    if (port === undefined && attaching?.includes(JSON.stringify(host))) return true;
+    if (port !== undefined && this.heldPorts.has(port)) return false;
+    if (port !== undefined && attaching && process.platform !== 'linux') return true;
+    return pid !== undefined && isServedByTree(pid, target);
+  }
+
+  /** Some clients resolve a name themselves, and dial its address. */
+  private async isAllowedByName({ host, port }: Target): Promise<boolean> {
+    if (!isIP(host)) return false;
+    const names = this.entries()
+      .filter((entry) => (entry.port ?? port) === port && !/^[*/\\@]/.test(entry.host))
+      .map((entry) => lookup(entry.host, { all: true }).catch(() => []));
+    return (await Promise.all(names)).flat().some(({ address }) => address === host);
+  }
+
+  private entries(): Target[] {
+    const { allowed } = this;
+    return allowed === 'open' ? [] : allowed.map(parseEntry);
+  }
+
+  private openNamespace(): Promise<Namespace | string> {
+    return Namespace.open(this.host.helperPath, {
+      ports: () => [443, ...this.ownPorts, ...this.entries().flatMap(({ port }) => port ?? [])],
+      followsMachine: () => isAllowed(this.allowed, { host: 'localhost', port: 0 }),
+      onLookup: async (host) => {
+        if (this.isSimulated(host) || (await this.refusalOf({ host }))) return [];
+        return USUAL_PORTS.filter((port) => isAllowed(this.allowed, { host, port }));
+      },
+      onConnection: (socket, target) => void this.letOut(socket, target),
+    });
+  }
+
+  private async letOut(socket: Socket, target: Target): Promise<void> {
+    const isForPlatform =
+      this.isSimulated(target.host) || (this.realHosts.has(target.host) && target.port === 443);
+    if (isForPlatform) return this.proxy.accept(socket);
+    if (await this.refusalOf(target)) return void socket.resetAndDestroy();
+    return join(socket, connect({ host: target.host, port: target.port ?? 0 }));
+  }
+}

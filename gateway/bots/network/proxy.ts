@@ -1,0 +1,162 @@
+import { once } from 'node:events';
+import http, { type IncomingMessage, type ServerResponse } from 'node:http';
+import https from 'node:https';
+import net, { type AddressInfo, type Socket } from 'node:net';
+import { pipeline } from 'node:stream';
+import tls, { type SecureContext } from 'node:tls';
+import { callbackify } from 'node:util';
+import { LRUCache } from 'lru-cache';
+import { canonicalHost, type Target } from '../../core/allowed.ts';
+import type { Route } from '../../network/routing.ts';
+import type { Authority } from './authority.ts';
+
+const TLS_HANDSHAKE = 0x16;
+const HOP_HEADER = /^(connection|keep-alive|proxy-.*|upgrade|expect)$/;
+
+export interface ProxyRules {
+  gatewayPort: number;
+  /** Whether the gateway answers for that host, so that the proxy must read the calls to it. */
+  isSimulated(host: string): boolean;
+  routeFor(host: string, path: string): Route | undefined;
+  /** Why the bot may not go there, if it may not. */
+  refusalOf(target: Target, path?: string): Promise<string | undefined>;
+  /** A client broke off the handshake, as one does that has its own list of authorities. */
+  onDistrust(host: string): void;
+}
+
+/** Passes each side's bytes to the other, until both have ended or one fails. */
+export function join(one: Socket, other: Socket): void {
+  for (const [from, to] of [
+    [one, other],
+    [other, one],
+  ] as const) {
+    from.allowHalfOpen = true;
+    from.setNoDelay().pipe(to);
+    from.on('error', () => to.destroy()).on('close', () => to.destroySoon());
+  }
+}
+
+/**
+ * One bot's way to the gateway and to the hosts that it is allowed. It takes CONNECT, plain proxied HTTP, and TLS
+ * that is dialled straight at it.
+ */
+export class BotProxy {
+  private readonly listener = net.createServer((socket) => this.accept(socket)).unref();
+  private readonly sockets = new Set<Socket>();
+  private readonly agent = new http.Agent({ keepAlive: true });
+  private readonly http = http.createServer({ requestTimeout: 0, keepAliveTimeout: 0 });
+  private readonly tls: tls.Server;
+
+  constructor(
+    authority: Authority,
+    private readonly rules: ProxyRules,
+  ) {
+    const contexts = new LRUCache<string, SecureContext>({
+      max: 100,
+      fetchMethod: (host) => authority.contextFor(host),
+    });
+    this.tls = tls.createServer({
+      ALPNProtocols: ['http/1.1'],
+      SNICallback: callbackify((host: string) => contexts.fetch(host)),
+    });
+    this.tls.on('secureConnection', (socket) => this.http.emit('connection', socket));
+    this.tls.on('tlsClientError', ({ code = '' }: NodeJS.ErrnoException, { servername }) => {
+      if (servername && /ALERT.*(CERTIFICATE|UNKNOWN_CA)/.test(code)) rules.onDistrust(servername);
+    });
+    this.http.on('request', (request, response) => {
+      this.serve(request, response).catch(() => response.destroy());
+    });
+    this.http.on('connect', (request, socket: Socket, head) => {
+      this.tunnel(request, socket, head).catch(() => socket.destroy());
+    });
+  }
+
+  get port(): number {
+    return (this.listener.address() as AddressInfo).port;
+  }
+
+  async listen(): Promise<void> {
+    await once(this.listener.listen(0, '127.0.0.1'), 'listening');
+  }
+
+  close(): void {
+    this.listener.close();
+    this.agent.destroy();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  /** Reads the calls on a connection, with or without TLS. */
+  accept(socket: Socket): void {
+    this.sockets.add(socket);
+    socket.on('error', () => {}).on('close', () => this.sockets.delete(socket));
+    socket.setNoDelay().once('data', (first: Buffer) => {
+      socket.pause().unshift(first);
+      if (first[0] === TLS_HANDSHAKE) return void this.tls.emit('connection', socket);
+      this.http.emit('connection', socket);
+      socket.resume();
+    });
+    socket.resume();
+  }
+
+  private async tunnel(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
+    const target = targetOf(new URL(`https://${request.url}`));
+    const establish = () => socket.write('HTTP/1.1 200 Connection established\r\n\r\n');
+    if (head.length > 0) socket.unshift(head);
+    if (this.rules.isSimulated(target.host)) {
+      establish();
+      return this.accept(socket);
+    }
+    const refusal = await this.rules.refusalOf(target);
+    // Most clients show only the status line of a proxy's answer.
+    if (refusal) return void socket.end(`HTTP/1.1 403 Refused by Threadlab\r\n\r\n${refusal}\n`);
+    const onward = net.connect(target);
+    socket.on('close', () => onward.connecting && onward.destroy());
+    await once(onward, 'connect');
+    establish();
+    return join(socket, onward);
+  }
+
+  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { url: asked = '/', method, socket } = request;
+    const isDirect = asked.startsWith('/');
+    const isSecure = socket instanceof tls.TLSSocket;
+    const url = new URL(isDirect ? `http${isSecure ? 's' : ''}://${request.headers.host}${asked}` : asked);
+    const [target, path] = [targetOf(url), url.pathname + url.search];
+    // A web page can send such a request to any port of this machine.
+    if (isDirect && !isSecure && !this.rules.isSimulated(target.host))
+      return void response.writeHead(400).end();
+
+    const headers = withoutHopHeaders(request.headers);
+    const { gatewayPort } = this.rules;
+    const isForGateway = target.host === '127.0.0.1' && target.port === gatewayPort;
+    const route = isForGateway ? { path, ...headers } : this.rules.routeFor(target.host, path);
+    let onward: http.ClientRequest;
+    if (route) {
+      delete headers.host;
+      delete headers.authorization;
+      if (route.authorization) headers.authorization = route.authorization;
+      const gateway = { host: '127.0.0.1', port: gatewayPort, agent: this.agent };
+      onward = http.request({ ...gateway, method, path: route.path, headers });
+    } else {
+      const refusal = await this.rules.refusalOf(target, path);
+      if (refusal) return void response.writeHead(403, 'Refused by Threadlab').end(`${refusal}\n`);
+      onward = (url.protocol === 'https:' ? https : http).request(url, { method, headers });
+    }
+    // The gateway must see a poll end when its bot hangs up, and the bot must see a fault that cuts the line.
+    response.on('close', () => response.writableFinished || onward.destroy());
+    onward.on('error', () => response.writableEnded || response.destroy());
+    onward.on('response', (answer) => {
+      response.writeHead(answer.statusCode ?? 502, withoutHopHeaders(answer.headers));
+      pipeline(answer, response, () => {});
+    });
+    return void request.pipe(onward);
+  }
+}
+
+const targetOf = ({ hostname, port, protocol }: URL) => ({
+  host: canonicalHost(hostname),
+  port: Number(port) || (protocol === 'https:' ? 443 : 80),
+});
+
+const withoutHopHeaders = (headers: http.IncomingHttpHeaders): http.IncomingHttpHeaders =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_HEADER.test(name)));
