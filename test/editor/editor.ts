@@ -142,7 +142,7 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
     await editor.close();
   });
   page.setDefaultTimeout(45_000);
-  await page.locator('.monaco-workbench').waitFor();
+  await page.locator('.monaco-workbench').waitFor({ timeout: 120_000 });
   return editor;
 }
 

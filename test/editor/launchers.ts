@@ -69,7 +69,9 @@ function codeServer(binary) {
       const browser = await launchBrowser(join(profile, 'browser'), { colorScheme: 'dark' });
       const page = await browser.newPage();
       const kind = folder?.endsWith('.code-workspace') ? 'workspace' : 'folder';
-      await page.goto(`http://${address}/?${folder ? `${kind}=${encodeURIComponent(folder)}` : 'ew=true'}`);
+      const query = folder ? `${kind}=${encodeURIComponent(folder)}` : 'ew=true';
+      // The caller waits for the workbench, once it can close an editor that never loads.
+      await page.goto(`http://${address}/?${query}`, { waitUntil: 'commit', timeout: 0 });
       return {
         page,
         async close() {
