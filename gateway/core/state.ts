@@ -30,6 +30,8 @@ export class State {
   private readonly queues = new Map<string, Queue>();
   /** By inbox and account. */
   private readonly currentThreads = new Map<string, Thread>();
+  /** By inbox and by the account that each was opened on. */
+  private readonly accountThreads = new Map<string, Thread[]>();
 
   static restore(snapshot: Snapshot): State {
     const state = new State();
@@ -89,11 +91,15 @@ export class State {
 
   apply(change: Change): void {
     switch (change.type) {
-      case 'thread':
-        this.threads.set(change.thread.id, change.thread);
-        this.histories.set(change.thread.id, []);
-        if (!this.currentThread(change.thread, change.thread.account)) this.makeCurrent(change.thread);
+      case 'thread': {
+        const { thread } = change;
+        const key = keyOf(thread, thread.account);
+        this.threads.set(thread.id, thread);
+        this.histories.set(thread.id, []);
+        if (!this.accountThreads.get(key)?.push(thread)) this.accountThreads.set(key, [thread]);
+        if (!this.currentThreads.has(key)) this.makeCurrent(thread);
         break;
+      }
       case 'message': {
         const { message } = change;
         this.history(message.threadId).push(message);
@@ -210,6 +216,11 @@ export class State {
     return this.currentThreads.get(keyOf(inbox, account));
   }
 
+  /** Oldest first. */
+  threadsOn(inbox: Inbox, account: string): Thread[] {
+    return [...(this.accountThreads.get(keyOf(inbox, account)) ?? [])];
+  }
+
   allMessages(): Iterable<Message> {
     return this.messages.values();
   }
@@ -250,6 +261,11 @@ export class State {
       if (file && filesBefore.has(file) && !filesLeft.has(file)) this.settings.delete(key);
     }
     for (const [key, { id }] of this.currentThreads) if (threadIds.has(id)) this.currentThreads.delete(key);
+    for (const [key, threads] of this.accountThreads) {
+      const left = threads.filter(({ id }) => !threadIds.has(id));
+      if (left.length > 0) this.accountThreads.set(key, left);
+      else this.accountThreads.delete(key);
+    }
     for (const { pending } of this.queues.values()) {
       for (const { seq, threadId, event } of pending.values()) {
         if (threadIds.has(threadId) || ('messageId' in event && !this.messages.has(event.messageId)))

@@ -80,8 +80,7 @@ export class Threads {
 
   /** The threads that are one chat to the platform, this one included. */
   sharingAccount(thread: Thread): Thread[] {
-    if (!thread.pinned) return [thread];
-    return [...this.ledger.state.threads.values()].filter((other) => isSameChat(other, thread));
+    return thread.pinned ? this.ledger.state.threadsOn(thread, thread.account) : [thread];
   }
 
   /** A message of this thread. A deleted one, or another thread's, is as good as none. */
