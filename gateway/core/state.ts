@@ -166,7 +166,9 @@ export class State {
         break;
       case 'untranscribe': {
         const [transcript, ids] = [this.transcripts.get(change.userKey), new Set(change.entryIds)];
-        if (transcript) transcript.entries = transcript.entries.filter(({ id }) => !ids.has(id));
+        if (!transcript) break;
+        transcript.entries = transcript.entries.filter(({ id }) => !ids.has(id));
+        if (transcript.entries.length === 0) transcript.isCut = transcript.expiredAt = undefined;
         break;
       }
       case 'erase':

@@ -83,6 +83,16 @@ describe('transcripts', () => {
     await fc.assert(property, { seed: 4, numRuns: 100 });
   });
 
+  it('no longer say that they were cut once they have been deleted and begun again', () => {
+    const core = makeCore({ transcripts: { maxPerUser: 2 } });
+    const thread = core.threads.mint(INBOX, 'ada');
+    for (const text of ['one', 'two', 'three']) core.say(thread, text);
+    assert.equal(core.transcripts.gapsIn('ada').isCut, true);
+    core.transcripts.delete({ userKey: 'ada', bot: 'shop' });
+    core.say(thread, 'four');
+    assert.equal(core.transcripts.gapsIn('ada').isCut, undefined);
+  });
+
   it('by default keep 200 entries, list 50, and last 30 days from the last append', () => {
     const core = makeCore();
     const thread = core.threads.mint(INBOX, 'ada');
