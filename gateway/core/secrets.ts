@@ -46,12 +46,15 @@ export function maskForLog(text: string): string {
   return maskTokenShapes(replaceKnown(text, ({ start, end }) => '*'.repeat(end - start)));
 }
 
-/** For a scenario, which has to run again: a variable's whole value becomes `${env.NAME}`. */
+/**
+ * For a scenario, which has to run again: a variable's whole value becomes `${env.NAME}`. The record has already
+ * masked bot tokens, but not bearer tokens.
+ */
 export function nameSecrets(text: string): string {
   return replaceKnown(
     text,
     ({ name }) => (name ? `\${env.${name}}` : '${secret}'),
-    (part) => part.replace(/\$\{env\.\w+\}/g, '$$$&'),
+    (part) => part.replace(/\$\{env\.\w+\}/g, '$$$&').replace(BEARER, '$1$${secret}'),
   );
 }
 

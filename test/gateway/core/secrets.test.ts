@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { maskForLog } from '../../../gateway/core/secrets.ts';
+import { maskForLog, nameSecrets } from '../../../gateway/core/secrets.ts';
 import { INBOX, makeCore } from '../../support/core.ts';
 import { BOT_TOKEN } from '../../support/workspace.ts';
 
@@ -14,6 +14,13 @@ describe('tokens', () => {
     ]) {
       assert.doesNotMatch(maskForLog(line), /notARealSecret/);
     }
+  });
+
+  it('are left out of a saved scenario, though no variable holds them', () => {
+    assert.equal(
+      nameSecrets('401 for Bearer notARealSecret-of-any-shape at /me?access_token=notARealSecret-either'),
+      '401 for Bearer ${secret} at /me?access_token=${secret}',
+    );
   });
 
   it('are masked in the record, where ids and encoded data that only resemble them are not', () => {
