@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { quote } from 'shell-quote';
 import { globSync } from 'tinyglobby';
@@ -9,7 +9,7 @@ import { ALL_PLATFORMS } from '../platforms/registry.ts';
 import { replaceSecretsIn } from './command-secrets.ts';
 import { readText } from './file.ts';
 import type { BotConfig } from './schema.ts';
-import { learnSecret } from './secret-values.ts';
+import { isHarmless, learnSecret } from './secret-values.ts';
 
 type Variables = Record<string, string | undefined>;
 
@@ -24,7 +24,7 @@ const NAMED_FILE =
 const BARE_VALUE = /^[ \t]*(?:export[ \t]+)?[\w.-]+[ \t]*[=:][ \t]*(["']?)(.+?)\1(?:[ \t]+#.*)?[ \t]*$/gm;
 /** What the system, a terminal, npm and CI say of themselves. Their values are ordinary words in any report. */
 const SYSTEM_VARIABLE = new RegExp(
-  '^(_|\\w*PATH|PATHEXT|(OLD)?PWD|USER(NAME|DOMAIN)?|LOGNAME|(HOST|COMPUTER)NAME|OS|LANG(UAGE)?|LC_\\w+|LS_COLORS|' +
+  '^(_|PATH(EXT)?|(OLD)?PWD|USER(NAME|DOMAIN)?|LOGNAME|(HOST|COMPUTER)NAME|OS|LANG(UAGE)?|LC_\\w+|LS_COLORS|' +
     '(COLOR)?TERM|TERM_PROGRAM|EDITOR|VISUAL|PAGER|XDG_\\w+|DESKTOP_SESSION|NODE_OPTIONS|' +
     'npm_(command|lifecycle_(event|script)|package_(name|version))|' +
     'GITHUB_(ACTION|ACTOR|EVENT_NAME|JOB|REF(_NAME|_TYPE)?|REPOSITORY(_OWNER)?|WORKFLOW)|RUNNER_(NAME|OS))$',
@@ -58,6 +58,11 @@ function readIfSmall(path: string): string {
   }
 }
 
+/** A search path is known by its value, since WEBHOOK_PATH may hold a secret where PYTHONPATH does not. */
+const isOfSystem = ([name, value = '']: [string, string | undefined], folder: string) =>
+  SYSTEM_VARIABLE.test(name) ||
+  (/PATH$/i.test(name) && value.split(delimiter).every((part) => isHarmless(part, folder)));
+
 /** Has this process mask all that the bot is given or can load. Gives what to call to read its files again. */
 export function learnSecretsOf(bot: BotConfig, workspaceFolder: string): () => void {
   const folder = resolve(workspaceFolder, bot.cwd ?? '.');
@@ -80,7 +85,7 @@ export function learnSecretsOf(bot: BotConfig, workspaceFolder: string): () => v
   }
 
   learn(bot.env);
-  learn(Object.fromEntries(Object.entries(process.env).filter(([name]) => !SYSTEM_VARIABLE.test(name))));
+  learn(Object.fromEntries(Object.entries(process.env).filter((entry) => !isOfSystem(entry, folder))));
   readFiles();
   for (const [name, value = ''] of Object.entries(bot.webhook ?? {}))
     if (ALL_PLATFORMS.some(({ config }) => config.webhookSecrets?.includes(name))) learnSecret(value, folder);

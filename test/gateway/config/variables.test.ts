@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { inspect } from 'node:util';
 import { withoutSecrets } from '../../../gateway/cli/check-secrets.ts';
 import { Config } from '../../../gateway/config/schema.ts';
@@ -78,6 +78,15 @@ describe('a bot’s secrets', () => {
       },
     );
     for (const value of [...keys, 'abc#sharp-end', 'later-line']) assert.match(maskForLog(value), /^\*+$/);
+  });
+
+  it('come from an inherited variable whose name ends like a search path’s', () => {
+    const [key, folder] = [newKey(), makeFolder()];
+    const folders = [folder, join(folder, 'lib')].join(delimiter);
+    inherit({ WEBHOOK_PATH: `/hook/${key}`, PYTHONPATH: folders });
+    learn({});
+    assert.match(maskForLog(`/hook/${key}`), /^\*+$/);
+    assert.equal(maskForLog(folders), folders);
   });
 
   it('leave harmless values, and the fields that programs read', () => {
