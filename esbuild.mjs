@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { compile } from 'json-schema-to-typescript';
 import { tsImport } from 'tsx/esm/api';
@@ -116,6 +116,11 @@ const results = await Promise.all([
   }),
   build({ ...shared, entryPoints: { webview: 'webview/main.tsx' }, target: 'es2022', minify: true }),
 ]);
+rmSync('dist/python', { recursive: true, force: true });
+cpSync('gateway/bots/python', 'dist/python', {
+  recursive: true,
+  filter: (path) => !/(__pycache__|\.ts)$/.test(path),
+});
 writeFileSync('dist/threadlab.schema.json', execFileSync(process.execPath, ['dist/cli.cjs', 'schema']));
 writeFileSync(
   'dist/scenario.schema.json',

@@ -233,6 +233,8 @@ export class Bot {
     const isTheBot = run.botPid ? process.pid === run.botPid : process.isBot && !run.tree.hasBot;
     if (type === 'left' && isTheBot && this.state === 'running' && !run.loss)
       run.loss = { process, timer: setTimeout(() => this.onLost(run), SUCCESSION_MS) };
+    // It has replaced its own program, as Python's os.execv does.
+    if (type === 'joined' && process.pid === run.loss?.process.pid) forgetLoss(run);
     if (type === 'announced' && !run.botPid && !run.stoppedBy) {
       this.onSuccessor(run);
       if (this.state === 'failed') this.enter('starting');

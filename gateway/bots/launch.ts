@@ -15,6 +15,7 @@ import { fail, refuse } from '../core/errors.ts';
 import type { Routing } from '../network/hosts.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
 import { allowedOf, type BotNetwork } from './network/bot-network.ts';
+import { keepingPythonLoader, writePythonLoader } from './python/loader.ts';
 import { withRedirect } from './redirect/environment.ts';
 import type { Redirect } from './redirect/settings.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
@@ -67,6 +68,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     authority: network.authority.certificate,
     env: { ...inherited, ...own },
   });
+  writePythonLoader(redirect, assetFolder);
   const env = withRedirect(
     npmRunPathEnv({
       cwd,
@@ -88,7 +90,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   }
   const command = bot.command ?? refuseUnmanaged(bot);
   requireRedirectable(bot, command, cwd);
-  return { command: fill(command), cwd, env };
+  return { command: keepingPythonLoader(fill(command)), cwd, env };
 }
 
 function withDebugger(env: NodeJS.ProcessEnv, debug?: Debug): NodeJS.ProcessEnv {
@@ -98,9 +100,9 @@ function withDebugger(env: NodeJS.ProcessEnv, debug?: Debug): NodeJS.ProcessEnv 
 
 export function requireDebuggable({ name, command, cwd = '.' }: BotConfig, workspaceFolder: string): void {
   const runtime = (command && findRuntime(command, resolve(workspaceFolder, cwd))) ?? 'node';
-  if (runtime === 'node') return;
+  if (runtime === 'node' || runtime === 'python') return;
   refuse(
-    `${name} runs on ${runtime}, and Threadlab attaches a debugger only to Node.`,
+    `${name} runs on ${runtime}, and Threadlab attaches a debugger only to Node and Python.`,
     `Remove its "command" from ${CONFIG_FILE}, and start it by hand under its own debugger.`,
   );
 }
@@ -133,7 +135,8 @@ function requireRedirectable(bot: BotConfig, command: string, cwd: string): void
   }
   const given = new Set([command, ...Object.values(bot.env)].flatMap(placeholdersIn));
   const platform = bot.platforms.find((name) => !given.has(`${name}.apiRoot`));
-  if (runtime === 'node' || !platform) return;
+  // Python's preload redirects only a platform that is called over HTTP.
+  if (runtime === 'node' || !platform || (runtime === 'python' && withPlaceholders([platform]))) return;
   fail(
     'bot_failed',
     `${bot.name} was not started: it runs on ${runtime}, where Threadlab cannot keep it from the real ${PLATFORMS[platform].app}.`,

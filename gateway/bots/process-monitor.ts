@@ -22,6 +22,7 @@ const MAX_STRANGER_BYTES = 2 ** 16;
 export interface NodeProcess {
   pid: number;
   isBot: boolean;
+  listsTasks: boolean;
   tasks: Task[];
   /** Absent while it lives, and if a signal ended it. */
   exitCode?: number;
@@ -58,7 +59,9 @@ export class ProcessTree {
 
   /** Undefined if the bot is not on Node, so that nothing is known of its work. */
   get tasks(): Task[] | undefined {
-    return this.hasBot ? [...this.processes].flatMap(({ tasks }) => tasks) : undefined;
+    const all = [...this.processes];
+    const isSeen = this.hasBot && all.every(({ isBot, listsTasks }) => listsTasks || !isBot);
+    return isSeen ? all.flatMap(({ tasks }) => tasks) : undefined;
   }
 
   /** Settles once no process of the tree has that id. */
@@ -109,11 +112,12 @@ export class ProcessMonitor {
     const process: NodeProcess = {
       pid: 0,
       isBot: false,
+      listsTasks: true,
       tasks: [],
       ports: [],
       paths: new Set(),
       async refresh() {
-        if (asking && isOverdue) return;
+        if (!process.listsTasks || (asking && isOverdue)) return;
         asking ??= remote.listTasks().then((tasks) => {
           [asking, isOverdue, hasAnswered] = [undefined, false, true];
           if (JSON.stringify(tasks) !== JSON.stringify(process.tasks)) tasksChanged(tasks);
@@ -128,10 +132,10 @@ export class ProcessMonitor {
     };
     const remote = createBirpc<ProcessCalls, MonitorCalls>(
       {
-        hello: (secret, pid) => {
+        hello: (secret, pid, abilities) => {
           tree = [...this.trees.values()].find((each) => each.secret === secret);
           if (!tree) return void socket.destroy();
-          tree.processes.add(Object.assign(process, { pid }));
+          tree.processes.add(Object.assign(process, { pid, listsTasks: abilities?.listsTasks ?? true }));
           emit('joined');
         },
         isBot() {

@@ -82,6 +82,8 @@ export interface PlatformDefinition {
   detection: { packages: string[]; sourceText?: string; lines?: string[] };
   hosts: RealHosts;
   routes(token: string): HostRoute[];
+  /** Python clients that use a protocol which is not simulated. Making one ends the bot with the message. */
+  refusedPythonClients?: { module: string; client: string; message: string }[];
   /** The whole of a real token. */
   tokenShape?: RegExp;
   startUp: {

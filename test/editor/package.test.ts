@@ -9,8 +9,9 @@ describe('the packaged extension', () => {
     assert.ok(statSync(VSIX).size < 3_000_000, `${statSync(VSIX).size} bytes`);
     const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
     assert.ok(files.includes('dist/extension.cjs'));
+    assert.ok(files.includes('dist/python/threadlab_preload/__init__.py'));
     assert.deepEqual(
-      files.filter((name) => !/(\.(c?js|ts|css|json|yaml|md|svg|png)|^LICENSE)$/.test(name)),
+      files.filter((name) => !/(\.(c?js|ts|py|css|json|yaml|md|svg|png)|^LICENSE)$/.test(name)),
       [],
     );
   });

@@ -1,4 +1,4 @@
-import { delimiter } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { preloadOption, type Redirect } from './settings.ts';
 
 /** The variables by which a bot, and the library's stores in it, keep simulated data apart. */
@@ -7,15 +7,23 @@ export const simulationVariables = ({ runFolder = '' }: Redirect) => ({
   THREADLAB_RUN: runFolder,
 });
 
-/** An environment whose Node processes load the redirect. */
+/** It holds the `sitecustomize` that loads Python's preload. */
+export const pythonFolderOf = ({ loaderPath }: Redirect) => join(dirname(loaderPath), 'python');
+
+/** An environment whose Node and Python processes load the redirect. */
 export function withRedirect(env: NodeJS.ProcessEnv, redirect: Redirect): NodeJS.ProcessEnv {
   const { loaderPath, shimFolder } = redirect;
-  const { NODE_OPTIONS = '', PATH } = env;
+  const { NODE_OPTIONS = '', PYTHONPATH, PATH } = env;
+  const python = pythonFolderOf(redirect);
   const preload = preloadOption(loaderPath);
   return {
     ...env,
     ...simulationVariables(redirect),
     NODE_OPTIONS: NODE_OPTIONS.includes(preload) ? NODE_OPTIONS : `${preload} ${NODE_OPTIONS}`.trim(),
+    THREADLAB_PYTHON: python,
+    PYTHONPATH: PYTHONPATH?.startsWith(python)
+      ? PYTHONPATH
+      : [python, PYTHONPATH].filter(Boolean).join(delimiter),
     ...(shimFolder && PATH && !PATH.startsWith(shimFolder) && { PATH: shimFolder + delimiter + PATH }),
   };
 }

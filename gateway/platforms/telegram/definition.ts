@@ -65,6 +65,14 @@ export const telegram = {
     },
     { path: BOT_API_PATH, to: `$1/bot${token}$2` },
   ],
+  refusedPythonClients: [
+    { name: 'Telethon', module: 'telethon', client: 'TelegramClient' },
+    { name: 'Pyrogram', module: 'pyrogram', client: 'Client' },
+    { name: 'Hydrogram', module: 'hydrogram', client: 'Client' },
+  ].map(({ name, ...client }) => ({
+    ...client,
+    message: `Threadlab cannot run ${name}: it speaks MTProto, and only Telegram’s Bot API is simulated.`,
+  })),
   tokenShape: /^\d{5,}:[\w-]{30,}$/,
   startUp: {
     awaited: 'asked for updates',
@@ -72,6 +80,7 @@ export const telegram = {
       'Check that it starts long polling or calls setWebhook. If its webhook is set from outside, ' +
       'give it "webhook": { "url": …, "secretToken": … }',
     nextSteps: [
+      [/it speaks MTProto/, 'Only a bot that uses a library for the Bot API can be run.'],
       [/terminated by other getUpdates/, 'Stop the other copy of the bot.'],
       [/while webhook is active/, 'Have the bot call deleteWebhook before it polls.'],
     ],

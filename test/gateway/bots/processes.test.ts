@@ -182,9 +182,9 @@ describe('bot processes', () => {
   });
 
   it('will not start another runtime that is given no API address', async () => {
-    const gateway = await serve(makeWorkspace({ command: 'python bot.py' }));
+    const gateway = await serve(makeWorkspace({ command: 'ruby bot.rb' }));
     const { message, fix } = await refusal(gateway.call('startBot', SHOP));
-    assert.match(message, /runs on python, where Threadlab cannot keep it from the real Telegram/);
+    assert.match(message, /runs on ruby, where Threadlab cannot keep it from the real Telegram/);
     assert.match(fix, /telegram\.apiRoot/);
   });
 
@@ -196,13 +196,16 @@ describe('bot processes', () => {
     });
     for (const [command, runtime] of Object.entries({
       'npm start': 'bun',
-      'DEBUG=1 .venv/bin/python3.12 -m bot': 'python3.12',
+      'DEBUG=1 .venv/bin/python3.12 -m bot': 'python',
+      'uvicorn app:app': 'python',
+      'python -uI bot.py': 'an isolated Python',
+      'python bot.py -I': 'python',
       'cd bot && go run . > log': 'go',
       'python build.py && nodemon bot.js': 'node',
       'node python': 'node',
       'cd sub && npm start': 'ruby',
       'npm --prefix=sub start': 'ruby',
-      'nodemon --exec "python3 x.py" && echo done': 'python3',
+      'nodemon --exec "python3 x.py" && echo done': 'python',
       'npx pm2 start bot.js': 'pm2',
       'npm run loop': undefined,
     })) {

@@ -79,10 +79,10 @@ describe('a bot that is being debugged', () => {
     assert.equal(await gateway.ask(id, 'crash'), 'one 2');
   });
 
-  it('must run on Node', async () => {
-    const gateway = await serve(makeWorkspace({ command: 'python bot.py' }));
+  it('must run on Node or Python', async () => {
+    const gateway = await serve(makeWorkspace({ command: 'ruby bot.rb' }));
     const { message } = await refusal(gateway.call('startBot', { ...SHOP, debug: { env: {} } }));
-    assert.match(message, /runs on python/);
+    assert.match(message, /runs on ruby/);
     assert.equal((await gateway.bot()).isDebugging, false);
   });
 });

@@ -1,7 +1,6 @@
-import assert from 'node:assert/strict';
-import { serve } from '../../../support/gateway.ts';
+import { converseIn } from '../../../support/conversation.ts';
 import { freePort } from '../../../support/webhook.ts';
-import { BOT_SECRET, fixture, makeWorkspace, readAll } from '../../../support/workspace.ts';
+import { fixture, makeWorkspace } from '../../../support/workspace.ts';
 
 const PYTHON = process.env.PYTHON_WITH_TELEGRAM;
 
@@ -12,27 +11,7 @@ async function converse(file, settings) {
     { command: `node ${name}`, ...settings },
     { [name]: fixture(`clients/${file}`) },
   );
-  const gateway = await serve(folder);
-  await gateway.call('startBot', { name: 'shop' });
-  const id = await gateway.mint();
-
-  const menu = await gateway.replyAfter(await gateway.say(id, '/start'));
-  assert.equal(menu.text, 'Pick one');
-  assert.deepEqual(menu.spans, [{ type: 'bold', offset: 0, length: 4 }]);
-
-  const { pressId } = await gateway.call('pressButton', { id, messageId: menu.id, button: 'Tea' });
-  await gateway.replyAfter(menu, 'One tea');
-  await gateway.waitFor((event) => event.type === 'toast' && event.pressId === pressId);
-
-  const sent = await gateway.call('sendFile', { id, name: 'quiet.txt', base64: btoa('hush') });
-  const { media } = await gateway.replyAfter(sent);
-  assert.equal(media.name, 'loud.txt');
-  assert.equal(atob((await gateway.call('readFile', { id: media.file.id })).base64), 'HUSH');
-
-  const { markers } = await gateway.page(id);
-  assert.deepEqual(markers, []);
-  const kept = JSON.stringify([readAll(`${folder}/.threadlab`), gateway.events, gateway.run.stderr]);
-  assert.doesNotMatch(kept, new RegExp(`${BOT_SECRET}|LOOKUP`));
+  await converseIn(folder);
 }
 
 describe('real Telegram clients, with formatted text, a button and a file each way', () => {

@@ -1,0 +1,70 @@
+"""Runs in every Python process of a bot, before the bot's own code. It needs only the standard library."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+
+from .bytecode import cache_bytecode_apart
+from .c_drivers import guard_c_drivers
+from .children import protect_children, protector
+from .debugger import attach_debugger
+from .files import OwnersTree
+from .http_clients import redirect_http_clients
+from .libraries import keep_poetrys_environment, refuse_library
+from .monitor import Monitor
+from .policy import Policy
+from .settings import Settings
+from .sockets import Sockets
+from .sqlite import guard_sqlite
+from .start_up import report_missed_variables, report_ports, report_prompts
+from .tls import trust_authority
+from .uvloop_guard import guard_uvloop
+
+
+def install(settings: Settings) -> None:
+    files = settings.get("files")
+    if files:
+        cache_bytecode_apart(settings["bytecodeFolder"], files["base"])
+    # The debugger comes first, so that its own sockets and its adapter pass no guard.
+    debugger_ports = attach_debugger(files)
+
+    monitor = Monitor(settings["monitor"])
+    monitor.connect()
+    protect = protector(settings["childVariables"])
+    # A task runner may have dropped them on the way here.
+    os.environ.update(protect(os.environ))
+    protect_children(protect)
+
+    sockets = Sockets(Policy(settings, monitor, debugger_ports), monitor)
+    sockets.guard()
+    guard_c_drivers(sockets)
+    guard_uvloop(sockets, monitor, protect)
+    trust_authority(settings["proxy"]["caPath"])
+    redirect_http_clients(settings)
+    for library in settings["refusedLibraries"]:
+        refuse_library(library)
+
+    if files:
+        tree = OwnersTree(files, [settings["bytecodeFolder"], settings.get("runFolder"), os.getenv("TMPDIR")])
+        tree.guard()
+        guard_sqlite(tree)
+        keep_poetrys_environment(files)
+
+    report_ports(monitor)
+    report_prompts(monitor)
+    report_missed_variables(monitor)
+
+
+def load_next_sitecustomize(loader_folder: str) -> None:
+    """Python imports only the first, so the one that the preload's loader hides is imported here."""
+    sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != os.path.realpath(loader_folder)]
+    loader = sys.modules.pop("sitecustomize")
+    try:
+        importlib.import_module("sitecustomize")
+    except ImportError as error:
+        if error.name != "sitecustomize":
+            raise
+    finally:
+        sys.modules.setdefault("sitecustomize", loader)

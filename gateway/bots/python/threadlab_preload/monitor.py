@@ -1,0 +1,106 @@
+"""The line that each process keeps to the gateway. Its calls are those of redirect/monitor-protocol.ts."""
+
+from __future__ import annotations
+
+import _socket
+import atexit
+import contextlib
+import json
+import os
+import signal
+import sys
+from typing import Any
+
+from .patching import Function, wrap
+from .settings import LOOPBACK, MonitorAddress
+
+# The reloaders of Werkzeug and Django set these, and their child asks to be restarted with this code.
+_RELOADER_VARIABLES = ("WERKZEUG_RUN_MAIN", "RUN_MAIN")
+_RELOAD_CODE = 3
+
+
+def _encode(method: str, *args: object, **fields: str) -> bytes:
+    """A request of birpc. It is answered only if it has an id, `i`."""
+    return json.dumps({"t": "q", "m": method, "a": args, **fields}).encode() + b"\n"
+
+
+class Monitor:
+    def __init__(self, address: MonitorAddress) -> None:
+        self._address = address
+        self._line: _socket.socket | None = None
+        self._is_bot = False
+        self._exit_code = 0
+
+    def connect(self) -> None:
+        self._open()
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._leave_parents_line)
+        self._report_exit()
+
+    def tell(self, method: str, *args: object) -> None:
+        line = self._line or self._open()
+        # Without the gateway the bot is about to be ended anyway.
+        with contextlib.suppress(OSError):
+            line.sendall(_encode(method, *args))
+
+    def refusal_of(self, target: dict[str, object]) -> str | None:
+        """Why the bot may not connect there. Each question has a line of its own, so threads need no lock."""
+        answer = b""
+        with contextlib.suppress(OSError), contextlib.closing(self._dial()) as line:
+            line.sendall(_encode("refusalOf", self._address["secret"], target, i="1"))
+            while not answer.endswith(b"\n") and (received := line.recv(4096)):
+                answer += received
+        refusal: str | None = json.loads(answer or "{}").get("r", "Threadlab's gateway gave no answer.")
+        return refusal
+
+    def announce_bot(self) -> None:
+        """Tells the gateway that this process is the bot, and not one that only launches it."""
+        if not self._is_bot:
+            self._is_bot = True
+            self.tell("isBot")
+
+    def _dial(self) -> _socket.socket:
+        line = _socket.socket()
+        with contextlib.suppress(OSError):
+            # The bot may have set a default timeout.
+            line.setblocking(True)
+            line.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+            line.connect((LOOPBACK, self._address["port"]))
+        return line
+
+    def _open(self) -> _socket.socket:
+        line = self._line = self._dial()
+        # Threads and C libraries work out of sight, so a list of tasks would let a busy bot pass for idle.
+        self.tell("hello", self._address["secret"], os.getpid(), {"listsTasks": False})
+        return line
+
+    def _leave_parents_line(self) -> None:
+        """The line must close when the parent ends. The child opens its own once it has something to say."""
+        if self._line:
+            self._line.close()
+        self._line, self._is_bot = None, False
+
+    def _report_exit(self) -> None:
+        """Python does not give an exit handler the code, so it is noted on the way there."""
+
+        @wrap(sys, "exit")
+        def _exit(original: Function, code: object = None) -> None:
+            self._exit_code = code if isinstance(code, int) else int(code is not None)
+            original(code)
+
+        @wrap(os, "_exit")
+        def _exit_at_once(original: Function, status: int) -> None:
+            self._tell_exit(status)
+            original(status)
+
+        def audit(event: str, args: tuple[Any, ...]) -> None:
+            if event == "sys.excepthook":
+                self._exit_code = 128 + signal.SIGINT if args[1] is KeyboardInterrupt else 1
+
+        sys.addaudithook(audit)
+        atexit.register(lambda: self._tell_exit(self._exit_code))
+
+    def _tell_exit(self, code: int) -> None:
+        is_reload = code == _RELOAD_CODE and any(name in os.environ for name in _RELOADER_VARIABLES)
+        if self._line:
+            self.tell("exiting", 0 if is_reload else code)

@@ -1,0 +1,77 @@
+"""Where the bot may connect. The gateway decides, so that every runtime has the same rule and message."""
+
+from __future__ import annotations
+
+import errno
+import ipaddress
+import os
+import re
+import socket
+import time
+from collections.abc import Iterable
+
+from .monitor import Monitor
+from .settings import LOOPBACK, Settings
+
+# One connection passes several guards, and need be asked about only once.
+_PERMISSION_SECONDS = 1
+_ENTRY = re.compile(r"(\[.*\]|[^:/\\]+):(\d+)")
+_GATEWAY_HOSTS = (LOOPBACK, f"::ffff:{LOOPBACK}", "localhost")
+
+
+def canonical_host(host: str | bytes) -> str:
+    return os.fsdecode(host).lower().strip("[]").removesuffix(".")
+
+
+def is_address(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
+class Policy:
+    def __init__(self, settings: Settings, monitor: Monitor, debugger_ports: Iterable[int]) -> None:
+        self.proxy_port = settings["proxy"]["port"]
+        self._settings = settings
+        self._monitor = monitor
+        self._open_ports = {settings["port"], self.proxy_port, settings["monitor"]["port"], *debugger_ports}
+        self._permitted_until: dict[tuple[str, int | None], float] = {}
+
+    def is_simulated(self, name: str) -> bool:
+        return any("host" in route and re.search(route["host"], name) for route in self._settings["routes"])
+
+    def is_gateway(self, name: str, port: int) -> bool:
+        return name in _GATEWAY_HOSTS and port in (self._settings["port"], self.proxy_port)
+
+    def may_look_up(self, name: str) -> bool:
+        return name in ("", "localhost", socket.gethostname().lower()) or self.is_listed(name)
+
+    def is_listed(self, name: str, port: int | None = None) -> bool:
+        """Whether the settings allowed it when the bot started."""
+        domains = (domain for hosts in self._settings["blocked"] for domain in hosts["domains"])
+        if self.is_simulated(name) or any(f".{name}".endswith(f".{domain}") for domain in domains):
+            return False
+        allow = self._settings["allow"]
+        return allow == "open" or any(_allows(entry, name, port) for entry in allow)
+
+    def check(self, host: str, port: int | None = None) -> None:
+        """The `host` of a Unix socket is its path."""
+        if host in _GATEWAY_HOSTS and port in self._open_ports:
+            return
+        now = time.monotonic()
+        if self._permitted_until.get((host, port), 0) > now:
+            return
+        refusal = self._monitor.refusal_of({"host": host} if port is None else {"host": host, "port": port})
+        if refusal:
+            raise ConnectionRefusedError(errno.ECONNREFUSED, refusal)
+        self._permitted_until = {key: end for key, end in self._permitted_until.copy().items() if end > now}
+        self._permitted_until[host, port] = now + _PERMISSION_SECONDS
+
+
+def _allows(entry: str, name: str, port: int | None) -> bool:
+    parts = _ENTRY.fullmatch(entry)
+    host = canonical_host(parts[1] if parts else entry)
+    is_host = name.endswith(host[1:]) if host.startswith("*.") else name == host
+    return is_host and (not parts or port in (None, int(parts[2])))

@@ -1,0 +1,62 @@
+"""What a launch tells the preload. See `Redirect` in redirect/settings.ts, and loader.ts for what is added."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict
+
+LOOPBACK = "127.0.0.1"
+
+
+class MonitorAddress(TypedDict):
+    port: int
+    secret: str
+
+
+class Proxy(TypedDict):
+    port: int
+    caPath: str
+
+
+class Route(TypedDict, total=False):
+    host: str
+    path: str
+
+
+class RealHosts(TypedDict):
+    domains: list[str]
+
+
+class Files(TypedDict):
+    owner: str
+    copy: str
+    others: list[str]
+    base: str
+
+
+class ChildVariables(TypedDict):
+    fixed: dict[str, str]
+    # Each has the text that must come first in it, and what separates that from the rest.
+    prefixed: dict[str, list[str]]
+
+
+class RefusedLibrary(TypedDict):
+    module: str
+    client: str
+    message: str
+
+
+class _Optional(TypedDict, total=False):
+    files: Files
+    runFolder: str
+
+
+class Settings(_Optional):
+    port: int
+    monitor: MonitorAddress
+    proxy: Proxy
+    routes: list[Route]
+    blocked: list[RealHosts]
+    allow: Literal["open"] | list[str]
+    bytecodeFolder: str
+    childVariables: ChildVariables
+    refusedLibraries: list[RefusedLibrary]
