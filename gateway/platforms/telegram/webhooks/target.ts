@@ -44,7 +44,7 @@ export function findTarget(registration: Registration, localUrl?: string): Targe
   if (isMasked) {
     return {
       obstacle:
-        'The webhook held a bot token, so it was not kept when the gateway restarted. ' +
+        'The webhook held a bot token or another secret, so it was not kept when the gateway restarted. ' +
         'Updates wait until the bot calls setWebhook again.',
     };
   }

@@ -3,7 +3,7 @@ import { speaksWire, type BotConfig } from '../../../config/schema.ts';
 import { claimPort, requireFreePort } from '../../shared/webhooks/ownership.ts';
 import type { PlatformHost } from '../../shared/wire-platform.ts';
 import type { Telegram } from '../call.ts';
-import { DEFAULT_CONNECTIONS, withoutTokens, type Registration } from './registration.ts';
+import { DEFAULT_CONNECTIONS, fromStored, toStored, type Registration } from './registration.ts';
 import { findTarget } from './target.ts';
 import { Webhook } from './webhook.ts';
 
@@ -67,7 +67,7 @@ export class Webhooks {
 
   register(bot: string, registration: Registration): void {
     const { settings } = this.telegram();
-    settings.update(bot, { webhook: withoutTokens(registration, settings.of(bot).token) });
+    settings.update(bot, { webhook: toStored(registration, settings.of(bot).token) });
     this.unmasked.set(bot, registration);
     this.refresh(bot);
   }
@@ -105,7 +105,9 @@ export class Webhooks {
 
   private registrationOf(config: BotConfig): Registration | undefined {
     if (this.isClosed || !speaksWire(config, 'telegram')) return undefined;
-    const own = this.unmasked.get(config.name) ?? this.telegram().settings.find(config.name)?.webhook;
+    const stored = this.telegram().settings.find(config.name)?.webhook;
+    const own =
+      this.unmasked.get(config.name) ?? (stored && fromStored(stored, config, this.host.workspace.folder));
     const standing = configured(config);
     if (!isDeepStrictEqual(standing, this.dismissed.get(config.name))) this.dismissed.delete(config.name);
     return own ?? (this.dismissed.has(config.name) ? undefined : standing);

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { parseConfig } from '../../../../../gateway/config/load.ts';
 import { serve } from '../../../../support/gateway.ts';
 import { settledAs, webhookServer } from '../../../../support/webhook.ts';
@@ -93,6 +94,22 @@ describe('registering a Telegram webhook', () => {
     assert.equal(repeated.headers['x-telegram-bot-api-secret-token'], 'hush');
     repeated.answer();
     await settledAs(gateway, message, 'delivered');
+  });
+
+  it('stores the names of the bot’s variables in place of their values, and reads them again', async () => {
+    const env = { HOOK_SECRET: 'q8Zr4-kept-off-disk', HOOK_PATH: 'p7Xw2mNv5Lk9' };
+    await start({ env });
+    await telegram('setWebhook', {
+      url: new URL(`/${env.HOOK_PATH}`, server.url).href,
+      secret_token: env.HOOK_SECRET,
+    });
+    await restart();
+    const stored = JSON.stringify(readAll(join(gateway.folder, '.threadlab')));
+    for (const value of Object.values(env)) assert.ok(!stored.includes(value));
+    await gateway.say(id, 'hello');
+    const { headers } = await server.next();
+    assert.equal(headers['x-telegram-bot-api-secret-token'], env.HOOK_SECRET);
+    assert.ok((await info()).url.endsWith(env.HOOK_PATH));
   });
 
   it('sends nothing to a production URL, and says how to map it', async () => {
