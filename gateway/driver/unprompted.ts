@@ -9,8 +9,9 @@ const LEAST_PERIOD_MS = 400;
 const BEATS = 5;
 const PERIOD_TOLERANCE = 0.15;
 const MAX_PATTERNS = 5;
-/** It stands in a wording for a name or a number. */
-const BLANK = '\0';
+/** In a wording, the first stands for a name or a secret, and the second for a number. */
+const [BLANK, NUMBER_BLANK] = ['\0', '\x01'];
+const NUMBER = /-?\d[\d.,]*(?:e-?\d+)?/g;
 
 export function wordingOf(text: string, userName: string): string {
   const [firstName = userName] = userName.split(' ');
@@ -19,8 +20,11 @@ export function wordingOf(text: string, userName: string): string {
     .replace(new RegExp(SECRET_MARK, 'g'), BLANK)
     .replaceAll(userName, BLANK)
     .replaceAll(firstName, BLANK)
-    .replace(/-?\d[\d.,]*(e-?\d+)?/g, BLANK);
+    .replace(NUMBER, NUMBER_BLANK);
 }
+
+const patternOf = (wording: string) =>
+  `/^${escapePattern(wording).replaceAll(BLANK, '.+').replaceAll(NUMBER_BLANK, NUMBER.source)}$/`;
 
 /**
  * Tells what a bot sends of its own accord, such as a greeting or a price every five seconds, from its answers.
@@ -45,7 +49,7 @@ export class UnpromptedMessages {
       .filter(([wording, count]) => count > 1 && !this.answers.has(wording))
       .toSorted((a, b) => b[1] - a[1])
       .slice(0, MAX_PATTERNS)
-      .map(([wording]) => `/^${escapePattern(wording).replaceAll(BLANK, '.+')}$/`);
+      .map(([wording]) => patternOf(wording));
   }
 
   mark(...activities: Activity[]): void {

@@ -52,6 +52,15 @@ describe('telling unprompted messages from answers', () => {
     );
   });
 
+  it('gives patterns that take a number for a number, and so leave answers alone', () => {
+    for (const textOf of [(index) => `${index}.5`, (index) => `12:0${index} -1,200e3`]) {
+      const unprompted = new UnpromptedMessages(false);
+      answerAmong(unprompted, [['You said: a b', 20], ...ticks(3, 700, 2000, textOf)]);
+      const [isIgnored] = unprompted.patterns.map((text) => textTester({ text }));
+      assert.deepEqual([textOf(9), 'You said: a b'].map(isIgnored), [true, false]);
+    }
+  });
+
   it('knows a schedule by its beat, where the wording is new each time or that of the answer', () => {
     for (const textOf of [(index) => `Quote ${'abcdefg'[index]}`, () => 'Subscribed']) {
       const unprompted = new UnpromptedMessages(false);
