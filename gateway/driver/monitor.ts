@@ -144,20 +144,20 @@ export class BotMonitor {
           return 'finished';
         }
       }
-      if (now >= lateAt) return 'timed-out';
+      // Whether a process that is gone has crashed is known within seconds, and a short timeout must not hide it.
+      const timeoutAt = this.isExiting ? Infinity : lateAt;
+      if (now >= timeoutAt) return 'timed-out';
       const typingEndsAt =
         finishing && this.exchanges.typingEndsAt > now ? this.exchanges.typingEndsAt : Infinity;
       if (seen === this.changeCount)
-        await this.nextChange(Math.min(lateAt, finishAt, typingEndsAt, lookAgainAt?.() ?? Infinity));
+        await this.nextChange(Math.min(timeoutAt, finishAt, typingEndsAt, lookAgainAt?.() ?? Infinity));
     }
   }
 
   /** A chore counts as a loop, since it was there before any message and may be there for good. */
   private get tasks(): Task[] {
-    return (this.inspector.tasks() ?? []).flatMap((task): Task[] => {
-      if (!this.chores?.has(task.name)) return [task];
-      return task.kind === 'child' ? [] : [{ ...task, kind: 'loop' }];
-    });
+    const tasks = this.inspector.tasks() ?? [];
+    return tasks.map((task) => (this.chores?.has(task.name) ? { ...task, kind: 'loop' } : task));
   }
 
   private get isCalling(): boolean {

@@ -94,10 +94,13 @@ export class Run {
     });
   }
 
-  /** A crash on the last message counts too. */
+  /** A crash on the last message counts too, also if the bot has confirmed or answered it first. */
   finish(): Promise<void> {
     return this.reporting(async () => {
-      await this.letCatchUp();
+      const { participants, waiter, monitor } = this.driver;
+      if (participants.allLogs.some((log) => log.isAwaiting) && monitor.faults.length === 0)
+        await waiter.forPause();
+      await this.letCatchUp(true);
       await this.requireFaultsHit();
     });
   }

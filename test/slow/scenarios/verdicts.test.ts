@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
@@ -86,6 +86,16 @@ describe('a scenario’s verdict', () => {
     await unmet(lab.expect({ not: 'SECRET' }), /there was "SECRET"/);
   });
 
+  it('waits long enough for a bot whose work is done by a child that it started with', async () => {
+    const bot = grammyBot(`import { spawn } from 'node:child_process';
+      const model = spawn('sh', ['-c', 'read id; sleep 4; echo $id; read id']);
+      model.stdout.on('data', (id) => bot.api.sendMessage(Number(id), 'SECRET'));
+      bot.on('message', (c) => c.reply('…').then(() => void model.stdin.write(c.chat.id + '\\n')));`);
+    const lab = await open({ folder: makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot }) });
+    await lab.say('hi');
+    await unmet(lab.expect({ not: 'SECRET' }), /there was "SECRET"/);
+  });
+
   it('waits long enough for a bot that cannot be seen into', async function () {
     const python = process.env.PYTHON_WITH_TELEGRAM ?? this.skip();
     const env = { API: '${telegram.apiRoot}/bot${telegram.token}' };
@@ -124,6 +134,34 @@ describe('a scenario’s verdict', () => {
       await unmet(lab.expectRunning(), /shop exited, though its command is still running/);
     });
   }
+
+  it('sees a crash under a watcher, however short the timeout', async () => {
+    const output = new EventEmitter();
+    const lab = await open({
+      folder: makeWorkspace({ command: 'node --watch bot.mjs' }, { 'bot.mjs': CRASHES }),
+      timeout: '100ms',
+      onOutput: (line) => line.includes('Failed running') && output.emit('crash'),
+    });
+    await Promise.all([once(output, 'crash'), lab.say('crash')]);
+    await unmet(lab.restart(), /shop exited, though its command is still running/);
+  });
+
+  it('sees a crash that follows the last step', async () => {
+    const bot = grammyBot(`bot.on('message', async (c) => {
+      await c.reply('ok');
+      if (Number(c.msg.text)) setTimeout(() => process.exit(1), Number(c.msg.text));
+    });`);
+    const folder = makeWorkspace(
+      { command: 'node bot.mjs' },
+      {
+        'bot.mjs': bot,
+        'answered.chat.yaml': yaml('say: 150', 'expect: ok'),
+        'unanswered.chat.yaml': yaml('say: hi', 'expect: ok', 'say: 1500'),
+      },
+    );
+    const { stdout } = await runCli(folder, 'test');
+    assert.match(stdout, /\banswered\.chat\.yaml:2: shop exited[^]*unanswered\.chat\.yaml:3: shop exited/);
+  });
 
   it('sees a webhook bot crash under a watcher before its first call', async () => {
     const folder = await makeCheckedBot('cloud', { command: 'node --watch cloud.mjs' });
