@@ -22,7 +22,7 @@ export interface StepContext {
   faults: FaultWatch;
   /** When the last action was done, in real time. */
   actedAt: number;
-  /** Does the deed. What the bot says from here on is in answer to it, so a step looks things up first. */
+  /** Performs the action. What the bot says from here on is in answer to it, so a step looks things up first. */
   call<Given extends Route>(route: Given, input: InputOf<Given>): Promise<OutputOf<Given>>;
   transcriptOf(user: string, role?: TranscriptEntry['role']): Promise<TranscriptEntry[]>;
 }

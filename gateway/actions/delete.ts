@@ -26,9 +26,9 @@ const route = defineRoute({
     // Deleting the bot's message in a private chat only hides it, so the bot is never told of that.
     const isTold =
       rulesOf(platforms, thread.platform).tellsOfDeletions && (isOwn || thread.group) && !target.service;
-    const deed = { user, messageId: target.id };
-    const events = isTold ? [{ kind: 'deletion', ...deed } as const] : [];
-    threads.amend(target, { isDeleted: true }, speakers.act(thread, { kind: 'delete', ...deed }, events));
+    const details = { user, messageId: target.id };
+    const events = isTold ? [{ kind: 'deletion', ...details } as const] : [];
+    threads.amend(target, { isDeleted: true }, speakers.act(thread, { kind: 'delete', ...details }, events));
   },
 });
 

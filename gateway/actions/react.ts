@@ -26,13 +26,13 @@ const route = defineRoute({
       refuse(`${thread.platform} has no reaction ${emoji}.`, 'Use one such as 👍, 🔥 or 🎉.');
     const from = target.reactions?.find((reaction) => reaction.user === user)?.emoji;
     if (from === to) return;
-    const deed = { user, messageId: target.id };
-    const events = [{ kind: 'reaction', ...deed, from, to } as const];
+    const details = { user, messageId: target.id };
+    const events = [{ kind: 'reaction', ...details, from, to } as const];
     core.threads.react(
       target,
       to,
       user,
-      core.speakers.act(thread, { kind: 'react', ...deed, emoji: to }, events),
+      core.speakers.act(thread, { kind: 'react', ...details, emoji: to }, events),
     );
   },
 });

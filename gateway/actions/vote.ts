@@ -31,10 +31,10 @@ const route = defineRoute({
       text,
       voters: [...voters.filter((voter) => voter !== user), ...(options.includes(index) ? [user] : [])],
     }));
-    const deed = { kind: 'vote', messageId: target.id, user, options } as const;
+    const voted = { kind: 'vote', messageId: target.id, user, options } as const;
     ledger.commit(
       { type: 'amend-message', id: target.id, fields: { poll: { ...poll, options: counted } } },
-      ...speakers.act(thread, deed, [{ kind: 'tally', messageId: target.id }, deed]),
+      ...speakers.act(thread, voted, [{ kind: 'tally', messageId: target.id }, voted]),
     );
   },
 });

@@ -68,7 +68,7 @@ async function refuseToJudge({ driver, bot }: Session, message: string): Promise
   });
 }
 
-async function learnHabits(session: Session): Promise<void> {
+async function learnPace(session: Session): Promise<void> {
   const { pace, testers } = session;
   await session.newLog();
   const firstChat = await session.chat();
@@ -93,7 +93,7 @@ async function learnHabits(session: Session): Promise<void> {
 /** The platform reports on every reply, so a bot that cannot bear that fails any control but one without it. */
 async function findStatusTrouble(session: Session): Promise<Session['statusTrouble']> {
   try {
-    await learnHabits(session);
+    await learnPace(session);
   } catch (error) {
     const wasAnswered = session.exchanges.some(isRealAnswer);
     if (error instanceof BotFloods) return 'floods';
@@ -110,7 +110,7 @@ export async function runControl(session: Session, reset: () => Promise<void>): 
   try {
     if (hasStatuses) session.statusTrouble = await findStatusTrouble(session);
     if (session.statusTrouble) await reset();
-    if (!hasStatuses || session.statusTrouble) await learnHabits(session);
+    if (!hasStatuses || session.statusTrouble) await learnPace(session);
   } catch (error) {
     if (error instanceof BotExited) throw new ThreadlabError(error.problem);
     if (!(error instanceof BotDeaf)) throw error;

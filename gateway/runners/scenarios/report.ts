@@ -3,7 +3,7 @@ import type { Platform } from '../../core/model.ts';
 
 /** Why a step did not pass. */
 export interface StepFailure {
-  /** The whole story, for a person, with the bot's last lines. */
+  /** All that happened, for a person, with the bot's last lines. */
   message: string;
   /** For a diff. */
   expected: string;

@@ -17,7 +17,7 @@ import { restart } from './restart.ts';
 import { selfEcho } from './self-echo.ts';
 import { silence } from './silence.ts';
 
-/** In the order in which they run. Those that count messages come late, when the bot's pace are well known. */
+/** In the order in which they run. Those that count messages come late, when the bot's pace is well known. */
 export const DRILLS: Record<DrillId, Drill> = {
   burst,
   'self-echo': selfEcho,
