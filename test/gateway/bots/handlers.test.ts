@@ -19,8 +19,8 @@ const BOT = `
     if (text === 'spin') { console.log('spinning'); for (;;); }
     if (text === 'slow') await turn.reply('working').then(() => new Promise((resolve) => setTimeout(resolve, 300)));
     if (text === 'wait') {
-      await turn.reply('waiting');
       turn.signal.onabort = () => { turn.reply('late'); console.log('aborted'); };
+      await turn.reply('waiting');
       if (turn.attempt === 1) await new Promise(() => {});
     }
     if (text.startsWith('like ')) {
