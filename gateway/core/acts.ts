@@ -5,20 +5,20 @@ import { UserKey } from './user-key.ts';
  * Something that a user did besides sending. The action that it comes from adds its own details, and names a user
  * only in these fields: erasing either of the two removes the whole act.
  */
-const Deed = z.looseObject({
+const ActDetails = z.looseObject({
   kind: z.string(),
   user: UserKey,
   member: UserKey.optional().describe('The user to whom it was done.'),
   messageId: z.int().optional(),
 });
-export type Deed = z.infer<typeof Deed>;
+export type ActDetails = z.infer<typeof ActDetails>;
 
 /** Where something happened among the messages and the markers. */
 export const Place = z.object({ timestamp: z.int(), afterMessageId: z.int(), afterMarkerId: z.int() });
 export type Place = z.infer<typeof Place>;
 
-/** A deed in its place, so that it can be done again. */
-export const Act = Deed.extend(Place.shape);
+/** An act, with its place, so that it can be done again. */
+export const Act = ActDetails.extend(Place.shape);
 export type Act = z.infer<typeof Act>;
 
 /** Each one rewrites the list, so a long run of presses must not grow it for ever. */

@@ -1,5 +1,5 @@
 import type { Directory } from './accounts.ts';
-import type { Deed } from './acts.ts';
+import type { ActDetails } from './acts.ts';
 import type { Change } from './changes.ts';
 import type { FileKind } from './content.ts';
 import type { Clock } from './clock.ts';
@@ -55,9 +55,9 @@ export class Speakers {
   }
 
   /** The changes that tell the bot of what a user did, and keep a note of it for an export. */
-  act(thread: Thread, deed: Deed, events: UserEvent[] = []): Change[] {
-    const message = this.ledger.state.findMessage(deed.messageId ?? 0);
-    return [...this.deliveries.enqueue(thread, events, message), ...this.threads.note(thread, deed)];
+  act(thread: Thread, details: ActDetails, events: UserEvent[] = []): Change[] {
+    const message = this.ledger.state.findMessage(details.messageId ?? 0);
+    return [...this.deliveries.enqueue(thread, events, message), ...this.threads.note(thread, details)];
   }
 
   requirePresent(thread: Thread, user: string): Membership {

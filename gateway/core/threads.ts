@@ -1,5 +1,5 @@
 import { Accounts, type Directory } from './accounts.ts';
-import { MAX_ACTS_PER_MESSAGE, type Deed } from './acts.ts';
+import { MAX_ACTS_PER_MESSAGE, type ActDetails } from './acts.ts';
 import type { Change } from './changes.ts';
 import type { Clock } from './clock.ts';
 import type { Deliveries } from './deliveries.ts';
@@ -151,13 +151,13 @@ export class Threads {
     this.amend(message, { reactions: emoji ? [...others, { emoji, user }] : others }, along);
   }
 
-  /** What keeps a note of a user's deed, to be committed with it. */
-  note({ id }: Thread, deed: Deed): Change[] {
+  /** What keeps a note of a user's act, to be committed with it. */
+  note({ id }: Thread, details: ActDetails): Change[] {
     const { state } = this.ledger;
     const newest = state.history(id).at(-1);
     const earlier = newest?.acts ?? [];
     if (!newest || earlier.length >= MAX_ACTS_PER_MESSAGE) return [];
-    const act = { ...JSON.parse(maskTokens(JSON.stringify(deed))), ...this.ledger.place() };
+    const act = { ...JSON.parse(maskTokens(JSON.stringify(details))), ...this.ledger.place() };
     return [{ type: 'amend-message', id: newest.id, fields: { acts: [...earlier, act] } }];
   }
 

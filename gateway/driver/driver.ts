@@ -106,7 +106,7 @@ export class Driver {
       await definition.perform(step, this.contextFor(begin));
     } else {
       const chat = (participants.current = await participants.chatOf(step as Where));
-      await this.monitor.noteChores();
+      await this.monitor.noteBackground();
       const begin = () => {
         const prompt = definition.prompt?.(step);
         if (prompt !== undefined) this.log.exchanges.push(exchanges.open(chat, prompt));

@@ -9,9 +9,9 @@ import type { Exchanges } from './exchanges.ts';
 import { LONG_QUIET_MS } from './pace.ts';
 
 /** How long a silent bot is believed when it is typing or has a timer set. Some do either for ever. */
-const PROMISE_MS = { usual: 5000, proof: 20_000 };
-/** After so many promises that led to nothing, a bot's timers are taken for housekeeping. */
-const EMPTY_PROMISES = 2;
+const WORK_IN_HAND_MS = { usual: 5000, proof: 20_000 };
+/** After so many waits that led to nothing, a bot's timers are taken for housekeeping. */
+const MAX_FRUITLESS_WAITS = 2;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** How a wait ended. */
@@ -49,10 +49,10 @@ export class BotMonitor {
   /** How many of its calls were refused. */
   refusals = 0;
   /** What it was at work on before anyone wrote to it, by name. */
-  private chores?: Set<string>;
+  private background?: Set<string>;
   private busyAt = 0;
   private wasBusy = false;
-  private emptyPromises = 0;
+  private fruitlessWaits = 0;
   private changeCount = 0;
   private readonly changes = new Emitter<void>();
 
@@ -104,12 +104,12 @@ export class BotMonitor {
   }
 
   /** Call it before the first message: what the bot is doing by then is no part of any answer. */
-  async noteChores(): Promise<void> {
-    if (this.chores || this.isDown) return;
+  async noteBackground(): Promise<void> {
+    if (this.background || this.isDown) return;
     await this.inspector.refreshTasks();
-    this.chores = new Set(this.inspector.tasks()?.map(({ name }) => name));
+    this.background = new Set(this.inspector.tasks()?.map(({ name }) => name));
     // A loaded machine can make any process slow to answer.
-    this.chores.delete(BLOCKED.name);
+    this.background.delete(BLOCKED.name);
   }
 
   close(): void {
@@ -118,7 +118,7 @@ export class BotMonitor {
 
   async wait({ until, lookAgainAt, finishing, isForOutput, timeoutMs }: Wait): Promise<Ending> {
     const deadline = Date.now() + timeoutMs;
-    let [lateAt, hadPromise, promiseEndedAt] = [deadline, false, 0];
+    let [lateAt, hadMoreComing, workEndedAt] = [deadline, false, 0];
     for (;;) {
       this.signal?.throwIfAborted();
       if (finishing && !this.isHandler && !this.isBusy(finishing)) await this.inspector.refreshTasks();
@@ -134,13 +134,13 @@ export class BotMonitor {
       let finishAt = Infinity;
       if (finishing) {
         // What a timer or a call sets off takes a moment to reach the wire.
-        const hasPromise = this.hasPromise(finishing);
-        if (hadPromise && !hasPromise) promiseEndedAt = now;
-        hadPromise = hasPromise;
-        finishAt = this.finishTime(finishing, silenceMs, now >= lateAt, promiseEndedAt);
+        const hasMoreComing = this.hasMoreComing(finishing);
+        if (hadMoreComing && !hasMoreComing) workEndedAt = now;
+        hadMoreComing = hasMoreComing;
+        finishAt = this.finishTime(finishing, silenceMs, now >= lateAt, workEndedAt);
         if (finishAt <= now) {
-          if (hasPromise || promiseEndedAt > this.exchanges.activeAt + finishing.quietMs())
-            this.emptyPromises++;
+          if (hasMoreComing || workEndedAt > this.exchanges.activeAt + finishing.quietMs())
+            this.fruitlessWaits++;
           return 'finished';
         }
       }
@@ -154,10 +154,10 @@ export class BotMonitor {
     }
   }
 
-  /** A chore counts as a loop, since it was there before any message and may be there for good. */
+  /** A background task counts as a loop, since it was there before any message and may be there for good. */
   private get tasks(): Task[] {
     const tasks = this.inspector.tasks() ?? [];
-    return tasks.map((task) => (this.chores?.has(task.name) ? { ...task, kind: 'loop' } : task));
+    return tasks.map((task) => (this.background?.has(task.name) ? { ...task, kind: 'loop' } : task));
   }
 
   private get isCalling(): boolean {
@@ -174,36 +174,31 @@ export class BotMonitor {
   }
 
   /** Whether the bot has shown that more is to come. A handler can send nothing once its turn is over. */
-  private hasPromise({ isProof }: Finishing): boolean {
+  private hasMoreComing({ isProof }: Finishing): boolean {
     if (this.isHandler || this.isDown || this.isHolding('hold')) return false;
     if (this.isCalling) return true;
-    if (!isProof && this.emptyPromises >= EMPTY_PROMISES) return false;
+    if (!isProof && this.fruitlessWaits >= MAX_FRUITLESS_WAITS) return false;
     return this.exchanges.typingEndsAt > Date.now() || this.tasks.some(({ kind }) => kind !== 'loop');
   }
 
   private silenceOwed(finishing: Finishing): number {
     const { isProof, isQuietSet } = finishing;
     const quietMs = finishing.quietMs();
-    if (this.hasPromise(finishing)) return Math.max(quietMs, PROMISE_MS[isProof ? 'proof' : 'usual']);
+    if (this.hasMoreComing(finishing)) return Math.max(quietMs, WORK_IN_HAND_MS[isProof ? 'proof' : 'usual']);
     if (!isProof || isQuietSet || this.isHandler || this.isHolding('hold')) return quietMs;
     const canTell = this.inspector.tasks() !== undefined && this.tasks.length === 0;
     return canTell ? quietMs : Math.max(quietMs, LONG_QUIET_MS);
   }
 
   /** When the bot will have finished, if nothing more happens. */
-  private finishTime(
-    finishing: Finishing,
-    silenceMs: number,
-    isLate: boolean,
-    promiseEndedAt: number,
-  ): number {
+  private finishTime(finishing: Finishing, silenceMs: number, isLate: boolean, workEndedAt: number): number {
     const { activeAt, heardAt, unprompted } = this.exchanges;
     const { isProof } = finishing;
     if (this.isDown) return 0;
     if (this.isBusy(finishing) || (isProof && this.isCalling)) return Infinity;
     // A proof trusts the guess at what is unprompted only once the bot has had all its time.
     const lastAt = isProof && !(isLate && unprompted.isOnSchedule) ? Math.max(activeAt, heardAt) : activeAt;
-    return Math.max(lastAt + silenceMs, Math.max(this.busyAt, promiseEndedAt) + finishing.quietMs());
+    return Math.max(lastAt + silenceMs, Math.max(this.busyAt, workEndedAt) + finishing.quietMs());
   }
 
   private readonly onChange = (): void => {

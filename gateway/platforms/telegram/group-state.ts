@@ -39,12 +39,12 @@ export const primaryLinkOf = (thread: Thread) =>
 export function announce(
   { core }: Telegram,
   thread: Thread,
-  deed: string,
+  change: string,
   fields: Native,
   topicId?: number,
 ): void {
   core.threads.recordService(thread, {
-    text: `${thread.bot} ${deed}`,
+    text: `${thread.bot} ${change}`,
     service: { kind: 'other' },
     native: { fields },
     topicId,

@@ -16,9 +16,8 @@ import type { CheckEvent, DrillResult, Subject } from './report.ts';
 import { attemptDrill, clearBot, type Attempt } from './run-drill.ts';
 import { Session, type Log } from './session.ts';
 
-/** As a multiple of the time that a first answer may take. */
-const LONGEST_CHECK = 60;
-const DAY_MS = 24 * 3_600_000;
+/** As a multiple of the time that a first answer may take, within bounds. */
+const LONGEST_CHECK = { timeouts: 60, leastMs: 10 * 60_000, mostMs: 24 * 3_600_000 };
 
 export interface CheckOptions extends Omit<ThrowawayOptions, 'config'> {
   config: Config;
@@ -28,6 +27,8 @@ export interface CheckOptions extends Omit<ThrowawayOptions, 'config'> {
   only: readonly DrillId[];
   /** How long a first answer may take. */
   timeoutMs: number;
+  /** How long the whole check may take. By default it follows from the timeout. */
+  limitMs?: number;
   debug?: { env: Record<string, string> };
   signal: AbortSignal;
   report(event: CheckEvent): void;
@@ -37,7 +38,9 @@ export interface CheckOptions extends Omit<ThrowawayOptions, 'config'> {
 export async function checkBot(options: CheckOptions): Promise<void> {
   const { bot, platform, signal, report } = options;
   const testers = new Testers(options.config, bot, platform);
-  const [overtime, limitMs] = [new AbortController(), LONGEST_CHECK * options.timeoutMs];
+  const { timeouts, leastMs, mostMs } = LONGEST_CHECK;
+  const { limitMs = Math.min(Math.max(timeouts * options.timeoutMs, leastMs), mostMs) } = options;
+  const overtime = new AbortController();
   const driver = await Driver.open({
     ...options,
     config: { ...options.config, users: testers.users, bots: [bot] },
@@ -46,7 +49,7 @@ export async function checkBot(options: CheckOptions): Promise<void> {
     timeline: { by: 'userName', maxTextLength: SHOWN_LENGTH },
     signal: AbortSignal.any([signal, overtime.signal]),
   });
-  const timer = setTimeout(() => overtime.abort(tookTooLong(bot.name, limitMs)), Math.min(limitMs, DAY_MS));
+  const timer = setTimeout(() => overtime.abort(tookTooLong(bot.name, limitMs)), limitMs);
   // A start or a graceful stop that is under way would make Ctrl-C wait.
   const kill = () => driver.client('stopBot', { name: bot.name, signal: 'SIGKILL' }).catch(() => {});
   signal.addEventListener('abort', kill);

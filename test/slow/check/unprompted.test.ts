@@ -1,7 +1,11 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { DRILL_IDS } from '../../../gateway/config/drill-ids.ts';
+import { loadConfig } from '../../../gateway/config/load.ts';
+import { checkBot } from '../../../gateway/runners/check/check.ts';
 import { check, CHECK_TIMEOUT_MS } from '../../support/check.ts';
 import { runCli } from '../../support/processes.ts';
-import { makeWorkspace } from '../../support/workspace.ts';
+import { makeWorkspace, ROOT } from '../../support/workspace.ts';
 
 /** Every subscriber gets a price every so often, also after a restart. With `isSulky`, a sticker ends their answers. */
 const makeTicker = (periodMs, isSulky = false) =>
@@ -45,8 +49,23 @@ describe('threadlab check, on a bot that sends on a schedule', function () {
   });
 
   it('stops a check that would go on too long', async () => {
-    const run = await check(makeTicker(5000), '--timeout', '200ms');
-    assert.match(run.notJudged[0].problem.message, /was stopped after 12 seconds, with drills left to run/);
-    assert.equal(run.code, 2);
+    const workspaceFolder = makeTicker(5000);
+    const config = loadConfig(join(workspaceFolder, 'threadlab.json'));
+    const events = [];
+    await checkBot({
+      workspaceFolder,
+      assetFolder: join(ROOT, 'dist'),
+      config,
+      bot: config.bots[0],
+      reference: 'shop',
+      platform: 'telegram',
+      only: DRILL_IDS,
+      timeoutMs: 30_000,
+      limitMs: 3000,
+      signal: new AbortController().signal,
+      log: assert.fail,
+      report: (event) => events.push(event),
+    });
+    assert.match(events.at(-1).problem.message, /was stopped after 3 seconds, with drills left to run/);
   });
 });

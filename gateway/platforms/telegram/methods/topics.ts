@@ -77,9 +77,9 @@ function readIcon({ params }: Call): string {
 }
 
 /** Whoever created a topic needs no right to manage it, and the bot created all but the general one. */
-function checkMayManage(forum: Forum, id: number, right: string, deed: string): void {
+function checkMayManage(forum: Forum, id: number, right: string, change: string): void {
   if (id === GENERAL_TOPIC_ID && !hasAdminRight(forum, right))
-    badRequest(`not enough rights to ${deed} the topic`);
+    badRequest(`not enough rights to ${change} the topic`);
 }
 
 function edit(call: Call, forum: Forum, id: number, icon?: string): true {
@@ -96,8 +96,8 @@ function edit(call: Call, forum: Forum, id: number, icon?: string): true {
 
   saveTopic(call, forum, { ...topic, name: name ?? topic.name });
   if (icon !== undefined) saveIcon(call, forum, id, icon);
-  const deed = edited.name ? `renamed the topic to “${name}”` : 'changed the topic’s icon';
-  announce(call, forum, deed, { forum_topic_edited: edited }, messageTopicId(id));
+  const change = edited.name ? `renamed the topic to “${name}”` : 'changed the topic’s icon';
+  announce(call, forum, change, { forum_topic_edited: edited }, messageTopicId(id));
   return true;
 }
 
