@@ -7,6 +7,7 @@ import { StoreReadings } from './bot-store/readings.ts';
 import { GatewayLink } from './gateway-link.ts';
 import type { GatewayHome } from './gateway-process.ts';
 import { ThreadCounts } from './thread-counts.ts';
+import { WrittenFiles } from './tree/written-files.ts';
 
 /** A folder with a config. Each has a gateway of its own. */
 export class Project {
@@ -16,6 +17,7 @@ export class Project {
   readonly overview: Overview;
   readonly counts: ThreadCounts;
   readonly stores: StoreReadings;
+  readonly written: WrittenFiles;
 
   constructor(
     readonly name: string,
@@ -27,6 +29,7 @@ export class Project {
     this.client = this.link.client;
     this.overview = this.link.overview;
     this.stores = new StoreReadings(this.link);
+    this.written = new WrittenFiles(this.link);
     this.counts = new ThreadCounts(this.link, memory, `seen ${this.folder}`);
   }
 

@@ -63,6 +63,7 @@ export class Projects {
     );
     for (const project of before.filter((old) => !this.all.includes(old))) {
       this.removals.emit(project);
+      project.written.unfollow();
       project.link.dispose();
     }
     for (const project of this.all.filter((fresh) => !before.includes(fresh))) this.additions.emit(project);
@@ -89,8 +90,8 @@ export class Projects {
   private create(folder: string, name: string): Project {
     const home = { folder, cliPath: this.context.asAbsolutePath('dist/cli.cjs'), log: this.log };
     const project = new Project(name, home, this.context.workspaceState);
-    const { link, overview, counts, stores } = project;
-    for (const news of [link.stateChanges, overview.changes, counts.changes, stores.changes])
+    const { link, overview, counts, stores, written } = project;
+    for (const news of [link.stateChanges, overview.changes, counts.changes, stores.changes, written.changes])
       news.subscribe(() => this.changes.emit());
     return project;
   }

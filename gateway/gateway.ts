@@ -6,7 +6,10 @@ import type { GatewayEvent } from './api/events.ts';
 import { pagePlugin } from './api/page.ts';
 import { apiPlugin } from './api/plugin.ts';
 import { createServer, listen } from './api/server.ts';
+import type { BotHost } from './bots/bot.ts';
 import { BotProcess } from './bots/bot-process.ts';
+import { BotFiles } from './bots/copy/bot-files.ts';
+import { SetupCommands } from './bots/copy/setup.ts';
 import { HandlerBots } from './bots/handlers/handler-bots.ts';
 import { planLaunch } from './bots/launch.ts';
 import { BotNetworks } from './bots/network/bot-networks.ts';
@@ -38,6 +41,8 @@ export interface GatewayOptions {
   assetFolder: string;
   /** By default, the workspace's own. */
   dataFolder?: string;
+  /** Given for one scenario or check: the folder for its copy of the project. The bots' `setup` then runs. */
+  copyHome?: string;
   /** Takes the place of the workspace's file. */
   config?: Config;
   port?: number;
@@ -52,6 +57,8 @@ export interface Gateway {
   events: Emitter<GatewayEvent>;
   startBots(): Promise<void>;
   inspect(bot: string): BotInspector;
+  /** The folder that a bot runs in. */
+  folderOf(bot: string): string;
   /** Settles once no follower of the events holds the gateway. */
   released(): Promise<void>;
   close(): Promise<void>;
@@ -158,19 +165,29 @@ async function assemble(
   });
   const activity = new Emitter<void>();
   core.ledger.departures.subscribe(() => activity.emit());
-  const supervisor: Supervisor = new Supervisor(workspace, {
+  const files = new BotFiles(workspace, host.tell, options.copyHome);
+  const setups = new SetupCommands((bot, onLine) => botHost.spawn(bot, botHost.openTree(bot.name), onLine));
+  const botHost: BotHost = {
     mark,
     emit(event) {
       events.emit(event);
       if (event.type === 'bot') for (const wire of allWires) wire.onBotState(event.bot, event.state);
     },
-    prepare: (bot) =>
-      Promise.all([botNetworks.prepare(bot, false), ...allWires.map((wire) => wire.beforeStart?.(bot))]),
+    async prepare(bot) {
+      await Promise.all([
+        botNetworks.prepare(bot, false),
+        ...allWires.map((wire) => wire.beforeStart?.(bot)),
+      ]);
+      files.prepare(bot);
+      if (options.copyHome) await setups.runOnce(bot, supervisor.bot(bot.name));
+    },
     onActivity: () => activity.emit(),
     openTree: (bot) => monitor.open(bot),
     spawn(bot, tree, onLine) {
+      const copy = files.copyOf(bot);
       const [routing, { debug }] = [network.routingFor(bot), supervisor.bot(bot.name)];
       const launch = planLaunch(bot, {
+        copy,
         workspaceFolder: workspace.folder,
         assetFolder,
         dataFolder,
@@ -186,16 +203,17 @@ async function assemble(
       const process = new BotProcess(join(assetFolder, 'watchdog.cjs'), launch, tree, (line) => {
         // A file watcher starts the bot again with an edited .env, and nothing tells of that.
         catchUpOnSecrets();
-        onLine(line);
+        onLine(copy?.withOwnersPaths(line) ?? line);
       });
       botNetworks.of(bot.name).begin({ process, tree, routing, debug });
-      if (bot.handler) handlerBots.attach(bot, bot.handler, process);
+      if (bot.handler) handlerBots.attach(bot, bot.handler, process, copy);
       process.windDown ??= async ({ signal }) => {
         if (signal !== 'SIGKILL') await Promise.all(allWires.map((wire) => wire.beforeStop?.(bot.name)));
       };
       return process;
     },
-  });
+  };
+  const supervisor: Supervisor = new Supervisor(workspace, botHost);
   const handlerBots: HandlerBots = new HandlerBots(core, workspace, supervisor, host);
 
   const app = createServer(onCrash);
@@ -204,6 +222,7 @@ async function assemble(
     workspace,
     supervisor,
     handlerBots,
+    files,
     wires,
     assetFolder,
     network,
@@ -234,12 +253,14 @@ async function assemble(
       tasks: () => supervisor.bot(name).tree?.tasks,
       refreshTasks: async () => supervisor.bot(name).tree?.refresh(),
     }),
+    folderOf: (name) => files.folderOf(workspace.bot(name)),
     released: () => stream.released(),
     async close() {
       unwatch();
       stream.close();
       network.close();
-      await supervisor.close();
+      await Promise.all([supervisor.close(), setups.close()]);
+      files.close();
       monitor.close();
       botNetworks.close();
       for (const wire of allWires) wire.close();

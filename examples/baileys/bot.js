@@ -3,7 +3,7 @@ import { DisconnectReason, makeWASocket, useMultiFileAuthState } from '@whiskeys
 
 async function connect() {
   // Real credentials and simulated ones must live in different folders.
-  const { state, saveCreds } = await useMultiFileAuthState(process.env.AUTH_DIR ?? 'auth');
+  const { state, saveCreds } = await useMultiFileAuthState('auth');
   const socket = makeWASocket({ auth: state });
   socket.ev.on('creds.update', saveCreds);
 

@@ -5,7 +5,7 @@ import { createContinuity } from 'threadlab/core';
 import handler from '../durable-handler.mjs';
 
 const continuity = await createContinuity({ handler });
-const { state, saveCreds } = await useMultiFileAuthState(process.env.AUTH_DIR ?? 'auth');
+const { state, saveCreds } = await useMultiFileAuthState('auth');
 
 function connect() {
   const socket = makeWASocket({ auth: state });

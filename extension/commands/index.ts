@@ -12,7 +12,7 @@ import { recordingOf, type FindingArgument, type Findings } from '../testing/fin
 import type { CallDocuments } from '../traffic/documents.ts';
 import type { CallRow, TrafficView } from '../traffic/view.ts';
 import { transcriptUri, type TranscriptDocuments } from '../transcript-documents.ts';
-import { chooseBot, chooseProject, chooseTarget, chooseUser } from './choices.ts';
+import { chooseBot, chooseProject, chooseTarget, chooseUser, confirm } from './choices.ts';
 import { tryDemo } from './demo.ts';
 import { clearFaults, injectFault, redeliver, setBlocked } from './faults.ts';
 import { hintFrom, outsideGroup, type Hint } from './hint.ts';
@@ -115,6 +115,14 @@ function commandsOf(parts: Parts): Record<string, Command> {
       Promise.all([debugging.stop(project, name), project.client('stopBot', { name })]),
     ),
     showOutput: forBot((project, name) => outputs.bot(project, name).show()),
+    resetFiles: connected(async ({ client, written }) => {
+      await confirm(
+        'Throw away all that the bots have written?',
+        'They start again from your own files, which stay as they are. A bot that is running is restarted.',
+        'Reset',
+      );
+      await client('resetCopy', {}).finally(() => written.read());
+    }),
 
     simulateRestart: connected(simulateRestart),
     simulateOffline: connected((project, hint) => simulateOffline(project, panels, hint)),

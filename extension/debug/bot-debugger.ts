@@ -3,6 +3,7 @@ import type { Debug } from '../../gateway/bots/status.ts';
 import { problemOf } from '../../gateway/core/errors.ts';
 import { showError } from '../notifications.ts';
 import type { Project } from '../project.ts';
+import { mappingOfBot } from './path-mapping.ts';
 import { startSession, type Session } from './session.ts';
 
 interface Debugged {
@@ -18,10 +19,12 @@ export class BotDebugger {
   constructor(private readonly extensionUri: vscode.Uri) {}
 
   async start(project: Project, bot: string): Promise<void> {
+    const mapping = await mappingOfBot(project, bot);
     if (this.find(project, bot)) return void (await project.client('startBot', { name: bot }));
     const session = startSession({
       name: `Threadlab: ${bot}`,
       folder: project.folder,
+      mapping,
       extensionUri: this.extensionUri,
       onReady: (debug) => void this.launch(project, bot, debug),
       onHalt: () => project.client('stopBot', { name: bot, signal: 'SIGKILL' }),

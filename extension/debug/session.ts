@@ -5,12 +5,15 @@ import { createInterface } from 'node:readline';
 import * as vscode from 'vscode';
 import type { Debug } from '../../gateway/bots/status.ts';
 import { LOOPBACK } from '../../gateway/store/endpoint.ts';
+import type { PathMapping } from './path-mapping.ts';
 import { Pauses } from './pauses.ts';
 
 export interface SessionOptions {
   name: string;
   folder: string;
   extensionUri: vscode.Uri;
+  /** Absent for bots that run in place. */
+  mapping?: PathMapping;
   testRun?: vscode.TestRun;
   /** Once the debugger is ready, and again after each press of its Restart button. */
   onReady(debug: Debug): void;
@@ -76,7 +79,12 @@ export async function startSession(options: SessionOptions): Promise<Session> {
   };
 }
 
-function configurationFor({ name, folder, extensionUri }: SessionOptions): vscode.DebugConfiguration {
+function configurationFor({
+  name,
+  folder,
+  extensionUri,
+  mapping,
+}: SessionOptions): vscode.DebugConfiguration {
   const own = vscode.Uri.joinPath(extensionUri, 'dist');
   return {
     type: 'node',
@@ -84,6 +92,7 @@ function configurationFor({ name, folder, extensionUri }: SessionOptions): vscod
     name,
     program: vscode.Uri.joinPath(own, 'anchor.cjs').fsPath,
     cwd: folder,
+    ...mapping,
     skipFiles: ['<node_internals>/**', `${own.fsPath}/**`],
     // A bot's sources can lie outside the workspace, as the demo's do.
     resolveSourceMapLocations: ['**', '!**/node_modules/**'],

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Debug } from '../../gateway/bots/status.ts';
+import { mappingOfTests } from '../debug/path-mapping.ts';
 import { startSession, type Session } from '../debug/session.ts';
 import { showError } from '../notifications.ts';
 import type { Project } from '../project.ts';
@@ -90,13 +91,14 @@ export class TestExplorer {
   }
 
   /** Stopping the debugger cancels the run. */
-  private async debug({ folder }: Project, testRun: vscode.TestRun, cancel: AbortController) {
+  private async debug(project: Project, testRun: vscode.TestRun, cancel: AbortController) {
     let onReady!: (debug: Debug) => void;
     const ready = new Promise<Debug>((resolve) => (onReady = resolve));
     const { extensionUri } = this;
     const session: Session = await startSession({
       name: 'Threadlab: tests',
-      folder,
+      folder: project.folder,
+      mapping: mappingOfTests(project),
       extensionUri,
       testRun,
       onReady,

@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import * as vscode from 'vscode';
 import type { BotInfo, ThreadInfo } from '../../gateway/api/schemas.ts';
 import type { BotState } from '../../gateway/core/bot-status.ts';
@@ -12,6 +13,7 @@ import { dotted, preview, previewOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { COUNTED_MESSAGES, type Counts } from '../thread-counts.ts';
 import { accountId, childrenOf, privateThreadsOf, type TreeNode } from './nodes.ts';
+import { commandToShow } from './written-files.ts';
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 
@@ -24,6 +26,8 @@ const BOT_ICONS: Record<BotState, vscode.ThemeIcon> = {
   failed: icon('error', 'list.errorForeground'),
   waiting: icon('plug'),
 };
+
+const CHANGE_ICONS = { created: 'diff-added', changed: 'diff-modified', deleted: 'diff-removed' };
 
 /** Labels, descriptions and tooltips are all plain strings, which the editor shows as they are. */
 export function itemFor(node: TreeNode): vscode.TreeItem {
@@ -100,8 +104,26 @@ function describe(node: TreeNode): vscode.TreeItem {
     }
     case 'kept':
       return { ...keptItem(node), command: command('showKeptTranscript') };
+    case 'copy':
+      return {
+        id: 'copy',
+        label: 'Written Files',
+        tooltip: 'Bots run in a copy of your project. These are the files that they have changed there.',
+        iconPath: icon('files'),
+        contextValue: 'copy',
+        collapsibleState: Collapsed,
+      };
+    case 'written':
+      return {
+        id: `written/${node.file.path}`,
+        label: relative(project.folder, node.file.path),
+        description: node.file.change,
+        tooltip: node.file.copyPath,
+        iconPath: icon(CHANGE_ICONS[node.file.change]),
+        command: commandToShow(node.file),
+      };
     case 'note':
-      return { id: `note/${node.bot.name}`, label: '', description: node.text, tooltip: node.text };
+      return { id: `note/${node.under}`, label: '', description: node.text, tooltip: node.text };
     case 'thread':
       return { ...threadItem(node.thread, project.counts.of(node.thread.id)), command: command('openChat') };
   }

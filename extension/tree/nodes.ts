@@ -3,6 +3,7 @@ import type { BotInfo, ThreadInfo, UserInfo } from '../../gateway/api/schemas.ts
 import type { KeptTranscript } from '../../gateway/library/reader/schema.ts';
 import type { Fault } from '../../gateway/network/faults/schema.ts';
 import type { Project } from '../project.ts';
+import type { WrittenFile } from './written-files.ts';
 
 const SECTIONS = {
   Bots: ({ bots }) => bots.map((bot) => ({ kind: 'bot', bot })),
@@ -24,7 +25,9 @@ type Row =
   | { kind: 'thread'; thread: ThreadInfo }
   | { kind: 'store'; bot: BotInfo }
   | { kind: 'kept'; bot: BotInfo; kept: KeptTranscript }
-  | { kind: 'note'; bot: BotInfo; text: string };
+  | { kind: 'copy' }
+  | { kind: 'written'; file: WrittenFile }
+  | { kind: 'note'; under: string; text: string };
 
 export type TreeNode = Row & { project: Project };
 
@@ -48,7 +51,10 @@ function rowsUnder(node: TreeNode): Row[] {
           .filter((name) => name === 'Bots' || SECTIONS[name](overview).length > 0)
           .map((name): Row => ({ kind: 'section', name })),
         ...overview.bots.filter(({ hasStore }) => hasStore).map((bot): Row => ({ kind: 'store', bot })),
+        ...(overview.bots.some(({ runsInCopy }) => runsInCopy) ? [{ kind: 'copy' } as const] : []),
       ];
+    case 'copy':
+      return writtenIn(node.project);
     case 'store':
       return keptBy(node.bot, node.project);
     case 'section':
@@ -63,13 +69,21 @@ function rowsUnder(node: TreeNode): Row[] {
 }
 
 function keptBy(bot: BotInfo, { stores }: Project): Row[] {
-  const note = (text: string): Row[] => [{ kind: 'note', bot, text }];
+  const note = (text: string): Row[] => [{ kind: 'note', under: `store/${bot.name}`, text }];
   const reading = stores.byBot.get(bot.name);
   if (!reading) return note('Reading…');
   if ('problem' in reading) return note(`${reading.problem.message} ${reading.problem.fix}`);
   const rows = reading.transcripts.map((kept): Row => ({ kind: 'kept', bot, kept }));
   if (reading.hasMore) return [...rows, ...note('The store may hold more than these.')];
   return rows.length > 0 ? rows : note('It holds no transcript.');
+}
+
+function writtenIn({ written: { copy } }: Project): Row[] {
+  const note = (text: string): Row[] => [{ kind: 'note', under: 'copy', text }];
+  if (!copy) return note('Reading…');
+  const rows = copy.written.map((file): Row => ({ kind: 'written', file }));
+  if (copy.hasMore) return [...rows, ...note('There are more than these.')];
+  return rows.length > 0 ? rows : note('No file has been written.');
 }
 
 function recordOf(overview: Overview, user: UserInfo): Row[] {

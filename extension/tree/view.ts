@@ -11,12 +11,14 @@ export function createTree(projects: Projects): vscode.Disposable {
     itemFor,
   );
   const view = vscode.window.createTreeView('threadlab.tree', { treeDataProvider: tree });
-  view.onDidExpandElement(
-    ({ element: row }) => row.kind === 'store' && row.project.stores.follow(row.bot.name),
-  );
-  view.onDidCollapseElement(
-    ({ element: row }) => row.kind === 'store' && row.project.stores.unfollow(row.bot.name),
-  );
+  view.onDidExpandElement(({ element: row }) => {
+    if (row.kind === 'store') row.project.stores.follow(row.bot.name);
+    if (row.kind === 'copy') row.project.written.follow();
+  });
+  view.onDidCollapseElement(({ element: row }) => {
+    if (row.kind === 'store') row.project.stores.unfollow(row.bot.name);
+    if (row.kind === 'copy') row.project.written.unfollow();
+  });
   projects.changes.subscribe(() => {
     const [only] = projects.all.length === 1 ? projects.all : [];
     const problem = only?.link.state === 'up' ? only.overview.configProblem : undefined;

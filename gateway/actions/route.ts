@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { BotInfo } from '../api/schemas.ts';
+import type { BotFiles } from '../bots/copy/bot-files.ts';
 import type { HandlerBots } from '../bots/handlers/handler-bots.ts';
 import type { Supervisor } from '../bots/supervisor.ts';
 import type { BotAccess } from '../config/placeholders.ts';
@@ -17,6 +18,7 @@ export interface Services {
   workspace: Workspace;
   supervisor: Supervisor;
   handlerBots: HandlerBots;
+  files: BotFiles;
   wires: Record<Platform, WirePlatform>;
   network: Network;
   assetFolder: string;
@@ -99,6 +101,7 @@ export function describeBot(services: Services, config: BotConfig): BotInfo {
     platforms,
     probe,
     managed: Boolean(config.command ?? config.handler),
+    runsInCopy: services.files.isCopied(config),
     hasStore: Boolean(config.store),
     hasHandler: config.handler !== undefined,
     transports: Object.fromEntries(

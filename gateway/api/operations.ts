@@ -1,6 +1,7 @@
 import { ACTION_ROUTES } from '../actions/index.ts';
 import type { InputOf, OutputOf } from '../actions/route.ts';
 import { BOT_ROUTES } from './handlers/bots.ts';
+import { COPY_ROUTES } from './handlers/copy.ts';
 import { GATEWAY_ROUTES } from './handlers/gateway.ts';
 import { THREAD_ROUTES } from './handlers/threads.ts';
 import { TRAFFIC_ROUTES } from './handlers/traffic.ts';
@@ -10,6 +11,7 @@ import { USER_ROUTES } from './handlers/users.ts';
 export const OPERATIONS = [
   ...GATEWAY_ROUTES,
   ...BOT_ROUTES,
+  ...COPY_ROUTES,
   ...USER_ROUTES,
   ...THREAD_ROUTES,
   ...ACTION_ROUTES,

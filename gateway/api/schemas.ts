@@ -34,6 +34,7 @@ export const BotInfo = z.object({
     .describe('`stalled`: alive, but it never connected. `waiting`: started by hand, and not connected.'),
   managed: z.boolean().describe('Whether Threadlab starts and stops it.'),
   hasHandler: z.boolean(),
+  runsInCopy: z.boolean().describe('Whether it runs in a copy of its project.'),
   hasStore: z.boolean(),
   transports: z
     .partialRecord(Platform, z.enum(TRANSPORTS))

@@ -16,6 +16,7 @@ import type { Routing } from '../network/hosts.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
 import { allowedOf, type BotNetwork } from './network/bot-network.ts';
 import { keepingPythonLoader, writePythonLoader } from './python/loader.ts';
+import type { ProjectCopy } from './copy/project-copy.ts';
 import { withRedirect } from './redirect/environment.ts';
 import type { Redirect } from './redirect/settings.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
@@ -44,12 +45,15 @@ export interface LaunchContext {
   routing: Routing;
   network: BotNetwork;
   debug?: Debug;
+  /** Absent for a bot that runs in place. */
+  copy?: ProjectCopy;
 }
 
 export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
-  const { workspaceFolder, assetFolder, dataFolder, port, access, network, debug } = context;
-  const cwd = resolve(workspaceFolder, bot.cwd ?? '.');
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) refuseMissing(bot, 'cwd', cwd);
+  const { workspaceFolder, assetFolder, dataFolder, port, access, network, debug, copy } = context;
+  const folder = resolve(workspaceFolder, bot.cwd ?? '.');
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) refuseMissing(bot, 'cwd', folder);
+  const cwd = copy?.pathOf(folder) ?? folder;
 
   const fill = (text: string) => fillPlaceholders(text, access);
   const own = Object.fromEntries(Object.entries(bot.env).map(([name, value]) => [name, fill(value)]));
@@ -63,6 +67,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     allow: allowedOf(bot),
     isDebugging: debug !== undefined,
     runFolder: context.isThrowaway ? dataFolder : undefined,
+    files: copy?.settings(folder),
   };
   const redirect = writeRedirectFiles(dataFolder, bot.name, join(assetFolder, 'preload.cjs'), target, {
     authority: network.authority.certificate,
@@ -72,7 +77,10 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   const env = withRedirect(
     npmRunPathEnv({
       cwd,
-      env: withDebugger({ ...inherited, ...own }, debug),
+      env: withDebugger(
+        copy?.environment({ ...inherited, ...own }, folder) ?? { ...inherited, ...own },
+        debug,
+      ),
       addExecPath: false,
     }),
     redirect,
@@ -85,12 +93,18 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     const attaching = parse(debug?.env.NODE_OPTIONS ?? '', (name) => `$${name}`).filter(
       (word) => typeof word === 'string',
     );
-    const nodeArgs = ['--require', redirect.loaderPath, ...attaching, join(assetFolder, 'host.cjs'), module];
+    const nodeArgs = [
+      '--require',
+      redirect.loaderPath,
+      ...attaching,
+      join(assetFolder, 'host.cjs'),
+      copy?.pathOf(module) ?? module,
+    ];
     return { command: process.execPath, nodeArgs, cwd, env: { ...env, ELECTRON_RUN_AS_NODE: '1' } };
   }
   const command = bot.command ?? refuseUnmanaged(bot);
   requireRedirectable(bot, command, cwd);
-  return { command: keepingPythonLoader(fill(command)), cwd, env };
+  return { command: keepingPythonLoader(fill(copy?.relocate(command) ?? command)), cwd, env };
 }
 
 function withDebugger(env: NodeJS.ProcessEnv, debug?: Debug): NodeJS.ProcessEnv {

@@ -108,6 +108,13 @@ const Bot = z.strictObject({
     .default({})
     .describe(`Extra environment. Values may hold ${placeholder('apiRoot')} and ${placeholder('token')}.`),
   network: Network.optional(),
+  files: z
+    .enum(['copy', 'in-place'])
+    .default('copy')
+    .describe('The bot runs in a private copy of its project. With "in-place", it changes your own files.'),
+  setup: Text.optional().describe(
+    'A shell command that runs before each scenario and check, as the bot would.',
+  ),
   startTimeout: Timeout.prefault('30s').describe('How long the bot may take to connect.'),
   stopTimeout,
   resetCommand: Text.optional().describe('The message that Reset sends to the bot, such as "/reset".'),

@@ -88,6 +88,11 @@ export class Driver {
     return new Driver(await openThrowaway(options), options);
   }
 
+  /** The folder that the bot runs in. */
+  get botFolder(): string {
+    return this.gateway.folderOf(this.options.bot.name);
+  }
+
   /** Rejects with Unmet if the bot is at fault. Gives the messages that an expectation was met by. */
   async perform(step: Step): Promise<Message[]> {
     const definition = STEPS[step.do];

@@ -1,6 +1,7 @@
-import { rmSync } from 'node:fs';
 import { createClient, type Address, type Client } from '../api/client.ts';
 import type { GatewayEvent } from '../api/events.ts';
+import { claimHome, removeFolder } from '../bots/copy/homes.ts';
+import type { Debug } from '../bots/status.ts';
 import type { Config } from '../config/schema.ts';
 import { fail } from '../core/errors.ts';
 import type { Emitter } from '../core/events.ts';
@@ -11,24 +12,29 @@ import { makeRunFolder } from './run-folders.ts';
 const MAX_MEDIA_MIB = 256;
 const MISSED_FILE = `The bot asked for a file that was no longer kept: a run keeps the newest ${MAX_MEDIA_MIB} MiB of files.`;
 
-/** A gateway in this process, whose record is deleted when it closes. */
+/** A gateway in this process, whose record and copy of the project are deleted when it closes. */
 export interface Throwaway {
   address: Address;
   client: Client;
   /** Heard at once, in order. An event's message is the record's own, so it changes as the record does. */
   events: Emitter<GatewayEvent>;
   inspect: Gateway['inspect'];
+  folderOf: Gateway['folderOf'];
   /** Stops its bots. It may be called more than once. */
   close(): Promise<void>;
 }
 
 export type ThrowawayOptions = Pick<GatewayOptions, 'workspaceFolder' | 'assetFolder' | 'log'> & {
   config: Config;
+  debug?: Debug;
 };
 
 export async function openThrowaway(options: ThrowawayOptions): Promise<Throwaway> {
+  // The editor runs the command in the folder whose debug session it is.
+  const debugHome = options.debug && claimHome(process.cwd(), 'debug');
   const dataFolder = makeRunFolder();
-  const remove = () => rmSync(dataFolder, { recursive: true, force: true });
+  const copyHome = debugHome ?? dataFolder;
+  const remove = () => [copyHome, dataFolder].forEach(removeFolder);
   process.once('exit', remove);
   let hasMissedFile = false;
   function onMiss(): void {
@@ -36,7 +42,7 @@ export async function openThrowaway(options: ThrowawayOptions): Promise<Throwawa
     hasMissedFile = true;
   }
   const mediaLimit = { maxBytes: MAX_MEDIA_MIB * 2 ** 20, onMiss };
-  const gateway = await startGateway({ ...options, dataFolder, mediaLimit });
+  const gateway = await startGateway({ ...options, dataFolder, copyHome, mediaLimit });
   const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };
   let closing: Promise<void> | undefined;
   const close = () =>
@@ -48,14 +54,21 @@ export async function openThrowaway(options: ThrowawayOptions): Promise<Throwawa
   // A bot that was denied a file is not to blame for what it does next, so the run ends with no verdict.
   const client: Client = (operation, input) =>
     call(operation, input).finally(() => hasMissedFile && failPastMediaLimit());
-  return { address, client, events: gateway.events, inspect: gateway.inspect, close };
+  return {
+    address,
+    client,
+    events: gateway.events,
+    inspect: gateway.inspect,
+    folderOf: gateway.folderOf,
+    close,
+  };
 }
 
 function failPastMediaLimit(): never {
   return fail('request_too_large', MISSED_FILE, 'Use smaller files in tests, or test less in one run.');
 }
 
-/** A second copy would share the first one's files, port and database. */
+/** A second run would share the first one's port and database. */
 export async function requireNotRunning(workspaceFolder: string, isWanted: (bot: string) => boolean) {
   const endpoint = readEndpoint(dataFolderOf(workspaceFolder));
   if (!endpoint || !(await isAlive(endpoint))) return;

@@ -86,6 +86,15 @@ export interface PlatformDefinition {
   refusedPythonClients?: { module: string; client: string; message: string }[];
   /** The whole of a real token. */
   tokenShape?: RegExp;
+  /** How a client library keeps a login in files. A real one is left out of the bot's copy of its project. */
+  savedLogin?: {
+    /** The usual file. If it is real or cannot be read, the `keyFiles` beside it are left out too. */
+    file: string;
+    keyFiles: RegExp;
+    /** Text near the start of a JSON file that holds a login, whatever its name. */
+    telltale: string;
+    isReal(json: unknown): boolean;
+  };
   startUp: {
     /** What a bot has done once it counts as connected. */
     awaited: string;

@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
 import { makeBaileysWorkspace } from '../support/baileys.ts';
 import { serve } from '../support/gateway.ts';
 import { launch, listening, printed } from '../support/processes.ts';
@@ -52,8 +51,8 @@ describe('a Baileys bot’s time until it is ready', () => {
     const gateway = await serve(folder);
     const port = await listening(createServer());
     const contestants = {
-      pairing() {
-        rmSync(join(folder, 'auth'), { recursive: true, force: true });
+      async pairing() {
+        rmSync(await gateway.inCopy('auth'), { recursive: true, force: true });
         return timeReady(gateway);
       },
       login: () => timeReady(gateway),

@@ -3,22 +3,22 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
 import { gone } from '../support/processes.ts';
-import { BOT_TOKEN, makeProject } from '../support/workspace.ts';
+import { BOT_TOKEN, makeFolder, makeProject } from '../support/workspace.ts';
 import { clientOf, makeProfile, openEditor } from './editor.ts';
 
 // The file is written at once, so it shows even a moment of running on.
 const answering = (reply) => `{
-  writeFileSync('paused', String(process.pid));
+  writeFileSync(process.env.TRACES + '/paused', String(process.pid));
   debugger;
-  writeFileSync('ran-on', '');
+  writeFileSync(process.env.TRACES + '/ran-on', '');
   await ${reply}('ran on');
 }`;
 
-const FILES = {
+const filesWith = (env) => ({
   'threadlab.json': {
     bots: [
-      { name: 'shop', platforms: ['telegram'], command: 'npm start' },
-      { name: 'desk', platforms: ['telegram'], handler: './desk.mjs' },
+      { name: 'shop', platforms: ['telegram'], command: 'npm start', env },
+      { name: 'desk', platforms: ['telegram'], handler: './desk.mjs', env },
     ],
   },
   'package.json': { type: 'module', scripts: { start: 'node shop.mjs' } },
@@ -31,13 +31,14 @@ const FILES = {
   'desk.mjs': `import { writeFileSync } from 'node:fs';
     export default async (turn) => ${answering('turn.reply')}`,
   'hi.chat.yaml': 'bot: desk\nsteps:\n  - say: hi\n  - expect: ran on\n',
-};
+});
 
 describe('stopping at a breakpoint', () => {
   skipAfterFailure();
-  let folder, editor, client;
+  let folder, traces, editor, client;
   keepForSuite(async () => {
-    folder = makeProject(FILES);
+    traces = makeFolder();
+    folder = makeProject(filesWith({ TRACES: traces }));
     editor = await openEditor(await makeProfile(), folder);
     await editor.status('Threadlab: 0/2 online').waitFor();
     client = clientOf(folder);
@@ -49,10 +50,10 @@ describe('stopping at a breakpoint', () => {
   async function stopsThere(name, stop) {
     await editor.run('View: Show Run and Debug');
     await frameIn(name).waitFor();
-    const pid = Number(readFileSync(join(folder, 'paused'), 'utf8'));
+    const pid = Number(readFileSync(join(traces, 'paused'), 'utf8'));
     await stop();
     await gone(pid);
-    assert.ok(!existsSync(join(folder, 'ran-on')), 'It ran past the breakpoint');
+    assert.ok(!existsSync(join(traces, 'ran-on')), 'It ran past the breakpoint');
   }
 
   const sessionEnded = () =>
@@ -63,7 +64,7 @@ describe('stopping at a breakpoint', () => {
       'the debugger’s Stop': () => editor.run('Debug: Stop'),
       'Stop Bot': () => editor.run('Threadlab: Stop Bot').then(() => editor.pick(name)),
       async 'the debugger’s Restart, and then the stop that the chat asks for'() {
-        const pid = Number(readFileSync(join(folder, 'paused'), 'utf8'));
+        const pid = Number(readFileSync(join(traces, 'paused'), 'utf8'));
         await editor.run('Debug: Restart');
         await gone(pid);
         await frameIn(name).waitFor({ state: 'hidden' });

@@ -1,6 +1,8 @@
 import { EventEmitter, on } from 'node:events';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createClient, followEvents } from '../../gateway/api/client.ts';
+import { pathIn } from '../../gateway/bots/copy/places.ts';
 import { onCleanup } from './cleanup.ts';
 import { CLI, launch, printed } from './processes.ts';
 
@@ -55,6 +57,11 @@ class TestGateway {
 
   async bot(name = 'shop') {
     return (await this.call('listBots', {})).bots.find((bot) => bot.name === name);
+  }
+
+  /** Where one of the workspace's files is in the bots' copy. */
+  async inCopy(name = '.') {
+    return pathIn((await this.call('getCopy', {})).base, join(this.folder, name));
   }
 
   /** No event tells that a bot has confirmed all, so this polls. It fails only if the bot makes no headway. */

@@ -158,7 +158,9 @@ class Trial {
     const threadsOfAda = [...this.threads].filter(([, { user }]) => user === 'ada');
     for (const [id] of threadsOfAda) for (const entry of await readWhole(gateway, id)) stored.set(...entry);
     const updates = new Map();
-    for (const line of readFileSync(join(this.folder, 'bot.jsonl'), 'utf8').trim().split('\n')) {
+    for (const line of readFileSync(await gateway.inCopy('bot.jsonl'), 'utf8')
+      .trim()
+      .split('\n')) {
       const { sentId, text, updateId, messageId } = JSON.parse(line);
       if (sentId) {
         this.acknowledge({ id: sentId, text });

@@ -1,5 +1,6 @@
 import { createBirpc } from 'birpc';
 import { fail } from '../../core/errors.ts';
+import { mapTexts } from '../../core/secrets.ts';
 import type { Handler, IdentityResolver, Turn } from '../../core/turns/turn.ts';
 import type { BotProcess } from '../bot-process.ts';
 import { channelOptions, TURN_METHODS, type GatewayCalls, type HostCalls, type Refused } from './protocol.ts';
@@ -7,6 +8,8 @@ import { channelOptions, TURN_METHODS, type GatewayCalls, type HostCalls, type R
 const FROZEN_AFTER_MS = 3000;
 
 export interface ConnectionEvents {
+  /** Rewrites the paths that the host names, which are those of its copy. */
+  withOwnersPaths(text: string): string;
   onLoaded(files: string[], isReady: boolean): void;
   /** The module's exports, as functions that run in the other process. */
   onReady(handle: Handler, identity: IdentityResolver | undefined): void;
@@ -21,8 +24,12 @@ export function connectToHost(process: BotProcess, events: ConnectionEvents): vo
   const host = createBirpc<HostCalls, GatewayCalls>(
     {
       loaded({ files, isReady, hasIdentity }) {
-        events.onLoaded(files, isReady);
-        if (isReady) events.onReady(handle, hasIdentity ? (context) => host.identity(context) : undefined);
+        events.onLoaded(files.map(events.withOwnersPaths), isReady);
+        if (isReady)
+          events.onReady(
+            handle,
+            hasIdentity ? (context) => host.identity(context).catch(rethrow) : undefined,
+          );
       },
       async invoke(turnId, part, method, args) {
         const turn =
@@ -46,6 +53,10 @@ export function connectToHost(process: BotProcess, events: ConnectionEvents): vo
     ),
   );
 
+  function rethrow(error: unknown): never {
+    throw mapTexts(error, events.withOwnersPaths);
+  }
+
   async function handle(turn: Turn): Promise<void> {
     const { message, platform, threadId, userKey, attempt, context, sent, signal } = turn;
     const turnId = ++lastTurnId;
@@ -57,7 +68,9 @@ export function connectToHost(process: BotProcess, events: ConnectionEvents): vo
     turns.set(turnId, turn);
     signal.addEventListener('abort', onAbort);
     try {
-      await host.handle(turnId, { message, platform, threadId, userKey, attempt, context, sent });
+      await host
+        .handle(turnId, { message, platform, threadId, userKey, attempt, context, sent })
+        .catch(rethrow);
     } finally {
       signal.removeEventListener('abort', onAbort);
       turns.delete(turnId);

@@ -7,6 +7,7 @@ import type { StopSignal, Thread } from '../../core/model.ts';
 import { stopCutOffTurn } from '../../core/turns/ending.ts';
 import { TurnRunner } from '../../core/turns/runner.ts';
 import type { BotProcess } from '../bot-process.ts';
+import type { ProjectCopy } from '../copy/project-copy.ts';
 import type { Supervisor } from '../supervisor.ts';
 import { connectToHost } from './connection.ts';
 import { Connector } from './connector.ts';
@@ -31,7 +32,7 @@ export class HandlerBots {
     return this.runners.get(thread.bot)?.stopTurn(thread.id) ?? stopCutOffTurn(this.core, thread);
   }
 
-  attach(config: BotConfig, handler: string, process: BotProcess): void {
+  attach(config: BotConfig, handler: string, process: BotProcess, copy?: ProjectCopy): void {
     const { name } = config;
     const bot = this.supervisor.bot(name);
     const log = (text: string) => `[Threadlab] ${text}`.split('\n').forEach((line) => bot.log(line));
@@ -42,11 +43,13 @@ export class HandlerBots {
     let runner: TurnRunner | undefined;
 
     // A load that fails may stop short of some files, so until one succeeds the earlier ones stay watched.
-    const [entry, launchedAt] = [resolve(this.workspace.folder, handler), Date.now()];
+    const [entry, launchedAt] = [resolve(this.workspace.folder, handler), copy?.updatedAt ?? Date.now()];
     const known = [entry, ...(this.watches.get(name)?.files ?? [])];
     this.watch(name, known, launchedAt);
 
     connectToHost(process, {
+      // The owner's files are watched, and each start brings their edits to the copy.
+      withOwnersPaths: (text) => copy?.withOwnersPaths(text) ?? text,
       onLoaded: (files, isReady) => this.watch(name, [...(isReady ? [entry] : known), ...files], launchedAt),
       onReady: (handle, identity) => {
         if (process.isStopping) return;

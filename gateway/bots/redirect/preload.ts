@@ -8,6 +8,7 @@ import { BlockedHosts } from '../../network/routing.ts';
 import { redirectHttp } from './http.ts';
 import { connectToMonitor } from './monitor.ts';
 import type { Redirect } from './settings.ts';
+import { guardWrites } from './write-guard.ts';
 
 /** Runs in every Node process of a bot, before the bot's own code. */
 export function install(redirect: Redirect): void {
@@ -15,6 +16,7 @@ export function install(redirect: Redirect): void {
   Object.assign(process.env, simulationVariables(redirect));
   connectToMonitor(redirect);
   guardSockets(redirect.port, new BlockedHosts(redirect.blocked));
+  if (redirect.files) guardWrites(redirect.files, redirect.runFolder);
   protectChildren((env) => withRedirect(env, redirect));
   redirectHttp(redirect);
   redirectFetch(redirect);

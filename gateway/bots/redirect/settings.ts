@@ -2,6 +2,18 @@ import type { Allowed } from '../../core/allowed.ts';
 import type { Routing } from '../../network/hosts.ts';
 import type { TrustFiles } from '../network/trust-files.ts';
 
+/** Real paths. */
+export interface SealedFiles {
+  /** The root of the owner's project, which the bot may not change. */
+  owner: string;
+  /** The copy of that root. */
+  copy: string;
+  /** The owner's other folders and files that the copy was made from, or links to. */
+  others: string[];
+  /** A path in the copy is this, followed by the owner's. */
+  base: string;
+}
+
 export interface Redirect extends Routing {
   port: number;
   /** Where each process reports what it is doing. */
@@ -13,6 +25,8 @@ export interface Redirect extends Routing {
   isDebugging?: boolean;
   /** The data folder of a throwaway gateway, which is deleted when the run ends. */
   runFolder?: string;
+  /** Absent for a bot that runs in place. */
+  files?: SealedFiles;
   /** The script that installs the redirect with these settings. */
   loaderPath: string;
   /** The folder of the `node` shim, which must stay first on the PATH. */

@@ -1,5 +1,6 @@
 import type { PlatformDefinition } from '../definition.ts';
 import { PHONE_ACCOUNTS, phoneSetting } from '../shared/phone-accounts.ts';
+import { ISSUER } from './preload/linked-device.ts';
 
 export const whatsapp = {
   id: 'whatsapp',
@@ -19,10 +20,6 @@ export const whatsapp = {
   config: { placeholders: [] },
   detection: {
     packages: ['baileys', '@whiskeysockets/baileys'],
-    lines: [
-      '// Keep simulated credentials apart from real ones: have the bot read its auth folder from this.',
-      '"env": { "AUTH_DIR": "auth-threadlab" },',
-    ],
   },
   hosts: { domains: ['whatsapp.com', 'whatsapp.net'] },
   routes: (token) =>
@@ -31,12 +28,24 @@ export const whatsapp = {
       // Baileys looks up the current version there.
       { host: /^raw\.githubusercontent\.com$/.source, path: '^/WhiskeySockets/Baileys/' },
     ].map((calls) => ({ ...calls, to: '/whatsapp$&', authorization: `Bearer ${token}` })),
+  savedLogin: {
+    file: 'creds.json',
+    keyFiles:
+      /^(pre-key|session|sender-key|app-state-sync|lid-mapping|device-list|tctoken|identity-key)-.+\.json$/,
+    telltale: '"noiseKey"',
+    isReal(json) {
+      // A store of one file has them under "creds".
+      type Saved = { creds?: Saved; noiseKey?: unknown; platform?: unknown };
+      const creds = (json as Saved | null)?.creds ?? (json as Saved | null);
+      return creds?.noiseKey !== undefined && creds.platform !== ISSUER;
+    },
+  },
   startUp: {
     awaited: 'logged in to WhatsApp',
     check: () => 'Check that it makes a new socket when one closes, as happens after pairing',
     refusal: [
       /refused WhatsApp credentials/,
-      'Give the bot a separate auth folder for Threadlab, as its output shows.',
+      'Give the bot a separate, empty place for its login under Threadlab, as its output shows.',
     ],
   },
   advice: {

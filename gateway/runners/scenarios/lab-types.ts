@@ -32,7 +32,23 @@ export interface Setting {
   ignore?: string[];
 }
 
-export interface LabOptions extends Setting {
+/** Settings that take the place of the bot's own, as in threadlab.json. */
+export interface BotOverrides {
+  /** Laid over the bot's own variables. */
+  env?: Record<string, string | number | boolean>;
+  command?: string;
+  cwd?: string;
+  files?: 'copy' | 'in-place';
+  setup?: string;
+  network?: 'open' | { allow: string[] };
+  input?: string[];
+  startTimeout?: string;
+  stopTimeout?: string;
+}
+
+export interface LabOptions extends Omit<Setting, 'bot'>, BotOverrides {
+  /** A bot in threadlab.json, by its name or as `{ name, ...overrides }`; or a bot's own settings. */
+  bot?: Setting['bot'] | ({ name: string; platforms?: undefined } & BotOverrides & Record<string, unknown>);
   /** By default, the bot's first. */
   platform?: PlatformName;
   /** Where to start looking for threadlab.json, and what paths start from. By default, the current folder. */
@@ -88,6 +104,8 @@ type Method<Name extends Verb> =
  * `expectSilence()`, `restart('SIGKILL')`. An expectation that is not met rejects with an AssertionError.
  */
 export type Lab = { [Name in Verb as MethodName<Name>]: Method<Name> } & {
-  /** Stops the bot, and deletes the record. It rejects if every step passed, but a fault has hit nothing. */
+  /** The folder that the bot runs in: its copy, where a test can read what it has written. */
+  folder: string;
+  /** Stops the bot, and deletes the record and the copy. It rejects if every step passed, but a fault has hit nothing. */
   close(): Promise<void>;
 };

@@ -5,13 +5,13 @@ import type { z } from 'zod';
 import { STEPS, VERBS, type Step, type Verb } from '../../actions/index.ts';
 import { describeProblem, fail, ThreadlabError } from '../../core/errors.ts';
 import { maskAll } from '../../core/secrets.ts';
-import { setupFor, requirePlatform } from './setting.ts';
+import { setupFor, requirePlatform, type Overrides } from './setting.ts';
 import { explainFieldIssue } from './field-issues.ts';
 import { workspaceAbove } from './files.ts';
-import type { Lab, LabOptions, Reply } from './lab-types.ts';
+import type { Lab, LabOptions, Reply, Setting } from './lab-types.ts';
 import { plainFields } from '../../driver/patterns.ts';
 import { Run, StepError } from './run.ts';
-import { HeadShape, InlineHeadShape } from './scenario.ts';
+import { HeadShape, InlineHeadShape, OverridesShape } from './scenario.ts';
 import { labelsOf } from '../../driver/wording.ts';
 
 // The entry of dist/lab.cjs, which the package loads on the first `openLab`.
@@ -20,11 +20,13 @@ export async function openLab({
   platform,
   folder: given = '.',
   onOutput,
-  ...setting
+  ...options
 }: LabOptions = {}): Promise<Lab> {
+  const { setting, overrides } = splitOverrides(options);
   requireValid('openLab', typeof setting.bot === 'object' ? InlineHeadShape : HeadShape, setting);
+  requireValid('openLab', OverridesShape, overrides);
   const folder = resolve(given);
-  const setup = setupFor(setting, workspaceAbove(folder) ?? folder);
+  const setup = setupFor(setting, workspaceAbove(folder) ?? folder, overrides);
   const closing = new AbortController();
   const run = await Run.open({
     ...setting,
@@ -76,7 +78,20 @@ export async function openLab({
     verb.replace(/ (.)/g, (_, letter: string) => letter.toUpperCase()),
     methodFor(verb),
   ]);
-  return { ...Object.fromEntries(methods), close };
+  return { ...Object.fromEntries(methods), folder: run.botFolder, close };
+}
+
+/** Overrides stand beside `bot`, or within one that has a name and no platforms, and so is not a whole bot. */
+function splitOverrides({ bot, ...options }: LabOptions): { setting: Setting; overrides: Overrides } {
+  const isOverride = (key: string) => key in OverridesShape.shape && !(key in HeadShape.shape);
+  const pick = (wanted: boolean) =>
+    Object.fromEntries(Object.entries(options).filter(([key]) => isOverride(key) === wanted));
+  const isNamed = typeof bot === 'object' && bot !== null && 'name' in bot && !bot.platforms;
+  const { name, ...within } = isNamed ? bot : { name: bot };
+  return {
+    setting: { ...pick(false), bot: name as Setting['bot'] },
+    overrides: { ...within, ...pick(true) },
+  };
 }
 
 function stepOf(verb: Verb, [first, second]: unknown[]): Step {

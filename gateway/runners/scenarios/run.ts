@@ -53,8 +53,8 @@ export class Run {
     const { debug, signal } = options;
     await requireNotRunning(workspaceFolder, (name) => isInline || name === bot.name);
     const driver = await Driver.open({
-      ...setup,
       ...options,
+      ...setup,
       log: onOutput,
       longestAnswerMs: LONG_QUIET_MS,
       timeline: { by: 'name', maxTextLength: 300 },
@@ -70,6 +70,10 @@ export class Run {
       await run.close();
       throw error;
     }
+  }
+
+  get botFolder(): string {
+    return this.driver.botFolder;
   }
 
   /** What a pass does not show, each with the step that led to it. */

@@ -14,6 +14,7 @@ export interface Scenario extends Setting {
 
 const ConfigBot = Config.shape.bots.element;
 export const InlineBotShape = ConfigBot.extend({ name: ConfigBot.shape.name.default('bot') });
+export const OverridesShape = ConfigBot.omit({ name: true, platforms: true }).partial();
 export const UserShape = Config.shape.users.unwrap().element;
 
 /** All but the steps, for a scenario that names its bot. */

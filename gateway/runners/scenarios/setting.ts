@@ -8,7 +8,7 @@ import { fail } from '../../core/errors.ts';
 import type { Platform } from '../../core/model.ts';
 import { ALL_PLATFORMS } from '../../platforms/registry.ts';
 import type { ScenarioUser, Setting } from './lab-types.ts';
-import { InlineBotShape, UserShape } from './scenario.ts';
+import { InlineBotShape, OverridesShape, UserShape } from './scenario.ts';
 
 /** A scenario's setting, completed from the workspace's config. */
 export interface Setup {
@@ -19,11 +19,19 @@ export interface Setup {
   isInline: boolean;
 }
 
+/** A bot's settings as they would be written in the config. */
+export type Overrides = Record<string, unknown>;
+
 /** A scenario with its own bot needs no config, and reads none. */
-export function setupFor({ bot: wanted, users = [] }: Setting, workspaceFolder: string): Setup {
+export function setupFor(
+  { bot: wanted, users = [] }: Setting,
+  workspaceFolder: string,
+  overrides: Overrides = {},
+): Setup {
   const isInline = typeof wanted === 'object';
   const base = isInline ? Config.parse({ bots: [] }) : loadConfig(join(workspaceFolder, CONFIG_FILE));
-  const bot = isInline ? InlineBotShape.parse(fillBotVariables(wanted)) : botNamed(wanted, base.bots);
+  const found = isInline ? InlineBotShape.parse(fillBotVariables(wanted)) : botNamed(wanted, base.bots);
+  const bot = withOverrides(found, overrides);
   const own = users.map((user) => withDefaults(user, base.users));
   const others = base.users.filter(({ key }) => !own.some((user) => user.key === key));
   const config = { ...base, bots: [bot], users: [...own, ...others] };
@@ -35,6 +43,13 @@ export function setupFor({ bot: wanted, users = [] }: Setting, workspaceFolder: 
 export function requirePlatform({ name, platforms }: BotConfig, platform: Platform): Platform {
   if (platforms.includes(platform)) return platform;
   return fail('scenario_invalid', `${name} is not on ${platform}.`, `Use ${platforms.join(' or ')}.`);
+}
+
+function withOverrides(bot: BotConfig, overrides: Overrides): BotConfig {
+  const parsed = OverridesShape.parse(overrides);
+  // The defaults of what was not given must not take the place of the bot's own settings.
+  const given = Object.entries(parsed).filter(([key]) => overrides[key] !== undefined);
+  return { ...bot, ...Object.fromEntries(given), env: { ...bot.env, ...parsed.env } };
 }
 
 function botNamed(name: string | undefined, bots: BotConfig[]): BotConfig {

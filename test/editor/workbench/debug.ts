@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { gone } from '../../support/processes.ts';
 import { REPLY_LINES } from './scene.ts';
@@ -84,4 +86,17 @@ export function debug(scene) {
       await editor.run('Remove All Breakpoints');
     });
   }
+
+  it('shows what the bot has written in its copy, and resets it', async () => {
+    const { editor, folders } = scene;
+    const written = editor.row('Written Files').last();
+    await editor.click(written, written.and(editor.page.locator('[aria-expanded=true]')));
+    await editor.click(editor.row('pidcreated'), editor.tab('pid'));
+    await editor.screenshot('written');
+    assert.ok(!existsSync(join(folders.desk, 'pid')));
+    await editor.press(written, 'Reset Written Files', editor.dialog);
+    await editor.confirm('Reset');
+    await editor.row('No file has been written').waitFor();
+    await editor.click(written, written.and(editor.page.locator('[aria-expanded=false]')));
+  });
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { baseOf, pathIn, stableHome } from '../../../gateway/bots/copy/places.ts';
 import { gone } from '../../support/processes.ts';
 import { writeFiles } from '../../support/workspace.ts';
 import { HOSTILE, REPLY_LINES } from './scene.ts';
@@ -54,9 +55,11 @@ export function testExplorer(scene) {
     await editor.run('Test: Debug Tests in Current File');
     await editor.run('View: Show Run and Debug');
     await editor.pausedAt('desk.ts', REPLY_LINES.desk, "'noted: tea'");
+    const copy = pathIn(baseOf(stableHome(folders.desk, 'debug')), folders.desk);
+    const pid = Number(readFileSync(join(copy, 'pid'), 'utf8'));
     await editor.run('Test: Cancel Test Run');
     await editor.page.locator('.debug-call-stack').getByRole('treeitem').first().waitFor({ state: 'hidden' });
-    await gone(Number(readFileSync(join(folders.desk, 'pid'), 'utf8')));
+    await gone(pid);
     await editor.run('Remove All Breakpoints');
   });
 

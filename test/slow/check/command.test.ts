@@ -102,8 +102,8 @@ describe('the command threadlab check', () => {
     assert.deepEqual(readAll(join(folder, '.threadlab')), before);
   });
 
-  it('logs a Baileys bot in with credentials that another gateway issued, and leaves them as they are', async () => {
-    const folder = await makeCheckedBot('baileys');
+  it('logs a Baileys bot in with credentials that another gateway issued, and in place leaves them as they are', async () => {
+    const folder = await makeCheckedBot('baileys', { files: 'in-place' });
     const gateway = await serve(folder);
     await gateway.call('startBot', { name: 'shop' });
     await gateway.ask(await gateway.mint('ada', 'shop', 'whatsapp'), 'hello');
@@ -129,15 +129,19 @@ describe('the command threadlab check', () => {
     it(`leaves no process behind on ${signal}`, async () => {
       const stubborn = `import { writeFileSync } from 'node:fs';
         for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => {});
-        writeFileSync('pid', String(process.pid));
+        writeFileSync(process.env.PID_FILE, String(process.pid));
         bot.on('message', (c) => c.reply('Hi'));`;
-      const folder = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': grammyBot(stubborn) });
+      const PID_FILE = join(makeFolder(), 'pid');
+      const folder = makeWorkspace(
+        { command: 'node bot.mjs', env: { PID_FILE } },
+        { 'bot.mjs': grammyBot(stubborn) },
+      );
       const TMPDIR = makeFolder();
       const run = launch(process.execPath, [CLI, 'check'], { cwd: folder, env: { ...TEST_ENV, TMPDIR } });
       await printed(run, /pass +burst/);
       run.child.kill(signal);
       await run.ended;
-      await gone(Number(readFileSync(join(folder, 'pid'), 'utf8')));
+      await gone(Number(readFileSync(PID_FILE, 'utf8')));
       if (signal === 'SIGINT') assert.deepEqual([await run.ended, readdirSync(TMPDIR)], [2, []]);
     });
   }

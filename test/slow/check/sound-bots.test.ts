@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DRILL_IDS } from '../../../gateway/config/drill-ids.ts';
 import { check, CHECK_TIMEOUT_MS, makeCheckedBot } from '../../support/check.ts';
-import { makeWorkspace } from '../../support/workspace.ts';
+import { makeFolder, makeWorkspace } from '../../support/workspace.ts';
 
 describe('threadlab check, on a sound bot', function () {
   this.timeout(CHECK_TIMEOUT_MS);
@@ -28,18 +28,15 @@ describe('threadlab check, on a sound bot', function () {
       const bot = new Bot('1:made-up');
       bot.on('message', async (context) => {
         await context.reply(crypto.randomUUID());
-        if (Date.now() / 1000 - context.message.date < 4.9 || existsSync('tipped')) return;
-        writeFileSync('tipped', '');
+        if (Date.now() / 1000 - context.message.date < 4.9 || existsSync(process.env.TIPPED)) return;
+        writeFileSync(process.env.TIPPED, '');
         await context.reply('By the way, try /help.');
       });
       await bot.start();`;
-    const folder = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot });
+    const TIPPED = join(makeFolder(), 'tipped');
+    const folder = makeWorkspace({ command: 'node bot.mjs', env: { TIPPED } }, { 'bot.mjs': bot });
     const run = await check(folder, '--only', 'offline-fresh');
-    assert.deepEqual(
-      [run.having('pass'), existsSync(join(folder, 'tipped'))],
-      [['offline-fresh'], true],
-      run.stderr,
-    );
+    assert.deepEqual([run.having('pass'), existsSync(TIPPED)], [['offline-fresh'], true], run.stderr);
   });
 
   it('uses a pinned user, and skips what needs more of them', async () => {

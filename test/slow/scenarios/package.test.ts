@@ -21,6 +21,8 @@ await lab.say({ photo: 'cat.png' });
 export const replies: Reply[] = await lab.expect(/hi/, { buttons: ['Yes'] });
 await lab.fault('refuse', { status: 429 });
 await Promise.all([lab.restart(), lab.restart('SIGKILL'), lab.expectSilence(), lab.waitUntilHeld()]);
+export const copy: string = (await openLab({ bot: 'shop', env: { MODE: 'strict' } })).folder;
+await openLab({ bot: { name: 'shop', files: 'in-place' } });
 // @ts-expect-error
 await lab.restart('SIGKIL');
 // @ts-expect-error

@@ -12,9 +12,9 @@ const CLIENT_FILE = /^(.+)[/\\]Socket[/\\]Client[/\\]/;
 
 const FOREIGN_CREDENTIALS =
   'Threadlab refused WhatsApp credentials that it did not issue, and changed nothing in them. ' +
-  'Keep them for the real WhatsApp, and give the bot a separate, empty auth folder here: ' +
-  "useMultiFileAuthState(process.env.AUTH_DIR ?? 'auth') in the bot, " +
-  'and "env": { "AUTH_DIR": "auth-threadlab" } in threadlab.json, with "whatsapp" among its "platforms".\n';
+  'They did not come from the bot’s copy of its project, but from a database, a variable or your own folder. ' +
+  'Keep them for the real WhatsApp, and give the bot a separate, empty auth folder or database here, ' +
+  'through "env" in threadlab.json, with "whatsapp" among its "platforms".\n';
 
 const { reallyExit } = process as unknown as { reallyExit?(code: number): void };
 

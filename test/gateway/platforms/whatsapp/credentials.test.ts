@@ -8,11 +8,11 @@ import { readAll } from '../../../support/workspace.ts';
 
 describe('a Baileys bot’s credentials', () => {
   for (const platform of ['whatsapp', 'telegram']) {
-    it(`are refused once, and left byte for byte, if Threadlab did not issue them, for a bot on ${platform}`, async () => {
+    it(`are refused once, and left byte for byte, if Threadlab did not issue them, for a bot in place on ${platform}`, async () => {
       const me = { id: '15550100099:7@s.whatsapp.net', name: 'Owner' };
       const foreign = { ...initAuthCreds(), me, platform: 'android', account: { details: 'AAAA' } };
       const folder = makeBaileysWorkspace(
-        { platforms: [platform] },
+        { platforms: [platform], files: 'in-place' },
         {
           'auth/creds.json': JSON.stringify(foreign, BufferJSON.replacer),
           'auth/pre-key-1.json': '{"made":"up"}',
@@ -24,11 +24,38 @@ describe('a Baileys bot’s credentials', () => {
       const { fix, output } = await refusal(gateway.call('startBot', { name: 'shop' }));
       const refusals = output.filter((line) => line.includes('credentials that it did not issue'));
       assert.equal(refusals.length, 1);
-      assert.match(refusals[0], /separate, empty auth folder.*AUTH_DIR/);
-      assert.match(fix, /separate auth folder/);
+      assert.match(refusals[0], /separate, empty auth folder or database/);
+      assert.match(fix, /separate, empty place for its login/);
       assert.deepEqual(readAll(join(folder, 'auth')), before);
     });
   }
+
+  it('are left out of its copy if they are real or unreadable, so that it pairs afresh', async () => {
+    const me = { id: '15550100099:7@s.whatsapp.net', name: 'Owner' };
+    const real = { ...initAuthCreds(), me, platform: 'android', account: { details: 'AAAA' } };
+    const json = (value) => JSON.stringify(value, BufferJSON.replacer);
+    const folder = makeBaileysWorkspace(
+      {},
+      {
+        'auth/creds.json': json(real),
+        'auth/pre-key-9999.json': '{"made":"up"}',
+        'old/creds.json': json(real).slice(0, 300),
+        'old/session-1.0.json': '{}',
+        'old/creds.json.bak': json(real),
+        'old/auth_info.json': json({ creds: real, keys: {} }),
+        'old/settings.json': '{}',
+        'google/creds.json': '{"type":"service_account"}',
+      },
+    );
+    const before = readAll(join(folder, 'auth'));
+    const puppet = await startPuppet(folder);
+    await puppet.chat();
+    assert.notEqual((await puppet.saw('open')).me.id, me.id);
+    assert.deepEqual(readAll(join(folder, 'auth')), before);
+    const namesIn = async (name) => Object.keys(readAll(await puppet.gateway.inCopy(name)));
+    assert.ok(!(await namesIn('auth')).includes('pre-key-9999.json'));
+    assert.deepEqual([await namesIn('old'), await namesIn('google')], [['settings.json'], ['creds.json']]);
+  });
 
   it('are safe, halfway through a real pairing, from a bot that tidies up or delays when it exits', async () => {
     const halfPaired = {
@@ -37,7 +64,7 @@ describe('a Baileys bot’s credentials', () => {
       pairingCode: 'ABCD1234',
     };
     const folder = makeBaileysWorkspace(
-      {},
+      { files: 'in-place' },
       {
         'auth/creds.json': JSON.stringify(halfPaired, BufferJSON.replacer),
         'bot.mjs': `import { rmSync } from 'node:fs';
@@ -75,10 +102,11 @@ describe('a Baileys bot’s credentials', () => {
     for (const to of [key.remoteJid, jid])
       assert.equal((await second.send(sendText, { jid: to, text: 'Back' })).threadId, id);
     assert.equal(await second.gateway.ask(groupId, 'after'), 'echo after');
+    const auth = await second.gateway.inCopy('auth');
     await second.gateway.kill('SIGTERM');
 
     rmSync(join(folder, '.threadlab'), { recursive: true });
-    const before = readAll(join(folder, 'auth'));
+    const before = readAll(auth);
     const third = await startPuppet(folder);
     const { me } = await third.saw('open');
     // A round trip, then a read that queues behind any write: Baileys has done all that it does on opening.
@@ -87,7 +115,7 @@ describe('a Baileys bot’s credentials', () => {
     assert.notEqual(third.gateway.address.token, first.gateway.address.token);
     // Baileys itself resets this one cache at every login, whatever the server says.
     const ownDevices = { [`device-list-${me.id.split(':')[0]}.json`]: '["1"]' };
-    assert.deepEqual(readAll(join(folder, 'auth')), { ...before, ...ownDevices });
+    assert.deepEqual(readAll(auth), { ...before, ...ownDevices });
     await third.chat();
     assert.deepEqual(
       [second.all('qr'), third.all('qr'), third.all('close'), me],
