@@ -22,7 +22,7 @@ export class EditWatch {
   }
 
   add(folder: Folder): void {
-    if (folder.role === 'above') return;
+    if (folder.role === 'above' || folder.role === 'git') return;
     const { watchers = new Map() } = this.watched.get(folder.path) ?? {};
     this.watched.set(folder.path, { folder, watchers });
     this.watch(folder, folder.source);

@@ -51,6 +51,8 @@ const FOUND_ABOVE = [
 ];
 /** These find the project from their own real path, so through a link they would find the owner's. */
 const COPIED_PACKAGES = /(^|\/)node_modules\/(\.prisma|@prisma\/client|app-root-path)$/;
+/** Without its config and hooks, a repository has no remote to push to and runs nothing. */
+const GIT_PARTS = ['HEAD', 'index', 'objects', 'packed-refs', 'refs', 'shallow'];
 const PNPM_STORES_OF_THOSE = /^(@prisma\+client|app-root-path)@/;
 const ENV_FILE = /^\.env($|\.)|\.env$/;
 /** The files by which an editable install names its source. */
@@ -62,8 +64,9 @@ const MAX_SCRIPT_BYTES = 2 ** 18;
  * - `above`: on the way down to a root.
  * - `packages`: each package is linked.
  * - `venv`, `scripts`, `site-packages`: the parts of a virtual environment.
+ * - `git`: enough of a repository for a bot to read its own version.
  */
-type Role = 'project' | 'above' | 'packages' | 'venv' | 'scripts' | 'site-packages';
+type Role = 'project' | 'above' | 'packages' | 'venv' | 'scripts' | 'site-packages' | 'git';
 
 export interface Folder {
   /** As the owner would name it. */
@@ -104,6 +107,9 @@ export class Lister {
 
   /** `isUnchanged` says that a file is in the copy as it is, and so need not be looked into. */
   list(given: Folder, isUnchanged: (name: string, entry: Entry) => boolean): Map<string, Entry> {
+    // Git reads objects from an alternate folder, and never changes them there.
+    if (given.role === 'git' && given.path.endsWith(join('.git', 'objects', 'info')))
+      return new Map([['alternates', { kind: 'text', text: `${dirname(given.source)}\n` }]]);
     const names = this.namesIn(given);
     const folder = names.has(IGNORE_FILE) && given.role === 'project' ? withIgnores(given) : given;
     const entries = new Map<string, Entry>();
@@ -120,6 +126,8 @@ export class Lister {
   }
 
   private namesIn({ path, source, role }: Folder): Set<string> {
+    if (role === 'git' && basename(path) === '.git') return new Set(GIT_PARTS);
+    if (role === 'git' && basename(dirname(path)) === '.git' && basename(path) === 'objects') return new Set(['info']);
     if (role !== 'above') return new Set(ifReadable(() => readdirSync(source)));
     const below = this.roots.filter((root) => isWithin(root, path));
     return new Set([...FOUND_ABOVE, ...below.map((root) => relative(path, root).split(sep)[0]!)]);
@@ -132,6 +140,9 @@ export class Lister {
     let stats = lstatSync(source, { throwIfNoEntry: false });
     if (!stats) return undefined;
     const isOnTheWay = this.roots.some((root) => isWithin(root, path));
+    // A worktree's .git is a file that leads to the owner's repository, so it is left out.
+    if (name === '.git' && stats.isDirectory() && this.roots.includes(parent.path))
+      return { kind: 'folder', folder: { ...parent, path, source, role: 'git', ignores: [] } };
     if (!isOnTheWay && (NEVER_COPIED.has(name) || this.isOwn(source) || isIgnored(parent, path, stats)))
       return void this.leftOut.add(path);
 
@@ -207,6 +218,8 @@ function roleOf(parent: Folder, name: string, source: string): Role | 'linked' |
       // pip checks out there what it installs as editable from a repository.
       if (name === 'src') return 'project';
       return /^(lib(64)?|(python|pypy)[\d.]+t?)$/i.test(name) ? 'venv' : 'linked';
+    case 'git':
+      return 'git';
     case 'scripts':
     case 'site-packages':
       return undefined;

@@ -70,7 +70,7 @@ export class Mirror {
         // A file is overwritten in place, as an editor does it, since a watcher may hold on to its inode.
         const isInPlace = entry.kind === 'file' && now.startsWith('file') && !placed?.isDatabase;
         if (isInPlace || this.remove(folder, name)) this.place(folder, name, entry, update);
-      } else if (entry.kind === 'file') {
+      } else if (entry.kind === 'file' && basename(folder) !== '.git') {
         update.onHeldBack(join(folder, name));
       }
     }

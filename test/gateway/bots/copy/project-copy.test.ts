@@ -27,11 +27,13 @@ describe('a project’s copy', () => {
       'plain/lab/threadlab.json': '',
       'plain/bot/bot.js': '',
       'plain/large/film.mp4': '',
+      'plain/other/src/bot.js': `require('../../bot/bot.js'); require('../own.js')`,
     });
     const roots = (folder, bot = {}) =>
       rootsOf([bot], join(top, folder)).map((root) => root.slice(top.length + 1));
     assert.deepEqual(roots('repo/bots/a'), ['repo']);
     assert.deepEqual(roots('repo/node_modules/kit/demo'), ['repo/node_modules/kit/demo']);
+    assert.deepEqual(roots('plain/other'), ['plain/other', 'plain/bot']);
     assert.deepEqual(roots('mono/apps/a'), ['mono']);
     for (const bot of [
       { cwd: '../bot' },

@@ -30,6 +30,21 @@ print(db.execute('pragma integrity_check').fetchone()[0], db.execute('select sum
 db.execute('delete from a')
 db.commit()`;
 
+describe('a repository’s copy', () => {
+  it('lets git read the history, and commit without touching the owner’s', () => {
+    const root = makeFolder({ 'bot.js': '1' });
+    const git = (cwd, ...args) =>
+      execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], { cwd, encoding: 'utf8' });
+    for (const args of ['init -q', 'add .', 'commit -qm first', 'remote add origin elsewhere']) git(root, ...args.split(' '));
+    const before = snapshot(root);
+    const { folder } = openCopy(root);
+    assert.deepEqual([git(folder, 'log', '--format=%s'), git(folder, 'remote')], ['first\n', '']);
+    writeFiles(folder, { 'bot.js': '2' });
+    git(folder, 'commit', '-qam', 'second');
+    assert.deepEqual(snapshot(root), before);
+  });
+});
+
 (PYTHON ? describe : describe.skip)('a Python project’s copy', () => {
   it('has what is only in the log of a SQLite database that is open, and changes none of its files', async () => {
     const root = makeFolder();
