@@ -34,8 +34,12 @@ describe('a repository’s copy', () => {
   it('lets git read the history, and commit without touching the owner’s', () => {
     const root = makeFolder({ 'bot.js': '1' });
     const git = (cwd, ...args) =>
-      execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], { cwd, encoding: 'utf8' });
-    for (const args of ['init -q', 'add .', 'commit -qm first', 'remote add origin elsewhere']) git(root, ...args.split(' '));
+      execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], {
+        cwd,
+        encoding: 'utf8',
+      });
+    for (const args of ['init -q', 'add .', 'commit -qm first', 'remote add origin elsewhere'])
+      git(root, ...args.split(' '));
     const before = snapshot(root);
     const { folder } = openCopy(root);
     assert.deepEqual([git(folder, 'log', '--format=%s'), git(folder, 'remote')], ['first\n', '']);

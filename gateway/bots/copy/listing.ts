@@ -127,7 +127,8 @@ export class Lister {
 
   private namesIn({ path, source, role }: Folder): Set<string> {
     if (role === 'git' && basename(path) === '.git') return new Set(GIT_PARTS);
-    if (role === 'git' && basename(dirname(path)) === '.git' && basename(path) === 'objects') return new Set(['info']);
+    if (role === 'git' && basename(dirname(path)) === '.git' && basename(path) === 'objects')
+      return new Set(['info']);
     if (role !== 'above') return new Set(ifReadable(() => readdirSync(source)));
     const below = this.roots.filter((root) => isWithin(root, path));
     return new Set([...FOUND_ABOVE, ...below.map((root) => relative(path, root).split(sep)[0]!)]);

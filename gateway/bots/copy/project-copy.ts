@@ -155,7 +155,11 @@ export class ProjectCopy {
       for (const [name, entry] of entries) {
         if (folder.role === 'project')
           limit.add(join(folder.path, name), entry.kind === 'file' ? entry.stats.size : 0);
-        if (entry.kind === 'folder' && (isBeforeStart || (entry.folder.role !== 'git' && !this.edits.has(entry.folder)))) visit(entry.folder);
+        if (
+          entry.kind === 'folder' &&
+          (isBeforeStart || (entry.folder.role !== 'git' && !this.edits.has(entry.folder)))
+        )
+          visit(entry.folder);
       }
     };
     folders.forEach(visit);

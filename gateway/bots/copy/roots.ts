@@ -34,8 +34,7 @@ export function rootsOf(bots: BotConfig[], workspaceFolder: string): string[] {
       ...roots.filter((root) => !isRepository(root)).flatMap(namedBySources),
     ];
     // Installed dependencies are linked from the folders above, and never copied.
-    const isDependencies = (path: string) =>
-      /^(node_modules|\.?venv)$/.test(basename(path));
+    const isDependencies = (path: string) => /^(node_modules|\.?venv)$/.test(basename(path));
     return [...roots, ...realPaths(named.filter((path) => !isDependencies(path)))];
   });
   const unique = [...new Set(found)];
@@ -48,7 +47,13 @@ const pathsUp = (text: string, folder: string) =>
 /** With no repository to say where a project ends, its sources tell what it needs from above, as in `../shared`. */
 function namedBySources(root: string): string[] {
   const ignore = ['**/{node_modules,venv}/**', '**/*lock.json'];
-  return globSync(SOURCES, { cwd: root, absolute: true, deep: SCANNED.depth, ignore, followSymbolicLinks: false })
+  return globSync(SOURCES, {
+    cwd: root,
+    absolute: true,
+    deep: SCANNED.depth,
+    ignore,
+    followSymbolicLinks: false,
+  })
     .slice(0, SCANNED.files)
     .flatMap((file) => pathsUp(headOf(file, SCANNED.bytes), dirname(file)))
     .filter((path) => !isWithin(root, path));

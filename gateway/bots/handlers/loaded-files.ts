@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { Session } from 'node:inspector';
 import { isAbsolute, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -12,11 +13,14 @@ export function listLoadedFiles(ownFolder: string): string[] {
   );
   session.post('Debugger.enable');
   session.disconnect();
+  // The redirect's loader is written anew for each start, which is no save.
+  const loader = realpathSync(process.execArgv[process.execArgv.indexOf('--require') + 1] as string);
   return [...files].filter(
     (file) =>
       isAbsolute(file) &&
       !/[\\/](node_modules|\.threadlab)[\\/]/.test(file) &&
-      !file.startsWith(ownFolder + sep),
+      !file.startsWith(ownFolder + sep) &&
+      file !== loader,
   );
 }
 
