@@ -49,7 +49,10 @@ export function watchForTrouble(link: GatewayLink, folder: string): void {
       !(event.state === 'failed' && event.pid)
     ) {
       const text = `${event.problem.message} ${event.problem.fix}`;
-      void notify('showErrorMessage', text, ['Show Output', 'showOutput', { folder, bot: event.bot }]);
+      const hint = { folder, bot: event.bot };
+      const output: Button = ['Show Output', 'showOutput', hint];
+      if (event.prompt === undefined) void notify('showErrorMessage', text, output);
+      else void notify('showWarningMessage', event.problem.message, ['Answer', 'answerBot', hint], output);
     }
     if (event.type === 'refusal' && event.status === 501 && !reported.has(event.method)) {
       reported.add(event.method);

@@ -50,6 +50,8 @@ export interface GatewayOptions {
   /** The services that it answers besides the platforms. */
   services?(host: ServiceHost): Service[];
   log(text: string): void;
+  onNote?: BotHost['onNote'];
+  ask?: BotHost['ask'];
 }
 
 export interface Gateway {
@@ -130,6 +132,9 @@ async function assemble(
     statusOf: (bot) => supervisor.bot(bot).status,
     isDebugging: (bot) => supervisor.bot(bot).debug !== undefined,
     heldPortsOf: (bot) => (supervisor.bot(bot).hasProcess ? supervisor.bot(bot).heldPorts : undefined),
+    portsOf: (bot) => supervisor.bot(bot).ports,
+    factsOf: (bot) => supervisor.bot(bot).variables,
+    note: (bot, text) => supervisor.bot(bot).note(text),
     refuseRun: (bot, problem) => supervisor.bot(bot).refuse(problem),
     onListening: (bot, pid) => supervisor.onListening(bot, pid),
     tell: (bot, line) => supervisor.bot(bot).log(`[Threadlab] ${line}`),
@@ -144,7 +149,14 @@ async function assemble(
   };
   const wires = {} as Record<Platform, WirePlatform>;
   for (const platform of Platform.options) {
-    wires[platform] = SERVERS[platform](host);
+    wires[platform] = SERVERS[platform]({
+      ...host,
+      onListening(bot, pid) {
+        if (workspace.hearOn(bot, platform))
+          host.note(bot, `It has connected to ${platform}, so that is its platform.`);
+        host.onListening(bot, pid);
+      },
+    });
     platforms[platform] = wires[platform].rules;
   }
   const allWires = Object.values(wires);
@@ -182,11 +194,15 @@ async function assemble(
       if (options.copyHome) await setups.runOnce(bot, supervisor.bot(bot.name));
     },
     onActivity: () => activity.emit(),
+    onPorts: (bot) => allWires.forEach((wire) => wire.onPorts?.(bot)),
+    onNote: options.onNote,
+    ask: options.ask,
     openTree: (bot) => monitor.open(bot),
     spawn(bot, tree, onLine) {
       const copy = files.copyOf(bot);
-      const [routing, { debug }] = [network.routingFor(bot), supervisor.bot(bot.name)];
-      const launch = planLaunch(bot, {
+      const [routing, { debug, variables }] = [network.routingFor(bot), supervisor.bot(bot.name)];
+      const supplied = { ...bot, env: { ...bot.env, ...variables?.forLaunch(accessOf(bot)) } };
+      const launch = planLaunch(supplied, {
         copy,
         workspaceFolder: workspace.folder,
         assetFolder,

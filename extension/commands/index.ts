@@ -12,6 +12,7 @@ import { recordingOf, type FindingArgument, type Findings } from '../testing/fin
 import type { CallDocuments } from '../traffic/documents.ts';
 import type { CallRow, TrafficView } from '../traffic/view.ts';
 import { transcriptUri, type TranscriptDocuments } from '../transcript-documents.ts';
+import { answerBot } from './answer.ts';
 import { chooseBot, chooseProject, chooseTarget, chooseUser, confirm } from './choices.ts';
 import { tryDemo } from './demo.ts';
 import { clearFaults, injectFault, redeliver, setBlocked } from './faults.ts';
@@ -114,6 +115,7 @@ function commandsOf(parts: Parts): Record<string, Command> {
     stopBot: forBot((project, name) =>
       Promise.all([debugging.stop(project, name), project.client('stopBot', { name })]),
     ),
+    answerBot: forBot(answerBot),
     showOutput: forBot((project, name) => outputs.bot(project, name).show()),
     resetFiles: connected(async ({ client, written }) => {
       await confirm(

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { CONFIG_FILE } from '../../gateway/config/file.ts';
 import { proposeConfig, renderConfig } from '../../gateway/config/propose.ts';
 import { fail } from '../../gateway/core/errors.ts';
-import { forLabel } from '../plain-text.ts';
+import { forLabel, forNotification } from '../plain-text.ts';
 import type { Projects } from '../projects.ts';
 import { requireTrust } from '../trust.ts';
 import { choose } from './choices.ts';
@@ -23,7 +23,9 @@ export async function setUpWorkspace(projects: Projects): Promise<void> {
     const proposal = await proposeConfig(folder);
     const command = await vscode.window.showInputBox({
       title: `Set up ${proposal.botName}${proposal.library ? ` (${proposal.library})` : ''} in ${CONFIG_FILE}`,
-      prompt: 'The command that runs your bot. Leave it empty to start the bot yourself.',
+      prompt: forNotification(
+        `${proposal.note ?? ''} The command that runs your bot. Leave it empty to start the bot yourself.`.trim(),
+      ),
       value: proposal.command,
       ignoreFocusOut: true,
     });

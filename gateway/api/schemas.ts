@@ -43,6 +43,7 @@ export const BotInfo = z.object({
   pid: z.int().optional(),
   queued: z.int().describe('Messages that it has not confirmed.'),
   problem: Problem.optional(),
+  prompt: z.string().optional().describe('The question at which it waits for a line.'),
   probe: z.string().optional(),
   ...accessFields,
 });

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { stripVTControlCharacters } from 'node:util';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import split2 from 'split2';
 import { Emitter } from '../core/events.ts';
@@ -8,6 +9,8 @@ import type { Exit, StopOrder, WatchdogCalls, WatchdogReports } from './watchdog
 
 /** Output that never ends its line must not fill the gateway's memory. */
 const LINE_LIMIT = { maxLength: 2 ** 20, skipOverflow: true };
+/** More than any prompt needs. */
+const TAIL_BYTES = 4096;
 
 /** One run of a bot's command, under its watchdog. */
 export class BotProcess {
@@ -17,6 +20,8 @@ export class BotProcess {
   readonly gone: Promise<Exit>;
   /** What a handler's host sends. */
   readonly relayed = new Emitter<unknown>();
+  /** The last line that it printed. A prompt often leaves its line unfinished, so that nothing else shows it. */
+  lastOutput = { text: '', isUnfinished: false, at: 0 };
   isStopping = false;
   /** Runs before a stop is passed on. */
   windDown?: (order: StopOrder) => Promise<void>;
@@ -32,7 +37,10 @@ export class BotProcess {
       serialization: 'advanced',
       windowsHide: true,
     });
-    for (const stream of [child.stdout, child.stderr]) stream?.pipe(split2(LINE_LIMIT)).on('data', onLine);
+    for (const stream of [child.stdout, child.stderr]) {
+      stream?.on('data', (chunk: Buffer) => this.noteOutput(chunk));
+      stream?.pipe(split2(LINE_LIMIT)).on('data', onLine);
+    }
     child.on('error', (error) => onLine(error.message));
 
     let exit: Exit | undefined;
@@ -44,7 +52,7 @@ export class BotProcess {
         waitForEnd: (pid) => tree.waitForEnd(pid),
       },
       {
-        eventNames: ['launch', 'stop', 'relay'],
+        eventNames: ['launch', 'stop', 'typeLine', 'relay'],
         // A watchdog that cannot be reached has exited, which `gone` reports.
         post: (frame) => child.send(frame, () => {}),
         on: (listener) => child.on('message', listener),
@@ -64,8 +72,20 @@ export class BotProcess {
     void Promise.resolve(this.windDown?.(order)).then(() => this.watchdog.stop(order));
   }
 
+  typeLine(line: string): void {
+    void this.watchdog.typeLine(line);
+  }
+
   relay(message: unknown): Promise<void> {
     return this.watchdog.relay(message);
+  }
+
+  private noteOutput(chunk: Buffer): void {
+    const { text: before, isUnfinished } = this.lastOutput;
+    const tail = stripVTControlCharacters(chunk.subarray(-TAIL_BYTES).toString());
+    const lines = ((isUnfinished ? before.slice(-TAIL_BYTES) : '') + tail).split(/[\r\n]/);
+    const text = lines.findLast((line) => line.trim()) ?? before;
+    this.lastOutput = { text, isUnfinished: lines.at(-1)!.trim() !== '', at: performance.now() };
   }
 
   /** A watchdog that was itself killed leaves the bot's group behind. */

@@ -1,19 +1,24 @@
-import { stripVTControlCharacters } from 'node:util';
+import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util';
+import { describeStaleBuild, isWatched } from '../config/detect/scripts.ts';
 import type { BotConfig } from '../config/schema.ts';
 import type { BotState, BotStatus } from '../core/bot-status.ts';
-import { problemOf, ThreadlabError, type Problem } from '../core/errors.ts';
+import { problemOf, refuse, ThreadlabError, type Problem } from '../core/errors.ts';
 import type { Happening, StopSignal } from '../core/model.ts';
 import { maskForLog } from '../core/secrets.ts';
 import type { BotProcess } from './bot-process.ts';
+import { BotVariables } from './bot-variables.ts';
 import {
   describeExit,
   diagnoseExit,
   diagnoseLostPoller,
+  diagnosePrompt,
   diagnoseSilence,
   stoppedEarly,
+  type Evidence,
 } from './diagnosis.ts';
 import { listHeldPorts } from '../network/held-ports.ts';
 import type { NodeProcess, ProcessEvent, ProcessTree } from './process-monitor.ts';
+import { StartWatch } from './start-watch.ts';
 import type { BotEvent, Debug } from './status.ts';
 
 const KEPT_LINES = 500;
@@ -24,6 +29,8 @@ const ABSENCE_MS = 55_000;
 const SUCCESSION_MS = 2000;
 /** From here on, an exit code tells of a signal, such as that of a file watcher. */
 const SIGNAL_EXIT_CODE = 128;
+/** What Node and file watchers print after a crash, which may come before the process has reported at all. */
+const CRASH_LINE = /^Node\.js v\d|\[nodemon\] app crashed|^Failed running /;
 
 export interface BotHost {
   /** Rejects if the bot must not be started. */
@@ -34,6 +41,11 @@ export interface BotHost {
   emit(event: BotEvent): void;
   /** One of the bot's processes has come, gone or turned to other work. */
   onActivity(): void;
+  onPorts(bot: string): void;
+  /** Hears what was found or chosen, which also goes to the bot's output. */
+  onNote?(text: string): void;
+  /** Has someone answer a prompt while the start waits. `earlier` counts this run's answers to the same one. */
+  ask?(bot: string, prompt: string, earlier: number, signal: AbortSignal): Promise<string | undefined>;
 }
 
 interface Run {
@@ -45,6 +57,19 @@ interface Run {
   ended: Promise<void>;
   isConnected: boolean;
   tree: ProcessTree;
+  watch: StartWatch;
+  /** Runs out if it does not connect. */
+  patience: NodeJS.Timeout;
+  /** The prompt that waits for a person, and what ends the asking. */
+  question?: { text: string; asking: AbortController };
+  /** The prompts that a person has answered, which takes a while. */
+  asked: string[];
+  /** It takes the place of a run that failed after a late answer. */
+  isReplay?: boolean;
+  /** It has crashed under a file watcher before it connected, unless another process comes. */
+  earlyCrash?: NodeJS.Timeout;
+  /** It is being ended so that a better start can take its place. */
+  retry?: Retry;
   /** The process in the tree that takes the messages. */
   botPid?: number;
   /** The bot's process has ended, and its launcher has neither ended nor started another. */
@@ -54,7 +79,13 @@ interface Run {
   refusal?: Problem;
 }
 
+interface Retry {
+  note: string;
+  answers?: string[];
+}
+
 function forgetLoss(run: Run): void {
+  clearTimeout(run.earlyCrash);
   clearTimeout(run.loss?.timer);
   run.loss = undefined;
 }
@@ -67,6 +98,10 @@ export class Bot {
   debug?: Debug;
   /** The ports that other programs held as the current or last run began. */
   heldPorts = new Set<number>();
+  /** The ports that it listens on, or last did. */
+  ports: number[] = [];
+  /** Those of the current or last run. */
+  variables?: BotVariables;
   private state: BotState = 'stopped';
   private problem?: Problem;
   private run?: Run;
@@ -77,11 +112,13 @@ export class Bot {
 
   constructor(
     private readonly name: string,
+    private readonly workspaceFolder: string,
     private readonly host: BotHost,
   ) {}
 
   get status(): BotStatus {
-    return { state: this.state, pid: this.run?.process.pid, problem: this.problem };
+    const { state, run, problem } = this;
+    return { state, pid: run?.process.pid, problem, prompt: run?.question?.text };
   }
 
   get hasProcess(): boolean {
@@ -139,6 +176,8 @@ export class Bot {
     const isNamedLate = isRunning && !run.botPid;
     const signal = isRunning ? 'SIGTERM' : this.restartedBy;
     run.isConnected = true;
+    run.question?.asking.abort();
+    clearTimeout(run.earlyCrash);
     run.botPid = pid;
     if (isNamedLate) return;
     this.restartedBy = undefined;
@@ -156,6 +195,18 @@ export class Bot {
     this.absence.refresh();
   }
 
+  answer(line: string): void {
+    const { run } = this;
+    if (!run || run.config.handler) refuse(`${this.name} has no command that is running.`, 'Start it first.');
+    run.asked.push(run.question?.text ?? '');
+    run.watch.answer(line);
+  }
+
+  note(text: string): void {
+    this.log(`[Threadlab] ${text}`);
+    this.host.onNote?.(maskForLog(text));
+  }
+
   log(raw: string): void {
     const line = maskForLog(stripVTControlCharacters(raw.slice(0, 2 * KEPT_LINE_LENGTH))).slice(
       0,
@@ -163,6 +214,7 @@ export class Bot {
     );
     if (this.output.push(line) > KEPT_LINES) this.output.shift();
     this.host.emit({ type: 'output', bot: this.name, line });
+    if (this.run && CRASH_LINE.test(line)) this.suspectEarlyCrash(this.run);
   }
 
   private async end(signal: StopSignal): Promise<void> {
@@ -187,11 +239,17 @@ export class Bot {
     if (!this.run) this.heldPorts = heldPorts;
   }
 
-  private launch(config: BotConfig): Run {
+  private launch(config: BotConfig, retry?: Retry): Run {
     this.output = [];
+    this.ports = [];
+    if (!this.variables || !isDeepStrictEqual(this.variables.bot, config))
+      this.variables = new BotVariables(config, this.workspaceFolder);
     const tree = this.host.openTree(this.name);
     let process: BotProcess;
     try {
+      const stale = config.command && describeStaleBuild(config.command, this.variables.project);
+      if (stale) this.note(`${stale} Build it again, or run the source instead.`);
+      if (retry) this.note(retry.note);
       process = this.host.spawn(config, tree, (line) => this.log(line));
     } catch (error) {
       this.failToLaunch(error);
@@ -199,27 +257,116 @@ export class Bot {
 
     let settleStart!: Run['settleStart'];
     const started = new Promise<Problem | undefined>((resolve) => (settleStart = resolve));
-    const patience = setTimeout(() => {
-      if (run.isConnected || run.stoppedBy || this.debug) return;
-      // It is left running: it may yet connect, and its output shows where it is stuck.
-      this.enter('stalled', diagnoseSilence(config, this.output));
-      settleStart(this.problem);
-    }, config.startTimeout);
+    const patience = setTimeout(() => this.onSilence(run), config.startTimeout);
+    const watch = new StartWatch(process, tree, retry?.answers ?? config.input ?? [], config.startTimeout, {
+      isConnected: () => run.isConnected,
+      onPrompt: (text) => void this.onPrompt(run, text),
+      onPorts: () => {
+        this.ports = watch.ports;
+        this.host.onPorts(this.name);
+      },
+    });
     const ended = process.gone.then((exit) => {
       clearTimeout(patience);
       unsubscribe();
       forgetLoss(run);
+      watch.close();
+      run.question?.asking.abort();
       this.run = undefined;
       if (run.stoppedBy) return this.afterStop(run, run.stoppedBy);
+      if ((run.retry ??= this.findRetry(run))) return this.startAgain(run);
       this.restartedBy = undefined;
       this.host.mark({ kind: 'bot-exited', bot: this.name, reason: describeExit(exit) });
-      this.enter('failed', diagnoseExit(config, exit, run.isConnected, this.output));
+      this.enter('failed', diagnoseExit(config, exit, run.isConnected, this.evidenceOf(run)));
       return settleStart(this.problem);
     });
-    const run: Run = { config, process, tree, started, settleStart, ended, isConnected: false };
+    const isReplay = retry?.answers !== undefined;
+    const run: Run = {
+      config,
+      process,
+      tree,
+      watch,
+      patience,
+      started,
+      settleStart,
+      ended,
+      isConnected: false,
+      isReplay,
+      asked: [],
+    };
     const unsubscribe = tree.events.subscribe((event) => this.onProcess(run, event));
     this.enter('starting');
     return run;
+  }
+
+  private evidenceOf({ tree }: Run): Evidence {
+    const lacked = this.variables?.lackedIn(this.output, tree.missedVariables) ?? [];
+    return { lines: this.output, ports: this.ports, lacked };
+  }
+
+  /** It is left running: it may yet connect, and its output shows where it is stuck. */
+  private onSilence(run: Run): void {
+    if (run.isConnected || run.stoppedBy || run.question || this.debug || this.state === 'failed') return;
+    if (run.watch.prompt) return run.watch.report();
+    this.enter('stalled', diagnoseSilence(run.config, this.evidenceOf(run)));
+    run.settleStart(this.problem);
+  }
+
+  private async onPrompt(run: Run, text: string | undefined): Promise<void> {
+    run.question?.asking.abort();
+    const question = (run.question =
+      text === undefined ? undefined : { text, asking: new AbortController() });
+    if (run.stoppedBy) return;
+    if (run.isConnected) return this.enter(this.state, this.problem);
+    if (!question) {
+      run.patience.refresh();
+      return this.enter('starting');
+    }
+    const problem = diagnosePrompt(run.config, question.text, this.output);
+    this.enter('stalled', problem);
+    const earlier = run.asked.filter((each) => each === question.text).length;
+    const line = await this.host.ask?.(this.name, question.text, earlier, question.asking.signal);
+    if (question.asking.signal.aborted) return;
+    if (line === undefined) run.settleStart(problem);
+    else this.answer(line);
+  }
+
+  /** What would let a start that has failed go better. */
+  private findRetry(run: Run): Retry | undefined {
+    if (run.isConnected || run.config.handler) return undefined;
+    const answers = run.asked.length > 0 ? run.watch.answers : undefined;
+    const note = this.variables?.supplyMissing(this.output, run.tree.missedVariables);
+    if (note) return { note, answers };
+    // A login that was under way does not wait for a person.
+    if (!answers || run.isReplay) return undefined;
+    return { note: 'It exited after a late answer, so it was started again and answered at once.', answers };
+  }
+
+  private startAgain({ config, retry, settleStart }: Run): void {
+    try {
+      this.run = this.launch(config, retry);
+      void this.run.started.then(settleStart);
+    } catch (error) {
+      settleStart(problemOf(error));
+    }
+  }
+
+  private suspectEarlyCrash(run: Run): void {
+    const { command } = run.config;
+    if (
+      this.state !== 'starting' ||
+      run.isConnected ||
+      !command ||
+      !isWatched(command, this.variables!.project)
+    )
+      return;
+    clearTimeout(run.earlyCrash);
+    run.earlyCrash = setTimeout(() => {
+      if (run.stoppedBy || run.tree.hasBot) return;
+      if ((run.retry = this.findRetry(run))) return run.process.stop({ signal: 'SIGKILL', graceMs: 0 });
+      this.enter('failed', diagnoseLostPoller(run.config, this.evidenceOf(run)));
+      return run.settleStart(this.problem);
+    }, SUCCESSION_MS);
   }
 
   private failToLaunch(error: unknown): never {
@@ -235,6 +382,9 @@ export class Bot {
       run.loss = { process, timer: setTimeout(() => this.onLost(run), SUCCESSION_MS) };
     // It has replaced its own program, as Python's os.execv does.
     if (type === 'joined' && process.pid === run.loss?.process.pid) forgetLoss(run);
+    if (type === 'left' && process.exitCode && process.exitCode < SIGNAL_EXIT_CODE)
+      this.suspectEarlyCrash(run);
+    if (type === 'joined') clearTimeout(run.earlyCrash);
     if (type === 'announced' && !run.botPid && !run.stoppedBy) {
       this.onSuccessor(run);
       if (this.state === 'failed') this.enter('starting');
@@ -253,7 +403,7 @@ export class Bot {
     forgetLoss(run);
     run.botPid = undefined;
     this.host.mark({ kind: 'bot-exited', bot: this.name, reason: 'exited' });
-    this.enter('failed', diagnoseLostPoller(run.config, this.output));
+    this.enter('failed', diagnoseLostPoller(run.config, this.evidenceOf(run)));
   }
 
   private afterStop(run: Run, signal: StopSignal): void {

@@ -1,6 +1,5 @@
 import prettyMs from 'pretty-ms';
 import { CONFIG_FILE } from '../config/file.ts';
-import { placeholder, withPlaceholders } from '../config/placeholders.ts';
 import type { BotConfig } from '../config/schema.ts';
 import type { Problem } from '../core/errors.ts';
 import type { NextStep } from '../platforms/definition.ts';
@@ -20,70 +19,93 @@ const NEXT_STEPS: NextStep[] = [
   ],
   [/does not simulate/, 'The bot called a method that is not simulated. Catch that error in the bot.'],
   [/Cannot find module '\./, 'Create the missing file, or correct the import.'],
+  [/Cannot find module '[^']*[/\\](dist|build|out)\b/, 'Build the bot first, or run its source instead.'],
+  [/Cannot find module '([/\\]|\w:)[^]*requireStack: \[\]/, `Correct "command" in ${CONFIG_FILE}.`],
   [
-    /MODULE_NOT_FOUND|Cannot find (module|package)/,
+    /MODULE_NOT_FOUND|Cannot find (module|package)|ModuleNotFoundError|No module named/,
     'Install the bot’s dependencies, and build it if it needs that.',
   ],
-  [/Missing script|: (command )?not found|is not recognized as/, `Correct "command" in ${CONFIG_FILE}.`],
-  [/EADDRINUSE/, 'Stop the other program that holds the bot’s port.'],
+  [
+    /\.env\S*: (not found|no such file)|Error loading \.env/i,
+    'Create the .env file that it loads. It may be empty.',
+  ],
+  [/Missing script|can't open file/, `Correct "command" in ${CONFIG_FILE}.`],
+  [
+    /: (command )?not found$|is not recognized as/m,
+    `Correct "command" in ${CONFIG_FILE}. If it is right, install the program that was not found, or the bot’s dependencies.`,
+  ],
+  [/listen EACCES/, 'It may not listen on that port. Have it read the port from the variable PORT.'],
+  [/EADDRINUSE|address already in use/i, 'Stop the other program that holds the bot’s port.'],
 ];
-const MISSING_TOKEN =
-  /(empty|missing|no) (bot.)?token|token.{0,30}(required|missing|not (set|provided|defined))/i;
 
-function nextStepsOf({ platforms }: BotConfig): NextStep[] {
-  const steps = [...NEXT_STEPS, ...platforms.flatMap((id) => PLATFORMS[id].startUp.nextSteps ?? [])];
-  const platform = withPlaceholders(platforms);
-  if (!platform) return steps;
-  const setting = `"env": { "BOT_TOKEN": "${placeholder('token', platform)}" }`;
-  return [
-    ...steps,
-    [MISSING_TOKEN, `Give it a token in ${CONFIG_FILE}, under the name that it reads: ${setting}.`],
-  ];
+/** What is known of a run that went wrong. */
+export interface Evidence {
+  lines: string[];
+  ports: number[];
+  /** The variables that it reads, lacks and names in its output. */
+  lacked: string[];
 }
 
 export function describeExit({ code, signal }: Exit): string {
   return signal ? `was killed by ${signal}` : `exited with code ${code}`;
 }
 
-export function diagnoseExit(bot: BotConfig, exit: Exit, wasConnected: boolean, lines: string[]): Problem {
+export function diagnoseExit(bot: BotConfig, exit: Exit, wasConnected: boolean, evidence: Evidence): Problem {
   const message = `${bot.name} ${describeExit(exit)}${wasConnected ? '' : ' before it connected'}.`;
   const fix = bot.handler
     ? 'Read its output, and fix the cause. It starts again when you save.'
     : exit.code === 0
       ? `Check that "command" in ${CONFIG_FILE} runs the bot and keeps it in the foreground.`
       : 'Read its output, fix the cause, and start it again.';
-  return diagnose(bot, message, fix, lines);
+  return diagnose(bot, message, (!wasConnected && giveLacked(evidence)) || fix, evidence);
 }
+
+const giveLacked = ({ lacked }: Evidence) =>
+  lacked.length > 0 &&
+  `Its output names ${lacked.join(' and ')}, which it reads and lacks. Set ${lacked.length > 1 ? 'them' : 'it'} in .env, or in "env" in ${CONFIG_FILE}.`;
 
 /** What a bot does to count as connected, and what to check if it does not. */
-function awaitedOf({ handler, platforms, webhook }: BotConfig): [awaited: string, check: string] {
+function awaitedOf(
+  { handler, platforms, webhook }: BotConfig,
+  ports: number[],
+): [awaited: string, check: string] {
   if (handler) return ['loaded its handler', 'Check what the module awaits at its top level'];
   const { startUp } = ALL_PLATFORMS.findLast(({ id }) => platforms.includes(id))!;
-  return [startUp.awaited, startUp.check(webhook?.url)];
+  return [startUp.awaited, startUp.check(webhook?.url, ports)];
 }
 
-export function diagnoseSilence(bot: BotConfig, lines: string[]): Problem {
-  const [awaited, check] = awaitedOf(bot);
+export function diagnoseSilence(bot: BotConfig, evidence: Evidence): Problem {
+  const [awaited, check] = awaitedOf(bot, evidence.ports);
   return diagnose(
     bot,
     `${bot.name} is running, but has not ${awaited} in ${prettyMs(bot.startTimeout, { verbose: true })}.`,
     `${check}. If it is only slow, raise "startTimeout" in ${CONFIG_FILE}.`,
-    lines,
+    evidence,
   );
 }
 
-export function diagnoseLostPoller(bot: BotConfig, lines: string[]): Problem {
+export function diagnosePrompt({ name }: BotConfig, prompt: string, lines: string[]): Problem {
+  return {
+    code: 'bot_failed',
+    message: `${name} is waiting at a prompt${prompt && `: "${prompt}"`}.`,
+    fix: `Answer it in the terminal or the editor, or list its answers under "input" in ${CONFIG_FILE}.`,
+    output: withoutFrames(lines).slice(-SHOWN_LINES),
+  };
+}
+
+export function diagnoseLostPoller(bot: BotConfig, evidence: Evidence): Problem {
   const fix = 'Read its output and fix the cause. Then start it again, unless its file watcher does.';
-  return diagnose(bot, `${bot.name} exited, though its command is still running.`, fix, lines);
+  return diagnose(bot, `${bot.name} exited, though its command is still running.`, fix, evidence);
 }
 
 export function stoppedEarly(name: string): Problem {
   return { code: 'bot_failed', message: `${name} was stopped before it connected.`, fix: 'Start it again.' };
 }
 
-function diagnose(bot: BotConfig, message: string, usualFix: string, lines: string[]): Problem {
+function diagnose(bot: BotConfig, message: string, usualFix: string, { lines }: Evidence): Problem {
   const recent = lines.slice(-100).join('\n');
-  const fix = nextStepsOf(bot).find(([pattern]) => pattern.test(recent))?.[1] ?? usualFix;
+  const steps = [...NEXT_STEPS, ...bot.platforms.flatMap((id) => PLATFORMS[id].startUp.nextSteps ?? [])];
+  const fix = steps.find(([pattern]) => pattern.test(recent))?.[1] ?? usualFix;
   const output = withoutFrames(lines);
   const lastStatement = output.findLastIndex((line) => !DUMP_LINE.test(line));
   const start = Math.max(0, Math.min(output.length - SHOWN_LINES, lastStatement));

@@ -28,7 +28,9 @@ export class Supervisor {
   }
 
   bot(name: string): Bot {
-    const bot = this.bots.get(name) ?? new Bot(name, { ...this.host, spawn: this.spawnUnlessClosed });
+    const bot =
+      this.bots.get(name) ??
+      new Bot(name, this.workspace.folder, { ...this.host, spawn: this.spawnUnlessClosed });
     this.bots.set(name, bot);
     return bot;
   }

@@ -17,6 +17,8 @@ export interface Exit {
 export interface WatchdogCalls {
   launch(launch: Launch): void;
   stop(order: StopOrder): void;
+  /** Writes to the command's standard input. */
+  typeLine(line: string): void;
   relay(message: unknown): void;
 }
 

@@ -24,6 +24,7 @@ const gateway = createBirpc<WatchdogReports, WatchdogCalls>(
       }
     },
     stop: (order) => void watched?.stop(order),
+    typeLine: (line) => watched?.typeLine(line),
     relay: (message) => watched?.relay(message),
   },
   {
@@ -55,12 +56,14 @@ function watch({ command, nodeArgs, cwd, env }: Launch): typeof watched {
         stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
         serialization: 'advanced',
       })
-    : spawn(command, { ...options, stdio: ['ignore', 'pipe', 'pipe'], shell: true });
+    : spawn(command, { ...options, stdio: 'pipe', shell: true });
   bot.on('message', (message) => void gateway.relay(message));
   bot.on('error', failToSpawn);
   if (bot.pid === undefined) return undefined;
   const pid = bot.pid;
   void gateway.spawned(pid);
+  // A bot that has closed its input is none the worse for a line that it never reads.
+  bot.stdin?.on('error', () => {});
   bot.stdout?.pipe(process.stdout);
   bot.stderr?.pipe(process.stderr);
 
@@ -110,5 +113,9 @@ function watch({ command, nodeArgs, cwd, env }: Launch): typeof watched {
   void exited.then(() => (isStopping ? undefined : killAll()));
   for (const event of ['disconnect', 'SIGTERM', 'SIGINT', 'SIGHUP']) process.on(event, () => void killAll());
   if (!process.connected) void killAll();
-  return { stop, relay: (message) => bot.send(message as object, () => {}) };
+  return {
+    stop,
+    typeLine: (line) => bot.stdin?.write(`${line}\n`),
+    relay: (message) => bot.send(message as object, () => {}),
+  };
 }

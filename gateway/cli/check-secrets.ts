@@ -14,12 +14,13 @@ interface Settings {
   command: string;
   probe?: string;
   env?: Record<string, string>;
-  webhook?: { url: string; verifyToken?: string; appSecret?: string };
+  input?: string[];
+  webhook?: { url?: string; verifyToken?: string; appSecret?: string };
 }
 
 /** A bot's settings as a saved scenario may hold them, and what each variable that they name stands for. */
 export function withoutSecrets<Given extends Settings>(settings: Given, platform: Platform, folder: string) {
-  const { command, probe, env, webhook } = settings;
+  const { command, probe, env, input, webhook } = settings;
   const variables = new Map<string, string>();
   const given = Object.entries({ ...process.env, ...env }).toReversed();
 
@@ -47,8 +48,12 @@ export function withoutSecrets<Given extends Settings>(settings: Given, platform
     command: replaceSecretsIn(command, folder, referToUnnamed),
     probe: probe === maskForLog(probe ?? '') ? probe : undefined,
     env: env && Object.fromEntries(named),
+    input: input?.map((line) => option(line, '--input')),
     webhook: webhook && {
-      url: isHarmless(webhook.url, folder) ? webhook.url : withHiddenPath(webhook.url, referToUnnamed),
+      url:
+        !webhook.url || isHarmless(webhook.url, folder)
+          ? webhook.url
+          : withHiddenPath(webhook.url, referToUnnamed),
       verifyToken: option(webhook.verifyToken, '--verify-token'),
       appSecret: option(webhook.appSecret, '--app-secret'),
     },

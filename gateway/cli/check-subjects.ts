@@ -1,22 +1,25 @@
-import { existsSync } from 'node:fs';
 import { quote } from 'shell-quote';
 import { isManaged } from '../bots/supervisor.ts';
 import { CONFIG_FILE } from '../config/file.ts';
 import { parseConfig } from '../config/load.ts';
+import { proposeConfig } from '../config/propose.ts';
 import type { BotConfig, Config } from '../config/schema.ts';
 import { learnSecretsOf } from '../config/variables.ts';
 import { Workspace } from '../config/workspace.ts';
-import { fail, refuse, ThreadlabError } from '../core/errors.ts';
-import { Platform } from '../core/model.ts';
-import { DEFAULT_PLATFORM, PLATFORMS } from '../platforms/registry.ts';
+import { parseDuration } from '../core/duration.ts';
+import { fail, refuse, ThreadlabError, type Problem } from '../core/errors.ts';
+import type { Platform } from '../core/model.ts';
 import type { BotReference } from '../runners/check/finding.ts';
 import { requireNotRunning } from '../driver/throwaway.ts';
 import { withoutSecrets } from './check-secrets.ts';
+import { guessBot } from './no-config.ts';
 
 export interface SubjectOptions {
   platform?: Platform;
   probe?: string;
   env?: Record<string, string>;
+  input?: string[];
+  timeout?: number;
   webhook?: string;
   verifyToken?: string;
   appSecret?: string;
@@ -29,11 +32,19 @@ export interface CheckSubject {
   reference: BotReference;
   /** Those that the reference names, with what each stands for. */
   variables?: Map<string, string>;
+  /** Why it did not start when its platform was looked for. */
+  problem?: Problem;
 }
 
-export const EXAMPLE_COMMAND = `threadlab check --platform ${DEFAULT_PLATFORM.id} -- node bot.js`;
+export const EXAMPLE_COMMAND = 'threadlab check -- node bot.js';
 
 const COMMAND_OPTIONS = ['env', 'webhook', 'verifyToken', 'appSecret'] as const;
+
+/** A start may take as long as a first answer. */
+const withPatience = (bot: BotConfig, { timeout }: SubjectOptions): BotConfig => ({
+  ...bot,
+  startTimeout: Math.max(bot.startTimeout, timeout ?? 0),
+});
 
 /** The bots of the config in this folder, on each of their platforms. */
 export async function configuredSubjects(
@@ -42,16 +53,9 @@ export async function configuredSubjects(
 ): Promise<CheckSubject[]> {
   if (COMMAND_OPTIONS.some((option) => options[option] !== undefined))
     refuse(
-      '--env, --webhook and its secrets are for a command after "--".',
+      '--env, --webhook and its secrets are for a bot that has no config.',
       `Set them in ${CONFIG_FILE} instead.`,
     );
-  if (!existsSync(CONFIG_FILE)) {
-    fail(
-      'config_missing',
-      `There is no ${CONFIG_FILE} in this folder.`,
-      `Run "threadlab init", or name the bot’s command: ${EXAMPLE_COMMAND}`,
-    );
-  }
   const workspace = new Workspace(process.cwd());
   const { config } = workspace;
   const bots = (name === undefined ? config.bots : [workspace.bot(name)]).filter(isManaged);
@@ -64,7 +68,11 @@ export async function configuredSubjects(
       .filter((platform) => platform === (options.platform ?? platform))
       .map((platform) => ({
         config,
-        bot: { ...bot, probe: options.probe ?? bot.probe },
+        bot: {
+          ...withPatience(bot, options),
+          probe: options.probe ?? bot.probe,
+          input: options.input ?? bot.input,
+        },
         platform,
         reference: bot.name,
       })),
@@ -75,31 +83,58 @@ export async function configuredSubjects(
   return subjects;
 }
 
-/** A bot that is given by its command alone. */
-export async function commandSubject(words: string[], options: SubjectOptions): Promise<CheckSubject> {
-  const { platform, probe, env, webhook: url, verifyToken, appSecret } = options;
-  if (!platform)
-    return refuse(
-      'A command needs a platform.',
-      `Add --platform ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(Platform.options)}.`,
-    );
-  const { missingWebhook } = PLATFORMS[platform].config;
-  if (missingWebhook && !url) refuse(`A bot on ${platform} needs a webhook.`, missingWebhook.options);
-  // A single word is a whole command line, as in: -- "npm run build && npm start"
-  const command = words.length === 1 ? (words[0] as string) : quote(words);
+/** A bot that has no config, on each platform that it connects to. Without words, its command is found too. */
+export async function commandSubjects(
+  words: string[],
+  options: SubjectOptions,
+  findPlatforms: (config: Config) => Promise<Platform[] | Problem>,
+): Promise<CheckSubject[]> {
+  const { probe, env, input, webhook: url, verifyToken, appSecret } = options;
+  const folder = process.cwd();
+  const { settings: guess, isDefault } =
+    words.length === 0 ? await guessBot(folder) : await guessFor(words, options);
   const settings = {
-    platforms: [platform],
-    command,
+    ...guess,
+    platforms: options.platform ? [options.platform] : guess.platforms,
+    startTimeout:
+      options.timeout && options.timeout > parseDuration(guess.startTimeout ?? '30s')!
+        ? `${options.timeout}ms`
+        : guess.startTimeout,
     probe,
     env,
-    webhook: url ? { url, verifyToken, appSecret } : undefined,
+    input,
+    webhook: (url ?? verifyToken ?? appSecret) ? { url, verifyToken, appSecret } : undefined,
   };
-  const config = parseOptions({ bots: [{ name: 'bot', ...settings }] });
+  const configOf = (platforms: Platform[]) =>
+    parseOptions({ bots: [{ name: 'bot', ...settings, platforms }] });
+  const trial = configOf(settings.platforms);
   // Nothing says which of the folder's bots the command runs, so it may be any of them.
-  await requireNotRunning(process.cwd(), () => true);
-  const bot = config.bots[0] as BotConfig;
-  learnSecretsOf(bot, process.cwd());
-  return { config, bot, platform, ...withoutSecrets(settings, platform, process.cwd()) };
+  await requireNotRunning(folder, () => true);
+  learnSecretsOf(trial.bots[0]!, folder);
+
+  const found = options.platform ? settings.platforms : await findPlatforms(trial);
+  const [checked, problem] = Array.isArray(found) ? [found] : [settings.platforms.slice(0, 1), found];
+  // It may only send on a platform that its code names, as an alert to its owner.
+  const platforms = [...new Set([...checked, ...(isDefault ? [] : settings.platforms)])];
+  return checked.map((platform) => {
+    const config = configOf(platforms);
+    return {
+      config,
+      bot: config.bots[0]!,
+      platform,
+      problem,
+      ...withoutSecrets({ ...settings, platforms }, platform, folder),
+    };
+  });
+}
+
+async function guessFor(words: string[], { platform }: SubjectOptions) {
+  // A single word is a whole command line, as in: -- "npm run build && npm start"
+  const command = words.length === 1 ? (words[0] as string) : quote(words);
+  const { platforms, isDefault } = platform
+    ? { platforms: [platform], isDefault: false }
+    : await proposeConfig(process.cwd());
+  return { settings: { platforms, command, startTimeout: undefined }, isDefault };
 }
 
 function parseOptions(config: object): Config {

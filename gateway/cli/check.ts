@@ -1,29 +1,33 @@
+import { existsSync } from 'node:fs';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { closest } from 'fastest-levenshtein';
 import { DRILL_IDS, type DrillId } from '../config/drill-ids.ts';
+import { CONFIG_FILE } from '../config/file.ts';
 import { placeholder } from '../config/placeholders.ts';
 import { DURATION_HINT, parseDuration } from '../core/duration.ts';
 import { refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
-import { checkBot } from '../runners/check/check.ts';
+import { checkBot, fitted } from '../runners/check/check.ts';
 import type { CheckEvent } from '../runners/check/report.ts';
 import { CheckOutput } from './check-output.ts';
 import { maskEvent } from './check-secrets.ts';
 import {
-  commandSubject,
+  commandSubjects,
   configuredSubjects,
   EXAMPLE_COMMAND,
   type CheckSubject,
   type SubjectOptions,
 } from './check-subjects.ts';
 import { exit, EXIT, stopSignal } from './exit.ts';
+import { findPlatforms } from './no-config.ts';
 import { debugOfParent, tellParent } from './parent.ts';
+import { askInTerminal, tellOnce } from './terminal.ts';
 
 const DAY_MS = 24 * 3_600_000;
+const DEFAULT_TIMEOUT_MS = 30_000;
 
 interface Options extends SubjectOptions {
   only?: DrillId[];
-  timeout: number;
   json?: boolean;
   junit?: string;
   save?: string;
@@ -55,34 +59,46 @@ export function registerCheck(program: Command): void {
   program
     .command('check')
     .description('take a bot through restarts, outages and failures, and say what its users would suffer')
-    .usage('[options] [bot]\n       threadlab check [options] --platform <name> -- <command>')
-    .argument('[bot...]', 'a bot in threadlab.json (default: all), or after "--" the command that runs one')
+    .usage('[options] [bot]\n       threadlab check [options] -- <command>')
+    .argument(
+      '[bot...]',
+      'a bot in threadlab.json (default: all, or the one in this folder), or after "--" the command that runs one',
+    )
     .addOption(new Option('--platform <name>', 'check this platform only').choices(Platform.options))
     .option('--only <ids>', 'run these drills only, such as restart,blocked', parseDrills)
     .option('--probe <text>', 'a message that the bot answers (default: /start, then hello)')
-    .addOption(
-      new Option('--timeout <duration>', 'how long a first answer may take')
-        .argParser(parseTimeout)
-        .default(30_000, '30s'),
+    .option(
+      '--timeout <duration>',
+      'how long a start, and then a first answer, may take (default: 30s)',
+      parseTimeout,
     )
+    .option('--input <line>', 'the answer to the bot’s next prompt', (line, earlier: string[] = []) => [
+      ...earlier,
+      line,
+    ])
     .option('--json', 'print the results as JSON, and the progress on stderr')
     .option('--junit <file>', 'write a JUnit report')
     .option('--save <folder>', 'save each finding as a scenario that reproduces it')
     .option(
       '--env <NAME=value>',
-      `with a command: a variable, which may hold ${placeholder('token')}`,
+      `with no config: a variable, which may hold ${placeholder('token')}`,
       parseVariable,
     )
-    .option('--webhook <url>', 'with a command: where the bot listens on this machine')
-    .option('--verify-token <text>', 'with a command: the token of Meta’s verification handshake')
-    .option('--app-secret <text>', 'with a command: what Meta’s webhooks are signed with')
+    .option('--webhook <url>', 'with no config: where the bot listens on this machine')
+    .option('--verify-token <text>', 'with no config: the token of Meta’s verification handshake')
+    .option('--app-secret <text>', 'with no config: what Meta’s webhooks are signed with')
     .action(check);
 }
 
-async function subjectsFor(words: string[], options: Options): Promise<CheckSubject[]> {
+async function subjectsFor(
+  words: string[],
+  options: Options,
+  find: Parameters<typeof commandSubjects>[2],
+): Promise<CheckSubject[]> {
   const dashes = process.argv.indexOf('--');
   const command = dashes < 0 ? [] : process.argv.slice(dashes + 1);
-  if (command.length === words.length && command.length > 0) return [await commandSubject(command, options)];
+  if (command.length === words.length && (command.length > 0 || !existsSync(CONFIG_FILE)))
+    return commandSubjects(command, options, find);
   if (words.length > 1)
     refuse('Name one bot, or give a command.', `A command goes after "--": ${EXAMPLE_COMMAND}`);
   return configuredSubjects(words[0], options);
@@ -96,24 +112,33 @@ async function check(words: string[], options: Options): Promise<void> {
   // A reader that goes away must not leave the bot's tree to its watchdog.
   for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
 
-  const subjects = await subjectsFor(words, options);
-  for (const subject of subjects) {
+  const place = {
+    workspaceFolder: process.cwd(),
+    assetFolder: __dirname,
+    signal,
+    log: console.error,
+    onNote: tellOnce,
+    ask: askInTerminal,
+  };
+  function report(unmasked: CheckEvent): void {
+    const event = maskEvent(unmasked);
+    output.onEvent(event);
+    void tellParent<CheckEvent>(event);
+  }
+  const subjects = await subjectsFor(words, options, (config) => findPlatforms(config, place));
+  for (const { problem, ...subject } of subjects) {
     if (signal.aborted) break;
-    await checkBot({
-      ...subject,
-      workspaceFolder: process.cwd(),
-      assetFolder: __dirname,
-      only: options.only ?? DRILL_IDS,
-      timeoutMs: debug ? DAY_MS : options.timeout,
-      debug,
-      signal,
-      log: console.error,
-      report(unmasked) {
-        const event = maskEvent(unmasked);
-        output.onEvent(event);
-        void tellParent<CheckEvent>(event);
-      },
-    });
+    const { bot, platform, reference } = subject;
+    if (problem) report({ type: 'not-judged', bot: bot.name, platform, problem: fitted(problem, reference) });
+    else
+      await checkBot({
+        ...subject,
+        ...place,
+        only: options.only ?? DRILL_IDS,
+        timeoutMs: debug ? DAY_MS : (options.timeout ?? DEFAULT_TIMEOUT_MS),
+        debug,
+        report,
+      });
   }
   if (signal.aborted) {
     console.error('\nThe check was stopped.');

@@ -10,7 +10,10 @@ export function registerInit(program: Command): void {
 
 async function init(): Promise<void> {
   if (existsSync(CONFIG_FILE)) fail('config_invalid', `${CONFIG_FILE} already exists.`, 'Edit it instead.');
-  const text = renderConfig(await proposeConfig(process.cwd()));
+  const proposal = await proposeConfig(process.cwd());
+  const text = renderConfig(proposal);
   writeFileSync(CONFIG_FILE, text, { flag: 'wx' });
-  console.log(`Wrote ${CONFIG_FILE}:\n\n${text}\nCheck it, then run "threadlab serve".`);
+  console.log(
+    `Wrote ${CONFIG_FILE}:\n\n${text}\n${proposal.note ? `${proposal.note}\n` : ''}Check it, then run "threadlab serve".`,
+  );
 }

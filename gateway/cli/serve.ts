@@ -1,12 +1,17 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { InvalidArgumentError, type Command } from 'commander';
-import { chatUrlOf } from '../api/client.ts';
+import { chatUrlOf, createClient, type Client } from '../api/client.ts';
 import type { GatewayEvent } from '../api/events.ts';
-import { describeProblem } from '../core/errors.ts';
+import { CONFIG_FILE } from '../config/file.ts';
+import type { Config } from '../config/schema.ts';
+import { describeProblem, problemOf } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
 import { urlOf } from '../store/endpoint.ts';
 import { STOP_SIGNALS, stopSignal } from './exit.ts';
+import { guessBot } from './no-config.ts';
 import { tellParent } from './parent.ts';
+import { readLine } from './terminal.ts';
 
 const MAX_UNREAD_LOG_BYTES = 4 * 2 ** 20;
 
@@ -19,7 +24,9 @@ interface ServeOptions {
 export function registerServe(program: Command): void {
   program
     .command('serve')
-    .description('serve the threadlab.json in this folder, and start its bots')
+    .description(
+      'start the bots of the threadlab.json in this folder, or without one, the bot that is found here',
+    )
     .option('--port <number>', 'the port to listen on (default: the last one used, or a free one)', parsePort)
     .option('--json', 'print {"url","token"} as the first line, once listening')
     .option('--no-start', 'leave the bots stopped')
@@ -35,7 +42,15 @@ function parsePort(text: string): number {
 async function serve({ port, json, start }: ServeOptions): Promise<void> {
   // A reader that goes away, as `head -1` does, must not take the gateway with it.
   for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
-  const starting = startGateway({ workspaceFolder: process.cwd(), assetFolder: __dirname, port, log });
+  // The editor offers to write a config instead.
+  const config = existsSync(CONFIG_FILE) || process.send ? undefined : await guessConfig();
+  const starting = startGateway({
+    workspaceFolder: process.cwd(),
+    assetFolder: __dirname,
+    config,
+    port,
+    log,
+  });
   const askedToStop = once(stopSignal(STOP_SIGNALS), 'abort');
   const orphaned = once(process, 'disconnect');
   const gateway = await starting;
@@ -45,7 +60,11 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
     // The parent follows the event stream, and has its own place for each bot's output.
     await tellParent({ type: 'listening', address });
   } else {
-    gateway.events.subscribe(narrate);
+    const client = createClient(address);
+    gateway.events.subscribe((event) => {
+      if (event.type !== 'config' || !config) narrate(event);
+      if (event.type === 'bot') void passAnswer(client, event.bot, event.prompt);
+    });
   }
   if (json) console.log(JSON.stringify(address));
   else if (!process.send) console.log(`Chat in your browser: ${chatUrlOf(address)}\nPress Ctrl-C to stop.`);
@@ -55,6 +74,26 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
   await Promise.race([askedToStop, orphaned.then(() => gateway.released())]);
   await gateway.close();
   process.exit(0);
+}
+
+async function guessConfig(): Promise<Config> {
+  const { config } = await guessBot(process.cwd());
+  return { ...config, bots: config.bots.map((bot) => ({ ...bot, heardOn: [] })) };
+}
+
+const asking = new Map<string, AbortController>();
+
+/** While a bot waits at a prompt, the next line that is typed goes to it. */
+async function passAnswer(client: Client, name: string, prompt: string | undefined): Promise<void> {
+  asking.get(name)?.abort();
+  if (prompt === undefined) return;
+  const question = new AbortController();
+  asking.set(name, question);
+  const line = await readLine(question.signal);
+  if (line !== undefined)
+    await client('answerBot', { name, line }).catch((error: unknown) =>
+      log(describeProblem(problemOf(error))),
+    );
 }
 
 let unloggedLines = 0;
@@ -72,6 +111,7 @@ function narrate(event: GatewayEvent): void {
   if (event.type === 'output') log(`[${event.bot}] ${event.line}`);
   if (event.type === 'config')
     log(event.problem ? describeProblem(event.problem) : 'The config was reloaded.');
-  if (event.type === 'bot')
-    log(event.problem ? describeProblem(event.problem) : `${event.bot} is ${event.state}.`);
+  if (event.type !== 'bot') return;
+  const asks = event.prompt === undefined ? '' : ` It asks: ${event.prompt}`;
+  log(event.problem ? describeProblem(event.problem) : `${event.bot} is ${event.state}.${asks}`);
 }

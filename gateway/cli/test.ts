@@ -8,10 +8,13 @@ import { maskAll } from '../core/secrets.ts';
 import { printable } from '../core/wording.ts';
 import { writeJUnit, type JUnitCase } from '../runners/junit.ts';
 import { findScenarios } from '../runners/scenarios/files.ts';
+import type { InlineBot } from '../runners/scenarios/lab-types.ts';
 import type { ScenarioMessage, ScenarioResult } from '../runners/scenarios/report.ts';
 import { runFile } from '../runners/scenarios/run-file.ts';
 import { exit, EXIT, stopSignal } from './exit.ts';
+import { findBot } from './no-config.ts';
 import { debugOfParent, tellParent } from './parent.ts';
+import { askInTerminal, tellOnce } from './terminal.ts';
 
 interface TestOptions {
   junit?: string;
@@ -46,7 +49,10 @@ async function test(given: string[], { junit, bot, platform }: TestOptions): Pro
   }
 
   const results: ScenarioResult[] = [];
-  const options = { cwd, bot, platform, signal, tell, assetFolder: __dirname, debug: debugOfParent() };
+  const place = { assetFolder: __dirname, signal, ask: askInTerminal, onNote: tellOnce };
+  let guess: Promise<InlineBot> | undefined;
+  const guessBot = () => (guess ??= findBot({ ...place, workspaceFolder: cwd, log: console.error }));
+  const options = { ...place, cwd, bot, platform, tell, guessBot, debug: debugOfParent() };
   for (const file of await findScenarios(given, cwd)) {
     if (!signal.aborted) results.push(...maskAll(await runFile(file, options)));
   }

@@ -80,7 +80,7 @@ export function* conflictsIn({ bots, users }: Config): Generator<Mistake> {
     'bots',
     'webhook',
     bots,
-    ({ command, webhook }) => command && webhook && new URL(webhook.url).origin,
+    ({ command, webhook }) => command && webhook?.url && new URL(webhook.url).origin,
   );
 
   for (const [index, bot] of bots.entries()) {
@@ -89,9 +89,9 @@ export function* conflictsIn({ bots, users }: Config): Generator<Mistake> {
       yield { path: ['bots', index, 'handler'], cause, fix: 'Keep one of them.' };
     }
     for (const { id, config } of ALL_PLATFORMS) {
-      if (!config.missingWebhook || !speaksWire(bot, id) || bot.webhook) continue;
-      const cause = `${bot.name} is on ${id}, and has no webhook.`;
-      yield { path: ['bots', index, 'platforms'], cause, fix: config.missingWebhook.setting };
+      if (!config.webhookByHand || !speaksWire(bot, id) || bot.command || bot.webhook?.url) continue;
+      const cause = `${bot.name} is on ${id}, and has no webhook. Only that of a bot with a command can be found.`;
+      yield { path: ['bots', index, 'platforms'], cause, fix: `Add ${config.webhookByHand}.` };
     }
     if (bot.allow && !bot.handler) {
       const cause = `"allow" would do nothing for ${bot.name}: it is for handler bots.`;

@@ -115,6 +115,12 @@ const Bot = z.strictObject({
   setup: Text.optional().describe(
     'A shell command that runs before each scenario and check, as the bot would.',
   ),
+  input: z
+    .array(
+      z.union([z.string().regex(/^.*$/, 'must be one line'), z.number()], 'must be text').transform(String),
+    )
+    .optional()
+    .describe('Lines for the bot’s prompts, in the order in which it asks at each start.'),
   startTimeout: Timeout.prefault('30s').describe('How long the bot may take to connect.'),
   stopTimeout,
   resetCommand: Text.optional().describe('The message that Reset sends to the bot, such as "/reset".'),
@@ -137,19 +143,22 @@ const Bot = z.strictObject({
   ...platformFields('bot'),
   webhook: z
     .strictObject({
-      url: LocalUrl.describe(
+      url: LocalUrl.optional().describe(
         'Takes the place of the URL that the bot registers. Without a path, it keeps that URL’s path and query.',
       ),
       ...platformFields('webhook'),
     })
     .optional()
-    .describe('Where a webhook bot listens on this machine.'),
+    .describe('Where a webhook bot listens on this machine, and its secrets, if they cannot be found.'),
 });
-export type BotConfig = z.output<typeof Bot>;
+export type BotConfig = z.output<typeof Bot> & {
+  /** Present if `platforms` is only a guess. The bot may then speak any, and this lists those that it has connected to. */
+  heardOn?: Platform[];
+};
 
 /** Whether the bot talks to the platform itself, and not through the core. */
 export const speaksWire = (bot: BotConfig, platform: Platform) =>
-  !bot.handler && bot.platforms.includes(platform);
+  !bot.handler && (bot.platforms.includes(platform) || bot.heardOn !== undefined);
 
 export const Config = z.strictObject({
   $schema: z.string().optional(),

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { quote } from 'shell-quote';
@@ -7,16 +6,16 @@ import { fail } from '../core/errors.ts';
 import { mapTexts } from '../core/secrets.ts';
 import { ALL_PLATFORMS } from '../platforms/registry.ts';
 import { replaceSecretsIn } from './command-secrets.ts';
-import { readText } from './file.ts';
+import { readIfSmall } from './file.ts';
 import type { BotConfig } from './schema.ts';
 import { isHarmless, learnSecret } from './secret-values.ts';
 
 type Variables = Record<string, string | undefined>;
 
-const MAX_FILE_BYTES = 2 ** 20;
 /** No program restarts faster than this. */
 const READ_GAP_MS = 20;
 const ENV_FILES = ['**/.env', '**/.env.*', '**/*.env', '.envrc', '.dev.vars'];
+const SAMPLE_FILE = /[./\\](example|sample|template|dist)(\.env)?$/;
 /** A path in a command or a script, such as that after --env-file. */
 const NAMED_FILE =
   /(?:env-file[\w-]*|dotenv_config_path|dotenvx? (?:run )?-[ef])[= ]+\\?["']?([^\s"'\\;&|]+)/gi;
@@ -47,15 +46,20 @@ function envFilesOf({ cwd = '.', command = '', env }: BotConfig, workspaceFolder
   return files;
 }
 
-/** A `.env` may also be Python's virtual environment, or a password manager's pipe, which would block. */
-function readIfSmall(path: string): string {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? readText(path) : '';
-  } catch {
-    // What Threadlab may not read, the bot may not read either.
-    return '';
-  }
+/** The variables that a bot would see, and the names that its `.env` files and their samples declare. */
+export function readVariablesOf(bot: BotConfig, workspaceFolder: string) {
+  const folder = resolve(workspaceFolder, bot.cwd ?? '.');
+  const files = envFilesOf(bot, workspaceFolder).map((path) => ({
+    path,
+    values: parseEnv(readIfSmall(path)),
+  }));
+  const loaded = files.filter(({ path }) => !SAMPLE_FILE.test(path)).map(({ values }) => values);
+  return {
+    values: Object.assign({}, ...loaded, process.env, bot.env) as Variables,
+    declared: files
+      .filter(({ path }) => dirname(resolve(path)) === folder)
+      .flatMap(({ values }) => Object.keys(values)),
+  };
 }
 
 /** A search path is known by its value, since WEBHOOK_PATH may hold a secret where PYTHONPATH does not. */

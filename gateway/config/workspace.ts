@@ -60,6 +60,18 @@ export class Workspace {
     if (!isDeepStrictEqual(before, [this.config, this.problem])) this.changes.emit();
   }
 
+  /** A bot whose platforms were guessed has connected to this one. Says whether the guess was wrong. */
+  hearOn(name: string, platform: Platform): boolean {
+    const bot = this.bot(name);
+    if (!bot.heardOn || bot.heardOn.includes(platform)) return false;
+    const wasGuessed = bot.platforms.includes(platform);
+    const kept = wasGuessed || bot.heardOn.length > 0 ? bot.platforms : [];
+    bot.heardOn.push(platform);
+    bot.platforms = [...new Set([...bot.heardOn, ...kept])];
+    this.changes.emit();
+    return !wasGuessed;
+  }
+
   findBot(name: string): BotConfig | undefined {
     return this.index.bots.get(name);
   }

@@ -18,4 +18,6 @@ export interface BotStatus {
   state: BotState;
   pid?: number;
   problem?: Problem;
+  /** The question at which it waits for a line. */
+  prompt?: string;
 }

@@ -24,7 +24,10 @@ export interface Throwaway {
   close(): Promise<void>;
 }
 
-export type ThrowawayOptions = Pick<GatewayOptions, 'workspaceFolder' | 'assetFolder' | 'log'> & {
+export type ThrowawayOptions = Pick<
+  GatewayOptions,
+  'workspaceFolder' | 'assetFolder' | 'log' | 'onNote' | 'ask'
+> & {
   config: Config;
   debug?: Debug;
 };

@@ -75,11 +75,24 @@ export interface PlatformDefinition {
     placeholders: (keyof PlatformAccess)[];
     /** The fields of `webhook` that are masked. */
     webhookSecrets?: string[];
-    /** If a bot must have a webhook, how to give one in the config and as options. */
-    missingWebhook?: { setting: string; options: string };
+    /** The setting that a bot which is started by hand must have, since its webhook cannot be found. */
+    webhookByHand?: string;
   };
-  /** What `init` knows a bot by, and the lines that it adds to the bot's entry. */
-  detection: { packages: string[]; sourceText?: string; lines?: string[] };
+  /** What `init` knows a bot by. */
+  detection: {
+    packages: string[];
+    /** Those of Python, Go, Rust and Deno. A Go module has no version at its end. */
+    otherPackages?: string[];
+    sourceText: RegExp;
+  };
+  /** The names under which bots keep what the platform issued. */
+  variables?: {
+    token: RegExp;
+    /** By the field of `webhook`, or of the platform's access, that each stands for. */
+    others?: Record<string, RegExp>;
+    /** For a second bot in the same process. */
+    spareToken?(token: string, index: number): string;
+  };
   hosts: RealHosts;
   routes(token: string): HostRoute[];
   /** Python clients that use a protocol which is not simulated. Making one ends the bot with the message. */
@@ -99,7 +112,7 @@ export interface PlatformDefinition {
     /** What a bot has done once it counts as connected. */
     awaited: string;
     /** What to check if it has not. */
-    check(webhookUrl?: string): string;
+    check(webhookUrl: string | undefined, ports: number[]): string;
     /** What its part of the preload prints as it ends a bot, which may be one of any platform. */
     refusal?: NextStep;
     nextSteps?: NextStep[];

@@ -28,6 +28,20 @@ export const BOT_ROUTES = [
     }),
   }),
   defineRoute({
+    name: 'answerBot',
+    method: 'POST',
+    path: '/bots/:name/input',
+    summary: 'Types a line into a bot’s standard input, as the answer to its prompt',
+    params: ByName,
+    input: z.strictObject({ line: z.string().regex(/^.*$/, 'must be one line') }),
+    output: BotInfo,
+    apply({ name, line }, services) {
+      const config = services.workspace.bot(name);
+      services.supervisor.bot(config.name).answer(line);
+      return describeBot(services, config);
+    },
+  }),
+  defineRoute({
     name: 'readBotStore',
     method: 'GET',
     path: '/bots/:name/store',

@@ -4,6 +4,7 @@ import { createBirpc } from 'birpc';
 import { lineChannel, type MonitorCalls, type ProcessCalls } from './monitor-protocol.ts';
 import type { Redirect } from './settings.ts';
 import { listTasks, trackTasks } from './tasks.ts';
+import { reportWants } from './wants.ts';
 
 /** Node has no event for the end of a timer or a query, so the process looks at its own tasks this often. */
 const LOOK_EVERY_MS = 25;
@@ -36,7 +37,16 @@ export function connectToMonitor({ port, monitor }: Redirect): void {
     },
     {
       ...lineChannel(net.connect(monitor.port, '127.0.0.1').unref()),
-      eventNames: ['hello', 'isBot', 'tasksChanged', 'exiting'],
+      eventNames: [
+        'hello',
+        'isBot',
+        'tasksChanged',
+        'exiting',
+        'listening',
+        'missedVariable',
+        'prompting',
+        'readsInput',
+      ],
     },
   );
   void gateway.hello(monitor.secret, process.pid);
@@ -49,9 +59,15 @@ export function connectToMonitor({ port, monitor }: Redirect): void {
   net.Server.prototype.listen = new Proxy(net.Server.prototype.listen, {
     apply(original, server: net.Server, args) {
       // A launcher such as tsx listens too, but on a path.
-      server.once('listening', () => typeof server.address() === 'object' && announce());
+      server.once('listening', () => {
+        const address = server.address();
+        if (!address || typeof address === 'string') return;
+        announce();
+        void gateway.listening(address.port);
+      });
       return Reflect.apply(original, server, args);
     },
   });
+  reportWants(gateway);
   trackTasks([port, monitor.port]);
 }

@@ -11,6 +11,17 @@ import type { Service } from '../../network/service.ts';
 import type { PlatformAccess } from '../definition.ts';
 import type { Disconnect } from './controls.ts';
 
+/** What can be seen of a bot that Threadlab starts, apart from its config. */
+export interface BotFacts {
+  /** The value of its first variable with such a name. */
+  valueOf(name: RegExp): string | undefined;
+  source: {
+    includes(text: RegExp): boolean;
+    constant(name: RegExp): string | undefined;
+    paths(options?: { onlyPosted: boolean }): string[];
+  };
+}
+
 /** What the gateway gives a platform. */
 export interface PlatformHost extends ServiceHost {
   core: Core;
@@ -23,6 +34,12 @@ export interface PlatformHost extends ServiceHost {
   isDebugging(bot: string): boolean;
   /** The ports that other programs held as the bot's process began. Without a process, there is no telling. */
   heldPortsOf(bot: string): Set<number> | undefined;
+  /** The ports that the bot's own processes listen on, or last did. */
+  portsOf(bot: string): number[];
+  /** Undefined until the bot has been started. */
+  factsOf(bot: string): BotFacts | undefined;
+  /** Tells whoever started the bot of something that was found or chosen. */
+  note(bot: string, text: string): void;
   /** Kills the bot's process, and reports it as failed. */
   refuseRun(bot: string, problem: Problem): void;
   /** The bot is ready for its messages. `pid` is its process, when the redirect named it. */
@@ -48,5 +65,7 @@ export interface WirePlatform extends Service {
   /** Settles once a graceful stop would lose nothing that is on its way to the bot. */
   beforeStop?(bot: string): Promise<void>;
   onBotState(bot: string, state: BotState): void;
+  /** The bot listens on other ports than before. */
+  onPorts?(bot: string): void;
   close(): void;
 }

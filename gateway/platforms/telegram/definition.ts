@@ -50,6 +50,19 @@ export const telegram = {
   config: { placeholders: ['apiRoot', 'token'], webhookSecrets: ['secretToken'] },
   detection: {
     packages: ['grammy', 'telegraf', 'node-telegram-bot-api', 'gramio', '@chat-adapter/telegram'],
+    otherPackages:
+      `aiogram python-telegram-bot pytelegrambotapi telebot telepot teloxide frankenstein telegram-bot
+      github.com/go-telegram/bot github.com/go-telegram-bot-api/telegram-bot-api gopkg.in/telebot gopkg.in/tucnak/telebot
+      gopkg.in/telegram-bot-api github.com/mymmrac/telego github.com/PaulSonOfLars/gotgbot @grammyjs/grammy`.split(
+        /\s+/,
+      ),
+    sourceText:
+      /api\.telegram\.org|^\s*(from|import) (aiogram|telebot|telegram)\b|['"/:](grammy|telegraf|node-telegram-bot-api)['"/@]/m,
+  },
+  variables: {
+    token:
+      /^((TELEGRAM|TELEGRAF|TELOXIDE|TG)_?(BOT_?)?|BOT_?)(API_?|ACCESS_|HTTP_API_)?TOKEN$|^(TELEGRAM|TG)_(BOT_)?(API_)?KEY$|^BOT_API_KEY$|^TOKEN_(BOT|TELEGRAM|TG)$/,
+    spareToken: (token, index) => token.replace(/^\d+/, (id) => String(Number(id) + index)),
   },
   hosts: {
     domains: ['telegram.org'],
@@ -76,9 +89,11 @@ export const telegram = {
   tokenShape: /^\d{5,}:[\w-]{30,}$/,
   startUp: {
     awaited: 'asked for updates',
-    check: () =>
-      'Check that it starts long polling or calls setWebhook. If its webhook is set from outside, ' +
-      'give it "webhook": { "url": …, "secretToken": … }',
+    check: (_, [port]) =>
+      'Check that it starts long polling or calls setWebhook' +
+      (port === undefined
+        ? ''
+        : `. If its webhook is set from outside, give it "webhook": { "url": "http://localhost:${port}/…", "secretToken": … }`),
     nextSteps: [
       [/it speaks MTProto/, 'Only a bot that uses a library for the Bot API can be run.'],
       [/terminated by other getUpdates/, 'Stop the other copy of the bot.'],

@@ -88,6 +88,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
       stopPollTimers = closePollsOnTime(core, host.onCrash);
     },
     beforeStart: (bot) => webhooks.beforeStart(bot.name),
+    onPorts: (bot) => webhooks.refresh(bot),
     onBotState: (bot, state) => webhooks.of(bot)?.onBotState(state),
     close() {
       stopPollTimers?.();

@@ -27,20 +27,23 @@ export const whatsappCloud = {
   config: {
     placeholders: ['apiRoot', 'token', 'phoneNumberId'],
     webhookSecrets: ['verifyToken', 'appSecret'],
-    missingWebhook: {
-      setting:
-        'Add "webhook": { "url": "http://127.0.0.1:3000/webhook", "verifyToken": "…", "appSecret": "…" }.',
-      options: 'Add --webhook URL, and its --verify-token and --app-secret.',
-    },
+    webhookByHand:
+      '"webhook": { "url": "http://127.0.0.1:3000/webhook", "verifyToken": "made-up", "appSecret": "made-up-too" }',
   },
   detection: {
     packages: ['@chat-adapter/whatsapp', 'whatsapp-api-js', 'whatsapp'],
+    otherPackages: ['pywa', 'heyoo', 'whatsapp-python', 'whatsapp-cloud-api', 'whatsappcloudapi_wrapper'],
     // Most Cloud API bots use no library.
-    sourceText: 'graph.facebook.com',
-    lines: [
-      '// Where the bot listens. It must use the same verify token and app secret: make them up, and set them in "env".',
-      '"webhook": { "url": "http://127.0.0.1:3000/webhook", "verifyToken": "made-up", "appSecret": "made-up-too" },',
-    ],
+    sourceText: /graph\.facebook\.com|hub\.challenge/,
+  },
+  variables: {
+    token:
+      /^(WHATSAPP|WA|WABA|META|FB|FACEBOOK|GRAPH|CLOUD)_((CLOUD|BUSINESS|GRAPH|API|ACCESS|PERMANENT|BEARER|WA)_)*TOKEN$/,
+    others: {
+      verifyToken: /(^|_)VERIF(Y|ICATION)_?TOKEN$/,
+      appSecret: /^((WHATSAPP|WA|META|FB|FACEBOOK|M4D)_)?APP_SECRET$/,
+      phoneNumberId: /(^|_)PHONE_(NUMBER_)?ID$/,
+    },
   },
   hosts: { domains: ['graph.facebook.com', 'lookaside.fbsbx.com'] },
   routes: (token) => [
@@ -55,7 +58,14 @@ export const whatsappCloud = {
   tokenShape: /^EAA[A-Za-z\d]{60,}$/,
   startUp: {
     awaited: 'answered at its webhook',
-    check: (url) => `Check that it listens at ${url}, and knows the "verifyToken"`,
+    check(url, ports) {
+      if (ports.length === 0 && !url) return 'It listens on no port. Check that it starts its server';
+      const listens = `It listens on ${ports.length > 0 ? `port ${ports.join(' and ')}` : 'no port'}`;
+      return url
+        ? `${listens}. Check that it serves ${url}, and knows the "verifyToken"`
+        : `${listens}, where no path passed Meta’s handshake. Check that it answers a GET with the bare hub.challenge, ` +
+            `or give it "webhook": { "url": "http://localhost:${ports[0]}/…" }`;
+    },
   },
   advice: {
     burst: { cure: 'Loop over every entry, change and message, and queue by chat instead of dropping.' },

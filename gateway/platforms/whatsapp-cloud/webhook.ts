@@ -1,4 +1,4 @@
-import { createHmac, randomInt } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Delivery } from '../../core/user-events.ts';
@@ -7,11 +7,16 @@ import { acceptsConnections, post, type Answer, type Failure } from '../shared/w
 import { Poster } from '../shared/webhooks/poster.ts';
 import { Sender } from '../shared/webhooks/sender.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
-import { businessOf } from './business.ts';
+import { adoptPhoneNumberId, businessOf } from './business.ts';
+import { whatsappCloud } from './definition.ts';
+import { findWebhook, shakeHands } from './find-webhook.ts';
 import { payloadOf } from './webhook-payloads.ts';
 
 const MAX_CONNECTIONS = 100;
 const PROBE_EVERY_MS = 200;
+/** The wait after a search that found nothing, which doubles each time. A bot may add its routes late. */
+const SEARCH_AGAIN_MS = 500;
+const { others: NAMES } = whatsappCloud.variables;
 
 export type WebhookConfig = NonNullable<BotConfig['webhook']>;
 
@@ -19,6 +24,10 @@ export type WebhookConfig = NonNullable<BotConfig['webhook']>;
 export class Webhook {
   private sender?: Sender;
   private isUp = false;
+  /** Where the bot last answered. */
+  private url = '';
+  private appSecret?: string;
+  private search = { ports: '', count: 0, nextAt: 0 };
   private isWatching = false;
   private lastTold?: string;
   private readonly closing = new AbortController();
@@ -39,6 +48,7 @@ export class Webhook {
   onStarting(): void {
     this.isUp = false;
     this.lastTold = undefined;
+    this.search.ports = '';
     void this.watch();
   }
 
@@ -63,40 +73,91 @@ export class Webhook {
 
   /** An edit to the config makes a new webhook for a bot that is already running. */
   private isUnsent(): boolean {
-    return !this.sender && this.host.statusOf(this.bot).state === 'running';
+    return !this.sender && this.isListed() && this.host.statusOf(this.bot).state === 'running';
+  }
+
+  /** A bot whose platforms were only guessed may turn out to be on this one, though it is not listed. */
+  private isListed(): boolean {
+    return this.host.workspace.findBot(this.bot)?.platforms.includes(whatsappCloud.id) === true;
+  }
+
+  /** The config's, or else what the bot has in its environment or its code. */
+  private setting(field: keyof typeof NAMES): string | undefined {
+    const facts = this.host.factsOf(this.bot);
+    return this.config[field] ?? facts?.valueOf(NAMES[field]) ?? facts?.source.constant(NAMES[field]);
   }
 
   private async probe(): Promise<void> {
+    const { url } = this.config;
     // An edit to the config can name another port while the bot runs.
-    if (!claimPort(this.host, this.bot, this.config)) return;
+    if (url && !claimPort(this.host, this.bot, { url })) return;
     const wasUp = this.isUp;
-    this.isUp = (await acceptsConnections(this.config)) && (wasUp || (await this.verify()));
-    if (!this.isUp || this.closing.signal.aborted) return;
+    const found = wasUp ? this.url : ((url && (await this.verify(url))) ?? (await this.find()));
+    this.isUp = !!found && (!wasUp || (await acceptsConnections({ url: found })));
+    if (!found || !this.isUp || this.closing.signal.aborted) return;
+    this.url = found;
+    if (!wasUp) this.adoptOwnSettings();
     this.host.onListening(this.bot);
     if (wasUp) return;
     this.sender?.retryNow();
     this.sender ??= this.startSending();
   }
 
-  private async verify(): Promise<boolean> {
-    const { url, verifyToken } = this.config;
-    if (verifyToken === undefined) return true;
-    const challenge = String(randomInt(10 ** 8, 2 * 10 ** 9));
-    const asked = new URL(url);
-    for (const [name, value] of Object.entries({ mode: 'subscribe', challenge, verify_token: verifyToken })) {
-      asked.searchParams.append(`hub.${name}`, value);
+  /** Gives the URL back if the bot answers there as it should. */
+  private async verify(url: string): Promise<string | undefined> {
+    const { verifyToken } = this.config;
+    if (!(await acceptsConnections({ url }))) return undefined;
+    if (verifyToken === undefined) return url;
+    const withinMs = this.host.isDebugging(this.bot) ? Infinity : undefined;
+    const { hasPassed, error } = await shakeHands(url, verifyToken, this.closing.signal, withinMs);
+    if (hasPassed) return url;
+    this.report(`The webhook failed verification: ${error}`);
+    return undefined;
+  }
+
+  /** Looks on the ports that the bot has opened. */
+  private async find(): Promise<string | undefined> {
+    const { host, bot, config } = this;
+    const [ports, facts] = [host.heldPortsOf(bot) ? host.portsOf(bot) : [], host.factsOf(bot)];
+    if (!facts || ports.length === 0) return undefined;
+    if (String(ports) !== this.search.ports) this.search = { ports: String(ports), count: 0, nextAt: 0 };
+    const { search } = this;
+    if (performance.now() < search.nextAt) return undefined;
+
+    const named = [this.url, config.url, facts.valueOf(/WEBHOOK_(PATH|ENDPOINT|ROUTE|URL)$/)].flatMap(
+      (each) =>
+        each && URL.canParse(each, 'http://localhost') ? new URL(each, 'http://localhost').pathname : [],
+    );
+    const found = await findWebhook({
+      ports,
+      paths: [...named, ...facts.source.paths()],
+      postedPaths: facts.source.paths({ onlyPosted: true }),
+      verifyToken: this.setting('verifyToken') ?? 'unknown',
+      signal: this.closing.signal,
+    });
+    search.nextAt = performance.now() + SEARCH_AGAIN_MS * 2 ** search.count++;
+    if (!found) return undefined;
+    const { url, sign } = found;
+    if (sign === 'passed') {
+      host.note(bot, `Its webhook is at ${url}${config.url ? `, and not at ${config.url}` : ''}.`);
+      return url;
     }
-    const answer = await post(
-      { url: asked.href, headers: {} },
-      undefined,
-      this.closing.signal,
-      this.host.isDebugging(this.bot) ? Infinity : undefined,
-    );
-    if (!('error' in answer) && answer.status === 200 && answer.body.toString() === challenge) return true;
-    this.report(
-      `The webhook failed verification: ${'error' in answer ? answer.error : 'it must answer 200 with the bare hub.challenge'}`,
-    );
-    return false;
+    if (sign === 'garbled')
+      this.report('The webhook failed verification: it must answer 200 with the bare hub.challenge');
+    // A weaker sign counts only where nothing speaks against it, and once a better one has had time to show.
+    const isAlone = host.workspace.findBot(bot)?.platforms.length === 1 && !config.url;
+    const isEnough = sign === 'refused' || (sign === 'code' && isAlone);
+    if (!isEnough || !this.isListed() || config.verifyToken !== undefined || search.count < 2)
+      return undefined;
+    host.note(bot, `Its webhook is taken to be at ${url}, though it did not pass Meta’s handshake there.`);
+    return url;
+  }
+
+  private adoptOwnSettings(): void {
+    this.appSecret = this.setting('appSecret');
+    // A bot may drop the webhooks that name another number than its own.
+    const id = this.setting('phoneNumberId');
+    if (id && /^\d+$/.test(id)) adoptPhoneNumberId(this.host, businessOf(this.host, this.bot), id);
   }
 
   private startSending(): Sender {
@@ -130,7 +191,7 @@ export class Webhook {
 
   /** Meta escapes all but ASCII and signs those bytes, which breaks a bot that signs its own re-encoding. */
   private async post(payload: object, signal: AbortSignal, withinMs?: number): Promise<Answer | Failure> {
-    const { url, appSecret } = this.config;
+    const { url, appSecret } = this;
     const json = JSON.stringify(payload).replace(
       /[\u0080-\uffff]/g,
       (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,

@@ -16,14 +16,14 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
 
   function followConfig(): void {
     const bots = workspace.config.bots.filter((bot) => speaksWire(bot, 'whatsapp-cloud'));
-    const wanted = new Map(bots.map(({ name, webhook }) => [name, webhook]));
+    const wanted = new Map(bots.map(({ name, webhook }) => [name, webhook ?? {}]));
     for (const [name, webhook] of webhooks) {
       if (isDeepStrictEqual(webhook.config, wanted.get(name))) continue;
       webhook.close();
       webhooks.delete(name);
     }
     for (const [name, config] of wanted)
-      if (config && !webhooks.has(name)) webhooks.set(name, new Webhook(host, name, config));
+      if (!webhooks.has(name)) webhooks.set(name, new Webhook(host, name, config));
   }
 
   return {
@@ -53,7 +53,8 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
       followConfig();
     },
     async beforeStart(bot) {
-      if (speaksWire(bot, 'whatsapp-cloud') && bot.webhook) await requireFreePort(bot.name, bot.webhook);
+      const url = bot.webhook?.url;
+      if (speaksWire(bot, 'whatsapp-cloud') && url) await requireFreePort(bot.name, { url });
     },
     onBotState: (bot, state) => state === 'starting' && webhooks.get(bot)?.onStarting(),
     close: () => webhooks.forEach((webhook) => webhook.close()),

@@ -20,6 +20,8 @@ export const whatsapp = {
   config: { placeholders: [] },
   detection: {
     packages: ['baileys', '@whiskeysockets/baileys'],
+    otherPackages: ['@adiwajshing/baileys', '@builderbot/provider-baileys', '@bot-whatsapp/provider'],
+    sourceText: /['"/-]baileys['"/]/,
   },
   hosts: { domains: ['whatsapp.com', 'whatsapp.net'] },
   routes: (token) =>

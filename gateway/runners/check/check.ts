@@ -1,5 +1,6 @@
 import prettyMs from 'pretty-ms';
 import type { DrillId } from '../../config/drill-ids.ts';
+import { CONFIG_FILE } from '../../config/file.ts';
 import type { BotConfig, Config } from '../../config/schema.ts';
 import { fail, ThreadlabError, type Problem } from '../../core/errors.ts';
 import type { Platform } from '../../core/model.ts';
@@ -80,11 +81,24 @@ const tookTooLong = (bot: string, limitMs: number) =>
     fix: 'Run fewer with --only, or raise --timeout.',
   });
 
-/** A bot that is given by its command has no config to set anything in. */
-function fitted(problem: Problem, reference: BotReference): Problem {
-  const [, name, value] = /"env": \{ "(\w+)": "([^"]+)"/.exec(problem.fix ?? '') ?? [];
-  if (typeof reference === 'string' || !name) return problem;
-  return { ...problem, fix: `${problem.fix} With no config: --env '${name}=${value}'.` };
+/** The options that do for a bot with no config what each setting does. */
+const AS_OPTIONS: [setting: string, option: string][] = [
+  [`raise "startTimeout" in ${CONFIG_FILE}`, 'raise --timeout'],
+  [`"command" in ${CONFIG_FILE}.`, 'the command, as in "threadlab check -- node bot.js".'],
+  [`"command" in ${CONFIG_FILE} runs`, 'the command runs'],
+  [`in "env" in ${CONFIG_FILE}`, 'with --env NAME=value'],
+  [
+    `in the terminal or the editor, or list its answers under "input" in ${CONFIG_FILE}`,
+    `in a terminal, or give its answers with --input LINE, or under "input" in a ${CONFIG_FILE}`,
+  ],
+  [`"probe" in ${CONFIG_FILE} (or --probe)`, '--probe'],
+];
+
+/** Advice to edit a config is of no use to someone who has none. */
+export function fitted(problem: Problem, reference: BotReference): Problem {
+  const options = typeof reference === 'string' ? AS_OPTIONS.slice(0, 1) : AS_OPTIONS;
+  const fix = options.reduce((text, [setting, option]) => text.replace(setting, option), problem.fix);
+  return { ...problem, fix };
 }
 
 class Check {

@@ -1,4 +1,5 @@
 import prettyMs from 'pretty-ms';
+import { diagnosePrompt } from '../../bots/diagnosis.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { ThreadlabError } from '../../core/errors.ts';
 import { countOf } from '../../core/wording.ts';
@@ -58,6 +59,11 @@ async function findProbe(session: Session, firstChat: Chat): Promise<Exchange> {
 
 async function refuseToJudge({ driver, bot }: Session, message: string): Promise<never> {
   const { lines } = await driver.client('getBotOutput', { name: bot.name });
+  const [{ prompt } = {}] = (await driver.client('listBots', {})).bots;
+  if (prompt !== undefined) {
+    const problem = diagnosePrompt(bot, prompt, lines);
+    throw new ThreadlabError({ ...problem, message: `${message} ${problem.message}` });
+  }
   throw new ThreadlabError({
     code: 'bot_failed',
     message,

@@ -5,16 +5,19 @@ import { problemOf, type Problem } from '../../core/errors.ts';
 import type { Platform } from '../../core/model.ts';
 import { setupFor, requirePlatform, type Setup } from './setting.ts';
 import { readScenario, workspaceAbove } from './files.ts';
+import type { InlineBot } from './lab-types.ts';
 import type { Outcome, ScenarioId, ScenarioMessage, ScenarioResult } from './report.ts';
 import { Run, StepError, type RunOptions } from './run.ts';
 import type { Scenario } from './scenario.ts';
 
-export interface FileOptions extends Pick<RunOptions, 'assetFolder' | 'debug' | 'signal'> {
+export interface FileOptions extends Pick<RunOptions, 'assetFolder' | 'debug' | 'signal' | 'ask' | 'onNote'> {
   /** The workspace of a file that has no config above it. */
   cwd: string;
   /** Leaves out other bots' scenarios, and is the bot of those that name none. */
   bot?: string;
   platform?: Platform;
+  /** Finds the bot of a scenario that names none, where there is no config. */
+  guessBot?(): Promise<InlineBot>;
   tell(message: ScenarioMessage): void;
 }
 
@@ -52,10 +55,9 @@ export async function runFile(file: string, options: FileOptions): Promise<Scena
     if (!scenario) return results;
     const { bot = options.bot } = scenario;
     if (options.bot !== undefined && options.bot !== (typeof bot === 'object' ? bot.name : bot)) return [];
-    const setup = setupFor(
-      { ...scenario, bot },
-      workspaceAbove(dirname(file)) ?? workspaceAbove(options.cwd) ?? options.cwd,
-    );
+    const workspace = workspaceAbove(dirname(file)) ?? workspaceAbove(options.cwd);
+    const guessed = bot === undefined && !workspace ? await options.guessBot?.() : undefined;
+    const setup = setupFor({ ...scenario, bot: bot ?? guessed }, workspace ?? options.cwd);
     scenario.steps = fillStepVariables(scenario.steps, setup.bot, setup.workspaceFolder);
     const platforms = (scenario.platforms ?? setup.bot.platforms).map((each) =>
       requirePlatform(setup.bot, each),
@@ -75,7 +77,7 @@ async function runOn(
   { scenario, lines, setup }: Plan,
   options: FileOptions,
 ): Promise<Outcome> {
-  const { assetFolder, debug, signal, tell } = options;
+  const { assetFolder, debug, signal, tell, ask, onNote } = options;
   const { timeout, quiet, ignore, steps } = scenario;
   const lineOf = (step?: Step) => step && lines[steps.indexOf(step)];
   const onOutput = (text: string) => tell({ type: 'scenario-output', ...id, text });
@@ -83,7 +85,18 @@ async function runOn(
   let line: number | undefined;
   try {
     const place = { setup, platform: id.platform, folder: dirname(id.file) };
-    run = await Run.open({ ...place, timeout, quiet, ignore, assetFolder, debug, signal, onOutput });
+    run = await Run.open({
+      ...place,
+      timeout,
+      quiet,
+      ignore,
+      assetFolder,
+      debug,
+      signal,
+      ask,
+      onNote,
+      onOutput,
+    });
     for (const [index, step] of steps.entries()) {
       tell({ type: 'scenario-step', ...id, line: (line = lines[index]!) });
       await run.perform(step);

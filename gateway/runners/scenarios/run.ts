@@ -19,7 +19,16 @@ const UNUSED_FAULT =
 
 export interface RunOptions extends Pick<
   DriverOptions,
-  'platform' | 'folder' | 'assetFolder' | 'timeout' | 'quiet' | 'ignore' | 'debug' | 'signal'
+  | 'platform'
+  | 'folder'
+  | 'assetFolder'
+  | 'timeout'
+  | 'quiet'
+  | 'ignore'
+  | 'debug'
+  | 'signal'
+  | 'ask'
+  | 'onNote'
 > {
   setup: Setup;
   onOutput?(line: string): void;

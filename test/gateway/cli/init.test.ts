@@ -16,7 +16,7 @@ describe('proposing a config', () => {
       [{ 'package.json': '\uFEFF{"scripts": {"dev": "x"}}\r\n', 'pnpm-lock.yaml': '' }, 'pnpm run dev'],
       [{ 'package.json': { main: 'my bot.js' }, 'my bot.js': '' }, 'node "my bot.js"'],
       [{ 'package.json': { main: 'a;b.js' }, 'a;b.js': '', 'src/bot.ts': '' }, 'npx tsx src/bot.ts'],
-      [{ 'bot.py': '' }, undefined],
+      [{ 'notes.txt': '' }, undefined],
     ]) {
       assert.equal((await proposedBot(files)).command, command);
     }
@@ -34,6 +34,7 @@ describe('proposing a config', () => {
 
   it('makes a valid name of any package name', async () => {
     assert.equal((await proposedBot({ 'package.json': { name: '@acme/shop"bot' } })).name, 'shop-bot');
+    assert.equal((await proposedBot({ 'package.json': { name: 'cafe\u0301' } })).name, 'café');
     assert.equal((await proposedBot({ 'package.json': { name: '---' } })).name, 'bot');
   });
 

@@ -76,12 +76,6 @@ describe('the command threadlab check', () => {
       /did not answer, in 1 second, "\/start" or "hello"\.\n {2}\| Listening\nSet "probe"/,
     );
 
-    const tokenless = makeProject({
-      'bot.mjs': `import { Bot } from 'grammy';\nnew Bot(process.env.BOT_TOKEN);`,
-    });
-    const hinted = await check(tokenless, '--platform', 'telegram', '--', 'node', 'bot.mjs');
-    assert.match(hinted.stderr, /With no config: --env 'BOT_TOKEN=\$\{telegram\.token\}'/);
-
     const broken = await check(makeWorkspace({ command: 'node missing.mjs' }));
     assert.equal(broken.code, 2);
     assert.match(broken.notJudged[0].problem.output.join('\n'), /Cannot find module/);
@@ -152,7 +146,7 @@ describe('the command threadlab check', () => {
       [['--only', 'restrat'], /no drill "restrat"\. Did you mean "restart"/],
       [['shap'], /no bot "shap".*\n.*use shop/],
       [['node', 'bot.js'], /A command goes after "--"/],
-      [['--', 'node', 'bot.js'], /needs a platform/],
+      [['--', 'node', 'bot.js'], /Correct the command/],
       [['--platform', 'whatsapp'], /No bot is on whatsapp/],
       [
         ['--platform', 'telegram', '--webhook', 'https://example.com', '--', 'node'],

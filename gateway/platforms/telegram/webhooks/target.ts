@@ -54,7 +54,7 @@ export function findTarget(registration: Registration, localUrl?: string): Targe
     return {
       obstacle:
         'Threadlab sends nothing to a webhook that is not on this machine. ' +
-        `Say where the bot listens in ${CONFIG_FILE}: "webhook": { "url": "http://127.0.0.1:3000" }.`,
+        `Updates wait until the bot is seen to listen on a port, or until you say where in ${CONFIG_FILE}: "webhook": { "url": "http://127.0.0.1:3000" }.`,
     };
   }
   const login = [url, registered].find((each) => each?.username || each?.password);

@@ -3,6 +3,7 @@ import { speaksWire, type BotConfig } from '../../../config/schema.ts';
 import { claimPort, requireFreePort } from '../../shared/webhooks/ownership.ts';
 import type { PlatformHost } from '../../shared/wire-platform.ts';
 import type { Telegram } from '../call.ts';
+import { findStanding, ownOrigin } from './own-server.ts';
 import { DEFAULT_CONNECTIONS, fromStored, toStored, type Registration } from './registration.ts';
 import { findTarget } from './target.ts';
 import { Webhook } from './webhook.ts';
@@ -16,6 +17,8 @@ export class Webhooks {
   private readonly dismissed = new Map<string, Registration | undefined>();
   /** Bots that have a command, but whose last setWebhook came from a copy that was started by hand. */
   private readonly byHand = new Set<string>();
+  /** Bots that have polled or deleted a webhook, so that none is looked for. */
+  private readonly polled = new Set<string>();
   private isClosed = false;
 
   constructor(
@@ -77,6 +80,7 @@ export class Webhooks {
     if (this.isRegistered(bot)) settings.update(bot, { webhook: undefined });
     this.unmasked.delete(bot);
     this.dismissed.set(bot, configured(workspace.findBot(bot)));
+    this.polled.add(bot);
     this.refresh(bot);
   }
 
@@ -90,10 +94,12 @@ export class Webhooks {
     for (const bot of new Set([...this.active.keys(), ...names])) this.refresh(bot);
   }
 
-  private refresh(bot: string): void {
+  refresh(bot: string): void {
     const config = this.telegram().workspace.findBot(bot);
     const registration = config && this.registrationOf(config);
-    const target = registration && findTarget(registration, config.webhook?.url);
+    const target =
+      registration &&
+      findTarget(registration, config.webhook?.url ?? ownOrigin(this.host, bot, registration));
     const old = this.of(bot);
     if (isDeepStrictEqual([old?.registration, old?.target], [registration, target])) return;
     old?.close();
@@ -110,7 +116,8 @@ export class Webhooks {
       this.unmasked.get(config.name) ?? (stored && fromStored(stored, config, this.host.workspace.folder));
     const standing = configured(config);
     if (!isDeepStrictEqual(standing, this.dismissed.get(config.name))) this.dismissed.delete(config.name);
-    return own ?? (this.dismissed.has(config.name) ? undefined : standing);
+    if (own || standing) return own ?? (this.dismissed.has(config.name) ? undefined : standing);
+    return this.polled.has(config.name) ? undefined : findStanding(this.host, config);
   }
 }
 
