@@ -3,8 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { openCopy, snapshot } from '../support/copy.ts';
+import { serve } from '../support/gateway.ts';
 import { launch, printed } from '../support/processes.ts';
-import { makeFolder, writeFiles } from '../support/workspace.ts';
+import { makeFolder, makeWorkspace, writeFiles } from '../support/workspace.ts';
 
 const PYTHON = process.env.PYTHON_WITH_TELEGRAM;
 const python = (source, options) =>
@@ -68,6 +69,26 @@ describe('a repository’s copy', () => {
         assert.equal(python(READER, { cwd: openCopy(root).folder }), 'ok 20000');
     });
   }
+
+  it('is what an environment outside the project imports, if the project is installed there as editable', async () => {
+    const venv = makeFolder({}, 'threadlab-venv-');
+    execFileSync(PYTHON, ['-m', 'venv', '--without-pip', venv]);
+    const root = makeWorkspace(
+      { command: `${venv}/bin/python -m shop` },
+      { 'src/shop.py': `open(__file__ + '.db', 'w'); print('wrote')` },
+    );
+    const packages = execFileSync(join(venv, 'bin/python'), [
+      '-c',
+      'import site; print(site.getsitepackages()[0], end="")',
+    ]);
+    writeFiles(packages.toString(), { 'shop.pth': `${root}/src\n` });
+    const gateway = await serve(root, []);
+    await gateway.outputLine(/^wrote$/);
+    assert.deepEqual([await gateway.inCopy('src/shop.py.db'), join(root, 'src/shop.py.db')].map(existsSync), [
+      true,
+      false,
+    ]);
+  });
 
   it('has a virtual environment whose scripts and editable installs lead to the copy', () => {
     const root = makeFolder(

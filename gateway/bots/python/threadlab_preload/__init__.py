@@ -10,6 +10,7 @@ from .bytecode import cache_bytecode_apart
 from .c_drivers import guard_c_drivers
 from .children import protect_children, protector
 from .debugger import attach_debugger
+from .editable import import_from_copy
 from .files import OwnersTree
 from .http_clients import redirect_http_clients
 from .libraries import keep_poetrys_environment, refuse_library
@@ -51,6 +52,7 @@ def install(settings: Settings) -> None:
         tree.guard()
         guard_sqlite(tree)
         keep_poetrys_environment(files)
+        import_from_copy(files)
 
     report_ports(monitor)
     report_prompts(monitor)
