@@ -154,7 +154,9 @@ function guardSqlite(refuse: Refuse): void {
         const path =
           typeof args[0] === 'string' ? args[0].replace(/^file:(?:\/\/)?([^?]*).*/, '$1') : args[0];
         const error = isReadOnly(args) ? undefined : refuse(path, 'target', 'open');
-        return error ? raise(error) : Reflect.construct(target, args, subclass);
+        return error
+          ? raise(error)
+          : Reflect.construct(target, args, subclass === holder[name] ? target : subclass);
       },
     });
   }
