@@ -27,7 +27,7 @@ export function showError(error: unknown, folder?: string): void {
   void notify('showErrorMessage', `${message} ${fix}`, ...buttons);
 }
 
-/** Tells the user what happens unasked: a gateway or a bot that dies, a call that is not simulated. */
+/** Tells the user what happens unasked: a gateway or a bot that dies, a call that is not simulated or allowed. */
 export function watchForTrouble(link: GatewayLink, folder: string): void {
   let patience: NodeJS.Timeout | undefined;
   link.stateChanges.subscribe(() => clearTimeout(patience));
@@ -41,7 +41,37 @@ export function watchForTrouble(link: GatewayLink, folder: string): void {
   });
 
   const reported = new Set<string>();
+  /** By bot, the hosts that its current run was refused. */
+  const refused = new Map<string, string[]>();
+  const starting = new Set<string>();
+  const allowButton = (bot: string, hosts: string[]): Button => [
+    'Allow',
+    'allowHosts',
+    { folder, bot, hosts },
+  ];
+
+  /** A bot that is still starting may yet fail, and that message then has the button. */
+  function offerToAllow(bot: string): void {
+    const hosts = refused.get(bot)?.filter((host) => !reported.has(`${bot} ${host}`)) ?? [];
+    if (hosts.length === 0 || starting.has(bot)) return;
+    for (const host of hosts) reported.add(`${bot} ${host}`);
+    void notify(
+      'showWarningMessage',
+      `${bot} is not allowed to connect to ${hosts.join(', ')}.`,
+      allowButton(bot, hosts),
+    );
+  }
+
   link.events.subscribe((event) => {
+    if (event.type === 'connection-refused') {
+      refused.set(event.bot, [...(refused.get(event.bot) ?? []), event.host]);
+      offerToAllow(event.bot);
+    }
+    if (event.type === 'bot') {
+      if (event.state === 'starting') refused.delete(event.bot);
+      starting[event.state === 'running' ? 'delete' : 'add'](event.bot);
+      offerToAllow(event.bot);
+    }
     // A failed bot that still has a process is under a file watcher, which may only be slow to restart it.
     if (
       event.type === 'bot' &&
@@ -49,9 +79,11 @@ export function watchForTrouble(link: GatewayLink, folder: string): void {
       !(event.state === 'failed' && event.pid)
     ) {
       const text = `${event.problem.message} ${event.problem.fix}`;
+      const hosts = refused.get(event.bot)?.filter((host) => text.includes(host)) ?? [];
+      const allow = hosts.length > 0 ? [allowButton(event.bot, hosts)] : [];
       const hint = { folder, bot: event.bot };
       const output: Button = ['Show Output', 'showOutput', hint];
-      if (event.prompt === undefined) void notify('showErrorMessage', text, output);
+      if (event.prompt === undefined) void notify('showErrorMessage', text, ...allow, output);
       else void notify('showWarningMessage', event.problem.message, ['Answer', 'answerBot', hint], output);
     }
     if (event.type === 'refusal' && event.status === 501 && !reported.has(event.method)) {

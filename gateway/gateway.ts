@@ -11,7 +11,7 @@ import { BotProcess } from './bots/bot-process.ts';
 import { BotFiles } from './bots/copy/bot-files.ts';
 import { SetupCommands } from './bots/copy/setup.ts';
 import { HandlerBots } from './bots/handlers/handler-bots.ts';
-import { planLaunch } from './bots/launch.ts';
+import { planLaunch, runsInNamespace, runtimeOf } from './bots/launch.ts';
 import { BotNetworks } from './bots/network/bot-networks.ts';
 import { ProcessMonitor } from './bots/process-monitor.ts';
 import type { BotInspector } from './bots/status.ts';
@@ -173,7 +173,14 @@ async function assemble(
     ports: () => ({ gatewayPort: endpoint.port, monitorPort: monitor.port }),
     findBot: (name) => workspace.findBot(name),
     tell: host.tell,
-    onRefused: (bot, entry) => events.emit({ type: 'connection-refused', bot, host: entry }),
+    isStarting: (bot) => supervisor.bot(bot).status.state === 'starting',
+    onRefused(bot, entry) {
+      events.emit({ type: 'connection-refused', bot, host: entry });
+      const config = workspace.findBot(bot);
+      void supervisor
+        .bot(bot)
+        .onRefused(config !== undefined && runtimeOf(config, workspace.folder) === 'node');
+    },
   });
   const activity = new Emitter<void>();
   core.ledger.departures.subscribe(() => activity.emit());
@@ -187,7 +194,7 @@ async function assemble(
     },
     async prepare(bot) {
       await Promise.all([
-        botNetworks.prepare(bot, false),
+        botNetworks.prepare(bot, runsInNamespace(bot, workspace.folder)),
         ...allWires.map((wire) => wire.beforeStart?.(bot)),
       ]);
       files.prepare(bot);
@@ -267,6 +274,7 @@ async function assemble(
       queued: () => core.deliveries.total(name),
       isExiting: () => supervisor.bot(name).isExiting,
       tasks: () => supervisor.bot(name).tree?.tasks,
+      missed: () => botNetworks.missedBy(name),
       refreshTasks: async () => supervisor.bot(name).tree?.refresh(),
     }),
     folderOf: (name) => files.folderOf(workspace.bot(name)),

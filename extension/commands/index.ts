@@ -12,6 +12,7 @@ import { recordingOf, type FindingArgument, type Findings } from '../testing/fin
 import type { CallDocuments } from '../traffic/documents.ts';
 import type { CallRow, TrafficView } from '../traffic/view.ts';
 import { transcriptUri, type TranscriptDocuments } from '../transcript-documents.ts';
+import { allowHosts } from './allow-hosts.ts';
 import { answerBot } from './answer.ts';
 import { chooseBot, chooseProject, chooseTarget, chooseUser, confirm } from './choices.ts';
 import { tryDemo } from './demo.ts';
@@ -116,6 +117,8 @@ function commandsOf(parts: Parts): Record<string, Command> {
       Promise.all([debugging.stop(project, name), project.client('stopBot', { name })]),
     ),
     answerBot: forBot(answerBot),
+    allowHosts: (request: { bot: string; hosts: string[] }) =>
+      connected((project) => allowHosts(project, request.bot, request.hosts))(request as never),
     showOutput: forBot((project, name) => outputs.bot(project, name).show()),
     resetFiles: connected(async ({ client, written }) => {
       await confirm(

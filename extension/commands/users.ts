@@ -66,7 +66,7 @@ async function askForName(prompt: string, value: string, tryOut: (name: string) 
 }
 
 /** Through the editor, so that it can be undone and the file keeps its encoding. */
-async function rewrite(config: vscode.TextDocument, text: string): Promise<void> {
+export async function rewrite(config: vscode.TextDocument, text: string): Promise<void> {
   const hadUnsavedEdits = config.isDirty;
   const edit = new vscode.WorkspaceEdit();
   edit.replace(config.uri, new vscode.Range(0, 0, config.lineCount, 0), text);

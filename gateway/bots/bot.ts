@@ -19,6 +19,7 @@ import {
 import { listHeldPorts } from '../network/held-ports.ts';
 import type { NodeProcess, ProcessEvent, ProcessTree } from './process-monitor.ts';
 import { StartWatch } from './start-watch.ts';
+import { heldUp, isHeldUp, withRefusals } from './network/stuck-start.ts';
 import type { BotEvent, Debug } from './status.ts';
 
 const KEPT_LINES = 500;
@@ -105,6 +106,7 @@ export class Bot {
   private state: BotState = 'stopped';
   private problem?: Problem;
   private run?: Run;
+  private lastTree?: ProcessTree;
   private restartedBy?: StopSignal;
   /** Counts stops, so that one overrules every start that is still waiting. */
   private stops = 0;
@@ -163,6 +165,15 @@ export class Bot {
     if (!this.run || this.run.stoppedBy) return;
     this.run.refusal = problem;
     void this.stop('SIGKILL');
+  }
+
+  /** A start that a refused connection holds up is not waited out. The bot is left running, and may yet connect. */
+  async onRefused(runsOnNode: boolean): Promise<void> {
+    const { run } = this;
+    const isStarting = () => this.run === run && this.state === 'starting' && !this.debug;
+    if (!run || !(await isHeldUp(run.tree, runsOnNode, isStarting))) return;
+    this.enter('stalled', heldUp(this.name, run.tree));
+    run.settleStart(this.problem);
   }
 
   /** The bot has asked for its messages. A file watcher's restart shows as a new `pid`. */
@@ -244,7 +255,7 @@ export class Bot {
     this.ports = [];
     if (!this.variables || !isDeepStrictEqual(this.variables.bot, config))
       this.variables = new BotVariables(config, this.workspaceFolder);
-    const tree = this.host.openTree(this.name);
+    const tree = (this.lastTree = this.host.openTree(this.name));
     let process: BotProcess;
     try {
       const stale = config.command && describeStaleBuild(config.command, this.variables.project);
@@ -415,7 +426,7 @@ export class Bot {
 
   private enter(state: BotState, problem?: Problem): void {
     this.state = state;
-    this.problem = problem;
+    this.problem = state === 'failed' && problem?.output ? withRefusals(problem, this.lastTree) : problem;
     this.host.emit({ type: 'bot', bot: this.name, ...this.status });
   }
 }

@@ -20,8 +20,21 @@ import type { ProjectCopy } from './copy/project-copy.ts';
 import { withRedirect } from './redirect/environment.ts';
 import type { Redirect } from './redirect/settings.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
-import { findRuntime } from './runtime.ts';
+import { findRuntime, hasPreload } from './runtime.ts';
 import type { Debug } from './status.ts';
+
+/** Left alone, these tools call home at each start, and wait long before they give up on a refusal. */
+const QUIET_TOOLS = {
+  npm_config_update_notifier: 'false',
+  npm_config_audit: 'false',
+  npm_config_fetch_retries: '0',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  PIP_RETRIES: '0',
+  DENO_NO_UPDATE_CHECK: '1',
+  CHECKPOINT_DISABLE: '1',
+  NEXT_TELEMETRY_DISABLED: '1',
+  DO_NOT_TRACK: '1',
+};
 
 /** All that is needed to run a bot's process. */
 export interface Launch {
@@ -58,12 +71,20 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   const fill = (text: string) => fillPlaceholders(text, access);
   const own = Object.fromEntries(Object.entries(bot.env).map(([name, value]) => [name, fill(value)]));
   // In the editor the gateway is Electron acting as Node. Python holds its output back unless told.
-  const inherited = { PYTHONUNBUFFERED: '1', ...process.env, ELECTRON_RUN_AS_NODE: undefined };
+  const inherited = {
+    PYTHONUNBUFFERED: '1',
+    ...QUIET_TOOLS,
+    ...process.env,
+    ELECTRON_RUN_AS_NODE: undefined,
+  };
+  const runtime = bot.command === undefined ? 'node' : findRuntime(bot.command, cwd);
+  const namespace =
+    needsNamespace(runtime) && typeof network.namespace === 'object' ? network.namespace : undefined;
   const target = {
     port,
     monitor: context.monitor,
     ...context.routing,
-    proxy: { port: network.proxy.port, isInNamespace: typeof network.namespace === 'object' },
+    proxy: { port: network.proxy.port, isInNamespace: namespace !== undefined },
     allow: allowedOf(bot),
     isDebugging: debug !== undefined,
     runFolder: context.isThrowaway ? dataFolder : undefined,
@@ -103,20 +124,40 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     return { command: process.execPath, nodeArgs, cwd, env: { ...env, ELECTRON_RUN_AS_NODE: '1' } };
   }
   const command = bot.command ?? refuseUnmanaged(bot);
-  requireRedirectable(bot, command, cwd);
-  return { command: keepingPythonLoader(fill(copy?.relocate(command) ?? command)), cwd, env };
+  requireForeground(bot, runtime);
+  const filled = keepingPythonLoader(fill(copy?.relocate(command) ?? command));
+  // A setup command calls no platform, so it may run where a bot could not.
+  if (command !== bot.setup) requireAttachable(bot, runtime, obstacleOf(runtime, network));
+  // Bun reads this one. Node would start more slowly for it.
+  if (!hasPreload(runtime)) env.NODE_EXTRA_CA_CERTS = redirect.proxy.bundlePath;
+  return { command: namespace?.wrap(filled) ?? filled, cwd, env };
 }
+
+/** Why nothing would hold a bot on that runtime, if nothing would. */
+function obstacleOf(runtime: string | undefined, { namespace }: BotNetwork): string | undefined {
+  if (hasPreload(runtime)) return undefined;
+  if (!needsNamespace(runtime)) return 'its daemon runs it outside any network namespace';
+  return typeof namespace === 'object' ? undefined : (namespace ?? 'it has no network namespace');
+}
+
+export const runtimeOf = ({ command, cwd = '.' }: BotConfig, workspaceFolder: string) =>
+  command === undefined ? 'node' : findRuntime(command, resolve(workspaceFolder, cwd));
+
+export const runsInNamespace = (bot: BotConfig, workspaceFolder: string) =>
+  [bot.command, bot.setup].some((command) => needsNamespace(runtimeOf({ ...bot, command }, workspaceFolder)));
+
+const needsNamespace = (runtime?: string) => !hasPreload(runtime) && runtime !== 'docker';
 
 function withDebugger(env: NodeJS.ProcessEnv, debug?: Debug): NodeJS.ProcessEnv {
   if (!debug) return env;
   return { ...env, ...debug.env, NODE_OPTIONS: [env.NODE_OPTIONS, debug.env.NODE_OPTIONS].join(' ').trim() };
 }
 
-export function requireDebuggable({ name, command, cwd = '.' }: BotConfig, workspaceFolder: string): void {
-  const runtime = (command && findRuntime(command, resolve(workspaceFolder, cwd))) ?? 'node';
+export function requireDebuggable(bot: BotConfig, workspaceFolder: string): void {
+  const runtime = runtimeOf(bot, workspaceFolder) ?? 'node';
   if (runtime === 'node' || runtime === 'python') return;
   refuse(
-    `${name} runs on ${runtime}, and Threadlab attaches a debugger only to Node and Python.`,
+    `${bot.name} runs on ${runtime}, and Threadlab attaches a debugger only to Node and Python.`,
     `Remove its "command" from ${CONFIG_FILE}, and start it by hand under its own debugger.`,
   );
 }
@@ -137,8 +178,7 @@ export function refuseUnmanaged({ name }: BotConfig): never {
   );
 }
 
-function requireRedirectable(bot: BotConfig, command: string, cwd: string): void {
-  const runtime = findRuntime(command, cwd) ?? 'node';
+function requireForeground(bot: BotConfig, runtime?: string): void {
   if (runtime === 'pm2' || runtime === 'forever') {
     const cause = `${bot.name} was not started: ${runtime} would hand it to a daemon, which Threadlab cannot stop.`;
     fail(
@@ -147,15 +187,32 @@ function requireRedirectable(bot: BotConfig, command: string, cwd: string): void
       `Run it in the foreground: set "command" in ${CONFIG_FILE} to "node" and the bot’s file.`,
     );
   }
-  const given = new Set([command, ...Object.values(bot.env)].flatMap(placeholdersIn));
+}
+
+/** `obstacle` says why the bot has no network namespace, if it has none. */
+function requireAttachable(bot: BotConfig, runtime: string | undefined, obstacle?: string): void {
+  const notStarted = `${bot.name} was not started: ${runtime ? `it runs on ${runtime}` : 'its command does not tell what it runs on'}`;
+  const needsPreload = bot.platforms.find((name) => !withPlaceholders([name]));
+  if (needsPreload && runtime && runtime !== 'node')
+    fail(
+      'bot_failed',
+      `${notStarted}, where Threadlab cannot keep it from the real ${PLATFORMS[needsPreload].app}.`,
+      'Run it on Node.',
+    );
+  const given = new Set([bot.command ?? '', ...Object.values(bot.env)].flatMap(placeholdersIn));
   const platform = bot.platforms.find((name) => !given.has(`${name}.apiRoot`));
-  // Python's preload redirects only a platform that is called over HTTP.
-  if (runtime === 'node' || !platform || (runtime === 'python' && withPlaceholders([platform]))) return;
+  // A container gets none of the proxy's variables, so "open" would lead it to the real platform.
+  const canBeOpen = runtime !== 'docker';
+  if (!obstacle || !platform || (canBeOpen && bot.network === 'open')) return;
+  const ways = [
+    !runtime && 'If it runs on Node, name "node" in its command.',
+    withPlaceholders([platform]) &&
+      `Have the bot read its API address and token from the environment, and pass them in ${CONFIG_FILE}: ${accessSetting(platform)}.`,
+    canBeOpen && 'Or, if it obeys HTTPS_PROXY, set "network": "open".',
+  ];
   fail(
     'bot_failed',
-    `${bot.name} was not started: it runs on ${runtime}, where Threadlab cannot keep it from the real ${PLATFORMS[platform].app}.`,
-    withPlaceholders([platform])
-      ? `Have the bot read its API address and token from the environment, and pass them in ${CONFIG_FILE}: ${accessSetting(platform)}.`
-      : 'Run it on Node.',
+    `${notStarted}, and ${obstacle}, so Threadlab cannot keep it from the real ${PLATFORMS[platform].app}.`,
+    ways.filter(Boolean).join(' '),
   );
 }

@@ -3,7 +3,11 @@ import { parse } from 'shell-quote';
 import { readPackageJson } from '../config/package-json.ts';
 
 const RUNTIME = /^(node|tsx|ts-node|bunx?|deno|go|cargo|ruby|bundle|php|java|dotnet|docker|pm2|forever)$/;
-const ON_NODE = /^(node|nodemon|tsx|ts-node)$|\.[cm]?[jt]s$/;
+const ON_NODE =
+  /^(node|nodemon|node-dev|tsx|ts-node|ts-node-(dev|esm)|tsnd|babel-node|vite-node|esno|jiti|next|nest|nuxt|nuxi|fastify)$/;
+const SCRIPT_FILE = /\.[cm]?[jt]s$/;
+/** These steps run no bot. */
+const BUILT_IN = /^(echo|printf|true|false|exit|wait|sleep|rm|done|fi)$/;
 const ON_PYTHON = /^(python[\d.]*|py|uv|poetry|pipenv|uvicorn|gunicorn|hypercorn|flask|fastapi)$/;
 /** With these options, Python ignores PYTHONPATH or `sitecustomize`. */
 const ISOLATING_OPTION = /^-[bBdOqsuv]*[EIS]/;
@@ -12,31 +16,43 @@ const FOLDER_OPTION = /^(--prefix|--cwd|--dir|-C)$/;
 
 /**
  * What a command runs its bot on, as far as its words tell: "node", "python", another runtime, or a daemon manager.
- * The last step that names one counts, so a build before `&&` does not. Package scripts are followed.
+ * The last step counts, so a build before `&&` does not. Package scripts are followed.
  */
 export function findRuntime(command: string, cwd: string, depth = 0): string | undefined {
   let runtime: string | undefined;
   for (const words of stepsOf(command)) {
     if (words[0] === 'cd') cwd = resolve(cwd, words[1] ?? '.');
-    else runtime = runtimeOfStep(words, cwd, depth) ?? runtime;
+    else if (!BUILT_IN.test(words[0] ?? 'true')) runtime = runtimeOfStep(words, cwd, depth);
   }
   return runtime;
 }
 
+/** Whether a preload holds the bot, so that it needs no network namespace. */
+export const hasPreload = (runtime?: string) => runtime === 'node' || runtime === 'python';
+
 function runtimeOfStep(words: string[], cwd: string, depth: number): string | undefined {
-  // A quoted word may be a command of its own, as after --exec.
+  const exec = words.findIndex((word) => /^(--exec|-x)$/.test(word));
+  if (exec > 0 && words.slice(0, exec).includes('nodemon'))
+    return findRuntime(words.slice(exec + 1).join(' '), cwd, depth);
+  // A quoted word may be a command of its own.
   const names = words.flatMap((word) => word.split(' ')).map((word) => basename(word, '.exe'));
   const program = names.find(
     (name) => RUNTIME.test(name) || ON_PYTHON.test(name) || PACKAGE_MANAGER.test(name),
   );
-  if (!program) return names.some((name) => ON_NODE.test(name)) ? 'node' : undefined;
+  // A script that is only an argument, as in "./bot --plugin a.js", tells nothing.
+  const first = words.find((word) => !/^(\w+=|(npx|exec|env)$)/.test(word)) ?? '';
+  if (!program)
+    return SCRIPT_FILE.test(first) || names.some((name) => ON_NODE.test(name)) ? 'node' : undefined;
   if (ON_PYTHON.test(program)) return dropsPythonPreload(words, depth) ? 'an isolated Python' : 'python';
   if (!PACKAGE_MANAGER.test(program)) return ON_NODE.test(program) ? 'node' : program;
 
   const folder = resolve(cwd, words.find((_, index) => FOLDER_OPTION.test(words[index - 1] ?? '')) ?? '.');
   const scripts = new Map(Object.entries(readPackageJson(folder)?.scripts ?? {}));
   const script = names.map((name) => scripts.get(name)).find(Boolean);
-  return script && depth < 5 ? findRuntime(script, folder, depth + 1) : undefined;
+  if (script) return depth < 5 ? findRuntime(script, folder, depth + 1) : undefined;
+  // Without such a script, "npm start" runs server.js, and "pnpm tsx" the program of that name.
+  const isNode = names.some((name) => ON_NODE.test(name)) || words.join(' ') === 'npm start';
+  return isNode ? 'node' : undefined;
 }
 
 /** The launch mends a PYTHONPATH in the command itself, but not one in a package script. */

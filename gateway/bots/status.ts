@@ -1,5 +1,6 @@
 import type { BotStatus } from '../core/bot-status.ts';
 import type { Emitter } from '../core/events.ts';
+import type { Refused } from './network/refusals.ts';
 import type { Task } from './redirect/monitor-protocol.ts';
 
 /** The variables with which a debugger attaches to every Node process of a bot. */
@@ -17,6 +18,8 @@ export interface BotInspector {
   isExiting(): boolean;
   /** Undefined unless it runs on Node. */
   tasks(): Task[] | undefined;
+  /** The hosts that it was refused in any run, and may have needed. */
+  missed(): Refused[];
   refreshTasks(): Promise<void>;
 }
 

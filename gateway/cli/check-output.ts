@@ -14,6 +14,7 @@ const OUTCOMES = { pass: 'passed', warn: 'passed', fail: 'failed', skipped: 'ski
 export class CheckOutput {
   readonly unjudged: (Subject & { problem: Problem })[] = [];
   private readonly notSimulated: (Subject & { method: string; reason: string })[] = [];
+  readonly notAllowed: (Subject & { hosts: string[] })[] = [];
   private readonly byDrill = new Map<string, DrillResult>();
 
   constructor(private readonly stream: NodeJS.WriteStream) {}
@@ -39,6 +40,14 @@ export class CheckOutput {
         this.notSimulated.push(call);
         return this.print(`  ${printable(describeNotSimulated(call))}`);
       }
+      case 'not-allowed': {
+        const { bot, platform, hosts, advice } = event;
+        this.notAllowed.push({ bot, platform, hosts });
+        const isTold = this.unjudged.some(
+          (each) => titleOf(each) === titleOf(event) && each.problem.fix.includes('--allow'),
+        );
+        return isTold ? undefined : this.print(`  ${printable(advice)}`);
+      }
       case 'not-judged':
         this.unjudged.push({ bot: event.bot, platform: event.platform, problem: event.problem });
         this.showPending();
@@ -46,6 +55,14 @@ export class CheckOutput {
           `${titleOf(event)} was not judged. ${printable(describeProblem(event.problem))}\n`,
         );
     }
+  }
+
+  /** Makes way for a second check of the same subject. */
+  forget(subject: Subject): void {
+    const isOther = (each: Subject) => titleOf(each) !== titleOf(subject);
+    for (const list of [this.unjudged, this.notSimulated, this.notAllowed] as Subject[][])
+      list.splice(0, list.length, ...list.filter(isOther));
+    for (const [key, result] of this.byDrill) if (!isOther(result)) this.byDrill.delete(key);
   }
 
   printFindings(): void {
@@ -113,7 +130,7 @@ export class CheckOutput {
       ...finding,
       conversations: undefined,
     }));
-    return { drills, notJudged: this.unjudged, notSimulated: this.notSimulated };
+    return { drills, notJudged: this.unjudged, notSimulated: this.notSimulated, notAllowed: this.notAllowed };
   }
 
   private print(text: string): void {

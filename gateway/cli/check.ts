@@ -2,13 +2,16 @@ import { existsSync } from 'node:fs';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { closest } from 'fastest-levenshtein';
 import { DRILL_IDS, type DrillId } from '../config/drill-ids.ts';
+import { withAllowed } from '../config/edit-network.ts';
 import { CONFIG_FILE } from '../config/file.ts';
 import { placeholder } from '../config/placeholders.ts';
+import { AllowedHost, HOST_HINT } from '../config/schema.ts';
 import { DURATION_HINT, parseDuration } from '../core/duration.ts';
 import { refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
 import { checkBot, fitted } from '../runners/check/check.ts';
 import type { CheckEvent } from '../runners/check/report.ts';
+import { allowing } from './allow.ts';
 import { CheckOutput } from './check-output.ts';
 import { maskEvent } from './check-secrets.ts';
 import {
@@ -29,6 +32,7 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 interface Options extends SubjectOptions {
   only?: DrillId[];
   json?: boolean;
+  allow?: string[];
   junit?: string;
   save?: string;
 }
@@ -47,6 +51,12 @@ function parseTimeout(text: string): number {
   if (duration === undefined || duration > DAY_MS)
     throw new InvalidArgumentError(`${DURATION_HINT} At most a day.`);
   return duration;
+}
+
+function parseHosts(text: string, earlier: string[] = []): string[] {
+  const hosts = AllowedHost.array().safeParse(text.split(',')).data;
+  if (!hosts) throw new InvalidArgumentError(HOST_HINT);
+  return [...earlier, ...hosts];
 }
 
 function parseVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -76,6 +86,7 @@ export function registerCheck(program: Command): void {
       ...earlier,
       line,
     ])
+    .option('--allow <host[:port]>', 'let the bot connect there, as "network.allow" does', parseHosts)
     .option('--json', 'print the results as JSON, and the progress on stderr')
     .option('--junit <file>', 'write a JUnit report')
     .option('--save <folder>', 'save each finding as a scenario that reproduces it')
@@ -125,14 +136,16 @@ async function check(words: string[], options: Options): Promise<void> {
     output.onEvent(event);
     void tellParent<CheckEvent>(event);
   }
-  const subjects = await subjectsFor(words, options, (config) => findPlatforms(config, place));
+  const subjects = await subjectsFor(words, options, (config) =>
+    findPlatforms({ ...config, bots: config.bots.map((bot) => withAllowed(bot, options.allow)) }, place),
+  );
   for (const { problem, ...subject } of subjects) {
     if (signal.aborted) break;
     const { bot, platform, reference } = subject;
     if (problem) report({ type: 'not-judged', bot: bot.name, platform, problem: fitted(problem, reference) });
     else
       await checkBot({
-        ...subject,
+        ...allowing(subject, options.allow),
         ...place,
         only: options.only ?? DRILL_IDS,
         timeoutMs: debug ? DAY_MS : (options.timeout ?? DEFAULT_TIMEOUT_MS),

@@ -83,7 +83,7 @@ const requireEntry = (list: Node, key: string) =>
   entryOf(list, key) ?? fail('unknown_user', `There is no user "${key}".`, `Use one in ${CONFIG_FILE}.`);
 
 /** The line break and indent that a node has, or else a space. */
-function gapBefore(source: string, { offset }: Node): string {
+export function gapBefore(source: string, { offset }: Node): string {
   const before = source.slice(0, offset);
   return /(\r\n|\r|\n)[ \t]*$/.exec(before.slice(before.trimEnd().length))?.[0] ?? ' ';
 }

@@ -26,8 +26,9 @@ export function parseEntry(entry: string): Target {
 /** The entry that allows a target. A web host is named without its port. */
 export function entryFor({ host, port }: Target): string {
   const name = nameOf(host);
-  if (port === undefined || (name !== 'localhost' && (port === 443 || port === 80))) return name;
-  return `${name.includes(':') ? `[${name}]` : name}:${port}`;
+  const written = name.includes(':') && !isSocketPath(name) ? `[${name}]` : name;
+  const isWebHost = name !== 'localhost' && (port === 443 || port === 80);
+  return port === undefined || isWebHost ? written : `${written}:${port}`;
 }
 
 /** A target without a port is allowed if any of its ports is. */

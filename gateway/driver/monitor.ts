@@ -1,5 +1,6 @@
 import type { GatewayEvent } from '../api/events.ts';
 import { BLOCKED, type Task } from '../bots/redirect/monitor-protocol.ts';
+import type { Refused } from '../bots/network/refusals.ts';
 import type { BotInspector } from '../bots/status.ts';
 import type { BotState } from '../core/bot-status.ts';
 import type { Problem } from '../core/errors.ts';
@@ -75,6 +76,11 @@ export class BotMonitor {
   }
 
   /** How many events it has not confirmed. */
+  /** The hosts that the bot was refused, and may have needed. */
+  get missed(): Refused[] {
+    return this.inspector.missed();
+  }
+
   get queued(): number {
     return this.inspector.queued();
   }

@@ -43,7 +43,8 @@ describe('the examples', () => {
       response.writeHead(message === 503 ? 503 : 200).end(JSON.stringify({ choices: [{ message }] }));
     });
     const env = { MODEL_URL: `http://127.0.0.1:${await listening(endpoint)}/v1`, MODEL: 'scripted' };
-    const gateway = await serve(makeHandlerWorkspace(exampleFile('model/bot.ts'), { env }), []);
+    const network = { allow: [new URL(env.MODEL_URL).host] };
+    const gateway = await serve(makeHandlerWorkspace(exampleFile('model/bot.ts'), { env, network }), []);
     const id = await gateway.mint();
     await gateway.ask(id, 'My locker is 17');
     await gateway.call('resetThread', { id });

@@ -36,6 +36,7 @@ export async function serveLibraryBot(CLIENT, env = {}) {
     platforms: [platform],
     command: 'node bot.mjs',
     env: { CLIENT, PNG, ...access, ...env },
+    network: env.STORE_URL && { allow: [new URL(env.STORE_URL).host] },
   };
   const files = { 'threadlab.json': { users: USERS, bots: [shop] }, 'bot.mjs': fixture('library-bot.mjs') };
   const gateway = await serve(makeLibraryProject(files));

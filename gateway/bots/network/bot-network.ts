@@ -38,6 +38,7 @@ export interface BotNetworkHost {
   monitorPort: number;
   helperPath: string;
   tell(line: string): void;
+  isStarting(): boolean;
   /** The first time in a run. */
   onRefused(entry: string): void;
 }
@@ -54,6 +55,8 @@ export class BotNetwork {
   readonly proxy: BotProxy;
   /** For a bot that no preload holds: its namespace, or why it has none. */
   namespace?: Namespace | string;
+  /** The refusals of all runs, but for web hosts that the bot tried only as it started, as telemetry does. */
+  readonly missed = new Map<string, Refused>();
   private opening?: Promise<Namespace | string>;
   private run?: Run;
   private realHosts = new BlockedHosts([]);
@@ -128,6 +131,8 @@ export class BotNetwork {
       this.host.tell(message);
       this.host.onRefused(entry);
     }
+    const isWebHost = !isLocal && entry === entryFor({ host: target.host });
+    if (refusals.has(entry) && !(isWebHost && this.host.isStarting())) this.missed.set(entry, refused);
     return message;
   }
 

@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Authority } from './authority.ts';
 import { BotNetwork } from './bot-network.ts';
+import type { Refused } from './refusals.ts';
 
 export interface BotNetworksHost {
   assetFolder: string;
   ports(): { gatewayPort: number; monitorPort: number };
   findBot(name: string): BotConfig | undefined;
   tell(bot: string, line: string): void;
+  isStarting(bot: string): boolean;
   onRefused(bot: string, entry: string): void;
 }
 
@@ -31,6 +33,10 @@ export class BotNetworks {
     return this.networks.get(bot) as BotNetwork;
   }
 
+  missedBy(bot: string): Refused[] {
+    return [...(this.networks.get(bot)?.missed.values() ?? [])];
+  }
+
   close(): void {
     for (const opening of this.opening.values()) opening.then((network) => network.close()).catch(() => {});
   }
@@ -44,6 +50,7 @@ export class BotNetworks {
       config: () => host.findBot(bot.name) ?? bot,
       helperPath: join(host.assetFolder, 'namespace.cjs'),
       tell: (line) => host.tell(bot.name, line),
+      isStarting: () => host.isStarting(bot.name),
       onRefused: (entry) => host.onRefused(bot.name, entry),
     });
     await network.proxy.listen();

@@ -21,8 +21,16 @@ export function protectChildren(protect: Protect): void {
       return env && typeof env === 'object' ? { ...(arg as object), env: protect({ ...env }) } : arg;
     });
   for (const name of ['spawnSync', 'execSync', 'execFileSync'] as const) {
-    const apply = (original: () => unknown, self: unknown, args: unknown[]) =>
-      Reflect.apply(original, self, protectOptions(args));
+    const apply = (original: () => unknown, self: unknown, args: unknown[]) => {
+      // A child that is given no environment gets this process's, which lacks the proxy.
+      const { env } = process;
+      process.env = protect({ ...env });
+      try {
+        return Reflect.apply(original, self, protectOptions(args));
+      } finally {
+        process.env = env;
+      }
+    };
     Object.assign(childProcess, { [name]: new Proxy(childProcess[name] as () => unknown, { apply }) });
   }
   workerThreads.Worker = new Proxy(workerThreads.Worker, {

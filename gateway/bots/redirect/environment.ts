@@ -1,4 +1,5 @@
 import { delimiter, dirname, join } from 'node:path';
+import { withProxy } from './proxy-variables.ts';
 import { preloadOption, type Redirect } from './settings.ts';
 
 /** The variables by which a bot, and the library's stores in it, keep simulated data apart. */
@@ -10,14 +11,14 @@ export const simulationVariables = ({ runFolder = '' }: Redirect) => ({
 /** It holds the `sitecustomize` that loads Python's preload. */
 export const pythonFolderOf = ({ loaderPath }: Redirect) => join(dirname(loaderPath), 'python');
 
-/** An environment whose Node and Python processes load the redirect. */
+/** An environment whose Node and Python processes load the redirect, and whose other programs use the proxy. */
 export function withRedirect(env: NodeJS.ProcessEnv, redirect: Redirect): NodeJS.ProcessEnv {
   const { loaderPath, shimFolder } = redirect;
   const { NODE_OPTIONS = '', PYTHONPATH, PATH } = env;
   const python = pythonFolderOf(redirect);
   const preload = preloadOption(loaderPath);
   return {
-    ...env,
+    ...withProxy(env, redirect),
     ...simulationVariables(redirect),
     NODE_OPTIONS: NODE_OPTIONS.includes(preload) ? NODE_OPTIONS : `${preload} ${NODE_OPTIONS}`.trim(),
     THREADLAB_PYTHON: python,

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Target } from '../../core/allowed.ts';
 
@@ -51,6 +52,9 @@ export interface ProcessCalls {
   /** A launcher such as `tsx watch` reads the same standard input, and would take a line that was written there. */
   typeLine(line: string): void;
 }
+
+/** How both sides name a Unix socket. An abstract one begins with "@", as Linux lists it. */
+export const socketName = (path: string) => (path.startsWith('\0') ? `@${path.slice(1)}` : resolve(path));
 
 /** The options for birpc, with a line of JSON for each message. */
 export function lineChannel(socket: Socket) {

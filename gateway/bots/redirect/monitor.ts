@@ -1,7 +1,7 @@
 import net from 'node:net';
 import { isMainThread } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
-import { lineChannel, type MonitorCalls, type ProcessCalls } from './monitor-protocol.ts';
+import { lineChannel, socketName, type MonitorCalls, type ProcessCalls } from './monitor-protocol.ts';
 import type { Redirect } from './settings.ts';
 import { listTasks, trackTasks } from './tasks.ts';
 import { reportWants } from './wants.ts';
@@ -58,6 +58,10 @@ export function connectToMonitor({ port, monitor }: Redirect): void {
 
   net.Server.prototype.listen = new Proxy(net.Server.prototype.listen, {
     apply(original, server: net.Server, args) {
+      server.prependOnceListener('listening', () => {
+        const path = server.address();
+        if (typeof path === 'string') void gateway.listeningAt(socketName(path));
+      });
       // A launcher such as tsx listens too, but on a path.
       server.once('listening', () => {
         const address = server.address();

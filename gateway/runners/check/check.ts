@@ -12,6 +12,7 @@ import { BotFloods, runControl } from './control.ts';
 import { SHOWN_LENGTH } from './drill.ts';
 import { DRILLS } from './drills/index.ts';
 import { adviceFor, findingOf, type BotReference } from './finding.ts';
+import { describeRefused, excuseMissed, withMissed } from './missed-hosts.ts';
 import { BotDeaf, BotExited, type Outcome } from './outcome.ts';
 import type { CheckEvent, DrillResult, Subject } from './report.ts';
 import { attemptDrill, clearBot, type Attempt } from './run-drill.ts';
@@ -50,6 +51,8 @@ export async function checkBot(options: CheckOptions): Promise<void> {
     timeline: { by: 'userName', maxTextLength: SHOWN_LENGTH },
     signal: AbortSignal.any([signal, overtime.signal]),
   });
+  const refused = new Set<string>();
+  driver.events.subscribe((event) => event.type === 'connection-refused' && refused.add(event.host));
   const timer = setTimeout(() => overtime.abort(tookTooLong(bot.name, limitMs)), limitMs);
   // A start or a graceful stop that is under way would make Ctrl-C wait.
   const kill = () => driver.client('stopBot', { name: bot.name, signal: 'SIGKILL' }).catch(() => {});
@@ -63,13 +66,15 @@ export async function checkBot(options: CheckOptions): Promise<void> {
       type: 'not-judged',
       bot: bot.name,
       platform,
-      problem: fitted(error.problem, options.reference),
+      problem: fitted(withMissed(error.problem, driver.monitor.missed), options.reference),
     });
   } finally {
     signal.removeEventListener('abort', kill);
     clearTimeout(timer);
     for (const [reason, { method }] of driver.notSimulated)
       report({ type: 'not-simulated', bot: bot.name, platform, method, reason });
+    if (refused.size > 0)
+      report({ type: 'not-allowed', bot: bot.name, platform, ...describeRefused([...refused]) });
     await driver.close();
   }
 }
@@ -153,6 +158,8 @@ class Check {
       if (attempt.hasExited && suspect && monitor.refusals === refusals)
         attempt = await this.placeBlame(id, attempt, suspect);
       else if (attempt.mayBeChance && id !== 'silence') attempt = await this.repeat(id, attempt);
+      // Silence is judged on what all the drills saw.
+      attempt = excuseMissed(attempt, monitor.missed, id === 'silence' ? 0 : startedAt);
       // What is only a warning here must not come back as a failure of silence.
       if (attempt.verdict === 'warn' || session.bot.expect[id] === 'accepted') session.excuseAll();
       await this.conclude(id, attempt, startedAt);
@@ -181,7 +188,12 @@ class Check {
     session.log = suspect.log;
     const verdict = DRILLS[suspect.id].exitIsWarning ? 'warn' : 'fail';
     const reason = 'The bot exited a moment after this drill, so nobody got answers.';
-    await this.conclude(suspect.id, { ...first, verdict, reason }, Date.now());
+    const late = excuseMissed(
+      { ...first, verdict, reason },
+      session.driver.monitor.missed,
+      suspect.log.startedAt,
+    );
+    await this.conclude(suspect.id, late, Date.now());
     session.log = log;
     return second;
   }
@@ -234,7 +246,7 @@ class Check {
     };
     if (outcome.verdict === 'fail' || outcome.verdict === 'warn') {
       const expected = session.bot.expect[id];
-      if (expected) result.verdict = expected === 'required' ? 'fail' : 'warn';
+      if (expected && !outcome.isExcused) result.verdict = expected === 'required' ? 'fail' : 'warn';
       result.finding = await findingOf(session, id, outcome, options.reference);
     }
     options.report({ type: 'drill-ended', result });

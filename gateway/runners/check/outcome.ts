@@ -12,6 +12,8 @@ export interface Outcome {
   advice?: Advice;
   /** A sound bot could have done this by chance, so it stands only if it happens again. */
   mayBeChance?: boolean;
+  /** The bot lacked a host that it would have had outside the lab. */
+  isExcused?: boolean;
 }
 
 /** Ends a drill from any depth. */

@@ -44,5 +44,7 @@ export type CheckEvent =
   | ({ type: 'not-judged'; problem: Problem } & Subject)
   /** The bot made a call that the simulator does not have, and got 501. */
   | ({ type: 'not-simulated'; method: string; reason: string } & Subject)
+  /** The bot was refused connections to these hosts, each written as "network.allow" takes it. */
+  | ({ type: 'not-allowed'; hosts: string[]; advice: string } & Subject)
   | ({ type: 'drill-started'; id: DrillId } & Subject)
   | { type: 'drill-ended'; result: DrillResult };

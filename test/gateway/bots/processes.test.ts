@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { findRuntime } from '../../../gateway/bots/runtime.ts';
 import { refusal, serve } from '../../support/gateway.ts';
 import { gone, isRunning, launch, TEST_ENV } from '../../support/processes.ts';
@@ -181,11 +183,22 @@ describe('bot processes', () => {
     assert.equal((await gateway.bot()).state, 'running');
   });
 
-  it('will not start another runtime that is given no API address', async () => {
-    const gateway = await serve(makeWorkspace({ command: 'ruby bot.rb' }));
-    const { message, fix } = await refusal(gateway.call('startBot', SHOP));
-    assert.match(message, /runs on ruby, where Threadlab cannot keep it from the real Telegram/);
-    assert.match(fix, /telegram\.apiRoot/);
+  it('will not start another runtime that gets neither a namespace nor the API address', async () => {
+    const tools = makeFolder();
+    writeFileSync(join(tools, 'unshare'), '#!/bin/sh\necho "Operation not permitted" >&2; exit 1', {
+      mode: 0o700,
+    });
+    const env = { ...TEST_ENV, PATH: tools + delimiter + process.env.PATH };
+    const start = async (bot) =>
+      refusal((await serve(makeWorkspace(bot), undefined, { env })).call('startBot', SHOP));
+
+    for (const command of ['go run .', './bot', 'node build.js && make run', 'docker compose up']) {
+      const { message, fix } = await start({ command });
+      assert.match(message, /was not started: .* cannot keep it from the real Telegram/);
+      assert.match(fix, /telegram\.apiRoot/);
+    }
+    for (const setting of [{ network: 'open' }, { env: { ROOT: '${telegram.apiRoot}' } }])
+      assert.match((await start({ command: './bot', ...setting })).message, /exited with code 127/);
   });
 
   it('tells other runtimes from Node', () => {
@@ -208,6 +221,11 @@ describe('bot processes', () => {
       'nodemon --exec "python3 x.py" && echo done': 'python',
       'npx pm2 start bot.js': 'pm2',
       'npm run loop': undefined,
+      'node build.js && ./bot': undefined,
+      './bot --plugin a.js': undefined,
+      'nodemon --exec ./bot': undefined,
+      'nest start --watch': 'node',
+      'PORT=1 ./bot.js': 'node',
     })) {
       assert.equal(findRuntime(command, folder), runtime, command);
     }

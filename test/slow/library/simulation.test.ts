@@ -27,6 +27,7 @@ describeOnServers(
         platforms: ['telegram'],
         command: 'env -u THREADLAB -u THREADLAB_RUN node bot.mjs',
         env: { CLIENT: 'polling', STORE_URL: server.url, PREFIX: prefix, ...access },
+        network: { allow: [new URL(server.url).host] },
       };
       // The simulated user has the real one's id, and each run gives its first message the same id.
       const users = [{ key: 'ada', name: 'Ada', telegramId: 1 }];

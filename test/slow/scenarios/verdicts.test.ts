@@ -45,7 +45,11 @@ describe('a negative expectation, on a Node bot that is still at work', () => {
       ),
     };
     const folder = makeWorkspace(
-      { command: 'npm start', env },
+      {
+        command: 'npm start',
+        env,
+        network: { allow: [`localhost:${env.WEB}`, `localhost:${env.DATABASE}`] },
+      },
       {
         'bot.mjs': fixture('late-editor.mjs'),
         'package.json': { scripts: { start: 'node bot.mjs' } },

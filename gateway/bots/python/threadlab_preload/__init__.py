@@ -8,7 +8,7 @@ import sys
 
 from .bytecode import cache_bytecode_apart
 from .c_drivers import guard_c_drivers
-from .children import protect_children, protector
+from .children import leave_proxy, protect_children, protector, proxies_of_owner
 from .debugger import attach_debugger
 from .editable import import_from_copy
 from .files import OwnersTree
@@ -34,9 +34,11 @@ def install(settings: Settings) -> None:
     monitor = Monitor(settings["monitor"])
     monitor.connect()
     protect = protector(settings["childVariables"])
+    owners_proxies = proxies_of_owner()
     # A task runner may have dropped them on the way here.
     os.environ.update(protect(os.environ))
     protect_children(protect)
+    leave_proxy(owners_proxies)
 
     sockets = Sockets(Policy(settings, monitor, debugger_ports), monitor)
     sockets.guard()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -26,6 +27,20 @@ def protector(variables: ChildVariables) -> Protect:
         return protected
 
     return protect
+
+
+def proxies_of_owner() -> dict[str, str]:
+    """The variables that those of the gateway's proxy have replaced."""
+    replaced: dict[str, str] = json.loads(os.environ.get("THREADLAB_REPLACED", "{}"))
+    return {name: value for name, value in replaced.items() if name.lower().endswith("_proxy")}
+
+
+def leave_proxy(owners: Mapping[str, str]) -> None:
+    """The preload needs no proxy, and libraries would behave differently with one. Children still get it."""
+    for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
+        os.environ.pop(name, None)
+        os.environ.pop(name.upper(), None)
+    os.environ.update(owners)
 
 
 def protect_children(protect: Protect) -> None:
