@@ -1,5 +1,42 @@
-import { withAllowed } from '../config/edit-network.ts';
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { Client } from '../api/client.ts';
+import { allowHost, withAllowed } from '../config/edit-network.ts';
+import { CONFIG_FILE } from '../config/file.ts';
+import { describeProblem, problemOf } from '../core/errors.ts';
+import { printable } from '../core/wording.ts';
 import type { CheckSubject } from './check-subjects.ts';
+import { readLine } from './terminal.ts';
+
+const asked = new Set<string>();
+
+/** Asks the person at the terminal, if there is one, once for each host. Anything but a yes is a no. */
+export async function askToAllow(
+  bot: string,
+  hosts: string[],
+  next: string,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const fresh = hosts.filter((host) => !asked.has(`${bot} ${host}`));
+  if (fresh.length === 0 || !process.stdin.isTTY || !process.stderr.isTTY) return [];
+  for (const host of fresh) asked.add(`${bot} ${host}`);
+  process.stderr.write(printable(`Allow ${bot} to connect to ${fresh.join(', ')}, ${next}? [y/N] `));
+  return /^y(es)?$/i.test((await readLine(signal))?.trim() ?? '') ? fresh : [];
+}
+
+let lastOffer = Promise.resolve();
+
+/** For `serve`. The questions take turns, so that each answer belongs to one. */
+export function offerToAllow(client: Client, name: string, host: string): void {
+  lastOffer = lastOffer
+    .then(async () => {
+      const next = `add that to ${CONFIG_FILE} and restart it`;
+      if ((await askToAllow(name, [host], next, new AbortController().signal)).length === 0) return;
+      writeFileSync(CONFIG_FILE, allowHost(readFileSync(CONFIG_FILE, 'utf8'), name, host));
+      // The bot's own state tells of a start that fails.
+      client('restartBot', { name }).catch(() => {});
+    })
+    .catch((error: unknown) => console.error(describeProblem(problemOf(error))));
+}
 
 /** A bot without a config takes the hosts into its saved scenarios too. */
 export const allowing = ({ bot, reference, ...subject }: CheckSubject, hosts?: string[]): CheckSubject => ({

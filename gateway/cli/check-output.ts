@@ -57,6 +57,18 @@ export class CheckOutput {
     }
   }
 
+  /** The refused hosts of a subject that was not judged, or whose findings may be due to them. */
+  hostsThatHeldBack(subject: Subject): string[] {
+    const isOwn = (each: Subject) => titleOf(each) === titleOf(subject);
+    const cures = [
+      ...this.unjudged.filter(isOwn).map(({ problem }) => problem.fix),
+      ...this.results.filter(isOwn).map(({ finding }) => finding?.cure ?? ''),
+    ];
+    return (this.notAllowed.find(isOwn)?.hosts ?? []).filter((host) =>
+      cures.some((cure) => cure.includes(`--allow ${host}`)),
+    );
+  }
+
   /** Makes way for a second check of the same subject. */
   forget(subject: Subject): void {
     const isOther = (each: Subject) => titleOf(each) !== titleOf(subject);

@@ -11,7 +11,7 @@ import { refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
 import { checkBot, fitted } from '../runners/check/check.ts';
 import type { CheckEvent } from '../runners/check/report.ts';
-import { allowing } from './allow.ts';
+import { allowing, askToAllow } from './allow.ts';
 import { CheckOutput } from './check-output.ts';
 import { maskEvent } from './check-secrets.ts';
 import {
@@ -136,6 +136,22 @@ async function check(words: string[], options: Options): Promise<void> {
     output.onEvent(event);
     void tellParent<CheckEvent>(event);
   }
+  async function checkAndAsk(subject: CheckSubject): Promise<void> {
+    await checkBot({
+      ...subject,
+      ...place,
+      only: options.only ?? DRILL_IDS,
+      timeoutMs: debug ? DAY_MS : (options.timeout ?? DEFAULT_TIMEOUT_MS),
+      debug,
+      report,
+    });
+    const checked = { bot: subject.bot.name, platform: subject.platform };
+    const wanted = signal.aborted ? [] : output.hostsThatHeldBack(checked);
+    const hosts = await askToAllow(checked.bot, wanted, 'and check it again', signal);
+    if (hosts.length === 0) return;
+    output.forget(checked);
+    await checkAndAsk(allowing(subject, hosts));
+  }
   const subjects = await subjectsFor(words, options, (config) =>
     findPlatforms({ ...config, bots: config.bots.map((bot) => withAllowed(bot, options.allow)) }, place),
   );
@@ -143,15 +159,7 @@ async function check(words: string[], options: Options): Promise<void> {
     if (signal.aborted) break;
     const { bot, platform, reference } = subject;
     if (problem) report({ type: 'not-judged', bot: bot.name, platform, problem: fitted(problem, reference) });
-    else
-      await checkBot({
-        ...allowing(subject, options.allow),
-        ...place,
-        only: options.only ?? DRILL_IDS,
-        timeoutMs: debug ? DAY_MS : (options.timeout ?? DEFAULT_TIMEOUT_MS),
-        debug,
-        report,
-      });
+    else await checkAndAsk(allowing(subject, options.allow));
   }
   if (signal.aborted) {
     console.error('\nThe check was stopped.');

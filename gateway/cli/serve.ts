@@ -8,6 +8,7 @@ import type { Config } from '../config/schema.ts';
 import { describeProblem, problemOf } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
 import { urlOf } from '../store/endpoint.ts';
+import { offerToAllow } from './allow.ts';
 import { STOP_SIGNALS, stopSignal } from './exit.ts';
 import { guessBot } from './no-config.ts';
 import { tellParent } from './parent.ts';
@@ -64,6 +65,7 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
     gateway.events.subscribe((event) => {
       if (event.type !== 'config' || !config) narrate(event);
       if (event.type === 'bot') void passAnswer(client, event.bot, event.prompt);
+      if (event.type === 'connection-refused' && !config) offerToAllow(client, event.bot, event.host);
     });
   }
   if (json) console.log(JSON.stringify(address));

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
 import { join } from 'node:path';
+import { quote } from 'shell-quote';
 import { onCleanup } from '../../support/cleanup.ts';
 import { refusal, serve } from '../../support/gateway.ts';
-import { listening, runCli } from '../../support/processes.ts';
+import { CLI, launch, listening, printed, runCli } from '../../support/processes.ts';
 import { fixture, makeFolder, makeWorkspace } from '../../support/workspace.ts';
 
 // Every address here is a server of the test's, or a reserved name.
@@ -143,6 +145,40 @@ describe('a bot that needs a host to start', () => {
     const { message, fix } = await refusal((await serve(folder)).call('startBot', SHOP));
     assert.match(message, /refused a connection to registry\.example\.invalid/);
     assert.match(fix, /^If its command installs packages, install them yourself first/);
+  });
+});
+
+describe('a terminal', () => {
+  if (process.platform !== 'linux') return void it('(skipped: it needs the "script" of Linux)');
+
+  async function answerYes(...args) {
+    const { port } = await database();
+    const prelude = `await (await import('node:events')).once((await import('node:net')).connect(${port}), 'data');`;
+    const cwd = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': prelude + ECHO });
+    const run = launch('script', ['-qec', `exec ${quote([process.execPath, CLI, ...args])}`, '/dev/null'], {
+      cwd,
+    });
+    await printed(run, new RegExp(`Allow shop to connect to localhost:${port}, .*\\[y/N]`));
+    run.child.stdin.write('y\n');
+    return {
+      run,
+      host: `localhost:${port}`,
+      config: () => JSON.parse(readFileSync(join(cwd, 'threadlab.json'), 'utf8')),
+    };
+  }
+
+  it('asks in serve, and writes a yes into the config', async () => {
+    const { run, host, config } = await answerYes('serve');
+    await printed(run, /shop is running\./);
+    assert.deepEqual(config().bots[0].network, { allow: [host] });
+    run.child.stdin.write('\x03');
+    await run.ended;
+  });
+
+  it('asks in a check, and checks again', async () => {
+    const { run, config } = await answerYes('check', '--only', 'restart');
+    assert.equal(await run.ended, 0, run.stdout);
+    assert.equal(config().bots[0].network, undefined);
   });
 });
 
