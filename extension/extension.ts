@@ -4,6 +4,7 @@ import { CHAT_VIEW, ChatPanels, RECORDING_VIEW } from './chat-panels.ts';
 import { registerCommands } from './commands/index.ts';
 import { publishContextKeys } from './context-keys.ts';
 import { BotDebugger } from './debug/bot-debugger.ts';
+import { registerPythonDebugger } from './debug/python.ts';
 import { watchForTrouble } from './notifications.ts';
 import { Outputs } from './outputs.ts';
 import { Projects } from './projects.ts';
@@ -40,6 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
     tests,
     createTree(projects),
     createStatusBar(projects),
+    registerPythonDebugger(),
     ...registerCommands({
       projects,
       panels,

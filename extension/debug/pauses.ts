@@ -24,6 +24,8 @@ export class Pauses implements vscode.DebugAdapterTrackerFactory {
 
   createDebugAdapterTracker(session: vscode.DebugSession): vscode.DebugAdapterTracker | undefined {
     if (!lineOf(session).some(this.isRoot)) return undefined;
+    // The session of a Python process is told its pid.
+    if (session.configuration.pid > 0) this.pids.set(session, session.configuration.pid);
     let hasEnded = false;
     return {
       onDidSendMessage: ({ event }: DebugMessage) => {

@@ -7,6 +7,7 @@ import type { Debug } from '../../gateway/bots/status.ts';
 import { LOOPBACK } from '../../gateway/store/endpoint.ts';
 import type { PathMapping } from './path-mapping.ts';
 import { Pauses } from './pauses.ts';
+import { attachToPython, pythonDebugVariables } from './python.ts';
 
 export interface SessionOptions {
   name: string;
@@ -34,11 +35,14 @@ export async function startSession(options: SessionOptions): Promise<Session> {
     socket.on('error', () => {});
     createInterface(socket).once('line', (line) => {
       if (!line.startsWith(secret)) return void socket.destroy();
+      const { python, ...env } = JSON.parse(line.slice(secret.length));
+      if (python) return void (session && attachToPython(python, session, options));
       // Without its source maps, a handler would stop in the code that it was compiled to.
-      options.onReady({ env: { ...JSON.parse(line.slice(secret.length)), JITI_SOURCE_MAPS: '1' } });
+      options.onReady({ env: { ...env, JITI_SOURCE_MAPS: '1', ...pythonDebugVariables(port, secret) } });
     });
   });
   await once(server.listen(0, LOOPBACK), 'listening');
+  const { port } = server.address() as AddressInfo;
 
   const isOurs = ({ parentSession, configuration }: vscode.DebugSession) =>
     !parentSession && configuration.env?.THREADLAB_ANCHOR_SECRET === secret;
@@ -56,7 +60,7 @@ export async function startSession(options: SessionOptions): Promise<Session> {
   });
 
   const env = {
-    THREADLAB_ANCHOR_PORT: String((server.address() as AddressInfo).port),
+    THREADLAB_ANCHOR_PORT: String(port),
     THREADLAB_ANCHOR_SECRET: secret,
   };
   const workspaceFolder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(options.folder));
