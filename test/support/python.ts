@@ -1,3 +1,4 @@
+import { lstatSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { serve } from './gateway.ts';
 import { fixture, makeFolder, USERS } from './workspace.ts';
@@ -38,6 +39,12 @@ export async function openConsole(folder) {
   const id = await gateway.mint();
   return { gateway, id, run: (...lines) => gateway.ask(id, lines.join('\n')) };
 }
+
+/** Each of the owner's files and folders, with the time at which anything about it last changed. */
+export const changeTimes = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .filter((name) => !name.startsWith('.threadlab'))
+    .map((name) => `${name} ${lstatSync(join(folder, name), { bigint: true }).ctimeNs}`);
 
 /** A value as Python source. */
 export const py = JSON.stringify;

@@ -102,6 +102,29 @@ for (const [age, python] of Object.entries({ oldest: PYTHONS.oldest, newest: PYT
       assert.equal(answer, '= True');
     });
 
+    it('asks no proxy of the bot’s for a platform, though that proxy is allowed', async () => {
+      const tunnel = await lab.run(
+        `line = http.client.HTTPSConnection("127.0.0.1", ${lab.allowed})`,
+        'line.set_tunnel("api.telegram.org")',
+        `line.request("GET", "${GET_ME}")`,
+        'line.getresponse().status',
+      );
+      assert.equal(tunnel, '= 200');
+      const opener = `urllib.request.build_opener(urllib.request.ProxyHandler({"https": "127.0.0.1:${lab.allowed}"}))`;
+      assert.match(
+        await lab.run(`${opener}.open("https://graph.facebook.com/me")`),
+        /403: Refused by Threadlab/,
+      );
+    });
+
+    it('gives the proxy’s variables to its children, and does not see them itself', async () => {
+      assert.equal(await lab.run('os.getenv("HTTPS_PROXY")'), `= ${process.env.HTTPS_PROXY ?? 'None'}`);
+      assert.match(
+        await lab.run('subprocess.getoutput("echo $HTTPS_PROXY")'),
+        /^= http:\/\/127\.0\.0\.1:\d+$/,
+      );
+    });
+
     it('holds in a child, whatever is done to its environment', async () => {
       const dial = `import socket; socket.create_connection(('127.0.0.1', ${lab.port}))`;
       await lab.run(`argv = [sys.executable, "-c", ${py(dial)}]`, '1');

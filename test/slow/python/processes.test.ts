@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { refusal, serve } from '../../support/gateway.ts';
 import { describeWith, makePythonProject, openConsole, PYTHONS, tool } from '../../support/python.ts';
 import { freePort } from '../../support/webhook.ts';
+import { fixture } from '../../support/workspace.ts';
 
 const PYTHON = `"${PYTHONS.oldest}"`;
 const failed = (gateway) => gateway.waitFor(({ type, state }) => type === 'bot' && state === 'failed');
@@ -70,5 +71,44 @@ async def app(scope, receive, send):
       gateway.events.filter(({ state }) => state === 'failed'),
       [],
     );
+  });
+});
+
+describeWith(PYTHONS.oldest, 'the start of a Python bot', () => {
+  const beginningWith = (lines, bot) =>
+    makePythonProject(
+      { command: `${PYTHON} bot.py`, ...bot },
+      { 'bot.py': `${lines.join('\n')}\n${fixture('python/console_bot.py')}` },
+    );
+
+  it('is given a token by a name that only its run reveals', async () => {
+    const lines = [
+      'import os, sys',
+      'key = os.getenv("shop_token".upper()) or sys.exit("No token provided")',
+    ];
+    const { run } = await openConsole(beginningWith(lines));
+    assert.equal(await run('key.split(":")[0] == str(call("getMe")["id"])'), '= True');
+  });
+
+  it('has its prompts answered', async () => {
+    const lines = ['import getpass', 'answers = input("Mode: "), getpass.getpass("Code: ")'];
+    const { run } = await openConsole(beginningWith(lines, { input: ['1', 'tea'] }));
+    assert.equal(await run('answers'), "= ('1', 'tea')");
+  });
+
+  it('names the prompt that it waits at', async () => {
+    const gateway = await serve(beginningWith(['input("Mode: ")']));
+    gateway.call('startBot', { name: 'shop' }).catch(() => {});
+    assert.equal((await gateway.waitFor(({ prompt }) => prompt)).prompt, 'Mode:');
+  });
+
+  it('names the port that it listens on', async () => {
+    const port = await freePort();
+    const lines = [
+      'import http.server as web',
+      `web.HTTPServer(("127.0.0.1", ${port}), web.BaseHTTPRequestHandler).serve_forever()`,
+    ];
+    const gateway = await serve(beginningWith(lines, { platforms: ['whatsapp-cloud'], startTimeout: '5s' }));
+    assert.match((await refusal(gateway.call('startBot', { name: 'shop' }))).fix, new RegExp(`port ${port}`));
   });
 });

@@ -40,12 +40,13 @@ def install(settings: Settings) -> None:
     protect_children(protect)
     leave_proxy(owners_proxies)
 
-    sockets = Sockets(Policy(settings, monitor, debugger_ports), monitor)
+    policy = Policy(settings, monitor, debugger_ports)
+    sockets = Sockets(policy, monitor)
     sockets.guard()
     guard_c_drivers(sockets)
     guard_uvloop(sockets, monitor, protect)
     trust_authority(settings["proxy"]["caPath"])
-    redirect_http_clients(settings)
+    redirect_http_clients(policy)
     for library in settings["refusedLibraries"]:
         refuse_library(library)
 

@@ -13,7 +13,8 @@ import sys
 from typing import Any
 
 from .patching import Function, after_import, wrap
-from .settings import LOOPBACK, Settings
+from .policy import Policy, canonical_host
+from .settings import LOOPBACK
 
 PID_HEADER = "x-threadlab-pid"
 # urllib3 logs a warning for each connection that its pool has no room to keep.
@@ -21,8 +22,9 @@ _POOL_SIZE = 100
 _ABSOLUTE_URL = re.compile(r"https?://([^/:]+)[^/]*(.*)", re.IGNORECASE)
 
 
-def redirect_http_clients(settings: Settings) -> None:
-    redirect = _Redirect(settings)
+def redirect_http_clients(policy: Policy) -> None:
+    redirect = _Redirect(policy)
+    after_import("http.client", redirect.patch_tunnels)
     after_import("urllib.request", redirect.patch_urllib)
     after_import("urllib3.connectionpool", redirect.patch_urllib3)
     after_import("httpx", redirect.patch_httpx)
@@ -30,23 +32,27 @@ def redirect_http_clients(settings: Settings) -> None:
 
 
 class _Redirect:
-    def __init__(self, settings: Settings) -> None:
-        self._routes = settings["routes"]
-        self._port = settings["proxy"]["port"]
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._port = policy.proxy_port
         self._proxy_url = f"http://{LOOPBACK}:{self._port}"
 
     def _url_for(self, host: str, path: str) -> str | None:
-        """What to ask the proxy for. None for a call that is meant for none of the bot's platforms."""
+        """What to ask the proxy for. None for a call that is meant for no platform."""
         # A request through a plain HTTP proxy carries the whole URL as its path.
         if absolute := _ABSOLUTE_URL.match(path):
             host, path = absolute.groups()
-        host = host.rstrip(".")
-        for route in self._routes:
-            if re.search(route.get("host", ""), host, re.IGNORECASE) and re.search(
-                route["path"], path, re.IGNORECASE
-            ):
-                return f"http://[{host}]{path}" if ":" in host else f"http://{host}{path}"
-        return None
+        host = canonical_host(host)
+        if not self._policy.is_for_platform(host, path):
+            return None
+        return f"http://[{host}]{path}" if ":" in host else f"http://{host}{path}"
+
+    def patch_tunnels(self, client: Any) -> None:
+        @wrap(client.HTTPConnection, "set_tunnel")
+        def _(original: Function, connection: Any, host: str, *args: Any, **kwargs: Any) -> None:
+            original(connection, host, *args, **kwargs)
+            if self._policy.is_platform(canonical_host(connection._tunnel_host)):
+                connection.host, connection.port = LOOPBACK, self._port
 
     def patch_urllib(self, module: Any) -> None:
         @wrap(module.AbstractHTTPHandler, "do_open")

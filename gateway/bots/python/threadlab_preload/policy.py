@@ -42,6 +42,17 @@ class Policy:
     def is_simulated(self, name: str) -> bool:
         return any("host" in route and re.search(route["host"], name) for route in self._settings["routes"])
 
+    def is_platform(self, name: str) -> bool:
+        domains = (domain for hosts in self._settings["blocked"] for domain in hosts["domains"])
+        return self.is_simulated(name) or any(f".{name}".endswith(f".{domain}") for domain in domains)
+
+    def is_for_platform(self, name: str, path: str) -> bool:
+        """The proxy answers such a call, or refuses it if the bot is not on that platform."""
+        routes = self._settings["routes"]
+        paths = [route["path"] for route in routes if re.search(route.get("host", ""), name)]
+        paths += [hosts["relay"]["path"] for hosts in self._settings["blocked"] if "relay" in hosts]
+        return self.is_platform(name) or any(re.search(pattern, path, re.IGNORECASE) for pattern in paths)
+
     def is_gateway(self, name: str, port: int) -> bool:
         return name in _GATEWAY_HOSTS and port in (self._settings["port"], self.proxy_port)
 
@@ -50,8 +61,7 @@ class Policy:
 
     def is_listed(self, name: str, port: int | None = None) -> bool:
         """Whether the settings allowed it when the bot started."""
-        domains = (domain for hosts in self._settings["blocked"] for domain in hosts["domains"])
-        if self.is_simulated(name) or any(f".{name}".endswith(f".{domain}") for domain in domains):
+        if self.is_platform(name):
             return False
         allow = self._settings["allow"]
         return allow == "open" or any(_allows(entry, name, port) for entry in allow)

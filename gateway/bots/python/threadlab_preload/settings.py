@@ -22,8 +22,9 @@ class Route(TypedDict, total=False):
     path: str
 
 
-class RealHosts(TypedDict):
+class RealHosts(TypedDict, total=False):
     domains: list[str]
+    relay: Route
 
 
 class Files(TypedDict):

@@ -168,6 +168,6 @@ class Sockets:
         @wrap(getattr(socks, "socksocket", None), "connect")
         def _(original: Function, sock: Any, address: Any, *args: Any, **kwargs: Any) -> Any:
             name = self._name_of(address[0])
-            if self._policy.is_simulated(name) or self._policy.is_gateway(name, address[1]):
+            if self._policy.is_platform(name) or self._policy.is_gateway(name, address[1]):
                 sock.set_proxy()
             return original(sock, address, *args, **kwargs)
