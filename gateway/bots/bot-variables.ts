@@ -132,6 +132,7 @@ export class BotVariables implements BotFacts {
 
   /** After a start that failed, finds a variable for want of which it did. Says what the next start is given. */
   supplyMissing(output: string[], missed: Set<string>): string | undefined {
+    if (this.bot.handler) return undefined;
     const text = output.slice(-100).join('\n');
     const read = [...new Set([...missed, ...this.source.variables])];
     const isUnset = (name: string) => !(name in this.given) && PLACEHOLDER.test(this.values[name] ?? '');

@@ -319,6 +319,10 @@ export class Bot {
   private onSilence(run: Run): void {
     if (run.isConnected || run.stoppedBy || run.question || this.debug || this.state === 'failed') return;
     if (run.watch.prompt) return run.watch.report();
+    // A bot may complain of its token, and stay up for its web server's sake.
+    const note = this.variables?.supplyMissing(this.output, run.tree.missedVariables);
+    if (note)
+      return this.endForRetry(run, { note, answers: run.asked.length > 0 ? run.watch.answers : undefined });
     this.enter('stalled', diagnoseSilence(run.config, this.evidenceOf(run)));
     run.settleStart(this.problem);
   }
@@ -344,13 +348,18 @@ export class Bot {
 
   /** What would let a start that has failed go better. */
   private findRetry(run: Run): Retry | undefined {
-    if (run.isConnected || run.config.handler) return undefined;
+    if (run.isConnected) return undefined;
     const answers = run.asked.length > 0 ? run.watch.answers : undefined;
     const note = this.variables?.supplyMissing(this.output, run.tree.missedVariables);
     if (note) return { note, answers };
     // A login that was under way does not wait for a person.
     if (!answers || run.isReplay) return undefined;
     return { note: 'It exited after a late answer, so it was started again and answered at once.', answers };
+  }
+
+  private endForRetry(run: Run, retry: Retry): void {
+    run.retry = retry;
+    run.process.stop({ signal: 'SIGKILL', graceMs: 0 });
   }
 
   private startAgain({ config, retry, settleStart }: Run): void {
@@ -374,7 +383,8 @@ export class Bot {
     clearTimeout(run.earlyCrash);
     run.earlyCrash = setTimeout(() => {
       if (run.stoppedBy || run.tree.hasBot) return;
-      if ((run.retry = this.findRetry(run))) return run.process.stop({ signal: 'SIGKILL', graceMs: 0 });
+      const retry = this.findRetry(run);
+      if (retry) return this.endForRetry(run, retry);
       this.enter('failed', diagnoseLostPoller(run.config, this.evidenceOf(run)));
       return run.settleStart(this.problem);
     }, SUCCESSION_MS);

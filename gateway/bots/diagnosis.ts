@@ -66,10 +66,19 @@ const giveLacked = ({ lacked }: Evidence) =>
 
 /** What a bot does to count as connected, and what to check if it does not. */
 function awaitedOf(
-  { handler, platforms, webhook }: BotConfig,
+  { handler, platforms, webhook, heardOn }: BotConfig,
   ports: number[],
 ): [awaited: string, check: string] {
   if (handler) return ['loaded its handler', 'Check what the module awaits at its top level'];
+  // The advice of a platform that was only guessed may be that of the wrong one.
+  if (heardOn) {
+    const listens =
+      ports.length > 0 ? `It listens on port ${ports.join(' and ')}, where no webhook was found. ` : '';
+    return [
+      'connected to any platform',
+      `${listens}Read its output for what it waits for, and check that the command runs the bot`,
+    ];
+  }
   const { startUp } = ALL_PLATFORMS.findLast(({ id }) => platforms.includes(id))!;
   return [startUp.awaited, startUp.check(webhook?.url, ports)];
 }

@@ -9,6 +9,7 @@ import { Workspace } from '../config/workspace.ts';
 import { parseDuration } from '../core/duration.ts';
 import { fail, refuse, ThreadlabError, type Problem } from '../core/errors.ts';
 import type { Platform } from '../core/model.ts';
+import { DEFAULT_PLATFORM } from '../platforms/registry.ts';
 import type { BotReference } from '../runners/check/finding.ts';
 import { requireNotRunning } from '../driver/throwaway.ts';
 import { withoutSecrets } from './check-secrets.ts';
@@ -131,9 +132,10 @@ export async function commandSubjects(
 async function guessFor(words: string[], { platform }: SubjectOptions) {
   // A single word is a whole command line, as in: -- "npm run build && npm start"
   const command = words.length === 1 ? (words[0] as string) : quote(words);
+  // A manifest that cannot be read is no obstacle to a command that was given.
   const { platforms, isDefault } = platform
     ? { platforms: [platform], isDefault: false }
-    : await proposeConfig(process.cwd());
+    : await proposeConfig(process.cwd()).catch(() => ({ platforms: [DEFAULT_PLATFORM.id], isDefault: true }));
   return { settings: { platforms, command, startTimeout: undefined }, isDefault };
 }
 

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { findPlatforms } from '../../gateway/cli/no-config.ts';
+import { Config } from '../../gateway/config/schema.ts';
 import { check } from '../support/check.ts';
 import { refusal, serve } from '../support/gateway.ts';
 import { CLI, launch, runCli } from '../support/processes.ts';
 import { freePort } from '../support/webhook.ts';
-import { BOT_TOKEN, makeProject, makeWorkspace } from '../support/workspace.ts';
+import { BOT_TOKEN, makeProject, makeWorkspace, ROOT } from '../support/workspace.ts';
 
 const SHOP = { name: 'shop' };
 
@@ -97,6 +99,22 @@ describe('a bot with no config', () => {
     assert.match((await check(needy)).notJudged[0].problem.fix, /names DB_URL.*--env NAME=value/);
   });
 
+  it('gets no advice about a platform that was only guessed', async () => {
+    const folder = makeProject({ 'bot.mjs': 'setInterval(() => {}, 1000);' });
+    const config = Config.parse({
+      bots: [{ name: 'shop', platforms: ['telegram'], command: 'node bot.mjs', startTimeout: '1s' }],
+    });
+    const { signal } = new AbortController();
+    const problem = await findPlatforms(config, {
+      workspaceFolder: folder,
+      assetFolder: join(ROOT, 'dist'),
+      signal,
+      log() {},
+    });
+    assert.match(problem.message, /has not connected to any platform/);
+    assert.doesNotMatch(problem.fix, /polling|Telegram/);
+  });
+
   it('is reported when its build is older than its source', async () => {
     const folder = makeWorkspace(
       { command: 'node dist/bot.mjs' },
@@ -133,6 +151,18 @@ describe('a bot’s tokens', () => {
     it(`are given under ${title}`, async () =>
       assert.equal(await firstAnswer(withBot(source, {}, command)), 'hi'));
   }
+});
+
+describe('a bot that lacks its token and stays up', () => {
+  it('is started again with one', async () => {
+    const before = `if (!process.env.SHOP_TOKEN) await new Promise(() => setInterval(() => console.log('SHOP_TOKEN is not set'), 200));`;
+    const gateway = await serve(
+      makeWorkspace({ command: 'node bot.mjs', startTimeout: '5s' }, { 'bot.mjs': grammy(before) }),
+      [],
+    );
+    await gateway.waitFor(({ state }) => state === 'running');
+    await gateway.outputLine(/It lacked SHOP_TOKEN/);
+  });
 });
 
 describe('a webhook that the config does not give', () => {

@@ -108,6 +108,6 @@ function argumentsFor({ path, text }: Source): string {
   if (framework) return `-m uvicorn ${asWord(`${module}:${app}`)}`;
   // A file that imports from its own package can be run only as a module of that.
   const [top] = /^\w+(?=\/)/.exec(path) ?? [];
-  const isInPackage = top && new RegExp(`^\\s*(from \\.|(from|import) ${top}\\b)`, 'm').test(text);
+  const isInPackage = top && new RegExp(`^[ \\t]*(from \\.|(from|import) ${top}\\b)`, 'm').test(text);
   return isInPackage ? `-m ${asWord(module)}` : asWord(path);
 }

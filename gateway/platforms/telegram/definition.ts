@@ -57,7 +57,7 @@ export const telegram = {
         /\s+/,
       ),
     sourceText:
-      /api\.telegram\.org|^\s*(from|import) (aiogram|telebot|telegram)\b|['"/:](grammy|telegraf|node-telegram-bot-api)['"/@]/m,
+      /api\.telegram\.org|^[ \t]*(from|import) (aiogram|telebot|telegram)\b|['"/:](grammy|telegraf|node-telegram-bot-api)['"/@]/m,
   },
   variables: {
     token:

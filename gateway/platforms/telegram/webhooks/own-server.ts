@@ -3,10 +3,12 @@ import type { PlatformHost } from '../../shared/wire-platform.ts';
 import { DEFAULT_CONNECTIONS, type Registration } from './registration.ts';
 import { findTarget } from './target.ts';
 
-const ASKS_FOR_UPDATES =
-  /get_?updates|set_?webhook|polling|run_webhook|create_?webhook|bot\.(start|launch)\(|\brun\(bot/i;
-const TAKES_UPDATES =
-  /update_id|\.chat\b|["']chat["']|webhookCallback|handleUpdate|process_?(new_)?updates?/i;
+const ASKS_FOR_UPDATES = /get_?updates|(set|run|create)_?webhook|polling|\.(start|launch)\(|\brun\(bot/i;
+/** A library's entry for a posted update, or code that has no library and reads a chat. */
+const TAKES_UPDATES = [
+  [/webhookCallback|handleUpdate|process_?(new_)?update|feed_\w*update|de_json/i],
+  [/api\.telegram\.org/, /\.chat\b|["']chat["']/],
+];
 
 /** Where the bot itself listens, for a webhook that it has registered under a public address. */
 export function ownOrigin(host: PlatformHost, bot: string, registration: Registration): string | undefined {
@@ -32,7 +34,8 @@ export function findStanding(
     facts.source.includes(ASKS_FOR_UPDATES)
   )
     return undefined;
-  const [path] = facts.source.includes(TAKES_UPDATES) ? facts.source.paths({ onlyPosted: true }) : [];
+  const takesUpdates = TAKES_UPDATES.some((signs) => signs.every((sign) => facts.source.includes(sign)));
+  const [path] = takesUpdates ? facts.source.paths({ onlyPosted: true }) : [];
   const url = webhook?.url ?? (path && `http://localhost:${port}${path}`);
   if (!url) return undefined;
   const secretToken = webhook?.secretToken ?? facts.valueOf(/(WEBHOOK_SECRET|SECRET_TOKEN)$/) ?? '';
