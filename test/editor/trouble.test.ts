@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
-import { makeProject, makeWorkspace, writeFiles } from '../support/workspace.ts';
+import { listening } from '../support/processes.ts';
+import { fixture, makeProject, makeWorkspace, writeFiles } from '../support/workspace.ts';
 import { clientOf, makeProfile, openEditor } from './editor.ts';
 
 describe('the editor, off the happy path', () => {
@@ -29,6 +31,16 @@ describe('the editor, off the happy path', () => {
     await editor.screenshot('bot-failed');
     await editor.notification('shop exited').getByRole('button', { name: 'Show Output' }).click();
     await editor.page.locator('.panel').getByText('[Threadlab] shop exited with code 1').waitFor();
+
+    const port = await listening(createServer((socket) => socket.end('row')));
+    const query = `await (await import('node:events')).once((await import('node:net')).connect(${port}), 'data');`;
+    writeFiles(folder, { 'bot.mjs': query + fixture('grammy-echo.mjs') });
+    await editor.run('Threadlab: Start Bot');
+    const allow = editor.notification(`localhost:${port}`).getByRole('button', { name: 'Allow' });
+    await allow.waitFor();
+    await editor.screenshot('not-allowed');
+    await allow.click();
+    await editor.status('Threadlab: 1/1 online').waitFor();
   });
 
   describe('in a workspace that is not trusted at first', () => {
