@@ -57,6 +57,7 @@ describe('a Go bot with a hard-coded token and address', () => {
 
   it('is told which host it was refused', async () => {
     const files = dialogue({ command: ownTransport }, { 'https://example.invalid/': 'got' });
+    files['a.chat.yaml'].timeout = '5s';
     const { code, output } = await runOffline(makeProject(files), ['test']);
     assert.equal(code, 1, output);
     assert.match(output, /refused a connection to example\.invalid\. .*--allow example\.invalid/);

@@ -191,7 +191,7 @@ describe('the check of a bot that lacks a host', () => {
       ${source}
       bot.start();`;
     const folder = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot });
-    const flags = allow ? ['--allow', `localhost:${port}`] : [];
+    const flags = ['--timeout', '8s', ...(allow ? ['--allow', `localhost:${port}`] : [])];
     const { code, stdout } = await runCli(folder, 'check', '--json', '--only', 'odd-updates', ...flags);
     return { code, host: `localhost:${port}`, ...JSON.parse(stdout) };
   }
