@@ -10,23 +10,28 @@ const plainRequest = http.request;
 // Never the bot's own agent, which may speak TLS or go through a proxy.
 const agent = new http.Agent({ keepAlive: true });
 
-export function requestGateway(
-  port: number,
-  { path, authorization }: Route,
-  options: RequestOptions,
-): ClientRequest {
-  const headers: OutgoingHttpHeaders = { [PID_HEADER]: process.pid, ...(authorization && { authorization }) };
-  for (const [name, value] of headerEntries(options.headers)) {
-    if (!/^(host|(proxy-)?authorization)$/i.test(name)) headers[name] = value;
-  }
+export function requestGateway(port: number, route: Route, options: RequestOptions): ClientRequest {
   const { method, signal, timeout } = options;
+  const headers = gatewayHeaders(route, options.headers ?? {});
   announceBot();
-  return plainRequest({ host: '127.0.0.1', port, path, method, headers, signal, timeout, agent });
+  return plainRequest({ host: '127.0.0.1', port, path: route.path, method, headers, signal, timeout, agent });
 }
 
-function headerEntries(headers: RequestOptions['headers'] = {}): [string, OutgoingHttpHeaders[string]][] {
-  if (!Array.isArray(headers)) return Object.entries(headers);
-  const flat: string[] = headers.flat();
+/** The bot's headers, as an object, as pairs or as a flat list, with the simulator's credential for its own. */
+export function gatewayHeaders({ authorization }: Route, own: object): OutgoingHttpHeaders {
+  const headers: OutgoingHttpHeaders = {
+    [PID_HEADER]: `${process.pid}`,
+    ...(authorization && { authorization }),
+  };
+  for (const [name, value] of headerEntries(own)) {
+    if (!/^(host|(proxy-)?authorization)$/i.test(name)) headers[name] = value;
+  }
+  return headers;
+}
+
+function headerEntries(headers: object): [string, OutgoingHttpHeaders[string]][] {
+  if (!(Symbol.iterator in headers)) return Object.entries(headers);
+  const flat = [...(headers as Iterable<string | string[]>)].flat();
   return flat.flatMap((name, index) => (index % 2 === 0 ? [[name, flat[index + 1]] as const] : [])) as never;
 }
 

@@ -8,6 +8,7 @@ import { redirectHttp } from './http.ts';
 import { connectToMonitor } from './monitor.ts';
 import { leaveProxy } from './proxy-variables.ts';
 import type { Redirect } from './settings.ts';
+import { redirectUndici } from './undici.ts';
 import { guardWrites } from './write-guard.ts';
 
 /** Runs in every Node process of a bot, before the bot's own code. */
@@ -24,6 +25,7 @@ export function install(redirect: Redirect): void {
   protectChildren((env) => withRedirect(env, redirect));
   redirectHttp(redirect);
   redirectFetch(redirect);
+  redirectUndici(redirect);
   for (const preload of PRELOADS) preload(redirect);
   syncBuiltinESMExports();
 }

@@ -24,6 +24,8 @@ describe('real Telegram clients, with formatted text, a button and a file each w
 
   it('node-telegram-bot-api, polling', () => converse('node-telegram-bot-api.mjs'));
 
+  it('the undici package, through a proxy that is not there', () => converse('undici.mjs'));
+
   it('Chat SDK, polling', () => converse('chat-sdk.mjs', { env: { MODE: 'polling' } }));
 
   it('Chat SDK, by a webhook that it never registers', async () => {
