@@ -27,7 +27,9 @@ export class Supervisor {
     });
   }
 
-  bot(name: string): Bot {
+  /** A bot that runs in another's process shares that one's state and output. */
+  bot(asked: string): Bot {
+    const name = this.workspace.findBot(asked)?.runsIn ?? asked;
     const bot =
       this.bots.get(name) ??
       new Bot(name, this.workspace.folder, { ...this.host, spawn: this.spawnUnlessClosed });
@@ -37,7 +39,7 @@ export class Supervisor {
 
   status(config: BotConfig): BotStatus {
     const { status } = this.bot(config.name);
-    return isManaged(config) || status.state === 'running' ? status : { state: 'waiting' };
+    return isManaged(config) || config.runsIn || status.state === 'running' ? status : { state: 'waiting' };
   }
 
   /** `debug` holds for later starts too, until it is null. A change to it takes a new process. */
@@ -73,6 +75,7 @@ export class Supervisor {
   }
 
   onListening(name: string, pid: number | undefined): void {
+    if (this.workspace.bot(name).runsIn) return;
     if (isManaged(this.workspace.bot(name))) this.bot(name).onListening(pid);
     else this.bot(name).onListeningByHand();
   }
@@ -99,7 +102,7 @@ export class Supervisor {
   }
 
   private managedConfig(name: string): BotConfig {
-    const config = this.workspace.bot(name);
+    const config = this.workspace.bot(this.workspace.bot(name).runsIn ?? name);
     return isManaged(config) ? config : refuseUnmanaged(config);
   }
 }

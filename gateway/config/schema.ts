@@ -154,6 +154,8 @@ const Bot = z.strictObject({
 export type BotConfig = z.output<typeof Bot> & {
   /** Present if `platforms` is only a guess. The bot may then speak any, and this lists those that it has connected to. */
   heardOn?: Platform[];
+  /** The bot whose process it runs in, under a token of its own. The gateway finds this out; no file says it. */
+  runsIn?: string;
 };
 
 /** Whether the bot talks to the platform itself, and not through the core. */

@@ -7,7 +7,7 @@ import type { Inbox, Platform } from '../core/model.ts';
 import { DEFAULT_THREAD_HISTORY } from '../core/turns/program.ts';
 import { loadConfig } from './load.ts';
 import { CONFIG_FILE } from './file.ts';
-import type { BotConfig, Config, UserConfig } from './schema.ts';
+import { Config, type BotConfig, type UserConfig } from './schema.ts';
 
 /** Lists look up each of their rows, so a search of the config would make them quadratic. */
 function indexOf({ bots, users }: Config) {
@@ -31,6 +31,8 @@ export class Workspace {
   problem?: Problem;
   private lastIndex?: ReturnType<typeof indexOf>;
   private readonly path: string;
+  /** By name, the bot in whose process each runs. */
+  private readonly companions = new Map<string, { runsIn: string; platform: Platform }>();
 
   /** A `fixed` config takes the place of the file, which is then never read. */
   constructor(
@@ -51,7 +53,7 @@ export class Workspace {
   refresh(): void {
     const before = [this.config, this.problem];
     try {
-      this.config = this.fixed ?? loadConfig(this.path);
+      this.config = this.withCompanions(this.fixed ?? loadConfig(this.path));
       this.lastIndex = undefined;
       this.problem = undefined;
     } catch (error) {
@@ -70,6 +72,14 @@ export class Workspace {
     bot.platforms = [...new Set([...bot.heardOn, ...kept])];
     this.changes.emit();
     return !wasGuessed;
+  }
+
+  /** Adds a bot that has turned up in another's process. An entry of that name with no command gives its settings. */
+  addCompanion(name: string, runsIn: string, platform: Platform): void {
+    this.companions.set(name, { runsIn, platform });
+    this.config = this.withCompanions(this.config);
+    this.lastIndex = undefined;
+    this.changes.emit();
   }
 
   findBot(name: string): BotConfig | undefined {
@@ -112,6 +122,16 @@ export class Workspace {
   /** A user who has left the config keeps their threads. */
   userName(key: string): string {
     return this.findUser(key)?.name ?? key;
+  }
+
+  private withCompanions(config: Config): Config {
+    if (this.companions.size === 0) return config;
+    const bots = new Map<string, BotConfig>(config.bots.map((bot) => [bot.name, bot]));
+    for (const [name, { runsIn, platform }] of this.companions) {
+      const own = bots.get(name) ?? Config.shape.bots.element.parse({ name, platforms: [platform] });
+      if (bots.has(runsIn) && !own.command && !own.handler) bots.set(name, { ...own, runsIn });
+    }
+    return { ...config, bots: [...bots.values()] };
   }
 
   /** A check adds users to its fixed config as it goes. */

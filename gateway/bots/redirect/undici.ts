@@ -1,6 +1,6 @@
+import { routeFor } from '../../network/routing.ts';
 import { PID_HEADER } from '../../platforms/shared/bot-pid.ts';
 import { onLoad } from '../../platforms/shared/on-load.ts';
-import { routeFor } from './hosts.ts';
 import { gatewayHeaders } from './http.ts';
 import { announceBot } from './monitor.ts';
 import type { Redirect } from './settings.ts';

@@ -2,7 +2,13 @@ import type { PlatformDefinition } from '../definition.ts';
 import { withAutomatic } from './formatting/automatic.ts';
 
 /** A Bot API call or download on any host. Mirrors and local API servers relay these to the real Telegram. */
-const BOT_API_PATH = /^[^?]*?(\/file)?\/bot\d+(?::|%3A)[\w-]+(\/[^/?].*)$/.source;
+const BOT_API_PATH = /^[^?]*?(\/file)?\/bot(\d+)(?::|%3A)[\w-]+(\/[^/?].*)$/.source;
+
+/**
+ * In a redirected call this follows the simulator's token, and is followed by the bot id with which the bot's own
+ * token began. That half of a token is public, and it tells two bots of one process apart.
+ */
+export const OWN_ID_MARK = '~';
 
 /** Telegram's published ranges, for bots that dial an address to get round blocked name servers. */
 const NETWORKS = `91.105.192.0/23 91.108.4.0/22 91.108.8.0/21 91.108.16.0/21 91.108.56.0/22 149.154.160.0/20
@@ -73,10 +79,10 @@ export const telegram = {
     // On Telegram's own host, even a placeholder counts as the token.
     {
       host: /^api\.telegram\.org$/.source,
-      path: /^\/*(\/file)?\/bot[^/?]*(.*)$/.source,
-      to: `$1/bot${token}$2`,
+      path: /^\/*(\/file)?\/bot(?:(\d+)(?::|%3A))?[^/?]*(.*)$/.source,
+      to: `$1/bot${token}${OWN_ID_MARK}$2$3`,
     },
-    { path: BOT_API_PATH, to: `$1/bot${token}$2` },
+    { path: BOT_API_PATH, to: `$1/bot${token}${OWN_ID_MARK}$2$3` },
   ],
   refusedPythonClients: [
     { name: 'Telethon', module: 'telethon', client: 'TelegramClient' },

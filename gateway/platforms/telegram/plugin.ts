@@ -5,6 +5,8 @@ import { pidOf } from '../shared/bot-pid.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { acceptTelegramBodies, readParams } from './bodies.ts';
 import type { Call, Telegram } from './call.ts';
+import type { Companions } from './companions.ts';
+import { OWN_ID_MARK } from './definition.ts';
 import { dispatch } from './dispatch.ts';
 import { download } from './downloads.ts';
 import { injectedError, TelegramError, toTelegramError } from './errors.ts';
@@ -18,17 +20,25 @@ export async function serveBotApi(
   app: FastifyInstance,
   telegram: Telegram,
   host: PlatformHost,
+  companions: Companions,
 ): Promise<void> {
   await acceptTelegramBodies(app);
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = toTelegramError(error, host.onCrash);
     const { status, retryAfter, body } = refusal;
-    const { token, method: name = '' } = request.params as Partial<Request['params']>;
-    const [bot, method] = [findBot(telegram, token), REAL_METHODS.get(name.toLowerCase())];
+    const { bot, method: name = '' } = request.params as Partial<Request['params']>;
+    const method = REAL_METHODS.get(name.toLowerCase());
     if (bot && method) reportUnread(host, { bot, platform: 'telegram' }, method, refusal);
     if (retryAfter) reply.header('retry-after', retryAfter);
     return reply.code(status).send(body);
   });
+
+  async function identify(request: FastifyRequest, given: string, method: string): Promise<string> {
+    const [token = '', ownId] = given.split(OWN_ID_MARK);
+    const bot = authenticate(telegram, token);
+    if (ownId === undefined) return bot;
+    return companions.botFor(bot, { ownId, method: method.toLowerCase(), pid: pidOf(request) });
+  }
 
   async function handler(request: Request, reply: FastifyReply) {
     const { bot } = request.params;
@@ -53,13 +63,14 @@ export async function serveBotApi(
       schema: { hide: true },
       // Before the body is read, so that a stranger cannot make the gateway buffer an upload.
       async onRequest(request: Request) {
-        request.params.bot = authenticate(telegram, request.params.token);
+        request.params.bot = await identify(request, request.params.token, request.params.method);
       },
       handler,
     });
   }
-  app.get<{ Params: { token: string; '*': string } }>('/file/bot:token/*', async ({ params }, reply) => {
-    const bot = authenticate(telegram, params.token);
+  app.get<{ Params: { token: string; '*': string } }>('/file/bot:token/*', async (request, reply) => {
+    const { params } = request;
+    const bot = await identify(request, params.token, 'download');
     const opening = {
       bot,
       platform: 'telegram',
@@ -75,15 +86,11 @@ export async function serveBotApi(
   });
 }
 
-function findBot({ workspace, settings }: Telegram, token: string | undefined): string | undefined {
-  return workspace.config.bots.find(
+function authenticate({ workspace, settings }: Telegram, token: string): string {
+  const bot = workspace.config.bots.find(
     (config) => speaksWire(config, 'telegram') && settings.of(config.name).token === token,
-  )?.name;
-}
-
-function authenticate(telegram: Telegram, token: string): string {
-  const bot = findBot(telegram, token);
-  if (bot) return bot;
+  );
+  if (bot) return bot.name;
   throw /^[1-9]\d*:./.test(token)
     ? new TelegramError(401, 'Unauthorized')
     : new TelegramError(404, 'Not Found');

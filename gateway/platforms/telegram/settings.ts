@@ -8,6 +8,8 @@ const BotSettings = z.object({
   id: z.int(),
   /** The simulator's own token. It is worth nothing to the real Telegram. */
   token: z.string(),
+  /** A digest of the bot id in each further token that its process has used, in the order of their bots' names. */
+  companions: z.array(z.string()).optional(),
   /** Absent for the default set. */
   allowedUpdates: z.array(z.string()).optional(),
   webhook: Registration.optional(),

@@ -2,6 +2,7 @@ import { speaksWire } from '../../config/schema.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import type { Telegram } from './call.ts';
 import { commandMenu } from './command-menu.ts';
+import { Companions } from './companions.ts';
 import { telegram as definition } from './definition.ts';
 import { Polling } from './polling.ts';
 import { LongPolls } from './long-polls.ts';
@@ -43,6 +44,11 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     if (webhooks.of(bot)) return 'webhook';
     return polling.pollers.has(bot) ? 'polling' : undefined;
   }
+  function noteBacklog(bot: string): void {
+    for (const delivery of core.deliveries.pending({ bot, platform: 'telegram' }))
+      telegram.updateIds.note(delivery);
+  }
+  const companions = new Companions(host, telegram.settings, noteBacklog);
   let stopPollTimers: (() => void) | undefined;
   return {
     rules: {
@@ -71,14 +77,13 @@ export function createTelegram(host: PlatformHost): WirePlatform {
         'Use "kill" after "deliver" to leave one unconfirmed, or run the bot with a webhook.',
       ];
     },
-    plugin: (app) => serveBotApi(app, telegram, host),
+    plugin: (app) => serveBotApi(app, telegram, host, companions),
     accessFor: ({ name }) => ({ apiRoot: host.url(), token: telegram.settings.of(name).token }),
     transportOf,
     redeliver: (thread, message) => redeliver(telegram, thread, message),
     start() {
-      for (const { name: bot } of workspace.config.bots)
-        for (const delivery of core.deliveries.pending({ bot, platform: 'telegram' }))
-          telegram.updateIds.note(delivery);
+      for (const { name } of workspace.config.bots) noteBacklog(name);
+      companions.restore();
       core.ledger.arrivals.subscribe(({ inbox, delivery }) => {
         if (inbox.platform !== 'telegram') return;
         telegram.updateIds.note(delivery);
@@ -89,7 +94,10 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     },
     beforeStart: (bot) => webhooks.beforeStart(bot.name),
     onPorts: (bot) => webhooks.refresh(bot),
-    onBotState: (bot, state) => webhooks.of(bot)?.onBotState(state),
+    onBotState(bot, state) {
+      companions.onBotState(bot, state);
+      for (const name of [bot, ...companions.of(bot)]) webhooks.of(name)?.onBotState(state);
+    },
     close() {
       stopPollTimers?.();
       webhooks.close();

@@ -80,9 +80,32 @@ describe('the redirect fails closed', () => {
     assert.equal(result, Array(7).fill(200).join(), stderr);
     assert.deepEqual(
       gateway.requests.map(({ url }) => url),
-      Array(7).fill('/bot1:simulated/getMe'),
+      Array(7).fill('/bot1:simulated~8123456789/getMe'),
     );
     assert.ok(!JSON.stringify(gateway.requests).includes(BOT_SECRET));
+    assert.equal(proxy.bytes, '');
+    assert.doesNotMatch(stderr, /LOOKUP/);
+  });
+
+  it('swaps it for the undici package too, however that is called', async () => {
+    const [gateway, proxy] = [await recorder(), await decoy()];
+    const { origin, pathname } = new URL(CALL);
+    const { result, stderr } = await evaluate(
+      `import('undici').then(({ request, fetch, Agent, Client, Pool, ProxyAgent, RetryAgent }) => Promise.all([
+        request('${CALL}', { headers: ['x-a', 'b'] }),
+        request('${CALL}', { headers: new Map([['x-a', 'b']]), dispatcher: new RetryAgent(new Agent()) }),
+        request('${CALL}', { headers: { 'x-a': 'b' }, dispatcher: new ProxyAgent('http://127.0.0.1:${proxy.port}') }),
+        request('http://127.0.0.1:${proxy.port}${pathname}', { headers: { 'x-a': 'b' } }),
+        fetch('${CALL}', { headers: { 'x-a': 'b' } }),
+        ...[Client, Pool].map((Kind) => new Kind('${origin}').request({ method: 'GET', path: '${pathname}', headers: { 'x-a': 'b' } })),
+      ])).then((all) => all.map(({ status, statusCode }) => status ?? statusCode).join())`,
+      gateway.port,
+    );
+    assert.equal(result, Array(7).fill(200).join(), stderr);
+    assert.deepEqual(
+      gateway.requests.map(({ url, headers }) => `${url} ${headers['x-a']}`),
+      Array(7).fill('/bot1:simulated~8123456789/getMe b'),
+    );
     assert.equal(proxy.bytes, '');
     assert.doesNotMatch(stderr, /LOOKUP/);
   });

@@ -45,7 +45,7 @@ describe('a bot’s proxy', () => {
       () => http.get({ ...at, path: `http://${HOST}${PATH}` }),
       () => https.get(secure),
     ])
-      assert.equal(await answerOf(send()), '/bot1:simulated/getMe');
+      assert.equal(await answerOf(send()), '/bot1:simulated~8123456789/getMe');
   });
 
   it('refuses other hosts, and a request that a web page could send', async () => {
@@ -86,6 +86,6 @@ describe('a bot’s proxy', () => {
           .resume()
           .end(bytes),
       );
-    assert.equal(await answerOf(https.get(secure)), '/bot1:simulated/getMe');
+    assert.equal(await answerOf(https.get(secure)), '/bot1:simulated~8123456789/getMe');
   });
 });

@@ -64,7 +64,8 @@ export class Webhooks {
 
   /** While it is down, whatever listens at its port is another program. */
   isDown(bot: string): boolean {
-    const hasCommand = this.host.workspace.findBot(bot)?.command !== undefined;
+    const config = this.host.workspace.findBot(bot);
+    const hasCommand = (config?.command ?? config?.runsIn) !== undefined;
     return hasCommand && !this.host.heldPortsOf(bot) && !this.byHand.has(bot);
   }
 
