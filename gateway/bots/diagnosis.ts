@@ -17,6 +17,7 @@ const NEXT_STEPS: NextStep[] = [
     /Threadlab blocked a connection/,
     'List the platform in the bot’s "platforms", and call it with node:https or the global fetch.',
   ],
+  [/Threadlab cannot run \S+: /, 'Use a client library for an API that is simulated.'],
   [/does not simulate/, 'The bot called a method that is not simulated. Catch that error in the bot.'],
   [/Cannot find module '\./, 'Create the missing file, or correct the import.'],
   [/Cannot find module '[^']*[/\\](dist|build|out)\b/, 'Build the bot first, or run its source instead.'],

@@ -19,7 +19,7 @@ export const whatsapp = {
   settings: (z) => ({ user: phoneSetting(z), bot: {}, webhook: {} }),
   config: { placeholders: [] },
   detection: {
-    packages: ['baileys', '@whiskeysockets/baileys'],
+    packages: ['baileys', '@whiskeysockets/baileys', '@builderbot/provider-baileys'],
     otherPackages: ['@adiwajshing/baileys', '@builderbot/provider-baileys', '@bot-whatsapp/provider'],
     sourceText: /['"/-]baileys['"/]/,
   },

@@ -7,7 +7,7 @@ import type { FastifyInstance } from 'fastify';
 import type { BotState, Transport } from '../../core/bot-status.ts';
 import type { PlatformAccess } from '../definition.ts';
 import type { Disconnect } from '../shared/controls.ts';
-import { warnOfOldBaileys } from './baileys-version.ts';
+import { INSTALL_BAILEYS, warnOfOldBaileys } from './baileys-version.ts';
 import { speaksWire, type BotConfig } from '../../config/schema.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
@@ -130,8 +130,13 @@ export class WhatsApp implements WirePlatform {
     turnAway(stream);
     if (!bot || this.warned.has(bot)) return;
     this.warned.add(bot);
-    const reason = 'Threadlab does not simulate WhatsApp for this client. Use Baileys 7';
+    const reason = 'Threadlab does not simulate WhatsApp for this client';
     this.host.onRefusal({ bot, method: 'connect', status: 501, reason });
+    this.host.refuseRun(bot, {
+      code: 'bot_failed',
+      message: `${bot} was stopped: ${reason}.`,
+      fix: INSTALL_BAILEYS,
+    });
   }
 
   private async connect(

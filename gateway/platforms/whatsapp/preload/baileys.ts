@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { writeSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { AuthenticationCreds, SocketConfig } from '@whiskeysockets/baileys';
+import { paceHandshake } from './handshake.ts';
 import { silenceKeepAlive } from './keep-alive.ts';
 import { standInForPhone } from './pairing.ts';
 import { callingFiles } from '../../shared/calling-files.ts';
@@ -65,7 +66,7 @@ function takeOver(client: Client): void {
   const headers = { [DEVICE_HEADER]: JSON.stringify(cardOf(creds, isPaired)) };
   client.config = { ...config, agent: undefined, options: { headers } };
 
-  holdOpenUntil(client, trustGateway());
+  paceHandshake(client, trustGateway());
   if (!isPaired)
     standInForPhone(client, creds, (secret) => client.socket?.send(JSON.stringify(secret), () => {}));
 }
@@ -95,15 +96,4 @@ async function trustGateway(): Promise<void> {
   const url = folder.startsWith('file:') ? folder : pathToFileURL(folder).href;
   const { WA_CERT_DETAILS } = await import(`${url}/Defaults/index.js`);
   WA_CERT_DETAILS.PUBLIC_KEY = Buffer.from(ROOT_KEY_HEX, 'hex');
-}
-
-/** The handshake starts on "open". If the preparation failed, the handshake is what reports it. */
-function holdOpenUntil(client: Client, preparation: Promise<void>): void {
-  const prepared = preparation.catch(() => {});
-  const emit = client.emit.bind(client);
-  client.emit = (name: string | symbol, ...args: unknown[]) => {
-    if (name !== 'open') return emit(name, ...args);
-    void prepared.then(() => emit(name, ...args));
-    return true;
-  };
 }

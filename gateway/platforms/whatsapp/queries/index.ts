@@ -26,6 +26,7 @@ const QUERIES: Record<string, Answer> = {
   'encrypt get key': listKeyBundles,
   'usync get usync': lookUpUsers,
   'abt get props': () => [node('props')],
+  'w get props': () => [node('props')],
   'blocklist get': () => [node('list')],
   'privacy get privacy': () => [
     node('privacy', {}, [node('category', { name: 'readreceipts', value: 'all' })]),

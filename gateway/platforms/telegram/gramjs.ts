@@ -1,0 +1,12 @@
+import { refuseClient } from '../shared/refuse-client.ts';
+import { telegram } from './definition.ts';
+
+/** Left alone, it would dial Telegram's addresses for ever. */
+export const refuseGramJs = () =>
+  refuseClient({
+    file: /[/\\]telegram[/\\]client[/\\]TelegramClient\.js$/,
+    classIn: ({ TelegramClient }: { TelegramClient?: { prototype: object } }) => TelegramClient,
+    method: 'connect',
+    message: 'Threadlab cannot run GramJS: it speaks MTProto, and only Telegram’s Bot API is simulated.',
+    alternatives: telegram.detection.packages,
+  });
