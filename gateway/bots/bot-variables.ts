@@ -16,6 +16,9 @@ const OTHER_SERVICE =
   /OPENAI|ANTHROPIC|CLAUDE|GEMINI|GOOGLE|GROQ|GPT|HUGGING|REPLICATE|GIT|NPM|SLACK|DISCORD|TWI(TTER|LIO|TCH)|NOTION|STRIPE|PAY|PROVIDER|SENTRY|NGROK|AWS|AZURE|REDIS|WEATHER|JWT|CSRF|REFRESH|VERIF|WEBHOOK|SECRET_TOKEN|TOKENS|TOKENIZ|MAX_|(^|_)(HF|GH|DB|VK)_|_(FILE|PATH|URL|TTL|LIMIT)$/i;
 const TOKEN_COMPLAINT =
   /(empty|missing|no|invalid|provide|set|need)\b.{0,30}token|token.{0,40}(required|missing|invalid|empty|must|not (set|provided|defined|found))/i;
+const OWNER_ID = /(^|_)(ADMIN|OWNER)S?_(\w+_)?IDS?$/;
+/** It is no simulated user's, so they all stay ordinary users. */
+const NOBODYS_ID = '1';
 const PORT_DENIED = /listen EACCES|bind.{0,60}permission denied/i;
 /** The code may be edited between starts, and yet a quick restart should not wait for it to be read. */
 const READ_AGAIN_MS = 5000;
@@ -35,6 +38,8 @@ export class BotVariables implements BotFacts {
   private given: Record<string, string> = {};
   /** The names that failed starts have shown it to need for a token. */
   private readonly supplied: string[] = [];
+  /** The same for the id of its owner. */
+  private readonly ownerIds: string[] = [];
   private port?: string;
   private readonly madeUp = randomBytes(16).toString('hex');
 
@@ -111,6 +116,7 @@ export class BotVariables implements BotFacts {
         for (const name of matching.filter(isOpen)) given[name] = values[name] || value;
       }
     }
+    for (const name of this.ownerIds.filter((each) => !values[each])) given[name] = NOBODYS_ID;
     // A host such as Heroku sets it, so a Procfile counts on it.
     if (/\$\{?PORT\b/.test(bot.command ?? '') && !values.PORT) this.port ??= anyPort();
     if (this.port) given.PORT = this.port;
@@ -145,6 +151,11 @@ export class BotVariables implements BotFacts {
         this.port = anyPort();
         return `It had no port that it may listen on, so it was started again with PORT=${this.port}.`;
       }
+    }
+    const owner = this.lackedIn(output, missed).find((each) => OWNER_ID.test(each));
+    if (owner && !OTHER_SERVICE.test(owner) && !this.ownerIds.includes(owner)) {
+      this.ownerIds.push(owner);
+      return `It lacked ${owner}, so it was started again with an id there that is no user’s. To chat as its owner, set that to a pinned user’s id.`;
     }
     if (this.supplied.length >= MAX_SUPPLIED || !this.bot.platforms.some((id) => PLATFORMS[id].variables))
       return undefined;

@@ -97,6 +97,8 @@ export interface PlatformDefinition {
   routes(token: string): HostRoute[];
   /** Python clients that use a protocol which is not simulated. Making one ends the bot with the message. */
   refusedPythonClients?: { module: string; client: string; message: string }[];
+  /** Python classes that refuse a placeholder for a token. One that does not match `shape` gives way to `standIn`. */
+  strictPythonClients?: { module: string; client: string; shape: string; standIn: string }[];
   /** The whole of a real token. */
   tokenShape?: RegExp;
   /** How a client library keeps a login in files. A real one is left out of the bot's copy of its project. */

@@ -262,3 +262,11 @@ describe('a bot that asks questions', () => {
     );
   });
 });
+
+describe('a bot that cannot start without its owner’s id', () => {
+  it('is given one', async () => {
+    const needsOwner = "if (!process.env.OWNER_USER_ID) throw new Error('Set OWNER_USER_ID');";
+    const files = { 'bot.mjs': grammy(needsOwner, undefined, 'process.env.OWNER_USER_ID') };
+    assert.equal(await firstAnswer(makeWorkspace({ command: 'node bot.mjs' }, files)), '1');
+  });
+});

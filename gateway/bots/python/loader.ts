@@ -22,6 +22,7 @@ export function writePythonLoader(redirect: Redirect, assetFolder: string): void
         ...(redirect.shimFolder && { PATH: [redirect.shimFolder, delimiter] }),
       },
     },
+    strictLibraries: ALL_PLATFORMS.flatMap(({ strictPythonClients = [] }) => strictPythonClients),
     refusedLibraries: ALL_PLATFORMS.flatMap(({ refusedPythonClients = [] }) => refusedPythonClients),
   };
   mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -92,6 +92,11 @@ export const telegram = {
     ...client,
     message: `Threadlab cannot run ${name}: it speaks MTProto, and only Telegram’s Bot API is simulated.`,
   })),
+  strictPythonClients: [
+    { module: 'aiogram', client: 'Bot' },
+    { module: 'telebot', client: 'TeleBot' },
+    { module: 'telebot.async_telebot', client: 'AsyncTeleBot' },
+  ].map((client) => ({ ...client, shape: /\d+:[^\s:]+/.source, standIn: '1:placeholder' })),
   tokenShape: /^\d{5,}:[\w-]{30,}$/,
   startUp: {
     awaited: 'asked for updates',

@@ -24,6 +24,10 @@ describeWith(PYTHON, 'Python bots with a hard-coded token', () => {
   it('aiogram on uvloop, with aiodns', () => converse('aiogram_bot.py'));
   it('python-telegram-bot', () => converse('ptb_bot.py'));
   it('pyTelegramBotAPI', () => converse('telebot_bot.py'));
+  it('pyTelegramBotAPI, with a placeholder for a token', () => {
+    const source = fixture('python/telebot_bot.py').replace(/TeleBot\("[^"]+"/, 'TeleBot("YOUR TOKEN"');
+    return converseIn(makePythonProject({ command: `"${PYTHON}" bot.py` }, { 'bot.py': source }));
+  });
   it('requests under Flask, with trust_env off and certifi', async () =>
     converse('flask_bot.py', { env: { PORT: await freePort() } }));
 

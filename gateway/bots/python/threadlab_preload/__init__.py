@@ -13,7 +13,7 @@ from .debugger import attach_debugger
 from .editable import import_from_copy
 from .files import OwnersTree
 from .http_clients import redirect_http_clients
-from .libraries import keep_poetrys_environment, refuse_library
+from .libraries import accept_placeholder, keep_poetrys_environment, refuse_library
 from .monitor import Monitor
 from .policy import Policy
 from .settings import Settings
@@ -49,6 +49,8 @@ def install(settings: Settings) -> None:
     redirect_http_clients(policy)
     for library in settings["refusedLibraries"]:
         refuse_library(library)
+    for strict in settings["strictLibraries"]:
+        accept_placeholder(strict)
 
     if files:
         tree = OwnersTree(files, [settings["bytecodeFolder"], settings.get("runFolder"), os.getenv("TMPDIR")])

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 from .files import is_inside
 from .output import say_once
 from .patching import Function, after_import, wrap
-from .settings import Files, RefusedLibrary
+from .settings import Files, RefusedLibrary, StrictLibrary
 
 
 def refuse_library(library: RefusedLibrary) -> None:
@@ -19,6 +20,26 @@ def refuse_library(library: RefusedLibrary) -> None:
         def _(*_args: object, **_kwargs: object) -> None:
             say_once(library["message"])
             os._exit(1)
+
+    after_import(library["module"], patch)
+
+
+def accept_placeholder(library: StrictLibrary) -> None:
+    """Published code often has "YOUR_TOKEN_HERE", which the library would refuse before any call is made."""
+
+    def well_formed(token: object) -> object:
+        is_placeholder = isinstance(token, str) and token and not re.fullmatch(library["shape"], token)
+        return library["standIn"] if is_placeholder else token
+
+    def patch(module: Any) -> None:
+        if not hasattr(module, library["client"]):
+            return
+
+        @wrap(getattr(module, library["client"]), "__init__")
+        def _(original: Function, self: object, *args: object, **kwargs: object) -> None:
+            if "token" in kwargs:
+                kwargs["token"] = well_formed(kwargs["token"])
+            original(self, *map(well_formed, args[:1]), *args[1:], **kwargs)
 
     after_import(library["module"], patch)
 

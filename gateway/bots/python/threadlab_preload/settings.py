@@ -46,6 +46,13 @@ class RefusedLibrary(TypedDict):
     message: str
 
 
+class StrictLibrary(TypedDict):
+    module: str
+    client: str
+    shape: str
+    standIn: str
+
+
 class _Optional(TypedDict, total=False):
     files: Files
     runFolder: str
@@ -61,3 +68,4 @@ class Settings(_Optional):
     bytecodeFolder: str
     childVariables: ChildVariables
     refusedLibraries: list[RefusedLibrary]
+    strictLibraries: list[StrictLibrary]
