@@ -208,7 +208,7 @@ async function assemble(
     spawn(bot, tree, onLine) {
       const copy = files.copyOf(bot);
       const [routing, { debug, variables }] = [network.routingFor(bot), supervisor.bot(bot.name)];
-      const supplied = { ...bot, env: { ...bot.env, ...variables?.forLaunch(accessOf(bot)) } };
+      const supplied = variables?.forLaunch(bot, accessOf(bot)) ?? bot;
       const launch = planLaunch(supplied, {
         copy,
         workspaceFolder: workspace.folder,

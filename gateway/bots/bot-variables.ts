@@ -1,5 +1,6 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
+import { quote } from 'shell-quote';
 import { Project } from '../config/detect/project.ts';
 import { fillPlaceholders, type BotAccess } from '../config/placeholders.ts';
 import type { BotConfig } from '../config/schema.ts';
@@ -60,8 +61,20 @@ export class BotVariables implements BotFacts {
     )?.[1];
   }
 
+  /** The bot as it is launched. A real token that its command repeats is swapped there too, so that the two agree. */
+  forLaunch(bot: BotConfig, access: BotAccess): BotConfig {
+    const given = this.choose(access);
+    let { command } = bot;
+    for (const [name, value] of Object.entries(given)) {
+      const own = this.values[name]?.trim();
+      if (own && ALL_PLATFORMS.some(({ tokenShape }) => tokenShape?.test(own)))
+        command = command?.replaceAll(own, value).replaceAll(quote([own]), value);
+    }
+    return { ...bot, command, env: { ...bot.env, ...given } };
+  }
+
   /** What to lay over the bot's environment. A `.env` loader leaves a variable that is set alone. */
-  forLaunch(access: BotAccess): Record<string, string> {
+  private choose(access: BotAccess): Record<string, string> {
     const { bot } = this;
     const { values, declared } = readVariablesOf(bot, this.workspaceFolder);
     for (const [name, value] of Object.entries(bot.env)) values[name] = fillPlaceholders(value, access);
