@@ -1,3 +1,4 @@
+import { INSTALL_BAILEYS } from './advice.ts';
 import type { PlatformDefinition } from '../definition.ts';
 import { PHONE_ACCOUNTS, phoneSetting } from '../shared/phone-accounts.ts';
 import { ISSUER } from './preload/linked-device.ts';
@@ -45,6 +46,7 @@ export const whatsapp = {
   startUp: {
     awaited: 'logged in to WhatsApp',
     check: () => 'Check that it makes a new socket when one closes, as happens after pairing',
+    nextSteps: [[/is too old to log in/, INSTALL_BAILEYS]],
     refusal: [
       /refused WhatsApp credentials/,
       'Give the bot a separate, empty place for its login under Threadlab, as its output shows.',

@@ -33,7 +33,7 @@ describe('the example Baileys bot, among others', () => {
     const files = {
       'threadlab.json': { users: USERS, bots },
       'bot.mjs': exampleFile('baileys/bot.js'),
-      'old/node_modules/baileys/package.json': { version: '6.5.0' },
+      'old/node_modules/baileys/package.json': { version: '6.7.18' },
       'token.cjs': `const loader = Object.keys(require.cache).find((path) => path.endsWith('/load.cjs'));
         console.log('own:' + require('fs').readFileSync(loader, 'utf8').match(/"Bearer (\\w+)"/)[1]);`,
     };
@@ -55,13 +55,13 @@ describe('the example Baileys bot, among others', () => {
     assert.ok(Date.now() - ready < 10_000, 'Baileys waited for a history');
   });
 
-  it('says what to install for a Baileys before 6.7, and nothing of 7', () => {
-    const warnings = gateway.events.filter(({ line }) => /untested/.test(line));
+  it('says what to install for a Baileys before 6.7.19, and nothing of 7', () => {
+    const warnings = gateway.events.filter(({ line }) => /too old/.test(line));
     assert.deepEqual(
       warnings.map(({ bot }) => bot),
       ['other'],
     );
-    assert.match(warnings[0].line, /baileys 6\.5\.0 is installed.+npm install/);
+    assert.match(warnings[0].line, /baileys 6\.7\.18 is installed.+npm install/);
   });
 
   it('turns a socket away with 412, never 401, unless it has a token and a card', async () => {
