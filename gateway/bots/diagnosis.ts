@@ -9,15 +9,25 @@ import type { Exit } from './watchdog-protocol.ts';
 const SHOWN_LINES = 20;
 /** Node follows an uncaught error with all of its fields, which can run to hundreds of lines. */
 const DUMP_LINE = /^(\s|}$|Node\.js v)/;
+/** An error that no platform or network causes. `fetch` reports a failed connection as a TypeError. */
+const PROGRAMMING_ERROR = /\b(TypeError|ReferenceError|NameError|AttributeError)(?=: (?!fetch failed))/;
+
+/** What a bot prints when Threadlab itself has ended it. */
+const TURNED_AWAY: NextStep[] = [
+  ...ALL_PLATFORMS.flatMap(({ startUp: { refusal } }) => (refusal ? [refusal] : [])),
+  [/Threadlab cannot run \S+: /, 'Use a client library for an API that is simulated.'],
+];
+
+export const wasTurnedAway = (lines: string[]) =>
+  TURNED_AWAY.some(([pattern]) => lines.some((line) => pattern.test(line)));
 
 /** The next step for failures that can be told from a bot's output. The first match wins. */
 const NEXT_STEPS: NextStep[] = [
-  ...ALL_PLATFORMS.flatMap(({ startUp: { refusal } }) => (refusal ? [refusal] : [])),
+  ...TURNED_AWAY,
   [
     /Threadlab blocked a connection/,
     'List the platform in the bot’s "platforms", and call it with node:https or the global fetch.',
   ],
-  [/Threadlab cannot run \S+: /, 'Use a client library for an API that is simulated.'],
   [/does not simulate/, 'The bot called a method that is not simulated. Catch that error in the bot.'],
   [/Cannot find module '\./, 'Create the missing file, or correct the import.'],
   [/Cannot find module '[^']*[/\\](dist|build|out)\b/, 'Build the bot first, or run its source instead.'],
@@ -85,7 +95,9 @@ function awaitedOf(
 }
 
 export function diagnoseSilence(bot: BotConfig, evidence: Evidence): Problem {
-  const [awaited, check] = awaitedOf(bot, evidence.ports);
+  const [awaited, usualCheck] = awaitedOf(bot, evidence.ports);
+  const [error] = evidence.lines.join('\n').match(PROGRAMMING_ERROR) ?? [];
+  const check = error ? `Fix the ${error} in its output` : usualCheck;
   return diagnose(
     bot,
     `${bot.name} is running, but has not ${awaited} in ${prettyMs(bot.startTimeout, { verbose: true })}.`,

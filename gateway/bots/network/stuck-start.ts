@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Problem } from '../../core/errors.ts';
+import { wasTurnedAway } from '../diagnosis.ts';
 import type { ProcessTree } from '../process-monitor.ts';
 import { causeOf, fixFor } from './refusals.ts';
 
@@ -42,7 +43,7 @@ export const heldUp = (bot: string, { refused }: ProcessTree): Problem => ({
 /** Adds what was refused just before a bot exited. */
 export function withRefusals(problem: Problem, tree?: ProcessTree): Problem {
   const recent = [...(tree?.refused.values() ?? [])].filter(({ lastAt }) => Date.now() - lastAt < RECENT_MS);
-  if (recent.length === 0) return problem;
+  if (recent.length === 0 || wasTurnedAway(problem.output ?? [])) return problem;
   const printed = problem.output?.filter((line) => !line.startsWith('[Threadlab]')) ?? [];
   const isCause = printed.length === 0 || printed.some((line) => FAILED_CONNECTION.test(line));
   return {

@@ -147,6 +147,14 @@ describe('bot processes', () => {
     await gone(pid);
   });
 
+  it('points at the mistake that a bot which never connects has caught and printed', async () => {
+    const files = {
+      'bot.mjs': 'try { null.start(); } catch (e) { console.log(e); } setInterval(() => {}, 1000);',
+    };
+    const gateway = await serve(makeWorkspace({ command: 'node bot.mjs', startTimeout: '2s' }, files));
+    assert.match((await refusal(gateway.call('startBot', SHOP))).fix, /^Fix the TypeError in its output/);
+  });
+
   it('fills in the placeholders, and keeps Electron’s switch from the bot', async () => {
     const code = `const { API_ROOT, TOKEN, PORT, ELECTRON_RUN_AS_NODE } = process.env;
       console.log(JSON.stringify({ API_ROOT, PORT, ELECTRON_RUN_AS_NODE, isSet: TOKEN.length > 40 }));

@@ -74,6 +74,11 @@ for (const [age, python] of Object.entries({ oldest: PYTHONS.oldest, newest: PYT
       );
     });
 
+    it('takes Werkzeug’s probe for its own address for no host to allow', async () => {
+      const probe = 'socket.socket(type=socket.SOCK_DGRAM).connect(("10.253.155.219", 58162))';
+      assert.match(await lab.run(probe), /unreachable/);
+    });
+
     it('lets it reach what is allowed', async () => {
       assert.equal(
         await lab.run(`socket.create_connection(("localhost", ${lab.allowed})).recv(9)`),

@@ -21,6 +21,9 @@ from .start_up import socket_path
 
 _INTERNET = (socket.AF_INET, socket.AF_INET6)
 _UNIX = getattr(socket, "AF_UNIX", None)
+# Werkzeug learns its own address by connecting a datagram socket here. It needs no host, so none is reported.
+_ADDRESS_PROBE_HOSTS = ("10.253.155.219", "fd31:f903:5ab5:1::1")
+_ADDRESS_PROBE_PORT = 58162
 
 
 class Sockets:
@@ -134,6 +137,8 @@ class Sockets:
         if sock.family not in _INTERNET or not isinstance(address, tuple):
             return address
         if sock.type != socket.SOCK_STREAM:
+            if address[1] == _ADDRESS_PROBE_PORT and address[0] in _ADDRESS_PROBE_HOSTS:
+                raise OSError(errno.ENETUNREACH, os.strerror(errno.ENETUNREACH))
             self._check_address(sock, address)
             return address
         host, port = self.destination(*address[:2])
