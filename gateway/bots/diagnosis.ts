@@ -15,7 +15,7 @@ const PROGRAMMING_ERROR = /\b(TypeError|ReferenceError|NameError|AttributeError)
 /** What a bot prints when Threadlab itself has ended it. */
 const TURNED_AWAY: NextStep[] = [
   ...ALL_PLATFORMS.flatMap(({ startUp: { refusal } }) => (refusal ? [refusal] : [])),
-  [/Threadlab cannot run \S+: /, 'Use a client library for an API that is simulated.'],
+  [/Threadlab cannot run \S+: it /, 'Use a client library for an API that is simulated.'],
 ];
 
 export const wasTurnedAway = (lines: string[]) =>

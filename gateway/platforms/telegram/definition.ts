@@ -105,8 +105,8 @@ export const telegram = {
       (port === undefined
         ? ''
         : `. If its webhook is set from outside, give it "webhook": { "url": "http://localhost:${port}/…", "secretToken": … }`),
+    refusal: [/it speaks MTProto/, 'Use a client library for the Bot API.'],
     nextSteps: [
-      [/it speaks MTProto/, 'Only a bot that uses a library for the Bot API can be run.'],
       [/terminated by other getUpdates/, 'Stop the other copy of the bot.'],
       [/while webhook is active/, 'Have the bot call deleteWebhook before it polls.'],
     ],
