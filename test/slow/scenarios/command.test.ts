@@ -39,8 +39,8 @@ describe('threadlab test', () => {
   it('exits with 2 for whatever it could not run, and runs the rest', async () => {
     const inline = (handler) => `bot: {platforms: [telegram], handler: ${handler}}\nsteps:\n${PASSES}`;
     const folder = makeFolder({
-      'bot.ts': ECHO,
-      'a.chat.yaml': inline('bot.ts'),
+      'handlers/echo.ts': ECHO,
+      'a.chat.yaml': inline('handlers/echo.ts'),
       'b.chat.yaml': inline('missing.ts'),
       'c.chat.yml': '- say: hi\n- expct: hi',
       'd.chat.yaml': PASSES,
