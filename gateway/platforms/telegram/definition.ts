@@ -1,5 +1,6 @@
 import type { PlatformDefinition } from '../definition.ts';
 import { withAutomatic } from './formatting/automatic.ts';
+import { CLIENT_PACKAGES } from './packages.ts';
 
 /** A Bot API call or download on any host. Mirrors and local API servers relay these to the real Telegram. */
 const BOT_API_PATH = /^[^?]*?(\/file)?\/bot(\d+)(?::|%3A)[\w-]+(\/[^/?].*)$/.source;
@@ -55,7 +56,7 @@ export const telegram = {
   }),
   config: { placeholders: ['apiRoot', 'token'], webhookSecrets: ['secretToken'] },
   detection: {
-    packages: ['grammy', 'telegraf', 'node-telegram-bot-api', 'gramio', '@chat-adapter/telegram'],
+    packages: CLIENT_PACKAGES,
     otherPackages:
       `aiogram python-telegram-bot pytelegrambotapi telebot telepot teloxide frankenstein telegram-bot
       github.com/go-telegram/bot github.com/go-telegram-bot-api/telegram-bot-api gopkg.in/telebot gopkg.in/tucnak/telebot

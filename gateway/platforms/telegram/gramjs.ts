@@ -1,5 +1,5 @@
 import { refuseClient } from '../shared/refuse-client.ts';
-import { telegram } from './definition.ts';
+import { CLIENT_PACKAGES } from './packages.ts';
 
 /** Left alone, it would dial Telegram's addresses for ever. */
 export const refuseGramJs = () =>
@@ -8,5 +8,5 @@ export const refuseGramJs = () =>
     classIn: ({ TelegramClient }: { TelegramClient?: { prototype: object } }) => TelegramClient,
     method: 'connect',
     message: 'Threadlab cannot run GramJS: it speaks MTProto, and only Telegram’s Bot API is simulated.',
-    alternatives: telegram.detection.packages,
+    alternatives: CLIENT_PACKAGES,
   });
