@@ -43,6 +43,24 @@ describe('the editor, off the happy path', () => {
     await editor.status('Threadlab: 1/1 online').waitFor();
   });
 
+  it('answers a bot that waits at a prompt', async () => {
+    const ask = `
+      const terminal = (await import('node:readline/promises')).createInterface(process.stdin, process.stdout);
+      if ((await terminal.question('Which shop? ')) !== 'north') process.exit(3);`;
+    const folder = makeWorkspace(
+      { command: 'node bot.mjs' },
+      { 'bot.mjs': ask + fixture('grammy-echo.mjs') },
+    );
+    const editor = await openEditor(await makeProfile(), folder);
+    await editor.status('Threadlab: 0/1 online').waitFor();
+    await editor.run('Threadlab: Start Bot');
+    await editor.notification('Which shop?').getByRole('button', { name: 'Answer' }).click();
+    await editor.type('north');
+    await editor.screenshot('prompt');
+    await editor.page.keyboard.press('Enter');
+    await editor.status('Threadlab: 1/1 online').waitFor();
+  });
+
   describe('in a workspace that is not trusted at first', () => {
     skipAfterFailure();
     let folder, editor;
