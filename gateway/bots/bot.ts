@@ -85,6 +85,8 @@ interface Retry {
   answers?: string[];
 }
 
+const answersToReplay = ({ asked, watch }: Run) => (asked.length > 0 ? watch.answers : undefined);
+
 function forgetLoss(run: Run): void {
   clearTimeout(run.earlyCrash);
   clearTimeout(run.loss?.timer);
@@ -320,9 +322,8 @@ export class Bot {
     if (run.isConnected || run.stoppedBy || run.question || this.debug || this.state === 'failed') return;
     if (run.watch.prompt) return run.watch.report();
     // A bot may complain of its token, and stay up for its web server's sake.
-    const note = this.variables?.supplyMissing(this.output, run.tree.missedVariables);
-    if (note)
-      return this.endForRetry(run, { note, answers: run.asked.length > 0 ? run.watch.answers : undefined });
+    const retry = this.retryWithVariable(run);
+    if (retry) return this.endForRetry(run, retry);
     this.enter('stalled', diagnoseSilence(run.config, this.evidenceOf(run)));
     run.settleStart(this.problem);
   }
@@ -349,12 +350,17 @@ export class Bot {
   /** What would let a start that has failed go better. */
   private findRetry(run: Run): Retry | undefined {
     if (run.isConnected) return undefined;
-    const answers = run.asked.length > 0 ? run.watch.answers : undefined;
-    const note = this.variables?.supplyMissing(this.output, run.tree.missedVariables);
-    if (note) return { note, answers };
+    const retry = this.retryWithVariable(run);
+    if (retry) return retry;
+    const answers = answersToReplay(run);
     // A login that was under way does not wait for a person.
     if (!answers || run.isReplay) return undefined;
     return { note: 'It exited after a late answer, so it was started again and answered at once.', answers };
+  }
+
+  private retryWithVariable(run: Run): Retry | undefined {
+    const note = this.variables?.supplyMissing(this.output, run.tree.missedVariables);
+    return note ? { note, answers: answersToReplay(run) } : undefined;
   }
 
   private endForRetry(run: Run, retry: Retry): void {
