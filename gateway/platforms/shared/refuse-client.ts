@@ -1,7 +1,7 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { onLoad } from './on-load.ts';
 
-const EXIT_MISCONFIGURED = 78;
+export const EXIT_MISCONFIGURED = 78;
 
 /** A Node client that reaches its platform in a way that is not simulated. */
 export interface RefusedClient {

@@ -6,9 +6,9 @@ import { paceHandshake } from './handshake.ts';
 import { silenceKeepAlive } from './keep-alive.ts';
 import { standInForPhone } from './pairing.ts';
 import { callingFiles } from '../../shared/calling-files.ts';
+import { EXIT_MISCONFIGURED } from '../../shared/refuse-client.ts';
 import { DEVICE_HEADER, ISSUER, ROOT_KEY_HEX, type DeviceCard } from './linked-device.ts';
 
-const EXIT_MISCONFIGURED = 78;
 const CLIENT_FILE = /^(.+)[/\\]Socket[/\\]Client[/\\]/;
 
 const FOREIGN_CREDENTIALS =
