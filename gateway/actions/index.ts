@@ -13,17 +13,22 @@ import { inlineQuery } from './inline-query.ts';
 import { member } from './member.ts';
 import { newChat } from './new-chat.ts';
 import { newGroup } from './new-group.ts';
+import { pressTemplate } from './press-template.ts';
 import { press } from './press.ts';
 import { purge } from './purge.ts';
 import { react } from './react.ts';
 import { redeliver } from './redeliver.ts';
 import { reset } from './reset.ts';
+import { sayUnsupported } from './say-unsupported.ts';
 import { say } from './say.ts';
 import { startAndStop } from './start-and-stop.ts';
 import { vote } from './vote.ts';
 
 /** The table of actions. The routes, the steps, the typed methods and the export all come from it. */
 const ACTIONS = [
+  // These come before `say`, which exports any message that is left.
+  sayUnsupported,
+  pressTemplate,
   say,
   press,
   edit,

@@ -8,7 +8,10 @@ import type { BotConfig } from '../config/schema.ts';
 import type { Workspace } from '../config/workspace.ts';
 import type { Transport } from '../core/bot-status.ts';
 import type { Core } from '../core/core.ts';
+import { refuse } from '../core/errors.ts';
 import type { Platform } from '../core/model.ts';
+import type { Capabilities } from '../platforms/definition.ts';
+import { ALL_PLATFORMS, PLATFORMS } from '../platforms/registry.ts';
 import type { WirePlatform } from '../platforms/shared/wire-platform.ts';
 import type { Network } from '../network/network.ts';
 
@@ -87,7 +90,16 @@ export function actorIn({ threads }: Core, { id, user }: { id: string; user?: st
   return { thread, user: user ?? thread.user };
 }
 
-/** The same, with the message that it names. */
+/** The thread that a request names, if its platform has a capability. `what` names that in the refusal. */
+export function threadWith({ threads }: Core, id: string, capability: keyof Capabilities, what: string) {
+  const thread = threads.get(id);
+  const { title, capabilities } = PLATFORMS[thread.platform];
+  if (capabilities[capability]) return thread;
+  const titles = ALL_PLATFORMS.flatMap((other) => (other.capabilities[capability] ? other.title : []));
+  return refuse(`${title} has no ${what}.`, `Use a thread on ${titles.join(' or ')}.`);
+}
+
+/** The thread and who acts in it, with the message that it names. */
 export function targetIn(core: Core, input: { id: string; user?: string; messageId: number }) {
   const { thread, user } = actorIn(core, input);
   return { thread, user, message: core.threads.message(thread, input.messageId) };

@@ -47,6 +47,7 @@ export const Message = z.object({
   poll: Poll.optional(),
   buttons: z.array(z.array(Button)).optional(),
   pressed: z.string().optional().describe('The data of the button that sent it.'),
+  unsupported: z.string().optional().describe('The kind of its content, which the bot is not given.'),
   service: z
     .object({ kind: z.enum(['joined', 'left', 'pinned', 'other']), user: UserKey.optional() })
     .optional()

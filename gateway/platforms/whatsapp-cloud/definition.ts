@@ -13,6 +13,8 @@ export const whatsappCloud = {
     retryAfter: false,
     lateRefusals: false,
     socket: false,
+    unsupportedMessages: true,
+    templates: true,
   },
   accounts: PHONE_ACCOUNTS,
   settings(z) {

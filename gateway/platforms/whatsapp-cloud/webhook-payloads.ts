@@ -22,22 +22,51 @@ const MEDIA_TYPES: Record<string, string> = {
   video_note: 'video',
 };
 
+/** What Meta's encoder writes in its own way. The capital C is Meta's too. */
+const ESCAPES: Record<string, string> = { '/': '\\/', '<': '\\u003C' };
+
+/** JSON as Meta writes it, with `/`, `@`, `%`, `<` and all but ASCII escaped. */
+export const encodeLikeMeta = (value: object) =>
+  JSON.stringify(value).replace(
+    /[/@%<\u0080-\uffff]/g,
+    (unit) => ESCAPES[unit] ?? `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
+/** Meta batches in two ways. Here each chat gets an entry, unless one has several events: then all share a change. */
 export function payloadOf(host: PlatformHost, business: Business, deliveries: Delivery[]): object {
   const metadata = { display_phone_number: business.phone, phone_number_id: business.phoneNumberId };
-  const entry = deliveries.map((delivery) => {
-    const value = { messaging_product: 'whatsapp', metadata, ...valueOf(host, business, delivery) };
+  const entryOf = (events: Delivery[]) => {
+    const contacts = [...contactsOf(host, business, events).values()];
+    const list = events[0]?.event.kind === 'status' ? 'statuses' : 'messages';
+    const items = events.map((delivery) => itemOf(host, business, delivery));
+    const value = { messaging_product: 'whatsapp', metadata, contacts, [list]: items };
     return { id: business.accountId, changes: [{ value, field: 'messages' }] };
-  });
+  };
+  const isOneEach = contactsOf(host, business, deliveries).size === deliveries.length;
+  const entry = isOneEach ? deliveries.map((delivery) => entryOf([delivery])) : [entryOf(deliveries)];
   return { object: 'whatsapp_business_account', entry };
 }
 
-function valueOf(
-  { core: { ledger, clock }, workspace }: PlatformHost,
+const phoneOf = (thread: Thread) => (hidesPhone(thread) ? undefined : thread.account);
+
+function contactsOf({ core, workspace }: PlatformHost, business: Business, deliveries: Delivery[]) {
+  return new Map(
+    deliveries.map(({ threadId }) => {
+      const thread = core.ledger.state.thread(threadId);
+      const profile = { name: workspace.userName(thread.user) };
+      return [thread.account, { profile, wa_id: phoneOf(thread), user_id: userIdOf(business, thread) }];
+    }),
+  );
+}
+
+/** One of a change's `messages` or `statuses`. */
+function itemOf(
+  { core: { ledger, clock } }: PlatformHost,
   business: Business,
   { threadId, event, at, seq }: Delivery,
 ): Native {
   const thread = ledger.state.thread(threadId);
-  const [phone, userId] = [hidesPhone(thread) ? undefined : thread.account, userIdOf(business, thread)];
+  const [phone, userId] = [phoneOf(thread), userIdOf(business, thread)];
   const sentAt = event.kind === 'message' ? ledger.state.message(event.messageId).timestamp : at;
   const timestamp = String(Math.floor(clock.toWireTime(sentAt) / 1000));
   if (event.kind === 'status') {
@@ -45,17 +74,13 @@ function valueOf(
     const [title, details] = STATUS_ERRORS[code as keyof typeof STATUS_ERRORS] ?? [];
     const errors = code && [{ code, title, message: title, error_data: { details } }];
     return {
-      statuses: [
-        {
-          id,
-          status,
-          timestamp,
-          recipient_id: phone,
-          recipient_user_id: userId,
-          biz_opaque_callback_data: tag,
-          errors,
-        },
-      ],
+      id,
+      status,
+      timestamp,
+      recipient_id: phone,
+      recipient_user_id: userId,
+      biz_opaque_callback_data: tag,
+      errors,
     };
   }
   if (event.kind !== 'message' && event.kind !== 'reaction') return {};
@@ -73,26 +98,30 @@ function valueOf(
           ...(original && { context: contextOf(business, thread, original) }),
           ...contentOf(message, original),
         };
-  return {
-    contacts: [{ profile: { name: workspace.userName(thread.user) }, wa_id: phone, user_id: userId }],
-    messages: [{ from: phone, from_user_id: userId, timestamp, ...content }],
-  };
+  return { from: phone, from_user_id: userId, timestamp, ...content };
 }
 
 const typed = (type: string, value: unknown) => ({ type, [type]: value });
 
 const contextOf = (business: Business, thread: Thread, { role, platformId }: Message) => ({
-  from: role === 'assistant' ? business.phone : hidesPhone(thread) ? undefined : thread.account,
+  from: role === 'assistant' ? business.phone : phoneOf(thread),
   id: platformId,
 });
+
+function unsupported(type: string): Native {
+  const [title, details] = ['Message type unknown', 'Message type is currently not supported.'];
+  const errors = [{ code: 131051, title, message: title, error_data: { details } }];
+  return { errors, ...typed('unsupported', { type }) };
+}
 
 /** An edit does not reach the bot, so this is the message as it was first sent. */
 function contentOf(message: Message, original: Message | undefined): Native {
   const { media, location, contact, pressed } = message;
   const { text, isTextless } = message.revisions?.[0] ?? message;
+  if (message.unsupported) return unsupported(message.unsupported);
   if (pressed !== undefined) {
     const { type, choices = [] } = (original?.native ?? {}) as { type?: string; choices?: { id: string }[] };
-    if (type === 'template') return typed('button', { payload: pressed, text });
+    if (!original || type === 'template') return typed('button', { payload: pressed, text });
     return typed(
       'interactive',
       typed(

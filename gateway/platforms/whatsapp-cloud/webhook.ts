@@ -10,7 +10,7 @@ import type { PlatformHost } from '../shared/wire-platform.ts';
 import { adoptPhoneNumberId, businessOf } from './business.ts';
 import { whatsappCloud } from './definition.ts';
 import { findWebhook, shakeHands } from './find-webhook.ts';
-import { payloadOf } from './webhook-payloads.ts';
+import { encodeLikeMeta, payloadOf } from './webhook-payloads.ts';
 
 const MAX_CONNECTIONS = 100;
 const PROBE_EVERY_MS = 200;
@@ -189,13 +189,10 @@ export class Webhook {
     return isDown ? { error: 'The bot is down', isPortClosed: true } : undefined;
   }
 
-  /** Meta escapes all but ASCII and signs those bytes, which breaks a bot that signs its own re-encoding. */
+  /** Meta signs the bytes that it has escaped, which breaks a bot that signs its own re-encoding. */
   private async post(payload: object, signal: AbortSignal, withinMs?: number): Promise<Answer | Failure> {
     const { url, appSecret } = this;
-    const json = JSON.stringify(payload).replace(
-      /[\u0080-\uffff]/g,
-      (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    );
+    const json = encodeLikeMeta(payload);
     const headers: Record<string, string> = { 'user-agent': 'facebookexternalua' };
     if (appSecret)
       headers['x-hub-signature-256'] = `sha256=${createHmac('sha256', appSecret).update(json).digest('hex')}`;

@@ -15,6 +15,7 @@ export interface PostFormat {
 /** The bot's answers to a delivery, which is then confirmed, or why it has to be made again. */
 export type Posting = Answer[] | Failure;
 
+const MAX_FOLLOWERS = 100;
 const RESET: Failure = { error: 'Connection reset by peer' };
 
 /** Takes each post past the faults, and into the traffic log. */
@@ -44,14 +45,38 @@ export class Poster {
   }
 
   private async attempt(flow: Flow, batch: Delivery[], signal: AbortSignal): Promise<Posting> {
+    const admission = flow.admit();
+    const gathers = this.format.isBatched && flow.call.state === 'held';
     // The one fault that hits a status withholds it for good.
-    if ((await flow.admit()) !== 'go') return flow.call.method === 'status' && flow.call.faultId ? [] : RESET;
+    if ((await admission) !== 'go') return flow.call.method === 'status' && flow.call.faultId ? [] : RESET;
     const queue = this.host.core.ledger.state.queue(this.inbox);
     const owed = batch.filter(({ seq }) => queue?.pending.has(seq));
     if (signal.aborted || owed.length === 0) {
       flow.lose('It was no longer to be delivered');
       return [];
     }
+    const followers = gathers ? this.followersOf(owed) : [];
+    const all = [...owed, ...followers].toSorted((one, other) => one.seq - other.seq);
+    const posting = await this.deliver(flow.carry(followers), all, signal);
+    // Their lanes have not reached them, and skip what is no longer queued.
+    const taken = 'error' in posting || signal.aborted ? [] : followers;
+    const left = taken.filter(({ seq }) => queue?.pending.has(seq));
+    this.host.core.deliveries.remove(this.inbox, left, 'delivered');
+    return posting;
+  }
+
+  /** What the same people sent while a post was held. It waits in their lanes, and so has not joined the post. */
+  private followersOf(batch: Delivery[]): Delivery[] {
+    const { deliveries, threads } = this.host.core;
+    const accountOf = ({ threadId }: Delivery) => threads.get(threadId).account;
+    const newest = new Map(batch.map((delivery) => [accountOf(delivery), delivery.seq]));
+    return [...deliveries.pending(this.inbox)]
+      .filter((other) => other.event.kind !== 'status' && !deliveries.isExpired(this.inbox, other))
+      .filter((other) => other.seq > (newest.get(accountOf(other)) ?? Infinity))
+      .slice(0, MAX_FOLLOWERS);
+  }
+
+  private async deliver(flow: Flow, owed: Delivery[], signal: AbortSignal): Promise<Posting> {
     const payload = this.format.compose(owed as [Delivery]);
     const first = await this.transmit(flow, payload, signal);
     if ('error' in first || !flow.repeats()) return first;

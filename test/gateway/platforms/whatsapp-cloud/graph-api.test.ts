@@ -87,6 +87,50 @@ describe('the Cloud API', () => {
     assert.match(`${hi.item.id} ${hi.item.from_user_id} ${hi.item.timestamp}`, /^wamid\.\S+ US\.\d+ \d{10}$/);
   });
 
+  it('escapes the ASCII signs that Meta does', async () => {
+    const { platformId } = await gateway.say(id, 'a/b@c 5% <d> \\/');
+    const { raw, item } = await webhook((other) => other.id === platformId);
+    assert.ok(raw.includes(String.raw`"a\/b\u0040c 5\u0025 \u003Cd> \\\/"`), raw);
+    assert.equal(item.text.body, 'a/b@c 5% <d> \\/');
+  });
+
+  it('posts held messages together and once: an entry each, or one change if anyone wrote twice', async () => {
+    const lin = await gateway.mint('lin', 'shop', 'whatsapp-cloud');
+    async function postOf(...said) {
+      await gateway.call('addFault', { kind: 'hold', method: 'deliver' });
+      for (const [thread, text] of said) await gateway.say(thread, text);
+      await gateway.call('clearFaults', {});
+      const { raw } = await webhook(({ text }) => text?.body === said[0][1]);
+      await gateway.drained();
+      return JSON.parse(raw).entry.map(({ changes: [{ value }] }) => [
+        ...value.contacts.map(({ profile }) => profile.name),
+        ...value.messages.map(({ text }) => text.body),
+      ]);
+    }
+    assert.deepEqual(await postOf([id, 'b1'], [id, 'b2']), [['Ada', 'b1', 'b2']]);
+    assert.deepEqual(await postOf([id, 'b3'], [id, 'b4'], [lin, 'b5']), [['Ada', 'Lin', 'b3', 'b4', 'b5']]);
+    assert.deepEqual(await postOf([id, 'b6'], [lin, 'b7']), [
+      ['Ada', 'b6'],
+      ['Lin', 'b7'],
+    ]);
+    assert.deepEqual(
+      received.filter(({ item }) => /^b\d$/.test(item.text?.body)),
+      [],
+    );
+  });
+
+  it('delivers an unsupported message, and a template’s button with no context', async () => {
+    await gateway.call('sendUnsupported', { id });
+    const { item } = await webhook(({ type }) => type === 'unsupported');
+    assert.deepEqual(
+      [item.unsupported, item.errors[0].code, item.text],
+      [{ type: 'poll' }, 131051, undefined],
+    );
+    await gateway.call('pressTemplateButton', { id, button: 'Stop', payload: 'STOP' });
+    const press = (await webhook(({ type }) => type === 'button')).item;
+    assert.deepEqual([press.button, press.context], [{ payload: 'STOP', text: 'Stop' }, undefined]);
+  });
+
   it('reports sent, delivered and read, in order, for a message to a business-scoped id', async () => {
     const { messages, contacts } = await send({
       ...textOf('hello'),
