@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { restoreAddedUsers } from './actions/new-user.ts';
 import type { Services } from './actions/route.ts';
 import { EventStream } from './api/event-stream.ts';
 import type { GatewayEvent } from './api/events.ts';
@@ -101,6 +102,7 @@ async function assemble(
     transcriptPolicy: () => workspace.config.transcripts,
     realNow: Date.now,
   });
+  restoreAddedUsers({ core, workspace });
   const events = new Emitter<GatewayEvent>();
   const stream = new EventStream();
   events.subscribe((event) => stream.publish(event));

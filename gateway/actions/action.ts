@@ -36,6 +36,8 @@ interface Described<Name, Fields extends z.ZodType, Main> {
   fields: Fields;
   /** The field that a value right after the name sets, as in `say: hi`. */
   main?: Main;
+  /** A mapping after the name is that field's value too, and not a mapping of fields. */
+  mainIsMapping?: boolean;
 }
 
 export interface Paced {
@@ -49,6 +51,8 @@ export interface Paced {
 /** Something that a user does in a chat. */
 export interface ChatStep<Name = string, Fields extends z.ZodType = z.ZodType, Main = unknown>
   extends Described<Name, Fields, Main>, Paced {
+  /** For a step that can be about another chat than the one that `as` and `in` name. */
+  chatOf?(step: z.input<Fields>, named: Chat, context: StepContext): Promise<Chat>;
   perform(step: z.input<Fields>, chat: Chat, context: StepContext): Promise<unknown>;
   /** What the bot is now to answer. Without it, what it sends is still put down to the user's step before. */
   prompt?(step: z.input<Fields>): string | undefined;

@@ -14,6 +14,7 @@ import { member } from './member.ts';
 import { newChat } from './new-chat.ts';
 import { newGroup } from './new-group.ts';
 import { pressTemplate } from './press-template.ts';
+import { newUser } from './new-user.ts';
 import { press } from './press.ts';
 import { purge } from './purge.ts';
 import { react } from './react.ts';
@@ -22,10 +23,13 @@ import { reset } from './reset.ts';
 import { sayUnsupported } from './say-unsupported.ts';
 import { say } from './say.ts';
 import { startAndStop } from './start-and-stop.ts';
+import { update } from './update.ts';
+import { upgrade } from './upgrade.ts';
 import { vote } from './vote.ts';
 
 /** The table of actions. The routes, the steps, the typed methods and the export all come from it. */
 const ACTIONS = [
+  update,
   // These come before `say`, which exports any message that is left.
   sayUnsupported,
   pressTemplate,
@@ -41,7 +45,9 @@ const ACTIONS = [
   addressing,
   reset,
   newChat,
+  newUser,
   newGroup,
+  upgrade,
   member,
   startAndStop,
   purge,

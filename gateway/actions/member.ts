@@ -3,6 +3,7 @@ import { refuse } from '../core/errors.ts';
 import { Membership } from '../core/group.ts';
 import { isGroup } from '../core/groups.ts';
 import { hasRight, isAdmin, isAllowed, isPresent } from '../core/membership.ts';
+import { requireActive } from '../core/speakers.ts';
 import { chatStep, defineAction, detailsOf } from './action.ts';
 import { fields, Text, where } from './fields.ts';
 import { Acting, actorIn, ById, defineRoute } from './route.ts';
@@ -33,6 +34,7 @@ const route = defineRoute({
     const { thread, user: by } = actorIn(core, input);
     const { groups, speakers } = core;
     if (!isGroup(thread)) refuse('That thread is not a group.', 'Create one first.');
+    requireActive(thread);
     if (member !== undefined) workspace.user(member);
     const from = groups.membership(thread, member);
     if (from.status === 'creator') refuse('The group’s creator stays as they are.', 'Change another member.');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Profile } from '../config/schema.ts';
 import { BOT_STATES, TRANSPORTS } from '../core/bot-status.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import { Message } from '../core/message.ts';
@@ -52,6 +53,7 @@ export type BotInfo = z.infer<typeof BotInfo>;
 export const UserInfo = z.object({
   key: z.string(),
   name: z.string(),
+  ...Profile.shape,
   isConfigured: z.boolean().describe('False for someone who has left the config, or whom a resolver named.'),
   transcriptCount: z.int(),
 });

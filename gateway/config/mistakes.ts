@@ -72,6 +72,7 @@ export function explainIssue(issue: z.core.$ZodIssue, name = label(issue.path as
 export function* conflictsIn({ bots, users }: Config): Generator<Mistake> {
   yield* repeats('bots', 'name', bots, (bot) => bot.name);
   yield* repeats('users', 'key', users, (user) => user.key);
+  yield* repeats('users', 'username', users, (user) => user.username?.toLowerCase());
   for (const { id, accounts } of ALL_PLATFORMS)
     yield* repeats('users', accounts.setting, users, (user) => user.pinnedAccounts[id]);
 

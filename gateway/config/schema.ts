@@ -39,20 +39,38 @@ type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) ext
 const platformFields = <Part extends keyof PlatformSettings>(part: Part): Merged<PlatformSettings[Part]> =>
   Object.assign({}, ...ALL_PLATFORMS.map(({ settings }) => settings(z)[part]));
 
-const User = z
-  .strictObject({
-    key: Name.describe('Identifies the user across platforms.'),
-    name: Text.optional().describe('The name that bots see. Defaults to the key.'),
-    ...platformFields('user'),
-  })
-  .transform(({ key, name = key, ...settings }) => {
-    const pinnedAccounts: Partial<Record<Platform, string>> = {};
-    for (const { id, accounts } of ALL_PLATFORMS) {
-      const value = settings[accounts.setting as keyof typeof settings];
-      if (value !== undefined) pinnedAccounts[id] = accounts.fromSetting(String(value));
-    }
-    return { key, name, pinnedAccounts };
-  });
+const Username = z
+  .string()
+  .regex(/^[a-zA-Z]\w{0,31}$/, 'must be up to 32 letters, digits or underscores, with no @ before them');
+
+/** What bots see of a user besides their name. */
+export const Profile = z.object({
+  lastName: Text.optional(),
+  username: Username.optional().describe('Without the @.'),
+  language: z
+    .string()
+    .regex(/^(none|[a-z]{2,3}(-[a-zA-Z\d]{1,8})*)$/, 'must be a tag such as "de" or "pt-br", or "none"')
+    .optional()
+    .describe('The language of their app. The default is "en". With "none", bots are not told.'),
+  premium: z.boolean().optional().describe('They have Telegram Premium.'),
+});
+
+export const UserFields = z.strictObject({
+  key: Name.describe('Identifies the user across platforms.'),
+  name: Text.optional().describe('The name that bots see, or the first of two. Defaults to the key.'),
+  ...Profile.shape,
+  ...platformFields('user'),
+});
+export type UserFields = z.input<typeof UserFields>;
+
+const User = UserFields.transform(({ key, name = key, ...settings }) => {
+  const pinnedAccounts: Partial<Record<Platform, string>> = {};
+  for (const { id, accounts } of ALL_PLATFORMS) {
+    const value = settings[accounts.setting as keyof typeof settings];
+    if (value !== undefined) pinnedAccounts[id] = accounts.fromSetting(String(value));
+  }
+  return { key, name, ...Profile.parse(settings), pinnedAccounts };
+});
 export type UserConfig = z.output<typeof User>;
 
 /** Whatever is written here ends up in version control. */

@@ -33,6 +33,8 @@ export class Workspace {
   private readonly path: string;
   /** By name, the bot in whose process each runs. */
   private readonly companions = new Map<string, { runsIn: string; platform: Platform }>();
+  /** The users who came through the control API, and are in no file. */
+  private readonly addedUsers = new Map<string, UserConfig>();
 
   /** A `fixed` config takes the place of the file, which is then never read. */
   constructor(
@@ -54,7 +56,7 @@ export class Workspace {
     const before = [this.config, this.problem];
     try {
       this.config = this.withCompanions(this.fixed ?? loadConfig(this.path));
-      this.lastIndex = undefined;
+      this.listAddedUsers();
       this.problem = undefined;
     } catch (error) {
       this.problem = problemOf(error);
@@ -78,6 +80,23 @@ export class Workspace {
   addCompanion(name: string, runsIn: string, platform: Platform): void {
     this.companions.set(name, { runsIn, platform });
     this.config = this.withCompanions(this.config);
+    this.lastIndex = undefined;
+    this.changes.emit();
+  }
+
+  /** An entry in the file with the same key stands before them. */
+  addUser(user: UserConfig): void {
+    this.addedUsers.set(user.key, user);
+    this.listAddedUsers();
+    this.changes.emit();
+  }
+
+  removeAddedUser(key: string): void {
+    const { users } = this.config;
+    const index = users.findIndex((user) => user === this.addedUsers.get(key));
+    this.addedUsers.delete(key);
+    if (index < 0) return;
+    users.splice(index, 1);
     this.lastIndex = undefined;
     this.changes.emit();
   }
@@ -122,6 +141,14 @@ export class Workspace {
   /** A user who has left the config keeps their threads. */
   userName(key: string): string {
     return this.findUser(key)?.name ?? key;
+  }
+
+  /** The list is changed in place, since a driver shares it. */
+  private listAddedUsers(): void {
+    const { users } = this.config;
+    const listed = new Set(users.map(({ key }) => key));
+    for (const user of this.addedUsers.values()) if (!listed.has(user.key)) users.push(user);
+    this.lastIndex = undefined;
   }
 
   private withCompanions(config: Config): Config {

@@ -27,6 +27,9 @@ export type Member = z.infer<typeof Member>;
 export const Topic = z.object({ id: z.int(), name: z.string(), isClosed: z.boolean() });
 export type Topic = z.infer<typeof Topic>;
 
+/** Another chat. Its address is kept, since its thread may be erased. */
+const Peer = z.object({ threadId: z.string(), account: z.string() });
+
 export const Group = z.object({
   title: z.string(),
   kind: z.enum(['group', 'supergroup']),
@@ -41,5 +44,7 @@ export const Group = z.object({
     .optional()
     .describe('Present in a forum. Messages without a topic are in its general one.'),
   isGeneralTopicClosed: z.boolean().optional(),
+  upgradedTo: Peer.optional().describe('The supergroup that it has become. Nothing more happens here.'),
+  upgradedFrom: Peer.optional().describe('The basic group that it was.'),
 });
 export type Group = z.infer<typeof Group>;

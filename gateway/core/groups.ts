@@ -16,8 +16,10 @@ export const isGroup = (thread: Thread): thread is GroupThread => thread.group !
 export interface NewGroup extends Pick<Group, 'title' | 'kind'> {
   /** The first is its creator. */
   users: [string, ...string[]];
-  isForum: boolean;
+  isForum?: boolean;
   bot: Membership;
+  /** By default, a random one. */
+  address?: string;
 }
 
 /** Group chats, and who is in them. Whether the actor may do something is for the caller to check. */
@@ -31,24 +33,49 @@ export class Groups {
     private readonly directory: Directory,
   ) {}
 
-  create(inbox: Inbox, { title, kind, users, isForum, bot }: NewGroup): Thread {
-    const { newGroupAddress } = rulesOf(this.platforms, inbox.platform);
-    if (!newGroupAddress || this.directory.hasHandler(inbox.bot)) {
-      const able = Object.entries(this.platforms).flatMap(([id, rules]) => (rules.newGroupAddress ? id : []));
-      fail(
-        'not_simulated',
-        `Groups are not simulated for ${inbox.bot}.`,
-        `Use a bot on ${able.join(' or ')} that has a command.`,
-      );
-    }
-    const members = [...new Set(users)].map((user, index): Member => ({
-      user,
-      account: this.threads.accountFor(inbox, user),
-      status: index === 0 ? 'creator' : 'member',
-    }));
-    const group: Group = { title, kind, members, bot: { status: 'left' }, ...(isForum && { topics: [] }) };
-    const thread = this.threads.mintGroup(inbox, users[0], newGroupAddress(kind), group) as GroupThread;
-    this.setMembership(thread, undefined, bot, users[0]);
+  /** The creator makes a group, and adds the bot. */
+  create(inbox: Inbox, { bot, ...given }: NewGroup): GroupThread {
+    const thread = this.mint(inbox, { ...given, bot: { status: 'left' } });
+    this.setMembership(thread, undefined, bot, thread.user);
+    return thread;
+  }
+
+  /** A group that was there before the bot started, so the bot is told nothing. */
+  open(inbox: Inbox, given: NewGroup): GroupThread {
+    const thread = this.mint(inbox, given);
+    this.threads.recordService(thread, {
+      text: `“${given.title}” was created`,
+      service: { kind: 'created' },
+    });
+    return thread;
+  }
+
+  /** A basic group ends, and its members go on in a supergroup with another address. */
+  upgrade(old: GroupThread, by: string): GroupThread {
+    const { bot } = old.group;
+    const upgradedFrom = { threadId: old.id, account: old.account };
+    const group: Group = { ...old.group, kind: 'supergroup', bot: { status: 'left' }, upgradedFrom };
+    const thread = this.threads.mintGroup(
+      old,
+      old.user,
+      this.newAddress(old, group.kind),
+      group,
+    ) as GroupThread;
+    const { native } = old;
+    const events = isPresent(bot) ? [{ kind: 'membership', by, from: group.bot, to: bot } as const] : [];
+    const upgradedTo = { threadId: thread.id, account: thread.account };
+    this.ledger.commit(
+      {
+        type: 'amend-thread',
+        id: thread.id,
+        fields: { group: { ...group, bot }, ...(native && { native }) },
+      },
+      { type: 'amend-thread', id: old.id, fields: { group: { ...old.group, upgradedTo } } },
+      ...this.deliveries.enqueue(thread, events),
+      ...this.threads.note(old, { kind: 'upgrade', user: by }),
+    );
+    const line = { text: 'The group became a supergroup', service: { kind: 'upgraded' } } as const;
+    for (const each of [thread, old]) this.threads.recordService(each, line, by);
     return thread;
   }
 
@@ -90,6 +117,29 @@ export class Groups {
     if (!isPresent(from)) return;
     const to: Membership = from.status === 'restricted' ? { ...from, hasLeft: true } : { status: 'left' };
     this.setMembership(thread, user, to, user);
+  }
+
+  private mint(inbox: Inbox, { users, isForum, address, ...fields }: NewGroup): GroupThread {
+    const unused = this.newAddress(inbox, fields.kind);
+    const members = [...new Set(users)].map((user, index): Member => ({
+      user,
+      account: this.threads.accountFor(inbox, user),
+      status: index === 0 ? 'creator' : 'member',
+    }));
+    const group: Group = { ...fields, members, ...(isForum && { topics: [] }) };
+    return this.threads.mintGroup(inbox, users[0], address ?? unused, group) as GroupThread;
+  }
+
+  /** Throws where there are no groups. */
+  private newAddress({ bot, platform }: Inbox, kind: Group['kind']): string {
+    const { newGroupAddress } = rulesOf(this.platforms, platform);
+    if (newGroupAddress && !this.directory.hasHandler(bot)) return newGroupAddress(kind);
+    const able = Object.entries(this.platforms).flatMap(([id, rules]) => (rules.newGroupAddress ? id : []));
+    return fail(
+      'not_simulated',
+      `Groups are not simulated for ${bot}.`,
+      `Use a bot on ${able.join(' or ')} that has a command.`,
+    );
   }
 
   private withMember(thread: GroupThread, user: string, membership: Membership): Member[] {

@@ -49,7 +49,10 @@ export const Message = z.object({
   pressed: z.string().optional().describe('The data of the button that sent it.'),
   unsupported: z.string().optional().describe('The kind of its content, which the bot is not given.'),
   service: z
-    .object({ kind: z.enum(['joined', 'left', 'pinned', 'other']), user: UserKey.optional() })
+    .object({
+      kind: z.enum(['joined', 'left', 'pinned', 'created', 'upgraded', 'other']),
+      user: UserKey.optional(),
+    })
     .optional()
     .describe('It tells of something that happened. `user` joined or left; without one, the bot did.'),
   forwardedFrom: z.string().optional(),
@@ -58,6 +61,7 @@ export const Message = z.object({
   isPinned: z.boolean().optional(),
   isDeleted: z.boolean().optional().describe('Gone from the platform. The record keeps it.'),
   native: Native.optional(),
+  raw: Native.optional().describe('A payload that the bot gets in place of the message.'),
   reactions: z
     .array(z.object({ emoji: z.string(), user: UserKey.optional() }))
     .optional()

@@ -28,6 +28,10 @@ const FILE_PERMISSIONS: Record<string, string> = {
 /** Digits, as platforms' own query ids are. */
 export const newQueryId = () => String(crypto.getRandomValues(new BigUint64Array(1))[0]! >> 1n);
 
+export function requireActive({ group }: Thread): void {
+  if (group?.upgradedTo) refuse(`${group.title} has become a supergroup.`, 'Go on in that chat.');
+}
+
 /** Lets a person speak and act in a chat, as far as their app would. */
 export class Speakers {
   constructor(
@@ -61,6 +65,7 @@ export class Speakers {
   }
 
   requirePresent(thread: Thread, user: string): Membership {
+    requireActive(thread);
     const stored = thread.group
       ? memberOf(thread, user)
       : thread.user === user && { status: 'member' as const };

@@ -62,6 +62,11 @@ export class Threads {
     return (this.findPresent(inbox, user) ?? this.openPrivate(inbox, user, { isUnopened: true })).account;
   }
 
+  /** A private thread on an account that the caller names. */
+  mintOn(inbox: Inbox, user: string, account: string): Thread {
+    return this.open(inbox, { user, account, pinned: true });
+  }
+
   mintGroup(inbox: Inbox, creator: string, address: string, group: Group): Thread {
     return this.open(inbox, { user: creator, account: address, pinned: false, group });
   }

@@ -110,7 +110,13 @@ export class Driver {
       const begin = () => this.begin(step, definition.describe?.(step));
       await definition.perform(step, this.contextFor(begin));
     } else {
-      const chat = (participants.current = await participants.chatOf(step as Where));
+      const named = await participants.chatOf(step as Where);
+      const other = await definition.chatOf?.(
+        step,
+        named,
+        this.contextFor(() => {}),
+      );
+      const chat = (participants.current = other ?? named);
       await this.monitor.noteBackground();
       const begin = () => {
         const prompt = definition.prompt?.(step);

@@ -75,6 +75,12 @@ export class Participants {
     return this.add(this.titled, id, title, creator);
   }
 
+  /** A chat that the gateway has opened, whether or not a step has named it. */
+  chatWithId(id: string): Chat {
+    const { group, account, user } = this.logOf(id).thread!;
+    return this.byId.get(id) ?? this.addTitled(id, group?.title ?? account, user);
+  }
+
   /** What a thread is called, whether or not a step has used it. */
   describe(threadId: string): Pick<Chat, 'name' | 'userName'> {
     const key = this.logs.get(threadId)?.thread?.user;

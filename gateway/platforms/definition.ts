@@ -28,6 +28,8 @@ export interface Capabilities {
   lateRefusals: boolean;
   /** Whether a bot keeps a socket open, which can be ended. */
   socket: boolean;
+  /** Whether a basic group can become a supergroup, with another address. */
+  groupUpgrades?: boolean;
   /** Whether a bot is told of a message whose content the platform does not pass on. */
   unsupportedMessages?: boolean;
   /** Whether a bot can send templates, whose wording the platform keeps. */

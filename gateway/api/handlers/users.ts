@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { removeAddedUser } from '../../actions/new-user.ts';
 import { defineRoute } from '../../actions/route.ts';
+import { Profile } from '../../config/schema.ts';
 import { eraseUser } from '../../core/erasure.ts';
 import { Platform, TranscriptEntry, TranscriptGaps, TranscriptRole } from '../../core/model.ts';
 import { maskAll, maskForLog } from '../../core/secrets.ts';
@@ -36,6 +38,7 @@ export const USER_ROUTES = [
       const users = Array.from(keys, (key) => ({
         key,
         name: workspace.userName(key),
+        ...Profile.parse(workspace.findUser(key) ?? {}),
         isConfigured: workspace.findUser(key) !== undefined,
         transcriptCount: transcripts.count({ userKey: key }),
       }));
@@ -82,6 +85,9 @@ export const USER_ROUTES = [
     summary: 'Erases all that a user said and was told. Answers once it is gone from the disk',
     params: ByKey,
     output: z.object({ threads: z.int(), messages: z.int() }),
-    apply: ({ key }, { core }) => eraseUser(core.ledger, key),
+    apply({ key }, services) {
+      removeAddedUser(services, key);
+      return eraseUser(services.core.ledger, key);
+    },
   }),
 ];

@@ -1,8 +1,10 @@
 import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { BotState, BotStatus, Transport } from '../../core/bot-status.ts';
+import type { Native } from '../../core/content.ts';
 import type { Core } from '../../core/core.ts';
 import type { Problem } from '../../core/errors.ts';
+import type { Group } from '../../core/group.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
@@ -49,6 +51,12 @@ export interface PlatformHost extends ServiceHost {
   onCrash(error: unknown): void;
 }
 
+/** The chat that a raw payload names. */
+export interface RawChat {
+  account: string;
+  group?: Pick<Group, 'kind' | 'title'>;
+}
+
 /** A platform whose protocol bots speak to the gateway. */
 export interface WirePlatform extends Service {
   rules: PlatformRules;
@@ -56,6 +64,8 @@ export interface WirePlatform extends Service {
   transportOf(bot: string): Transport | undefined;
   /** Hands over again a message that the bot has been given. */
   redeliver(thread: Thread, message: Message): void;
+  /** Throws for a raw payload that cannot be delivered. Gives the chat that it names, if it names one. */
+  readRaw(payload: Native): RawChat | undefined;
   /** With the `socket` capability, ends the bot's. Says whether one was open. */
   disconnect?(bot: string, reason: Disconnect): boolean;
   /** Called once the gateway listens. */

@@ -4,7 +4,7 @@ import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { isSameChat } from '../../core/threads.ts';
 import type { Call } from './call.ts';
-import { badRequest, forbidden } from './errors.ts';
+import { badRequest, forbidden, UpgradedError } from './errors.ts';
 import { exactInteger } from './fields.ts';
 import type { Params } from './params.ts';
 
@@ -31,7 +31,8 @@ export function refuseBusiness({ params }: Call): void {
 
 export function checkAccess({ core }: Call, thread: Thread, access: 'read' | 'edit' | 'write'): void {
   if (isGroup(thread)) {
-    const { kind } = thread.group;
+    const { kind, upgradedTo } = thread.group;
+    if (upgradedTo && access !== 'read') throw new UpgradedError(Number(upgradedTo.account));
     const bot = core.groups.membership(thread, undefined);
     if (isPresent(bot) || (kind === 'group' && access === 'read')) return;
     forbidden(`bot ${bot.status === 'kicked' ? 'was kicked from' : 'is not a member of'} the ${kind} chat`);

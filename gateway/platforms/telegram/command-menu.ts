@@ -2,10 +2,10 @@ import type { BotCommand } from '@grammyjs/types';
 import { accountOf, isAdmin, memberOf } from '../../core/membership.ts';
 import type { Thread } from '../../core/model.ts';
 import type { Telegram } from './call.ts';
-import { USER_LANGUAGE } from './wire/parties.ts';
+import { languageOf } from './wire/parties.ts';
 
 /** https://core.telegram.org/bots/api#determining-list-of-commands */
-export function commandMenu({ settings }: Telegram, thread: Thread, user: string): BotCommand[] {
+export function commandMenu(telegram: Telegram, thread: Thread, user: string): BotCommand[] {
   const chat = thread.account;
   const member = memberOf(thread, user);
   const asAdmin = (scope: string) => (member && isAdmin(member) ? [scope] : []);
@@ -18,11 +18,10 @@ export function commandMenu({ settings }: Telegram, thread: Thread, user: string
         'all_group_chats',
       ]
     : [`chat:${chat}`, 'all_private_chats'];
-  const menus = settings.of(thread.bot).commands;
+  const menus = telegram.settings.of(thread.bot).commands;
+  const [own] = languageOf(telegram, user)?.split('-') ?? [];
   const candidates = [...scopes, 'default'].flatMap((scope) =>
-    [USER_LANGUAGE, ''].map((language) =>
-      menus.find((menu) => menu.scope === scope && menu.language === language),
-    ),
+    [own, ''].map((language) => menus.find((menu) => menu.scope === scope && menu.language === language)),
   );
   return candidates.find(Boolean)?.list ?? [];
 }

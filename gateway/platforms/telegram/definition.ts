@@ -20,7 +20,7 @@ export const telegram = {
   title: 'Telegram',
   label: 'Telegram',
   app: 'Telegram',
-  capabilities: { edits: true, retryAfter: true, lateRefusals: false, socket: false },
+  capabilities: { edits: true, retryAfter: true, lateRefusals: false, socket: false, groupUpgrades: true },
   accounts: { setting: 'telegramId', fromSetting: (id) => id, prefix: '' },
   settings: (z) => ({
     user: {

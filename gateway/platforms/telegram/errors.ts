@@ -19,6 +19,16 @@ export class TelegramError extends Error {
   }
 }
 
+export class UpgradedError extends TelegramError {
+  constructor(private readonly chatId: number) {
+    super(400, 'Bad Request: group chat was upgraded to a supergroup chat');
+  }
+
+  override get body(): object {
+    return { ...super.body, parameters: { migrate_to_chat_id: this.chatId } };
+  }
+}
+
 export function injectedError({ status, retryAfter }: Injected): TelegramError {
   if (status === 429)
     return new TelegramError(429, `Too Many Requests: retry after ${retryAfter}`, retryAfter);

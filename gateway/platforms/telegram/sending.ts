@@ -8,7 +8,7 @@ import { badRequest, postponed } from './errors.ts';
 import { exactInteger, Fields } from './fields.ts';
 import { parseReply } from './replies.ts';
 import { parseReplyMarkup, type InlineKeyboard, type ReplyMarkup } from './reply-markup.ts';
-import { selectedMembers, selectiveCaveat } from './selective.ts';
+import { selectedMembers } from './selective.ts';
 import { nativeOf, wireMessage } from './wire/message.ts';
 import type { Citation } from './wire/reply.ts';
 
@@ -110,7 +110,6 @@ export function deliver(
   if (markup.keyboard) content = { ...content, native: { ...content.native, hasKeyboard: true } };
   // In a private chat, everything is for its one user.
   const isSelective = markup.isSelective && thread.group !== undefined;
-  if (isSelective) content = { caveat: selectiveCaveat(content), ...content };
 
   const message = threads.recordOutbound(thread, { author: thread.bot, replyTo, topicId, ...content });
   if (markup.keyboard) {

@@ -10,6 +10,7 @@ import { aboveRealIds, Numbering, UpdateIds } from './numbering.ts';
 import { OpenQueries } from './open-queries.ts';
 import { serveBotApi } from './plugin.ts';
 import { closePollsOnTime } from './poll-timers.ts';
+import { readRaw } from './raw-updates.ts';
 import { REAL_METHODS } from './real-methods.ts';
 import { redeliver } from './redelivery.ts';
 import { telegramRules } from './rules.ts';
@@ -80,6 +81,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     plugin: (app) => serveBotApi(app, telegram, host, companions),
     accessFor: ({ name }) => ({ apiRoot: host.url(), token: telegram.settings.of(name).token }),
     transportOf,
+    readRaw,
     redeliver: (thread, message) => redeliver(telegram, thread, message),
     start() {
       for (const { name } of workspace.config.bots) noteBacklog(name);

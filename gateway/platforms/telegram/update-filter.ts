@@ -4,6 +4,7 @@ import type { Thread } from '../../core/model.ts';
 import type { UserEvent } from '../../core/user-events.ts';
 import type { Call, Telegram } from './call.ts';
 import { findEntities } from './formatting/index.ts';
+import { rawTypeOf } from './raw-updates.ts';
 import { botUser } from './wire/parties.ts';
 
 const OPT_IN = ['chat_member', 'message_reaction', 'message_reaction_count'];
@@ -55,9 +56,14 @@ export function isDelivered(
   event: UserEvent,
   message?: Message,
 ): boolean {
-  const type = updateTypeOf(event);
   const { allowedUpdates } = telegram.settings.of(thread.bot);
-  if (allowedUpdates ? !allowedUpdates.includes(type) : OPT_IN.includes(type)) return false;
+  const isAllowed = (name: string) => allowedUpdates?.includes(name) ?? !OPT_IN.includes(name);
+  if (event.kind === 'message' && message?.raw) {
+    const name = rawTypeOf(message.raw);
+    return isAllowed(name) || !UPDATE_TYPES.includes(name);
+  }
+  const type = updateTypeOf(event);
+  if (!isAllowed(type) || message?.service?.kind === 'created') return false;
 
   const { privacyMode = true, inlineMode = true } = telegram.workspace.findBot(thread.bot)?.telegram ?? {};
   const { group } = thread;

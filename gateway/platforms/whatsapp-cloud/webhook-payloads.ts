@@ -5,6 +5,7 @@ import type { Delivery } from '../../core/user-events.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { hidesPhone, userIdOf, type Business } from './business.ts';
 import { mediaIdOf } from './media.ts';
+import { formOf } from './raw-payloads.ts';
 
 export const STATUS_ERRORS = {
   131009: ['Parameter value is not valid', 'The message to react to was not found.'],
@@ -42,8 +43,21 @@ export function payloadOf(host: PlatformHost, business: Business, deliveries: De
     const value = { messaging_product: 'whatsapp', metadata, contacts, [list]: items };
     return { id: business.accountId, changes: [{ value, field: 'messages' }] };
   };
-  const isOneEach = contactsOf(host, business, deliveries).size === deliveries.length;
-  const entry = isOneEach ? deliveries.map((delivery) => entryOf([delivery])) : [entryOf(deliveries)];
+  const rawOf = ({ event }: Delivery) =>
+    event.kind === 'message' ? host.core.ledger.state.message(event.messageId).raw : undefined;
+  function entriesFor(delivery: Delivery): unknown {
+    const [raw, entry] = [rawOf(delivery), entryOf([delivery])];
+    const form = raw && formOf(raw);
+    if (!raw || form === 'message') return entry;
+    if (form === 'body') return raw.entry;
+    const value = { messaging_product: 'whatsapp', metadata, ...raw };
+    return { ...entry, changes: [form === 'change' ? raw : { value, field: 'messages' }] };
+  }
+  const [only] = deliveries.map(rawOf);
+  if (only && deliveries.length === 1 && formOf(only) === 'body') return only;
+  const isOneEach =
+    contactsOf(host, business, deliveries).size === deliveries.length || deliveries.some(rawOf);
+  const entry = isOneEach ? deliveries.flatMap(entriesFor) : [entryOf(deliveries)];
   return { object: 'whatsapp_business_account', entry };
 }
 
@@ -96,7 +110,7 @@ function itemOf(
       : {
           id: message.platformId,
           ...(original && { context: contextOf(business, thread, original) }),
-          ...contentOf(message, original),
+          ...(message.raw ?? contentOf(message, original)),
         };
   return { from: phone, from_user_id: userId, timestamp, ...content };
 }

@@ -7,6 +7,7 @@ import { businessOf } from './business.ts';
 import { whatsappCloud as definition } from './definition.ts';
 import { CLOUD_METHODS, FLOOD_LIMITS } from './methods.ts';
 import { PREFIX, serveGraphApi } from './plugin.ts';
+import { readRaw } from './raw-payloads.ts';
 import { cloudRules } from './rules.ts';
 import { Webhook } from './webhook.ts';
 
@@ -38,6 +39,7 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
     sendsStatuses: true,
     floodLimits: FLOOD_LIMITS,
     transportOf: () => 'webhook',
+    readRaw,
     redeliver: (thread, message) => requeue(core, thread, message),
     plugin: (app) => serveGraphApi(app, host),
     accessFor({ name }) {

@@ -7,7 +7,7 @@ import { newPhoneNumber, WHATSAPP_CHAT_RULES } from '../shared/whatsapp-rules.ts
 const delivers: PlatformRules['delivers'] = ({ group }, event, message) => {
   const service = event.kind === 'message' ? message?.service : undefined;
   const isBotPresent = !group || isPresent(group.bot);
-  if (service)
+  if (service && !message?.raw)
     return ['joined', 'left'].includes(service.kind) && (isBotPresent || service.user === undefined);
   if (event.kind !== 'membership')
     return isBotPresent && ['message', 'edit', 'reaction', 'deletion'].includes(event.kind);

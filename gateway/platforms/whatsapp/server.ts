@@ -6,6 +6,7 @@ import { Connection, type Caller } from './connection.ts';
 import type { Disconnect } from '../shared/controls.ts';
 import { Keyring } from './crypto/keyring.ts';
 import { MediaHost } from './media-host.ts';
+import { mistakeInRaw } from './to-bot/raw.ts';
 
 /** A frame's length takes three bytes. */
 const MAX_PAYLOAD_BYTES = 2 ** 24 + 16;
@@ -27,6 +28,8 @@ export class WhatsAppServer {
   constructor(private readonly host: PlatformHost) {
     this.media = new MediaHost(host.core.ledger);
   }
+
+  readonly mistakeInRaw = mistakeInRaw;
 
   /** Something has joined the bot's queue. */
   wake(bot: string): void {

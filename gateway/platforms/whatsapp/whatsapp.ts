@@ -10,6 +10,8 @@ import type { Disconnect } from '../shared/controls.ts';
 import { INSTALL_BAILEYS } from './advice.ts';
 import { warnOfOldBaileys } from './baileys-version.ts';
 import { speaksWire, type BotConfig } from '../../config/schema.ts';
+import type { Native } from '../../core/content.ts';
+import { refuse } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { pidOf } from '../shared/bot-pid.ts';
@@ -70,6 +72,13 @@ export class WhatsApp implements WirePlatform {
 
   redeliver(thread: Thread, message: Message): void {
     requeue(this.host.core, thread, message);
+  }
+
+  /** A message names no chat: the stanza around it does. */
+  readRaw(payload: Native): undefined {
+    const mistake = (this.server ??= this.load()).mistakeInRaw(payload);
+    if (mistake)
+      refuse(mistake, 'Give the "message" part of what Baileys hands a bot, such as {conversation: hi}.');
   }
 
   disconnect(bot: string, reason: Disconnect): boolean {

@@ -6,6 +6,12 @@ export interface ScenarioUser {
   key: string;
   /** The name that the bot sees. */
   name?: string;
+  lastName?: string;
+  /** Without the @. */
+  username?: string;
+  /** Such as "de". The default is "en". With "none", the bot is not told. */
+  language?: string;
+  premium?: boolean;
   telegramId?: number | string;
   phone?: string;
 }

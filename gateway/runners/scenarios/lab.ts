@@ -95,7 +95,8 @@ function splitOverrides({ bot, ...options }: LabOptions): { setting: Setting; ov
 }
 
 function stepOf(verb: Verb, [first, second]: unknown[]): Step {
-  const isFields = first === undefined || Object.prototype.toString.call(first) === '[object Object]';
+  const isMapping = Object.prototype.toString.call(first) === '[object Object]';
+  const isFields = first === undefined || (isMapping && !STEPS[verb].mainIsMapping);
   const given = {
     ...(isFields ? (first as object) : { [STEPS[verb].main ?? 'value']: first }),
     ...(second as object),

@@ -93,7 +93,7 @@ function readStep(reader: YamlReader, given: Node): Step {
 /** What follows a step's name is its main field, or a mapping of its fields. */
 function fieldsAfter(reader: YamlReader, verb: Verb, entry: Entry): Entry[] {
   if (!entry.value) return [];
-  if (isMap(entry.value)) return reader.entriesOf(entry.value);
+  if (isMap(entry.value) && !STEPS[verb].mainIsMapping) return reader.entriesOf(entry.value);
   const name = STEPS[verb].main;
   if (name) return [{ ...entry, name }];
   const [option] = Object.keys(shapeOf(STEPS[verb].fields).properties ?? {});

@@ -44,6 +44,6 @@ function shortFormOf({ do: verb, ...given }: Step): unknown {
   const fields = plainFields(given);
   const { [STEPS[verb].main ?? '']: main, ...others } = fields;
   if (Object.keys(fields).length === 0) return verb;
-  const isShort = typeof main === 'string' || Array.isArray(main);
+  const isShort = typeof main === 'string' || Array.isArray(main) || STEPS[verb].mainIsMapping;
   return isShort ? { [verb]: main, ...others } : { [verb]: fields };
 }

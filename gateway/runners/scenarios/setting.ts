@@ -65,8 +65,8 @@ function botNamed(name: string | undefined, bots: BotConfig[]): BotConfig {
 
 /** What a scenario leaves unsaid about one of the config's users stays as the config has it. */
 function withDefaults(user: ScenarioUser, known: UserConfig[]): UserConfig {
-  const { name, pinnedAccounts } = known.find(({ key }) => key === user.key) ?? {};
+  const { pinnedAccounts, ...profile } = known.find(({ key }) => key === user.key) ?? {};
   const pins = ALL_PLATFORMS.map(({ id, accounts }) => [accounts.setting, pinnedAccounts?.[id]]);
   const given = Object.entries(user).filter(([, value]) => value !== undefined);
-  return UserShape.parse({ name, ...Object.fromEntries([...pins, ...given]) });
+  return UserShape.parse({ ...profile, ...Object.fromEntries([...pins, ...given]) });
 }

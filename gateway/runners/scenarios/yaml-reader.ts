@@ -177,6 +177,7 @@ export class YamlReader {
 
   /** It goes no deeper than the schema does, so neither nesting nor a cycle of aliases can run away. */
   private valueOf(node: Node, shape: Shape, path: Path, places: Map<string, Node>): unknown {
+    if (Object.keys(shape).every((keyword) => keyword === 'description')) return this.jsonOf(node);
     const options = shape.anyOf ?? [shape];
     const optionFor = (type: string) =>
       options.find((option) => [option.type].flat().includes(type as never));
@@ -198,6 +199,19 @@ export class YamlReader {
       return Number(node.source);
     // A user needs nothing but a key.
     return object?.required?.join() === 'key' ? { key: this.textOf(node) } : node.value;
+  }
+
+  /** A value of any shape. The limit on aliases ends a cycle of them. */
+  private jsonOf(node: Node | null): unknown {
+    if (isSeq(node)) return node.items.map((item) => this.jsonOf(this.resolve(item)));
+    if (isScalar(node)) return typeof node.value === 'string' ? this.textOf(node) : node.value;
+    if (!isMap(node)) return null;
+    const fields = new Map<string, unknown>();
+    for (const { name, at, value } of this.entriesOf(node)) {
+      if (fields.has(name)) this.reject(at, `"${name}" is set twice.`, 'Keep one of them.');
+      fields.set(name, this.jsonOf(value));
+    }
+    return Object.fromEntries(fields);
   }
 
   private textOf(scalar: Scalar): string {

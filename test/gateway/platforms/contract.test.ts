@@ -11,6 +11,14 @@ const SHOP = { name: 'shop' };
 const reportIn = ({ line }) => (line?.startsWith('REPORT ') ? JSON.parse(line.slice(7)) : {});
 const wireId = ({ id, platformId }) => platformId ?? String(id);
 
+const RAW_TEXTS = {
+  telegram: (text, id) => ({
+    message: { text, from: { id: Number(id) }, chat: { id: Number(id), type: 'private' } },
+  }),
+  whatsapp: (text) => ({ extendedTextMessage: { text, contextInfo: { isForwarded: true } } }),
+  'whatsapp-cloud': (body) => ({ type: 'text', text: { body } }),
+};
+
 // Each platform needs a bot in test/fixtures/contract, which echoes and reports what its client library saw.
 for (const { id: platform, title, capabilities, config, tokenShape } of ALL_PLATFORMS) {
   describe(`the platform contract, on ${title}`, () => {
@@ -59,6 +67,13 @@ for (const { id: platform, title, capabilities, config, tokenShape } of ALL_PLAT
       const [ada, lin] = [await converse('from Ada'), await converse('from Lin', other)];
       assert.notEqual(ada.seen.from, lin.seen.from);
       assert.deepEqual(await gateway.texts(other), ['from Lin', 'echo from Lin']);
+    });
+
+    it('delivers a raw payload, and refuses what is none', async () => {
+      const payload = RAW_TEXTS[platform]('raw', (await gateway.page(id)).thread.account);
+      await gateway.replyAfter(await gateway.call('sendUpdate', { id, payload }), 'echo raw');
+      const problem = await refusal(gateway.call('sendUpdate', { id, payload: { txet: 'hi' } }));
+      assert.equal(problem.code, 'invalid_request');
     });
 
     it('redelivers a message under the same id', async () => {

@@ -26,6 +26,7 @@ export const chatInfo = {
     const pinned = newestPinned(call, thread);
     return {
       ...chat,
+      ...(chat.username && { active_usernames: [chat.username] }),
       ...(isGroup(thread) ? groupDetails(thread) : { can_send_gift: true }),
       accepted_gift_types: wireGiftTypes(!thread.group),
       ...(pinned && { pinned_message: wireMessage(call, pinned, true) }),

@@ -7,7 +7,7 @@ import type { Telegram } from '../call.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
 import { wireMedia } from './media.ts';
 import type { MessageNative } from './native.ts';
-import { botUser, wireChat, wireDate, wireUser } from './parties.ts';
+import { ANONYMOUS_ADMIN, botUser, wireChat, wireDate, wireUser } from './parties.ts';
 import { wirePoll } from './poll.ts';
 import { externalReply, quoteFields, type Citation } from './reply.ts';
 
@@ -33,6 +33,8 @@ export function wireMessage<Shape = WireMessage>(
   const add = (more: Native) => Object.assign(wire, more);
   if (editedAt !== undefined) wire.edit_date = wireDate(telegram, editedAt);
   if (topicId !== undefined) add({ message_thread_id: topicId, is_topic_message: true });
+  else if (thread.group?.kind === 'supergroup' && replyTo !== undefined && !service)
+    wire.message_thread_id = firstInThread(telegram, replyTo);
   if (origin) add(forwardFields({ ...origin, date: wireDate(telegram, origin.date) }));
   if ((replyTo ?? topicId) && !isNested) add(replyFields(telegram, message));
   if (citation) add(citationFields(telegram, citation, isNested));
@@ -61,6 +63,22 @@ function putText(wire: Native, { text, spans = [], media, role, isViaBot }: Mess
   if (entities.length > 0) wire[media ? 'caption_entities' : 'entities'] = entities;
 }
 
+/** Outside a topic, the replies in a supergroup form a thread, which is named by the message that began it. */
+function firstInThread({ core: { ledger } }: Telegram, replyTo: number): number {
+  const passed: Message[] = [];
+  let [first, reply] = [replyTo, ledger.state.findMessage(replyTo)];
+  while (reply?.replyTo !== undefined && !reply.service) {
+    passed.push(reply);
+    first = threadStarts.get(reply) ?? reply.replyTo;
+    reply = ledger.state.findMessage(first);
+  }
+  for (const message of passed) threadStarts.set(message, first);
+  return first;
+}
+
+/** A long chain of replies is walked once, and not for each of its messages. */
+const threadStarts = new WeakMap<Message, number>();
+
 /** In a forum, a message that replies to nothing counts as a reply to the line that opened its topic. */
 function replyFields(telegram: Telegram, { id, replyTo, topicId, service }: Message): Native {
   const original = telegram.core.ledger.state.findMessage(replyTo ?? topicId ?? 0);
@@ -85,10 +103,19 @@ function citationFields(telegram: Telegram, citation: Citation, isNested: boolea
 }
 
 function serviceFields(telegram: Telegram, thread: Thread, service: NonNullable<Message['service']>): Native {
+  if (service.kind === 'upgraded') return upgradeFields(telegram, thread);
   const user = wireUser(telegram, thread, service.user);
   if (service.kind === 'joined')
     return { new_chat_participant: user, new_chat_member: user, new_chat_members: [user] };
   return service.kind === 'left' ? { left_chat_participant: user, left_chat_member: user } : {};
+}
+
+/** The supergroup's first line is in its own name. */
+function upgradeFields(telegram: Telegram, thread: Thread): Native {
+  const { upgradedTo, upgradedFrom } = thread.group ?? {};
+  if (upgradedTo) return { migrate_to_chat_id: Number(upgradedTo.account) };
+  const sender = { from: ANONYMOUS_ADMIN, sender_chat: wireChat(telegram, thread) };
+  return { ...sender, migrate_from_chat_id: Number(upgradedFrom?.account) };
 }
 
 function forwardFields(origin: MessageOrigin): Native {

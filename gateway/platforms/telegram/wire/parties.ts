@@ -6,7 +6,23 @@ import { botName } from '../bot-profile.ts';
 import type { Telegram } from '../call.ts';
 import { PERMISSIONS } from '../rights.ts';
 
-export const USER_LANGUAGE = 'en';
+/** What `from` holds when a group speaks in its own name. */
+export const ANONYMOUS_ADMIN: User = {
+  id: 1087968824,
+  is_bot: true,
+  first_name: 'Group',
+  username: 'GroupAnonymousBot',
+};
+
+export function languageOf({ workspace }: Telegram, user: string): string | undefined {
+  const { language = 'en' } = workspace.findUser(user) ?? {};
+  return language === 'none' ? undefined : language;
+}
+
+function wireNames({ workspace }: Telegram, user: string) {
+  const { lastName, username } = workspace.findUser(user) ?? {};
+  return { first_name: workspace.userName(user), last_name: lastName, username };
+}
 
 export function botUser(telegram: Telegram, bot: string): User & { username: string } {
   const { settings, workspace } = telegram;
@@ -22,17 +38,18 @@ export function wireUser(telegram: Telegram, thread: Thread, user: string | unde
   return {
     id: Number(accountOf(thread, user)),
     is_bot: false,
-    first_name: telegram.workspace.userName(user),
-    language_code: USER_LANGUAGE,
+    ...wireNames(telegram, user),
+    language_code: languageOf(telegram, user),
+    is_premium: telegram.workspace.findUser(user)?.premium || undefined,
   };
 }
 
 export function wireChat(
-  { workspace }: Telegram,
+  telegram: Telegram,
   { account, user, group }: Thread,
 ): Chat.PrivateChat | Chat.GroupChat | Chat.SupergroupChat {
   const id = Number(account);
-  if (!group) return { id, first_name: workspace.userName(user), type: 'private' };
+  if (!group) return { id, ...wireNames(telegram, user), type: 'private' };
   if (group.kind === 'group') return { id, title: group.title, type: 'group', ...basicGroupFields(group) };
   return { id, title: group.title, ...(group.topics && { is_forum: true }), type: 'supergroup' };
 }

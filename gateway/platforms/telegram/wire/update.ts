@@ -18,6 +18,9 @@ export const messageIdOfInline = (inlineId: string) =>
 export function wireUpdate(telegram: Telegram, delivery: Delivery): Update {
   const { seq, threadId, event } = delivery;
   const thread = telegram.core.threads.get(threadId);
+  const raw = event.kind === 'message' && telegram.core.ledger.state.message(event.messageId).raw;
+  // The queue numbers every update, since a bot confirms them by their ids.
+  if (raw) return { ...raw, update_id: seq };
   if ('id' in event) telegram.queries.add(thread.bot, event.id, delivery);
   return { update_id: seq, [updateTypeOf(event)]: contentOf(telegram, thread, delivery) };
 }

@@ -11,6 +11,7 @@ import { numberIn, wireGroup, wireParticipant } from '../wire/group.ts';
 import { node, type Attributes, type BinaryNode } from '../wire/nodes.ts';
 import { proto } from '../wire/protobufs.ts';
 import { authorNumber, wireContent } from './content.ts';
+import { rawContent } from './raw.ts';
 
 const { Type: Protocol } = proto.Message.ProtocolMessage;
 
@@ -47,6 +48,7 @@ export function stanzaFor(link: Link, { event, threadId, seq, at }: Delivery): S
 
   switch (event.kind) {
     case 'message': {
+      if (message.raw) return stanza(rawContent(message.raw), { id: message.platformId });
       if (message.service && isGroup(thread))
         return { attributes: { ...from, type: 'w:gp2' }, notice: serviceNotice(link, thread, message) };
       const content = wireContent(link, thread, message, 0);

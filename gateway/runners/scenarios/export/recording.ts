@@ -1,5 +1,5 @@
 import type { Client } from '../../../api/client.ts';
-import type { BotInfo } from '../../../api/schemas.ts';
+import type { BotInfo, UserInfo } from '../../../api/schemas.ts';
 import { fail } from '../../../core/errors.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Marker, Thread } from '../../../core/model.ts';
@@ -21,7 +21,7 @@ export interface Recording {
   markers: Marker[];
   /** All that have hit a call, in these chats or not. */
   faults: PastFault[];
-  names: Map<string, string>;
+  users: Map<string, UserInfo>;
   /** In base64, by id: the users' files, as many as fit. */
   files: Map<string, string>;
   now: number;
@@ -65,7 +65,7 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
     messages,
     markers: [...markers.values()].toSorted((a, b) => a.id - b.id),
     faults,
-    names: new Map(users.map(({ key, name }) => [key, name])),
+    users: new Map(users.map((user) => [user.key, user])),
     files: await readFiles(client, messages),
     now,
   };

@@ -1,4 +1,5 @@
 import type { Step, StepFields } from '../../../actions/index.ts';
+import { Profile } from '../../../config/schema.ts';
 import { durationText } from '../../../core/duration.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
@@ -63,7 +64,7 @@ class Script {
   }
 
   write() {
-    const { thread, others, bot, names, messages } = this.recording;
+    const { thread, others, bot, users, messages } = this.recording;
     if (others.length > 0)
       this.notes.add(`The user’s other chats are replayed too, since ${bot.name} can remember them.`);
     if (thread.group) this.notes.add('What the members told the bot outside this group is not here.');
@@ -86,7 +87,7 @@ class Script {
         thread.group?.title ?? [...(opening?.text ?? bot.name).replace(/\s+/g, ' ')].slice(0, 60).join(''),
       bot: bot.name,
       platforms: [thread.platform],
-      users: keys.map((key) => ({ key, name: names.get(key) })),
+      users: keys.map((key) => ({ key, name: users.get(key)?.name, ...Profile.parse(users.get(key) ?? {}) })),
       timeout: this.timeout(),
       steps,
     };

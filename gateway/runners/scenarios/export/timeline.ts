@@ -41,7 +41,7 @@ export function timelineOf(recording: Recording): Moment[] {
       placed.push([id, -1, { type: 'answer', at, message, isFinal: editedAt === undefined }]);
       if (editedAt !== undefined)
         edits.push({ type: 'answer', at: Math.max(at, editedAt), message, isFinal: true });
-    } else if (!message.service) placed.push([id, -1, { type: 'said', at, message }]);
+    } else if (!message.service || message.raw) placed.push([id, -1, { type: 'said', at, message }]);
     for (const act of acts)
       placed.push([
         act.afterMessageId,

@@ -28,9 +28,10 @@ describe('keyboards and prompts in a group', () => {
     await send(chat, { remove_keyboard: true, selective: true }, mention(chat, 'max'));
     await send(chat, { keyboard: [['C']], selective: true }, { text: '@somebody' });
     assert.equal(await offered(chat), 'AB-');
-    assert.match((await chat.gateway.page(chat.id)).messages.at(-1).caveat, /no usernames/);
     await send(chat, { force_reply: true, selective: true }, { ...replyTo(asked), ...mention(chat, 'ada') });
     assert.equal(await offered(chat), '??-');
+    await send(chat, { keyboard: [['E']], selective: true }, { text: 'For @MAX_m' });
+    assert.equal(await offered(chat), '??E');
     await send(chat, { keyboard: [['D']] });
     assert.equal(await offered(chat), 'DDD');
   });

@@ -13,7 +13,10 @@ export function useStage() {
       { name: 'shop', platforms: ['telegram'] },
       { name: 'open', platforms: ['telegram'], telegram: { privacyMode: false, inlineMode: false } },
     ];
-    const users = [...USERS, { key: 'max', name: 'Max' }];
+    const users = [
+      ...USERS,
+      { key: 'max', name: 'Max', lastName: 'Mohr', username: 'max_m', language: 'de', premium: true },
+    ];
     stage.gateway = await serve(makeProject({ 'threadlab.json': { users, bots } }));
   });
   return stage;
@@ -24,16 +27,16 @@ class Stage {
   async group({ bot = 'shop', ...options } = {}) {
     const group = { title: 'Club', users: ['ada', 'lin'], botIsAdmin: true, ...options };
     const { threadId } = await this.gateway.call('createGroup', { bot, platform: 'telegram', ...group });
-    return this.#enter(threadId, bot);
+    return this.enter(threadId, bot);
   }
 
   async privateChat(user = 'ada', bot = 'shop') {
     const id = await this.gateway.mint(user, bot);
     await this.gateway.say(id, 'hi');
-    return this.#enter(id, bot);
+    return this.enter(id, bot);
   }
 
-  async #enter(id, bot) {
+  async enter(id, bot = 'shop') {
     const chat = new Chat(
       this.gateway,
       await this.gateway.telegram(bot),

@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { Native } from '../core/content.ts';
+import { refuse } from '../core/errors.ts';
+import { nestsTooDeeply } from '../core/limits.ts';
+import { Message } from '../core/message.ts';
+import type { Thread } from '../core/model.ts';
+import { chatStep, defineAction } from './action.ts';
+import { fields, mistake, where } from './fields.ts';
+import { Acting, actorIn, ById, defineRoute, type Services } from './route.ts';
+
+const Payload = Native.refine(
+  (payload) => Object.keys(payload).length > 0,
+  mistake('is empty', 'Give what the platform would send.'),
+)
+  .refine((payload) => !nestsTooDeeply(payload), mistake('is nested too deeply', 'Give a smaller one.'))
+  .describe('What the platform sends, as JSON.');
+
+const Delivering = Acting.extend({ payload: Payload });
+
+/** A chat that the payload names is opened if need be, so that the bot can answer in it. */
+function chatFor(input: z.infer<typeof Delivering> & { id: string }, services: Services): Thread {
+  const { core, workspace, wires } = services;
+  const { thread, user } = actorIn(core, input);
+  if (core.directory.hasHandler(thread.bot))
+    refuse(
+      `${thread.bot} is a handler, which never sees a platform’s payloads.`,
+      'Use a bot with a command.',
+    );
+  const named = wires[thread.platform].readRaw(input.payload);
+  if (!named || named.account === thread.account) return thread;
+  const { account, group } = named;
+  const known = core.ledger.state.currentThread(thread, account);
+  if (known) return known;
+  if (group)
+    return core.groups.open(thread, {
+      ...group,
+      address: account,
+      users: [user],
+      bot: { status: 'administrator' },
+    });
+  return core.threads.mintOn(
+    thread,
+    workspace.findPinnedUser(thread.platform, account)?.key ?? user,
+    account,
+  );
+}
+
+const findChat = defineRoute({
+  name: 'openUpdateChat',
+  method: 'POST',
+  path: '/threads/:id/updates/chat',
+  summary: 'The thread that a raw payload would go to: the chat that it names, or else this one',
+  params: ById,
+  input: Delivering,
+  output: z.object({ threadId: z.string() }),
+  apply: (input, services) => ({ threadId: chatFor(input, services).id }),
+});
+
+const route = defineRoute({
+  name: 'sendUpdate',
+  method: 'POST',
+  path: '/threads/:id/updates',
+  summary: 'Delivers a raw payload to the bot, for what is not modelled',
+  params: ById,
+  input: Delivering,
+  output: Message,
+  apply(input, services) {
+    const { payload: raw } = input;
+    const thread = chatFor(input, services);
+    const user = (thread.group && input.user) || thread.user;
+    const text = `Raw update: ${Object.keys(raw).join(', ').slice(0, 100)}`;
+    return services.core.threads.recordService(thread, { text, service: { kind: 'other' }, raw }, user);
+  },
+});
+
+export const update = defineAction({
+  routes: [route, findChat],
+  steps: [
+    chatStep({
+      name: 'update',
+      main: 'payload',
+      mainIsMapping: true,
+      fields: fields('The bot gets a raw payload, as given.', { payload: Payload, ...where }),
+      prompt: () => 'a raw update',
+      describe: ({ payload }) => `delivers ${JSON.stringify(payload)}`,
+      async chatOf({ payload }, chat, { call, participants }) {
+        const { threadId } = await call(findChat, { id: chat.id, user: chat.user, payload });
+        return threadId === chat.id ? chat : participants.chatWithId(threadId);
+      },
+      perform: ({ payload }, { id, user }, { call }) => call(route, { id, user, payload }),
+    }),
+  ],
+  export: { message: ({ raw }) => raw && { do: 'update', payload: raw } },
+});
