@@ -111,6 +111,8 @@ export interface ExportContext {
   message(id: number): Message | undefined;
   /** How a step names a message. Undefined if it is gone. */
   refOf(id: number): MessageRef | undefined;
+  /** The messages of its album, or itself alone. Only the first of them is exported. */
+  albumOf(message: Message): Message[];
   /** Whether its side has said nothing since. */
   isNewest(message: Message): boolean;
   /** How many acts of a kind have been exported for a message, this one included. */

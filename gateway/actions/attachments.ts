@@ -1,13 +1,14 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import mime from 'mime';
+import { z } from 'zod';
 import { FileKind } from '../core/content.ts';
 import { fail } from '../core/errors.ts';
 import { MAX_FILE_BYTES } from '../core/limits.ts';
 import type { Message } from '../core/message.ts';
 import { quote } from '../driver/wording.ts';
 import type { ExportContext } from './action.ts';
-import { Text } from './fields.ts';
+import { given, mistake, Text } from './fields.ts';
 
 /** `file` lets the content decide the kind. */
 export const FILE_KINDS = ['file', ...FileKind.options] as const;
@@ -26,6 +27,16 @@ export const attachmentFields = {
   name: Text.optional().describe('The name of the file.'),
 };
 type Attachment = Partial<Record<keyof typeof attachmentFields, string>>;
+
+export const AlbumItem = z.union([
+  Text.describe('A path from this file’s folder, or a data: URL.'),
+  z
+    .strictObject({ ...attachmentFields, text: Text.optional().describe('Its own caption.') })
+    .refine(
+      (item) => given(item, ...FILE_KINDS).length === 1,
+      mistake('must name one file', 'Write it as {photo: cat.png}.'),
+    ),
+]);
 
 export function exportAttachment({ media }: Message, context: ExportContext): Attachment {
   if (!media?.file) return {};
@@ -50,6 +61,14 @@ export async function attachmentOf(step: Attachment, folder: string) {
     base64: bytes.toString('base64'),
   };
 }
+
+export const albumOf = (items: z.input<typeof AlbumItem>[], folder: string) =>
+  Promise.all(
+    items.map(async (each) => {
+      const item: Attachment & { text?: string } = typeof each === 'string' ? { file: each } : each;
+      return { ...(await attachmentOf(item, folder))!, text: item.text };
+    }),
+  );
 
 async function decode(url: string, kind: string) {
   const response = await fetch(url).catch(() =>

@@ -5,7 +5,7 @@ import { chatStep, defineAction } from './action.ts';
 import { fields, where } from './fields.ts';
 import { ById, defineRoute } from './route.ts';
 
-const route = defineRoute({
+export const setBlocked = defineRoute({
   name: 'setBlocked',
   method: 'POST',
   path: '/threads/:id/block',
@@ -34,11 +34,11 @@ const stepFor = <Name extends 'block' | 'unblock'>(name: Name) =>
     main: 'as',
     fields: fields(`A user ${name}s the bot.`, where),
     describe: (_, userName) => `${userName} ${name}s the bot`,
-    perform: (_, { id }, { call }) => call(route, { id, blocked: name === 'block' }),
+    perform: (_, { id }, { call }) => call(setBlocked, { id, blocked: name === 'block' }),
   });
 
 export const block = defineAction({
-  routes: [route],
+  routes: [setBlocked],
   steps: [stepFor('block'), stepFor('unblock')],
   export: {
     marker: ({ kind }) =>

@@ -9,10 +9,12 @@ import { edit } from './edit.ts';
 import { expectProcess } from './expect-process.ts';
 import { expect } from './expect.ts';
 import { fault } from './fault.ts';
+import { forward } from './forward.ts';
 import { inlineQuery } from './inline-query.ts';
 import { member } from './member.ts';
 import { newChat } from './new-chat.ts';
 import { newGroup } from './new-group.ts';
+import { openLink } from './open-link.ts';
 import { pressTemplate } from './press-template.ts';
 import { newUser } from './new-user.ts';
 import { press } from './press.ts';
@@ -33,7 +35,9 @@ const ACTIONS = [
   // These come before `say`, which exports any message that is left.
   sayUnsupported,
   pressTemplate,
+  forward,
   say,
+  openLink,
   press,
   edit,
   remove,

@@ -10,7 +10,7 @@ import { labelsOf, quote } from '../driver/wording.ts';
 import { chatStep, defineAction, detailsOf, type ExportContext } from './action.ts';
 import { fields, message, Text, where } from './fields.ts';
 import { Acting, ByMessage, defineRoute, targetIn } from './route.ts';
-import { sendMessage } from './say.ts';
+import { sendMessage } from './sending.ts';
 import { failToFind, find, lookUp, on } from './targets.ts';
 
 const route = defineRoute({

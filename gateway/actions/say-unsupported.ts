@@ -39,6 +39,7 @@ export const sayUnsupported = defineAction({
     }),
   ],
   export: {
-    message: ({ unsupported }) => (unsupported ? { do: 'say unsupported', type: unsupported } : undefined),
+    message: ({ unsupported, poll }) =>
+      unsupported && !poll ? { do: 'say unsupported', type: unsupported } : undefined,
   },
 });

@@ -1,88 +1,26 @@
 import { z } from 'zod';
-import { Contact, FileKind, Location, Span } from '../core/content.ts';
-import { fail, refuse } from '../core/errors.ts';
-import { describeFile } from '../core/files.ts';
+import { Contact, Location, type Span } from '../core/content.ts';
+import { fail } from '../core/errors.ts';
 import { keyboardOf } from '../core/keyboards.ts';
-import { MAX_FILE_BYTES } from '../core/limits.ts';
-import { Message } from '../core/message.ts';
+import type { Message } from '../core/message.ts';
 import type { Chat } from '../driver/chat-log.ts';
-import { chatStep, defineAction } from './action.ts';
-import { attachmentFields, attachmentOf, exportAttachment, FILE_KINDS } from './attachments.ts';
+import { PLATFORMS } from '../platforms/registry.ts';
+import { chatStep, defineAction, type ExportContext } from './action.ts';
+import {
+  albumOf,
+  AlbumItem,
+  attachmentFields,
+  attachmentOf,
+  exportAttachment,
+  FILE_KINDS,
+} from './attachments.ts';
+import { CARD_KINDS, cardFields, exportCard } from './cards.ts';
 import { fields, given, message, mistake, Text, where } from './fields.ts';
-import { Acting, actorIn, ById, defineRoute } from './route.ts';
+import { ALBUM_SIZE, sendAlbum, sendFile, sendMessage, wordingFields } from './sending.ts';
 import { ANY_MESSAGE, find } from './targets.ts';
 
-const Sending = Acting.extend({
-  text: z.string().default(''),
-  spans: z.array(Span.strict()).max(100).optional(),
-  replyTo: z.int().optional(),
-  topicId: z.int().optional(),
-});
-
-export const sendMessage = defineRoute({
-  name: 'sendMessage',
-  method: 'POST',
-  path: '/threads/:id/messages',
-  summary: 'Says something as the thread’s user, or shares a location or a contact',
-  params: ById,
-  input: Sending.extend({
-    location: Location.optional(),
-    contact: Contact.optional(),
-    fromBot: z
-      .boolean()
-      .optional()
-      .describe('On WhatsApp: typed on the bot’s own phone, so that the bot gets an echo.'),
-  }),
-  output: Message,
-  apply({ id, user: member, fromBot, ...content }, { core, workspace }) {
-    const { thread, user } = actorIn(core, { id, user: member });
-    const { text, location, contact } = content;
-    if (fromBot) return { ...core.threads.recordEcho(thread, { author: thread.bot, text }) };
-    if ([text, location, contact].filter(Boolean).length > 1)
-      refuse('A message is a text, a location or a contact.', 'Send them one by one.');
-    const media =
-      (location && { kind: 'location' as const, name: `${location.latitude}, ${location.longitude}` }) ??
-      (contact && { kind: 'contact' as const, name: `${contact.name}, ${contact.phone}` });
-    const said = core.speakers.say(thread, user, media ? { media, ...content } : content);
-    if (text.trim() === workspace.resetCommandOf(thread.bot)) core.threads.reset(thread, true);
-    return said;
-  },
-});
-
-const sendFile = defineRoute({
-  name: 'sendFile',
-  method: 'POST',
-  path: '/threads/:id/files',
-  summary: 'Sends a file of up to 50 MiB, with the text as its caption',
-  bodyLimit: Math.ceil(MAX_FILE_BYTES / 3) * 4 + 2 ** 16,
-  params: ById,
-  input: Sending.extend({
-    name: z.string().min(1).max(255),
-    base64: z.string().min(1, 'is empty'),
-    kind: FileKind.optional().describe('By default, a photo if it is an image, and otherwise a document.'),
-  }),
-  output: Message,
-  apply({ id, user: member, name, base64, kind, ...content }, { core }) {
-    const { thread, user } = actorIn(core, { id, user: member });
-    const bytes = Buffer.from(base64, 'base64');
-    if (bytes.length === 0 || /[^\w+/=\s-]/.test(base64))
-      refuse('The file is not in base64.', 'Encode its bytes alone.');
-    if (bytes.length > MAX_FILE_BYTES)
-      fail('request_too_large', 'The file is over 50 MiB.', 'Send a smaller one.');
-    const described = describeFile(bytes, name);
-    const media = {
-      kind: kind ?? (described.width && described.mimeType !== 'image/gif' ? 'photo' : 'document'),
-      ...described,
-    } as const;
-    if (media.kind === 'photo' && !media.width) refuse(`${name} is not an image.`, 'Send it as a document.');
-    core.speakers.requireMayWrite(thread, user, 'send_media');
-    const file = { id: core.ledger.store.saveFile(bytes), size: bytes.length };
-    return { ...core.speakers.say(thread, user, { ...content, media: { ...media, file } }) };
-  },
-});
-
 /** A step that has one of these and no name is a `say`. */
-export const CONTENT_FIELDS = [...FILE_KINDS, 'location', 'contact'];
+export const CONTENT_FIELDS = [...FILE_KINDS, ...CARD_KINDS, 'album'];
 
 const topicNamed = ({ log, name }: Chat, topic: string) =>
   log.thread?.group?.topics?.find((other) => other.name === topic)?.id ??
@@ -101,7 +39,10 @@ const step = chatStep({
   fields: fields('A user sends a message.', {
     text: Text.optional().describe('The text, or a file’s caption.'),
     ...where,
+    ...wordingFields,
     ...attachmentFields,
+    album: z.array(AlbumItem).min(ALBUM_SIZE.min).max(ALBUM_SIZE.max).optional(),
+    ...cardFields,
     location: Location.strict().optional(),
     contact: Contact.strict().optional(),
     replyTo: message,
@@ -118,36 +59,62 @@ const step = chatStep({
     ),
   prompt: (say) => (say.fromBot ? undefined : (say.text ?? `a ${given(say, ...CONTENT_FIELDS).join()}`)),
   async perform(say, chat, { call, waiter, folder }) {
-    const { text, location, contact, fromBot } = say;
+    const { text, spans, formatted, forwardedFrom, location, contact, poll, dice, fromBot } = say;
     const original = say.replyTo ? await find(waiter, chat, say.replyTo, ANY_MESSAGE) : undefined;
     const topicId = say.topic ? topicNamed(chat, say.topic) : undefined;
     const replyTo = (original ?? promptIn(chat, topicId))?.id;
-    const sent = { id: chat.id, user: chat.user, text, replyTo, topicId };
+    const sent = { id: chat.id, user: chat.user, text, spans, formatted, forwardedFrom, replyTo, topicId };
+    if (say.album) return call(sendAlbum, { ...sent, files: await albumOf(say.album, folder) });
     const file = await attachmentOf(say, folder);
-    await (file
+    return file
       ? call(sendFile, { ...sent, ...file })
-      : call(sendMessage, { ...sent, location, contact, fromBot }));
+      : call(sendMessage, { ...sent, location, contact, poll, dice, fromBot });
   },
 });
 
+/** A caption or a text as it was first sent. */
+function firstText(said: Message): string | undefined {
+  const { text, isTextless } = said.revisions?.[0] ?? said;
+  return isTextless ? undefined : text;
+}
+
+/** Only what a step can hold, and only where the text itself does not carry it. */
+function firstSpans(said: Message, { thread }: ExportContext): Span[] | undefined {
+  const { spans = [] } = said.revisions?.[0] ?? said;
+  const plain = spans.filter((span) => wordingFields.spans.safeParse([span]).success);
+  return PLATFORMS[thread.platform].capabilities.spans && plain.length > 0 ? plain : undefined;
+}
+
+function exportContent(said: Message, context: ExportContext) {
+  const parts = context.albumOf(said);
+  const wording = { text: firstText(said), spans: firstSpans(said, context) };
+  if (parts.length > 1) {
+    const album = parts.map((part) => ({
+      ...exportAttachment(part, context),
+      text: part === said ? undefined : firstText(part),
+    }));
+    return { ...wording, album };
+  }
+  const content = { ...exportCard(said), ...exportAttachment(said, context) };
+  const isLabelOnly = !wording.text && given(content, ...CONTENT_FIELDS).length === 0;
+  return { ...wording, ...(isLabelOnly && { text: said.text }), ...content };
+}
+
 export const say = defineAction({
-  routes: [sendMessage, sendFile],
+  routes: [sendMessage, sendFile, sendAlbum],
   steps: [step],
   export: {
     message(said, context) {
-      const { role, pressed, replyTo, location, contact, topicId, revisions, media } = said;
-      const { text, isTextless } = revisions?.[0] ?? said;
+      const { role, pressed, replyTo, topicId, forwardedFrom, originUser } = said;
       if (pressed !== undefined && replyTo !== undefined) return undefined;
-      if (role === 'assistant') return { do: 'say', text, fromBot: true };
+      if (role === 'assistant') return { do: 'say', text: firstText(said), fromBot: true };
       if (said.isViaBot) context.note('A result of an inline query is sent as an ordinary message.');
       return {
         do: 'say',
-        text: isTextless && (location ?? contact ?? media?.file) ? undefined : text,
-        location,
-        contact,
+        ...exportContent(said, context),
+        forwardedFrom: forwardedFrom && (originUser ?? forwardedFrom),
         topic: context.thread.group?.topics?.find(({ id }) => id === topicId)?.name,
         replyTo: context.refOf(replyTo ?? 0),
-        ...exportAttachment(said, context),
       };
     },
   },

@@ -52,6 +52,9 @@ export const Location = z.object({
 });
 export const Contact = z.object({ phone: z.string().min(1).max(32), name: z.string().min(1).max(128) });
 
+export const Dice = z.object({ emoji: z.string(), value: z.int() });
+export type Dice = z.infer<typeof Dice>;
+
 export const Poll = z.object({
   question: z.string(),
   options: z.array(z.object({ text: z.string(), voters: z.array(UserKey) })),

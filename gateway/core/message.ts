@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Act } from './acts.ts';
-import { Button, Contact, Location, Media, Native, Poll, Span } from './content.ts';
+import { Button, Contact, Dice, Location, Media, Native, Poll, Span } from './content.ts';
 import { UserKey } from './user-key.ts';
 
 export const DeliveryState = z
@@ -45,6 +45,7 @@ export const Message = z.object({
   location: Location.optional(),
   contact: Contact.optional(),
   poll: Poll.optional(),
+  dice: Dice.optional(),
   buttons: z.array(z.array(Button)).optional(),
   pressed: z.string().optional().describe('The data of the button that sent it.'),
   unsupported: z.string().optional().describe('The kind of its content, which the bot is not given.'),
@@ -56,6 +57,7 @@ export const Message = z.object({
     .optional()
     .describe('It tells of something that happened. `user` joined or left; without one, the bot did.'),
   forwardedFrom: z.string().optional(),
+  forwardOf: z.int().optional().describe('The message that a user forwarded.'),
   originUser: UserKey.optional().describe('The user whose words it forwards or copies.'),
   isViaBot: z.boolean().optional().describe('The user chose it from the bot’s inline results.'),
   isPinned: z.boolean().optional(),

@@ -22,6 +22,14 @@ export interface PlatformRules {
   commandMenu?(thread: Thread, user: string): { command: string; description: string }[];
   /** For a platform whose formatting is marks in the text itself. */
   findSpans?(text: string): Span[];
+  /** The reverse: a text with the marks that stand for its spans. */
+  writeSpans?(text: string, spans: Span[]): string;
+  /** What a forward of a message holds, unless it cannot be forwarded. By default, its content and its author's name. */
+  forwardOf?(
+    original: Message,
+  ): Omit<Message, 'id' | 'threadId' | 'role' | 'author' | 'timestamp'> | undefined;
+  /** What the user's app sends for a deep link. It throws for one that does not lead to this chat. */
+  textOfLink?(thread: Thread, link: URL): string;
   /** The only emoji that are reactions, if there is such a list. */
   reactions?: ReadonlySet<string>;
   /** The longest message, in code points. */

@@ -14,7 +14,7 @@ import type { Thread } from './model.ts';
 import type { Draft, Threads } from './threads.ts';
 import type { UserEvent } from './user-events.ts';
 
-const FILE_PERMISSIONS: Record<string, string> = {
+const PERMISSIONS: Record<string, string> = {
   photo: 'send_photos',
   video: 'send_videos',
   animation: 'send_other_messages',
@@ -23,7 +23,9 @@ const FILE_PERMISSIONS: Record<string, string> = {
   video_note: 'send_video_notes',
   sticker: 'send_other_messages',
   document: 'send_documents',
-} satisfies Record<FileKind, string>;
+  poll: 'send_polls',
+  dice: 'send_other_messages',
+} satisfies Record<FileKind | 'poll' | 'dice', string>;
 
 /** Digits, as platforms' own query ids are. */
 export const newQueryId = () => String(crypto.getRandomValues(new BigUint64Array(1))[0]! >> 1n);
@@ -43,19 +45,23 @@ export class Speakers {
   ) {}
 
   say(thread: Thread, user: string, draft: Omit<Draft, 'author'>): Message {
-    this.requireMayWrite(thread, user, FILE_PERMISSIONS[draft.media?.kind ?? ''] ?? 'send_messages');
-    const original = draft.replyTo === undefined ? undefined : this.threads.message(thread, draft.replyTo);
-    const topicId = original ? original.topicId : draft.topicId;
-    this.requireOpenTopic(thread, user, topicId);
-    if (draft.spans?.some(({ offset, length }) => offset + length > draft.text.length)) {
-      refuse('A span reaches past the end of the text.', 'Count in UTF-16 units.');
-    }
-    const said: Draft = { author: this.directory.nameOf(user), ...draft };
-    if (original) said.topicId = topicId;
+    const topicId = this.requireMaySay(thread, user, draft);
+    const said: Draft = { author: this.directory.nameOf(user), ...draft, topicId };
     if (thread.group) said.user = user;
     const message = this.threads.recordInbound(thread, said);
     this.usePrompt(thread, user, message);
     return message;
+  }
+
+  /** Throws for what the user's app would not send. Gives the topic that it goes to. */
+  requireMaySay(thread: Thread, user: string, draft: Omit<Draft, 'author'>): number | undefined {
+    this.requireMayWrite(thread, user, PERMISSIONS[draft.media?.kind ?? ''] ?? 'send_messages');
+    const { topicId } = draft.replyTo === undefined ? draft : this.threads.message(thread, draft.replyTo);
+    this.requireOpenTopic(thread, user, topicId);
+    if (draft.spans?.some(({ offset, length }) => offset + length > draft.text.length))
+      refuse('A span reaches past the end of the text.', 'Count in UTF-16 units.');
+    this.threads.wordingOf(thread, draft);
+    return topicId;
   }
 
   /** The changes that tell the bot of what a user did, and keep a note of it for an export. */
@@ -75,12 +81,10 @@ export class Speakers {
       : refuse(`${user} is not in this chat.`, 'Act as one of its members.');
   }
 
-  /** `send_media` stands for any kind of file, for a caller that does not know the kind yet. */
   requireMayWrite(thread: Thread, user: string, permission: string): void {
     const membership = this.requirePresent(thread, user);
     if (thread.isBlocked) refuse(`${user} has blocked the bot.`, 'Unblock it first.');
-    const enough = permission === 'send_media' ? Object.values(FILE_PERMISSIONS) : [permission];
-    if (!isAdmin(membership) && !enough.some((name) => isAllowed(thread, membership, name)))
+    if (!isAdmin(membership) && !isAllowed(thread, membership, permission))
       refuse(`${user} may not send that here.`, 'Lift the restriction first.');
   }
 

@@ -34,6 +34,11 @@ export interface Capabilities {
   unsupportedMessages?: boolean;
   /** Whether a bot can send templates, whose wording the platform keeps. */
   templates?: boolean;
+  /** Whether a bot is given the polls that users send. */
+  polls?: boolean;
+  dice?: boolean;
+  /** Whether formatting travels beside a text, and not as marks in it. */
+  spans?: boolean;
 }
 
 /** The likely cause of a finding, and its cure. */
@@ -74,6 +79,8 @@ export interface PlatformDefinition {
   app: string;
   capabilities: Capabilities;
   accounts: Accounts;
+  /** The links that open a chat with a bot and send it something. The pattern is global, to find them in a text. */
+  deepLinks: { pattern: RegExp; example: string };
   /** The fields that it adds to a user, a bot and a bot's `webhook` in the config. */
   settings(zod: Zod): Record<'user' | 'bot' | 'webhook', z.ZodRawShape>;
   config: {

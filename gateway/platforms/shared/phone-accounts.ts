@@ -16,3 +16,9 @@ export const phoneSetting = (z: Zod) => ({
     .optional()
     .describe('Pins the user’s WhatsApp number.'),
 });
+
+/** WhatsApp's "click to chat" links. */
+export const CHAT_LINKS = {
+  pattern: /(?:https?:\/\/)?\b(?:wa\.me\/\d*|api\.whatsapp\.com\/send\/?)\?\S*[^\s.,;:!?)]/gi,
+  example: 'https://wa.me/15550100001?text=hello',
+};

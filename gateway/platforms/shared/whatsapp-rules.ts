@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
+import { refuse } from '../../core/errors.ts';
 import type { PlatformRules } from '../../core/platform.ts';
-import { findWhatsAppSpans } from './whatsapp-text.ts';
+import { findWhatsAppSpans, writeWhatsAppSpans } from './whatsapp-text.ts';
 
 /** 555 is no North American area code, so this is nobody's number. */
 export const newPhoneNumber = () => `1555${randomInt(2_000_000, 10_000_000)}`;
@@ -9,5 +10,10 @@ export const newPhoneNumber = () => `1555${randomInt(2_000_000, 10_000_000)}`;
 export const WHATSAPP_CHAT_RULES = {
   maxCaptionLength: 1024,
   findSpans: findWhatsAppSpans,
+  writeSpans: writeWhatsAppSpans,
+  // The number in a link is the real bot's, which the simulator does not know.
+  textOfLink: ({ group }, { searchParams }) =>
+    (!group && searchParams.get('text')) ||
+    refuse('The link sends nothing here.', 'Open one that has a "text", in a private chat.'),
   hasReadReceipts: true,
 } satisfies Partial<PlatformRules>;

@@ -36,3 +36,19 @@ export function findWhatsAppSpans(text: string): Span[] {
   }
   return spans.toSorted((a, b) => a.offset - b.offset || b.length - a.length);
 }
+
+const MARKS: Record<string, string> = { bold: '*', italic: '_', strikethrough: '~', code: '`', pre: '```' };
+
+/** WhatsApp has no spoilers, and a link's address follows its label. The spans are nested, outermost first. */
+export function writeWhatsAppSpans(text: string, spans: Span[]): string {
+  const [before, after] = [new Map<number, string>(), new Map<number, string>()];
+  for (const { type, offset, length, url } of spans) {
+    const mark = MARKS[type] ?? '';
+    before.set(offset, (before.get(offset) ?? '') + mark);
+    after.set(offset + length, (url ? ` (${url})` : mark) + (after.get(offset + length) ?? ''));
+  }
+  return text.replace(
+    /[^]/g,
+    (unit, at: number) => (before.get(at) ?? '') + unit + (after.get(at + 1) ?? ''),
+  );
+}

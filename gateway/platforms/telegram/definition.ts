@@ -20,7 +20,21 @@ export const telegram = {
   title: 'Telegram',
   label: 'Telegram',
   app: 'Telegram',
-  capabilities: { edits: true, retryAfter: true, lateRefusals: false, socket: false, groupUpgrades: true },
+  capabilities: {
+    edits: true,
+    retryAfter: true,
+    lateRefusals: false,
+    socket: false,
+    groupUpgrades: true,
+    polls: true,
+    dice: true,
+    spans: true,
+  },
+  deepLinks: {
+    pattern:
+      /(?:(?:https?:\/\/)?\b(?:t|telegram)\.me\/\w+\/?\?|tg:\/\/resolve\?domain=\w+&)start(?:group)?\b(?:\S*[^\s.,;:!?)])?/gi,
+    example: 'https://t.me/shop_bot?start=abc',
+  },
   accounts: { setting: 'telegramId', fromSetting: (id) => id, prefix: '' },
   settings: (z) => ({
     user: {

@@ -4,6 +4,8 @@ import type { Telegram } from './call.ts';
 import { commandMenu } from './command-menu.ts';
 import { Companions } from './companions.ts';
 import { telegram as definition } from './definition.ts';
+import { textOfLink } from './deep-links.ts';
+import { forwardOf } from './methods/forwards.ts';
 import { Polling } from './polling.ts';
 import { LongPolls } from './long-polls.ts';
 import { aboveRealIds, Numbering, UpdateIds } from './numbering.ts';
@@ -58,6 +60,8 @@ export function createTelegram(host: PlatformHost): WirePlatform {
       // Only a pinned account can be a chat whose messages the real bot has seen.
       nextMessageId: ({ bot, pinned }, last) => messages.next(bot, pinned ? aboveRealIds(last) : last),
       delivers: (thread, event, message) => isDelivered(telegram, thread, event, message),
+      forwardOf: (original) => forwardOf(telegram, original),
+      textOfLink: (thread, link) => textOfLink(telegram, thread, link),
       commandMenu: (thread, user) => commandMenu(telegram, thread, user),
     },
     id: definition.id,

@@ -78,8 +78,11 @@ export function isDelivered(
     case 'message_reaction':
     case 'chat_member':
       return !group || isAdmin(group.bot);
+    // A bot follows only its own polls.
+    case 'poll':
+      return message?.role === 'assistant';
     case 'poll_answer':
-      return message?.poll?.isAnonymous === false;
+      return message?.role === 'assistant' && message.poll?.isAnonymous === false;
     case 'inline_query':
       return inlineMode;
     default:

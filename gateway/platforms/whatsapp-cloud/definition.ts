@@ -1,5 +1,5 @@
 import type { PlatformDefinition } from '../definition.ts';
-import { PHONE_ACCOUNTS, phoneSetting } from '../shared/phone-accounts.ts';
+import { CHAT_LINKS, PHONE_ACCOUNTS, phoneSetting } from '../shared/phone-accounts.ts';
 
 export const whatsappCloud = {
   id: 'whatsapp-cloud',
@@ -17,6 +17,7 @@ export const whatsappCloud = {
     templates: true,
   },
   accounts: PHONE_ACCOUNTS,
+  deepLinks: CHAT_LINKS,
   settings(z) {
     const Text = z.string().trim().min(1, 'is empty');
     const webhook = {

@@ -1,6 +1,6 @@
 import { INSTALL_BAILEYS } from './advice.ts';
 import type { PlatformDefinition } from '../definition.ts';
-import { PHONE_ACCOUNTS, phoneSetting } from '../shared/phone-accounts.ts';
+import { CHAT_LINKS, PHONE_ACCOUNTS, phoneSetting } from '../shared/phone-accounts.ts';
 import { ISSUER } from './preload/linked-device.ts';
 
 export const whatsapp = {
@@ -17,6 +17,7 @@ export const whatsapp = {
     socket: true,
   },
   accounts: PHONE_ACCOUNTS,
+  deepLinks: CHAT_LINKS,
   settings: (z) => ({ user: phoneSetting(z), bot: {}, webhook: {} }),
   config: { placeholders: [] },
   detection: {

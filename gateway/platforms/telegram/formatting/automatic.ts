@@ -52,6 +52,7 @@ export function withAutomatic(text: string, spans: Span[]): Span[] {
   const found = findAutomatic(text).filter(
     ({ type, offset, length }) =>
       type !== 'bank_card_number' &&
+      !spans.some((span) => span.type === type && span.offset === offset) &&
       opaque.every((span) => offset >= span.offset + span.length || offset + length <= span.offset),
   );
   return [...(found as Span[]), ...spans].toSorted((a, b) => a.offset - b.offset || b.length - a.length);

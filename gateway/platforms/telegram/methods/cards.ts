@@ -1,3 +1,4 @@
+import { throwDice } from '../../../core/dice.ts';
 import type { Call, Family, Content } from '../call.ts';
 import { badContent, badRequest, explained } from '../errors.ts';
 import { exactInteger, Fields } from '../fields.ts';
@@ -9,14 +10,6 @@ import { captionFields, readCaption } from '../wording.ts';
 
 // Messages that hold neither plain text nor a file.
 
-const DICE_SIDES = new Map([
-  ['🎲', 6],
-  ['🎯', 6],
-  ['🎳', 6],
-  ['🏀', 5],
-  ['⚽', 5],
-  ['🎰', 64],
-]);
 const UNPAYABLE = 'Paying is not simulated.';
 
 const MAX_PAID_ITEMS = 10;
@@ -32,16 +25,8 @@ export const cards = {
   sendPaidMedia: (call) => send(call, () => readPaidMedia(call)),
 } satisfies Family;
 
-function readDice(params: Params): Content {
-  const emoji = params.text('emoji').replaceAll('\uFE0F', '') || '🎲';
-  const sides = DICE_SIDES.get(emoji) ?? badContent('EMOTICON_INVALID');
-  const value = 1 + Math.floor(Math.random() * sides);
-  return {
-    text: '',
-    media: { kind: 'dice', name: `${emoji} ${value}` },
-    native: { fields: { dice: { emoji, value } } },
-  };
-}
+const readDice = (params: Params): Content =>
+  throwDice(params.text('emoji') || undefined) ?? badContent('EMOTICON_INVALID');
 
 function readGame(params: Params): Content {
   const title = params.required('game_short_name');

@@ -1,13 +1,13 @@
 import { senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import { newQueryId } from '../../../core/speakers.ts';
-import type { Call, Family, Content } from '../call.ts';
+import type { Call, Family, Content, Telegram } from '../call.ts';
 import { findMessage, readMessageIds, requireChat, requireMessage } from '../chats.ts';
 import { badRequest, postponed } from '../errors.ts';
 import { forwardedKeyboard, type InlineKeyboard } from '../reply-markup.ts';
 import { buttonFields, deliver, readDestination, readTopic } from '../sending.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
-import { nativeOf, wireMessage } from '../wire/message.ts';
+import { nativeOf, originOf, wireMessage } from '../wire/message.ts';
 import { wireUser } from '../wire/parties.ts';
 import { pollIdOf } from '../wire/poll.ts';
 import { canHaveCaption, captionFields, readCaption } from '../wording.ts';
@@ -85,8 +85,8 @@ function sendAll(
 }
 
 /** The content alone, without buttons, protection or effect. */
-function sameContent({ core }: Call, original: Message): Content {
-  const { text, isTextless, spans = [], media, location, contact, poll, role, isViaBot } = original;
+function sameContent({ core }: Telegram, original: Message): Content {
+  const { text, isTextless, spans = [], media, location, contact, poll, dice, role, isViaBot } = original;
   const { file, motion, liveUntil, poll: pollFields, fields: all = {} } = nativeOf(original);
   const { reply_markup: _buttons, has_protected_content: _protection, effect_id: _effect, ...fields } = all;
   // What is sent on of a live location is where it stands now.
@@ -94,14 +94,15 @@ function sameContent({ core }: Call, original: Message): Content {
   const wording = isTextless
     ? { text: '' }
     : { text, spans: role === 'user' && !isViaBot ? withAutomatic(text, spans) : spans };
-  const originUser =
-    role === 'user' ? senderOf(core.threads.get(original.threadId), original) : original.originUser;
+  const sender = role === 'user' ? senderOf(core.threads.get(original.threadId), original) : undefined;
+  const originUser = original.originUser ?? sender;
   return {
     ...wording,
     media,
     location,
     contact,
     poll,
+    dice,
     originUser,
     native: { file, motion, poll: pollFields, fields },
   };
@@ -116,8 +117,8 @@ function copyOf(call: Call, original: Message): Content | undefined {
   };
 }
 
-function forwardOf(call: Call, original: Message): Content | undefined {
-  const { origin: earlier, fields } = nativeOf(original);
+export function forwardOf(call: Telegram, original: Message): Content | undefined {
+  const [earlier, { fields }] = [originOf(original), nativeOf(original)];
   if (original.service || fields?.has_protected_content) return undefined;
   const content = sameContent(call, original);
   const thread = call.core.threads.get(original.threadId);

@@ -13,6 +13,14 @@ import { externalReply, quoteFields, type Citation } from './reply.ts';
 
 export const nativeOf = (message: Pick<Message, 'native'>): MessageNative => message.native ?? {};
 
+/** Where a forward came from. Telegram gives only a name for someone who hides their account, as a stranger does. */
+export function originOf(message: Message): MessageOrigin | undefined {
+  const { forwardedFrom: name, timestamp: date } = message;
+  return (
+    nativeOf(message).origin ?? (name ? { type: 'hidden_user', sender_user_name: name, date } : undefined)
+  );
+}
+
 /** `Shape` is the kind of message that the calling method is known to produce. */
 export function wireMessage<Shape = WireMessage>(
   telegram: Telegram,
@@ -21,7 +29,8 @@ export function wireMessage<Shape = WireMessage>(
 ): Shape {
   const thread = telegram.core.threads.get(message.threadId);
   const { editedAt, replyTo, topicId, albumId, service, media, location, contact, poll } = message;
-  const { fields, origin, citation, liveUntil } = nativeOf(message);
+  const { fields, citation, liveUntil } = nativeOf(message);
+  const origin = originOf(message);
   const sender = message.role === 'user' ? senderOf(thread, message) : undefined;
   const from = wireUser(telegram, thread, sender);
   const wire: Native = {
@@ -48,6 +57,7 @@ export function wireMessage<Shape = WireMessage>(
     wire.contact = { phone_number: contact.phone, first_name: contact.name, ...own };
   }
   if (poll) wire.poll = wirePoll(telegram, message, poll);
+  if (message.dice) wire.dice = message.dice;
   if (message.isViaBot) wire.via_bot = botUser(telegram, thread.bot);
   if (fields) add(fields);
   // Once its time is up, a live location is a plain one.
@@ -122,6 +132,7 @@ function forwardFields(origin: MessageOrigin): Native {
   return {
     forward_origin: origin,
     ...(origin.type === 'user' && { forward_from: origin.sender_user }),
+    ...(origin.type === 'hidden_user' && { forward_sender_name: origin.sender_user_name }),
     forward_date: origin.date,
   };
 }

@@ -11,6 +11,8 @@ export const pollIdOf = ({ id, native }: Message) =>
 export function wirePoll(telegram: Telegram, message: Message, poll: Poll): WirePoll {
   const { closesAt, correct } = poll;
   const isClosed = poll.isClosed || (closesAt ?? Infinity) <= telegram.core.clock.now();
+  const isRevealed =
+    isClosed || message.role === 'assistant' || !telegram.core.threads.get(message.threadId).group;
   return {
     id: pollIdOf(message),
     question: poll.question,
@@ -31,10 +33,11 @@ export function wirePoll(telegram: Telegram, message: Message, poll: Poll): Wire
     allows_revoting: poll.allowsRevoting,
     members_only: false,
     type: correct ? 'quiz' : 'regular',
-    ...(correct && {
-      correct_option_ids: correct,
-      ...(correct.length === 1 && { correct_option_id: correct[0] }),
-    }),
+    ...(correct &&
+      isRevealed && {
+        correct_option_ids: correct,
+        ...(correct.length === 1 && { correct_option_id: correct[0] }),
+      }),
     ...(poll.explanation && { explanation: poll.explanation, explanation_entities: [] }),
     ...(message.native?.poll as object | undefined),
   } as WirePoll;

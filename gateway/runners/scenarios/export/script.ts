@@ -119,7 +119,8 @@ class Script {
       const { message } = moment;
       for (const { text } of [message, ...(message.revisions ?? [])])
         for (const part of varyingPartsOf(text)) this.typed.add(part);
-      this.addUserStep(this.users.forMessage(message), at, message.threadId, message.user, message);
+      const step = this.users.forMessage(message);
+      if (step) this.addUserStep(step, at, message.threadId, message.user, message);
       this.users.onMessage(message);
     } else if (moment.type === 'act') {
       const step = this.users.forAct(moment.act);

@@ -24,10 +24,14 @@ export class UserSteps {
       counts.set(sideOf(message), nth);
       refs.set(message.id, { from: isFromBot(message) ? 'bot' : 'user', nth });
     }
+    const albums = new Map<string | undefined, Message[]>();
+    for (const message of messages.filter(({ albumId }) => albumId))
+      albums.set(message.albumId, [...(albums.get(message.albumId) ?? []), message]);
     this.context = {
       thread,
       message: (id) => byId.get(id),
       refOf: (id) => refs.get(id),
+      albumOf: (message) => albums.get(message.albumId) ?? [message],
       isNewest: (message) => this.newest.get(sideOf(message)) === message.id,
       timesDone: (act) => this.timesDone.get(deedOf(act)) ?? 0,
       file: (id) => files.get(id),
@@ -39,8 +43,10 @@ export class UserSteps {
     this.newest.set(sideOf(message), Math.max(message.id, this.newest.get(sideOf(message)) ?? 0));
   }
 
-  forMessage(message: Message): Step {
-    return EXPORTERS.map((exporter) => exporter.message?.(message, this.context)).find(Boolean)!;
+  /** Nothing for the later messages of an album, which the step of its first one sends. */
+  forMessage(message: Message): Step | undefined {
+    if (this.context.albumOf(message)[0]?.id !== message.id) return undefined;
+    return EXPORTERS.map((exporter) => exporter.message?.(message, this.context)).find(Boolean);
   }
 
   forAct(act: Act): Step | undefined {
