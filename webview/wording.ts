@@ -4,6 +4,7 @@ import type { Media } from '../gateway/core/content.ts';
 import type { Membership } from '../gateway/core/group.ts';
 import type { DeliveryState, TurnState } from '../gateway/core/message.ts';
 import type { Marker, Platform } from '../gateway/core/model.ts';
+import { describeFailure } from '../gateway/core/paying.ts';
 import { countOf } from '../gateway/core/wording.ts';
 import { ALL_PLATFORMS } from '../gateway/platforms/registry.ts';
 
@@ -76,6 +77,8 @@ export function describeMarker(marker: Exclude<Marker, { kind: 'refused' }>): st
       return marker.botWasTold
         ? 'Session reset'
         : 'Session reset. The bot has no "resetCommand", so it may still remember.';
+    case 'payment-failed':
+      return describeFailure(marker);
     case 'cleared':
       return 'History cleared';
     case 'blocked':

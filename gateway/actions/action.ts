@@ -3,6 +3,7 @@ import type { Debug } from '../bots/status.ts';
 import type { Act } from '../core/acts.ts';
 import type { Message } from '../core/message.ts';
 import type { Marker, Platform, Thread, TranscriptEntry } from '../core/model.ts';
+import type { CallLog } from '../driver/call-log.ts';
 import type { Chat } from '../driver/chat-log.ts';
 import type { FaultWatch } from '../driver/fault-watch.ts';
 import type { Participants } from '../driver/participants.ts';
@@ -20,6 +21,7 @@ export interface StepContext {
   participants: Participants;
   waiter: Waiter;
   faults: FaultWatch;
+  calls: CallLog;
   /** When the last action was done, in real time. */
   actedAt: number;
   /** Performs the action. What the bot says from here on is in answer to it, so a step looks things up first. */

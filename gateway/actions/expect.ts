@@ -17,23 +17,29 @@ import {
 import { readingsOf, textTester } from '../driver/patterns.ts';
 import { quote, showOutput } from '../driver/wording.ts';
 import { defineAction, expectation } from './action.ts';
-import { as, fields, given, mistake, Part, patience, Pattern, Text, Wait, where } from './fields.ts';
+import {
+  as,
+  counts,
+  COUNTS_DISAGREE,
+  fields,
+  given,
+  hasOneCount,
+  mistake,
+  Part,
+  patience,
+  Pattern,
+  Text,
+  Wait,
+  where,
+} from './fields.ts';
 
 const tests = {
   text: Part.optional().describe('It holds this text. Text between slashes is a pattern.'),
   equals: Text.optional().describe('It is exactly this text.'),
   matches: Pattern.optional().describe('It matches this regular expression.'),
   not: Part.optional().describe('None holds this text, once the bot has finished.'),
-  count: z.int().min(0).optional().describe('Exactly this many, once the bot has finished.'),
-  atMost: z.int().min(0).optional(),
-  atLeast: z.int().min(1).optional(),
+  ...counts,
 };
-
-const hasOneCount = (step: { count?: number; atLeast?: number; atMost?: number }) =>
-  step.count === undefined
-    ? (step.atLeast ?? 0) <= (step.atMost ?? Infinity)
-    : given(step, 'atLeast', 'atMost').length === 0;
-const COUNTS_DISAGREE = mistake('has counts that disagree', 'Give "count", or else a range.');
 
 const message = expectation({
   name: 'expect',

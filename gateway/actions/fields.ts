@@ -60,3 +60,15 @@ export const given = (step: object, ...names: string[]) =>
   names.filter((name) => (step as Record<string, unknown>)[name] !== undefined);
 
 export const mistake = (error: string, fix: string) => ({ error, params: { fix } });
+
+export const counts = {
+  count: z.int().min(0).optional().describe('Exactly this many, once the bot has finished.'),
+  atMost: z.int().min(0).optional(),
+  atLeast: z.int().min(1).optional(),
+};
+
+export const hasOneCount = (step: { count?: number; atLeast?: number; atMost?: number }) =>
+  step.count === undefined
+    ? (step.atLeast ?? 0) <= (step.atMost ?? Infinity)
+    : given(step, 'atLeast', 'atMost').length === 0;
+export const COUNTS_DISAGREE = mistake('has counts that disagree', 'Give "count", or else a range.');

@@ -6,6 +6,7 @@ import { block } from './block.ts';
 import { remove } from './delete.ts';
 import { disconnect } from './disconnect.ts';
 import { edit } from './edit.ts';
+import { expectCall } from './expect-call.ts';
 import { expectProcess } from './expect-process.ts';
 import { expect } from './expect.ts';
 import { fault } from './fault.ts';
@@ -17,6 +18,7 @@ import { newGroup } from './new-group.ts';
 import { openLink } from './open-link.ts';
 import { pressTemplate } from './press-template.ts';
 import { newUser } from './new-user.ts';
+import { pay } from './pay.ts';
 import { press } from './press.ts';
 import { purge } from './purge.ts';
 import { react } from './react.ts';
@@ -43,6 +45,7 @@ const ACTIONS = [
   remove,
   react,
   vote,
+  pay,
   inlineQuery,
   redeliver,
   block,
@@ -59,6 +62,7 @@ const ACTIONS = [
   disconnect,
   fault,
   expect,
+  expectCall,
   expectProcess,
 ];
 

@@ -26,13 +26,17 @@ const route = defineRoute({
     const { speakers, ledger, platforms } = core;
     speakers.requirePresent(thread, user);
     const buttons = target.buttons?.flat() ?? [];
-    const { data, text: label } =
-      buttons.find((other) => other.data === button) ??
-      buttons.find((other) => other.text === button) ??
-      refuse(
-        `The message has no button "${button}".`,
-        `It has: ${buttons.map(({ text }) => text).join(', ') || 'none'}.`,
-      );
+    const {
+      data,
+      text: label,
+      isPay,
+    } = buttons.find((other) => other.data === button) ??
+    buttons.find((other) => other.text === button) ??
+    refuse(
+      `The message has no button "${button}".`,
+      `It has: ${buttons.map(({ text }) => text).join(', ') || 'none'}.`,
+    );
+    if (isPay) refuse(`"${button}" is a Pay button.`, 'Use "pay".');
     if (data === undefined)
       return refuse(`"${button}" sends nothing to the bot.`, 'Press a button that has data.');
     const [pressId, messageId] = [newQueryId(), target.id];

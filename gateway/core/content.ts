@@ -75,6 +75,7 @@ export const Button = z
     url: z.string().optional(),
     inlineQuery: z.string().optional().describe('Pressing starts an inline query with this text.'),
     copyText: z.string().optional(),
+    isPay: z.boolean().optional().describe('It pays the message’s invoice.'),
   })
   .describe('A button under a message. One with nothing but text does something that is not simulated.');
 export type Button = z.infer<typeof Button>;

@@ -1,5 +1,6 @@
 import type { Message } from './message.ts';
 import type { Marker, Thread } from './model.ts';
+import type { Payment } from './payment.ts';
 
 export type CoreEvent =
   | { type: 'thread'; thread: Thread }
@@ -20,6 +21,8 @@ export type CoreEvent =
     }
   /** A preview of the answer that the bot is writing. It is not a message, and is never stored. */
   | { type: 'draft'; threadId: string; text: string }
+  /** A payment has begun, moved on or ended. `threadId` is where it was begun. */
+  | { type: 'payment'; threadId: string; payment: Payment }
   /** The bot's command menu has changed. */
   | { type: 'commands'; bot: string }
   | { type: 'typing'; threadId: string; action: string; durationMs: number };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Act } from './acts.ts';
 import { Button, Contact, Dice, Location, Media, Native, Poll, Span } from './content.ts';
+import { Invoice, Receipt } from './payment.ts';
 import { UserKey } from './user-key.ts';
 
 export const DeliveryState = z
@@ -46,6 +47,8 @@ export const Message = z.object({
   contact: Contact.optional(),
   poll: Poll.optional(),
   dice: Dice.optional(),
+  invoice: Invoice.optional(),
+  receipt: Receipt.optional().describe('It is the line that tells of a charge or a refund.'),
   buttons: z.array(z.array(Button)).optional(),
   pressed: z.string().optional().describe('The data of the button that sent it.'),
   unsupported: z.string().optional().describe('The kind of its content, which the bot is not given.'),

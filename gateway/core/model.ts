@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Keyboard, Native } from './content.ts';
 import { Group } from './group.ts';
+import { PaymentOutcome } from './payment.ts';
 import { PLATFORM_IDS } from './platform-ids.ts';
 import { UserKey } from './user-key.ts';
 
@@ -35,6 +36,13 @@ export const Happening = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('reset'), threadId: z.string(), botWasTold: z.boolean() }),
   z.object({ kind: z.enum(['cleared', 'blocked', 'unblocked']), threadId: z.string() }),
   z.object({ kind: z.literal('refused'), threadId: z.string(), method: z.string(), reason: z.string() }),
+  z.object({
+    kind: z.literal('payment-failed'),
+    threadId: z.string(),
+    user: UserKey,
+    status: PaymentOutcome.exclude(['paid']),
+    reason: z.string(),
+  }),
   z.object({ kind: z.literal('bot-started'), bot: z.string() }),
   z.object({ kind: z.literal('bot-stopped'), bot: z.string(), signal: StopSignal }),
   z.object({ kind: z.literal('bot-restarted'), bot: z.string(), signal: StopSignal }),

@@ -259,6 +259,7 @@ export class State {
     }
     const filesLeft = this.filesOfMessages();
     for (const [key, value] of this.settings) {
+      if (threadIds.has(threadOfSetting(value))) this.settings.delete(key);
       const file = fileOfSetting(value);
       if (file && filesBefore.has(file) && !filesLeft.has(file)) this.settings.delete(key);
     }
@@ -303,6 +304,8 @@ export class State {
 }
 
 const fileOfSetting = (value: unknown) => (value as { file?: { id?: string } } | null)?.file?.id;
+/** A setting with a `threadId`, such as a payment, is erased with that thread. */
+const threadOfSetting = (value: unknown) => (value as { threadId?: string } | null)?.threadId ?? '';
 
 function missing(what: string): never {
   throw new Error(`The record refers to ${what}, which it does not hold`);

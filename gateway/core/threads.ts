@@ -124,6 +124,7 @@ export class Threads {
     thread: Thread,
     draft: Omit<Draft, 'author'> & Required<Pick<Draft, 'service'>>,
     by?: string,
+    along: Change[] = [],
   ): Message {
     const author = by === undefined ? thread.bot : this.directory.nameOf(by);
     const role = by === undefined ? 'assistant' : 'user';
@@ -131,6 +132,7 @@ export class Threads {
       thread,
       this.compose(thread, role, { ...draft, author, user: by, userKey: null }),
       true,
+      along,
     );
   }
 
@@ -157,12 +159,12 @@ export class Threads {
   }
 
   /** What keeps a note of a user's act, to be committed with it. */
-  note({ id }: Thread, details: ActDetails): Change[] {
+  note({ id }: Thread, details: ActDetails, place = this.ledger.place()): Change[] {
     const { state } = this.ledger;
     const newest = state.history(id).at(-1);
     const earlier = newest?.acts ?? [];
     if (!newest || earlier.length >= MAX_ACTS_PER_MESSAGE) return [];
-    const act = { ...JSON.parse(maskTokens(JSON.stringify(details))), ...this.ledger.place() };
+    const act = { ...JSON.parse(maskTokens(JSON.stringify(details))), ...place };
     return [{ type: 'amend-message', id: newest.id, fields: { acts: [...earlier, act] } }];
   }
 
@@ -220,12 +222,13 @@ export class Threads {
     return thread;
   }
 
-  private record(thread: Thread, message: Message, isForBot: boolean): Message {
+  private record(thread: Thread, message: Message, isForBot: boolean, along: Change[] = []): Message {
     const queued = isForBot
       ? this.deliveries.enqueue(thread, [{ kind: 'message', messageId: message.id }], message)
       : [];
     if (isForBot) message.delivery = queued.length > 0 ? 'queued' : 'withheld';
     this.ledger.commit(
+      ...along,
       { type: 'message', message },
       ...queued,
       ...this.transcripts.transcribe(thread, message),

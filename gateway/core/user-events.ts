@@ -4,6 +4,7 @@ import { UserKey } from './user-key.ts';
 
 const messageId = z.int();
 const user = UserKey;
+const paymentId = z.string();
 
 /** Something that a bot is to be told. It refers to messages, so that an erasure has one copy to remove. */
 export const UserEvent = z.discriminatedUnion('kind', [
@@ -35,6 +36,14 @@ export const UserEvent = z.discriminatedUnion('kind', [
     by: user.optional(),
     from: Membership,
     to: Membership,
+  }),
+  z.object({ kind: z.enum(['shipping-query', 'checkout-query']), user, id: z.string(), paymentId }),
+  z.object({ kind: z.literal('media-purchase'), user, paymentId }),
+  z.object({
+    kind: z.literal('subscription'),
+    user,
+    paymentId,
+    state: z.enum(['active', 'canceled', 'failed']),
   }),
   z.object({ kind: z.literal('inline-query'), user, id: z.string(), query: z.string() }),
   z.object({ kind: z.literal('inline-choice'), messageId, user, resultId: z.string(), query: z.string() }),

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { keyboardOf } from '../core/keyboards.ts';
 import type { Message } from '../core/message.ts';
 import type { Thread } from '../core/model.ts';
+import type { Payment } from '../core/payment.ts';
 
 /** What the bot put before the user: a message as it was sent or edited, or the answer to a press. */
 export type Output = { message: Message; toast?: never } | { toast: string; message?: never };
@@ -37,6 +38,8 @@ const idsOf = (outputs: Output[]) => new Set(outputs.flatMap(({ message }) => me
 export class ChatLog {
   /** Both sides, as they are now. */
   readonly messages = new Map<number, Message>();
+  /** The payments that were begun here, as they are now, by id and oldest first. */
+  readonly payments = new Map<string, Payment>();
   /** When each version of a message came, in real time. */
   readonly seenAt = new WeakMap<Message, number>();
   /** The record's own, so it is always up to date. */

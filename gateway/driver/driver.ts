@@ -9,6 +9,7 @@ import type { Emitter } from '../core/events.ts';
 import type { Message } from '../core/message.ts';
 import type { Platform } from '../core/model.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
+import { CallLog } from './call-log.ts';
 import type { Chat } from './chat-log.ts';
 import { EventLog } from './event-log.ts';
 import { Exchanges } from './exchanges.ts';
@@ -51,6 +52,7 @@ export class Driver {
   readonly monitor: BotMonitor;
   readonly waiter: Waiter;
   readonly faults = new FaultWatch();
+  readonly calls: CallLog;
   /** The calls that the simulator answered with 501, by reason, each with the step before its first. */
   readonly notSimulated = new Map<string, { method: string; after?: Step }>();
   log: EventLog<Step>;
@@ -79,6 +81,10 @@ export class Driver {
     this.pace = new Pace(options.longestAnswerMs, debug !== undefined);
     this.monitor = new BotMonitor(gateway.inspect(bot.name), this.exchanges, !!bot.handler, signal);
     this.waiter = new Waiter(this.monitor, this.pace, bot, { ...options, isDebugging: debug !== undefined });
+    this.calls = new CallLog({
+      list: async (method) => (await this.client('listCalls', { method, limit: 1000 })).calls,
+      read: (id) => this.client('readCall', { id }),
+    });
     this.log = this.newLog();
     gateway.events.subscribe((event) => this.onEvent(event));
   }
@@ -151,6 +157,7 @@ export class Driver {
     for (const log of chat ? [chat.log] : this.participants.allLogs) log.onAction(isAside);
     if (chat) chat.log.isAwaiting = true;
     this.exchanges.onAction(chat);
+    this.calls.onAction(isAside);
   }
 
   private contextFor(begin: () => void): StepContext {
@@ -164,6 +171,7 @@ export class Driver {
       participants,
       waiter,
       faults,
+      calls: this.calls,
       actedAt,
       call({ name }: Route, input: unknown) {
         begin();
@@ -181,7 +189,7 @@ export class Driver {
       if (direction === 'from-bot' && status === 501 && !faultId && !this.notSimulated.has(reason))
         this.notSimulated.set(reason, { method, after: this.lastAction });
     }
-    for (const part of [this.participants, this.exchanges, this.faults, this.log, this.monitor])
+    for (const part of [this.participants, this.exchanges, this.faults, this.calls, this.log, this.monitor])
       part.onEvent(event);
   }
 }

@@ -1,5 +1,6 @@
 import type { GatewayEvent } from '../api/events.ts';
 import type { Message } from '../core/message.ts';
+import { describeFailure } from '../core/paying.ts';
 import type { Call } from '../network/traffic/schema.ts';
 import { isFromBot, type Chat } from './chat-log.ts';
 import type { Exchange } from './exchange.ts';
@@ -64,6 +65,8 @@ export class EventLog<Step extends { do: string }> {
     if (event.type === 'message-changed') this.addEdit(event.message);
     if (event.type === 'call') this.addCall(event.call);
     if (event.type === 'toast' && event.text) this.note(`shows the bot’s notice ${quote(event.text)}`);
+    if (event.type === 'marker' && event.marker.kind === 'payment-failed')
+      this.note(`shows ${quote(describeFailure(event.marker))}`);
     if (event.type === 'bot' && event.state === 'running') this.note('is connected', event.bot);
     if (event.type === 'bot' && event.problem) this.note(event.problem.message);
   }

@@ -91,6 +91,7 @@ export class Participants {
   onEvent(event: GatewayEvent): void {
     if (event.type === 'thread') this.logOf(event.thread.id).thread = event.thread;
     if (event.type === 'toast' && event.text) this.logOf(event.threadId).recordToast(event.text);
+    if (event.type === 'payment') this.logOf(event.threadId).payments.set(event.payment.id, event.payment);
     if (!('message' in event)) return;
     const { message } = event;
     const log = this.logOf(message.threadId);

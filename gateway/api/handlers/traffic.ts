@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ById, defineRoute, NumericId } from '../../actions/route.ts';
+import { refuse } from '../../core/errors.ts';
 import { PageSize } from '../../core/history.ts';
 import { PastFault } from '../../network/faults/history.ts';
 import { Fault } from '../../network/faults/schema.ts';
@@ -29,6 +30,7 @@ export const TRAFFIC_ROUTES = [
     summary: 'The calls that follow `after`, or without it the newest. Oldest first',
     input: z.strictObject({
       bot: z.string().optional(),
+      method: z.string().optional(),
       threadId: ById.shape.id.optional(),
       messageId: NumericId.optional(),
       errors: z.union([z.boolean(), z.stringbool()]).optional().describe('Only refused and lost calls.'),
@@ -36,7 +38,16 @@ export const TRAFFIC_ROUTES = [
       limit: NumericId.pipe(PageSize).default(200),
     }),
     output: z.object({ calls: z.array(Call) }),
-    apply: (query, { network }) => ({ calls: network.log.list(query) }),
+    apply(query, { network }) {
+      const [calls, { method }] = [network.log.list(query), query];
+      const known = [...network.services.values()].flatMap(({ methods, deliveries = [] }) => [
+        ...methods,
+        ...deliveries,
+      ]);
+      if (method && calls.length === 0 && !known.some((name) => name.toLowerCase() === method.toLowerCase()))
+        refuse(`No service has the method "${method}".`, 'Name it as the traffic log does.');
+      return { calls };
+    },
   }),
   defineRoute({
     name: 'readCall',

@@ -18,6 +18,7 @@ interface Entry {
 
 export interface CallQuery {
   bot?: string;
+  method?: string;
   threadId?: string;
   messageId?: number;
   errors?: boolean;
@@ -56,11 +57,12 @@ export class TrafficLog {
   }
 
   /** Oldest first: those that follow `after`, or without it the newest. */
-  list({ bot, threadId, messageId, errors, after, limit }: CallQuery): Call[] {
+  list({ bot, method, threadId, messageId, errors, after, limit }: CallQuery): Call[] {
     const found = Array.from(this.entries.values(), ({ call }) => call).filter(
       (call) =>
         call.id > (after ?? 0) &&
         (bot === undefined || call.bot === bot) &&
+        (method === undefined || call.method.toLowerCase() === method.toLowerCase()) &&
         (threadId === undefined || call.threadIds.includes(threadId)) &&
         (messageId === undefined || call.messageIds.includes(messageId)) &&
         (!errors || isError(call)),

@@ -12,6 +12,7 @@ import type { ServiceHost } from '../../network/http.ts';
 import type { Service } from '../../network/service.ts';
 import type { PlatformAccess } from '../definition.ts';
 import type { Disconnect } from './controls.ts';
+import type { Payments } from './payments.ts';
 
 /** What can be seen of a bot that Threadlab starts, apart from its config. */
 export interface BotFacts {
@@ -68,6 +69,8 @@ export interface WirePlatform extends Service {
   readRaw(payload: Native): RawChat | undefined;
   /** With the `socket` capability, ends the bot's. Says whether one was open. */
   disconnect?(bot: string, reason: Disconnect): boolean;
+  /** Absent where nothing can be paid. */
+  payments?: Payments;
   /** Called once the gateway listens. */
   start(): void;
   /** Rejects if the bot must not be started. */

@@ -2,6 +2,7 @@ import type { ApiMethods, Update } from '@grammyjs/types';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
+import type { ShippingOption } from '../../core/payment.ts';
 import type { Draft } from '../../core/threads.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import type { Network } from '../../network/network.ts';
@@ -37,6 +38,11 @@ export interface WebhookRegistry {
   remove(bot: string): void;
 }
 
+export interface Checkouts {
+  answerShipping(inbox: Inbox, queryId: string, answer: ShippingOption[] | string): void;
+  answerCheckout(inbox: Inbox, queryId: string, refusal: string | undefined): void;
+}
+
 /** What every method works with. */
 export interface Telegram {
   core: Core;
@@ -48,6 +54,7 @@ export interface Telegram {
   updateIds: UpdateIds;
   webhooks: WebhookRegistry;
   queries: OpenQueries;
+  checkouts: Checkouts;
 }
 
 export interface Call extends Telegram {

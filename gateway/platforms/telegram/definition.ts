@@ -55,6 +55,11 @@ export const telegram = {
             .boolean()
             .default(true)
             .describe('In groups, the bot sees only commands and replies meant for it.'),
+          stars: z
+            .int()
+            .min(0)
+            .default(0)
+            .describe('The Stars that the bot has to begin with, to spend on gifts.'),
           inlineMode: z.boolean().default(true).describe('The bot takes inline queries.'),
         })
         .prefault({})

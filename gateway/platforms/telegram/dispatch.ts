@@ -10,6 +10,7 @@ import { METHODS } from './methods/index.ts';
 import { REAL_METHODS, SEND_METHODS } from './real-methods.ts';
 
 const MAX_NAME_LENGTH = 64;
+const QUERY_IDS = ['callback_query_id', 'inline_query_id', 'shipping_query_id', 'pre_checkout_query_id'];
 
 /** Runs a method, if the faults let it, and gives the body of the answer. */
 export function dispatch(call: Call, name: string, host: PlatformHost): Promise<object | undefined> {
@@ -65,7 +66,7 @@ async function poll(call: Call, flow: Flow, run: (call: Call) => unknown): Promi
 
 function threadOf(call: Call): Thread | undefined {
   const { params, queries, inbox, core } = call;
-  const queryId = params.text('callback_query_id') || params.text('inline_query_id');
+  const queryId = QUERY_IDS.map((name) => params.text(name)).find(Boolean);
   const query = queryId && queries.find(inbox, queryId);
   return query ? core.ledger.state.threads.get(query.threadId) : findThread(call);
 }

@@ -4,9 +4,10 @@ import type { Call, Content } from './call.ts';
 import { badContent, badRequest, explained, notSimulated, postponed } from './errors.ts';
 import { Fields } from './fields.ts';
 import { readFileContent } from './input-files.ts';
+import { readInvoiceMessage } from './payments/invoices.ts';
 import { readContact, readLocation, readVenue } from './places.ts';
 import { parseReplyMarkup } from './reply-markup.ts';
-import { buttonFields } from './sending.ts';
+import { buttonFields, withPayButton } from './sending.ts';
 import { readCaption, readText } from './wording.ts';
 
 /** Each type of result that is a file: its kind, and what its `_url` and `_file_id` fields start with. */
@@ -49,7 +50,7 @@ export function parseInlineResult(call: Call, value: unknown): () => InlineResul
       // Only an article has no content of its own, and it must have a replacement.
       const fallback = own() as Content;
       const content = replacement() ?? fallback;
-      const draft = { ...content, ...buttonFields(content, checkMarkup('edit').inline) };
+      const draft = withPayButton({ ...content, ...buttonFields(content, checkMarkup('edit').inline) });
       return { id, title, ...params.pick('description'), draft };
     };
   });
@@ -84,7 +85,7 @@ function readReplacement(call: Call, result: Fields, isRequired: boolean): Conte
   if (content.has('latitude') && content.has('longitude'))
     return readPlace(call, content, content.has('title') && content.has('address'));
   if (content.has('phone_number')) return readCard(content);
-  if (content.has('payload')) notSimulated('invoices as inline results');
+  if (content.has('payload')) return readInvoiceMessage(content.check({ texts: ['provider_token'] }));
   return isRequired ? badRequest('input message content is not specified') : undefined;
 }
 

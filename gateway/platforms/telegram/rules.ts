@@ -7,6 +7,8 @@ export const newTelegramId = () => randomInt(5_000_000_000, 8_000_000_000);
 
 const RETENTION_SECONDS: Partial<Record<UserEvent['kind'], number>> = {
   press: 150,
+  'shipping-query': 150,
+  'checkout-query': 150,
   'inline-query': 30,
   'inline-choice': 600,
 };

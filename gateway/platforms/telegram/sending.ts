@@ -2,6 +2,7 @@ import type { Native } from '../../core/content.ts';
 import { giveKeyboard } from '../../core/keyboards.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
+import { formatAmount, sumOf } from '../../core/paying.ts';
 import type { Call, Content } from './call.ts';
 import { hasAdminRight, isPermitted, refuseBusiness, requireChat } from './chats.ts';
 import { badRequest, postponed } from './errors.ts';
@@ -81,6 +82,19 @@ export function buttonFields({ native }: Pick<Content, 'native'>, inline: Inline
   };
 }
 
+/** An invoice's first button pays it, and Telegram adds one where the bot has given none. */
+export function withPayButton(content: Content): Content {
+  const { invoice, buttons = [] } = content;
+  if (!invoice || buttons[0]?.[0]?.isPay) return content;
+  if (buttons.length > 0) badRequest('REPLY_MARKUP_BUY_EMPTY');
+  const text = `Pay ${formatAmount(sumOf(invoice.prices), invoice.currency)}`;
+  const inline: InlineKeyboard = {
+    buttons: [[{ text, isPay: true }]],
+    wire: { inline_keyboard: [[{ text, pay: true }]] },
+  };
+  return { ...content, ...buttonFields(content, inline) };
+}
+
 export function keepUpload<Given extends Partial<Content>>(
   { core }: Call,
   given: Given,
@@ -104,6 +118,7 @@ export function deliver(
   if (effect && thread.group) badRequest("can't use message effects in the chat");
   let content: Content = keepUpload(call, given);
   if (markup.inline) content = { ...content, ...buttonFields(given, markup.inline) };
+  content = withPayButton(content);
   if (call.params.boolean('protect_content')) content = withFields(content, { has_protected_content: true });
   if (effect) content = withFields(content, { effect_id: String(effect) });
   if (citation) content = { ...content, native: { ...content.native, citation } };

@@ -10,6 +10,7 @@ import { Polling } from './polling.ts';
 import { LongPolls } from './long-polls.ts';
 import { aboveRealIds, Numbering, UpdateIds } from './numbering.ts';
 import { OpenQueries } from './open-queries.ts';
+import { Checkouts } from './payments/checkouts.ts';
 import { serveBotApi } from './plugin.ts';
 import { closePollsOnTime } from './poll-timers.ts';
 import { readRaw } from './raw-updates.ts';
@@ -31,6 +32,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
   const { core, workspace, network } = host;
   const polling = new Polling();
   const webhooks: Webhooks = new Webhooks(() => telegram, host);
+  const checkouts = new Checkouts(host);
   const telegram: Telegram = {
     core,
     workspace,
@@ -41,6 +43,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     updateIds: new UpdateIds(),
     queries: new OpenQueries(core, host.isDebugging),
     webhooks,
+    checkouts,
   };
   const [updates, messages] = [new Numbering(host, 'update'), new Numbering(host, 'message')];
   function transportOf(bot: string) {
@@ -87,6 +90,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     transportOf,
     readRaw,
     redeliver: (thread, message) => redeliver(telegram, thread, message),
+    payments: checkouts,
     start() {
       for (const { name } of workspace.config.bots) noteBacklog(name);
       companions.restore();
@@ -96,6 +100,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
         telegram.polls.wake(inbox.bot);
       });
       webhooks.start();
+      checkouts.start();
       stopPollTimers = closePollsOnTime(core, host.onCrash);
     },
     beforeStart: (bot) => webhooks.beforeStart(bot.name),
@@ -106,6 +111,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     },
     close() {
       stopPollTimers?.();
+      checkouts.close();
       webhooks.close();
     },
   };

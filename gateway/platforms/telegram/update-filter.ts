@@ -12,7 +12,7 @@ const UPDATE_TYPES =
   `message edited_message channel_post edited_channel_post inline_query chosen_inline_result callback_query
   custom_event custom_query shipping_query pre_checkout_query poll poll_answer my_chat_member chat_member chat_join_request
   chat_boost removed_chat_boost message_reaction message_reaction_count business_connection business_message
-  edited_business_message deleted_business_messages purchased_paid_media managed_bot guest_message`.split(
+  edited_business_message deleted_business_messages purchased_paid_media subscription managed_bot guest_message`.split(
     /\s+/,
   );
 
@@ -27,6 +27,10 @@ const TYPE_OF = {
   tally: 'poll',
   // Telegram reports no statuses, and queues none.
   status: 'none',
+  'shipping-query': 'shipping_query',
+  'checkout-query': 'pre_checkout_query',
+  'media-purchase': 'purchased_paid_media',
+  subscription: 'subscription',
   'inline-query': 'inline_query',
   'inline-choice': 'chosen_inline_result',
 } as const;

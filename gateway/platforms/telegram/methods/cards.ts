@@ -1,7 +1,7 @@
 import { throwDice } from '../../../core/dice.ts';
 import type { Call, Family, Content } from '../call.ts';
 import { badContent, badRequest, explained } from '../errors.ts';
-import { exactInteger, Fields } from '../fields.ts';
+import { Fields } from '../fields.ts';
 import { requireMedia } from '../input-media.ts';
 import type { Params } from '../params.ts';
 import { readContact, readLocation, readVenue } from '../places.ts';
@@ -13,7 +13,6 @@ import { captionFields, readCaption } from '../wording.ts';
 const UNPAYABLE = 'Paying is not simulated.';
 
 const MAX_PAID_ITEMS = 10;
-const MAX_TIPS = 4;
 
 export const cards = {
   sendLocation: (call) => send(call, () => readLocation(call.params, call.core.clock.now())),
@@ -21,7 +20,6 @@ export const cards = {
   sendContact: (call) => send(call, () => readContact(call.params)),
   sendDice: (call) => send(call, () => readDice(call.params)),
   sendGame: (call) => send(call, () => readGame(call.params)),
-  sendInvoice: (call) => send(call, () => readInvoice(call.params)),
   sendPaidMedia: (call) => send(call, () => readPaidMedia(call)),
 } satisfies Family;
 
@@ -36,60 +34,6 @@ function readGame(params: Params): Content {
     native: { fields: { game: { title, description: title, photo: [] } } },
     caveat: 'Playing is not simulated.',
   };
-}
-
-function readInvoice(params: Params): Content {
-  const [title, description, , currency] = ['title', 'description', 'payload', 'currency'].map((name) =>
-    params.required(name),
-  );
-  const total = readTotal(params);
-  checkTips(params);
-  if (total <= 0) badContent('total price must be positive');
-  if (currency !== 'XTR' && params.text('provider_token') === '') badContent('PAYMENT_PROVIDER_INVALID');
-  const invoice = {
-    title,
-    description,
-    start_parameter: params.text('start_parameter'),
-    currency,
-    total_amount: total,
-  };
-  const media = { kind: 'invoice' as const, name: `${title}, ${total} ${currency}` };
-  return { text: '', media, native: { fields: { invoice } }, caveat: UNPAYABLE };
-}
-
-function readTotal(params: Params): number {
-  params.required('prices');
-  const prices = params.json('prices', "can't parse prices JSON object");
-  if (!Array.isArray(prices)) badRequest('expected an Array of labeled prices');
-  if (prices.length === 0) badRequest('there must be at least one price');
-  const amountOf = (value: unknown) => {
-    const price = new Fields(value, 'labeledPrice must be an Object');
-    if (price.string('label') === '') badRequest('labeledPrice label must be non-empty');
-    return Number(price.long('amount'));
-  };
-  return prices.reduce<number>(
-    (sum, price) => sum + explained("can't parse labeled price", () => amountOf(price)),
-    0,
-  );
-}
-
-function checkTips(params: Params): void {
-  const most =
-    exactInteger(params.text('max_tip_amount') || 0, 64) ??
-    badRequest('can\'t parse "max_tip_amount" as Number');
-  const given = params.json('suggested_tip_amounts', "can't parse suggested_tip_amounts JSON object");
-  if (given !== undefined && !Array.isArray(given)) badRequest('expected an Array of suggested tip amounts');
-  const tips = (given ?? []).map((tip: unknown) =>
-    typeof tip === 'number' || typeof tip === 'string'
-      ? (exactInteger(tip, 64) ?? badRequest("can't parse suggested tip amount as Number"))
-      : badRequest('suggested tip amount must be of type Number or String'),
-  );
-  if (most < 0) badContent('invalid max_tip_amount of the currency specified');
-  for (const tip of tips) {
-    if (tip <= 0) badContent('suggested tip amount must be positive');
-    if (tip > most) badContent("suggested tip amount can't be bigger than max_tip_amount");
-  }
-  if (tips.length > MAX_TIPS) badContent(`there can be at most ${MAX_TIPS} suggested tip amounts`);
 }
 
 function readPaidMedia(call: Call): Content {

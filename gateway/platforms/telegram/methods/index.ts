@@ -11,6 +11,7 @@ import { inviteLinks } from './invite-links.ts';
 import { members } from './members.ts';
 import { menuButton } from './menu-button.ts';
 import { messages } from './messages.ts';
+import { payments } from './payments.ts';
 import { polls } from './polls.ts';
 import { profile } from './profile.ts';
 import { queries } from './queries.ts';
@@ -33,6 +34,7 @@ export const METHODS = new Map<string, (call: Call) => unknown>(
     ...members,
     ...menuButton,
     ...messages,
+    ...payments,
     ...polls,
     ...profile,
     ...queries,

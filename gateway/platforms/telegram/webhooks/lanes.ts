@@ -21,6 +21,10 @@ export function laneOf(telegram: Telegram, { threadId, event }: Delivery): strin
     case 'status':
       return event.kind;
     case 'press':
+    case 'shipping-query':
+    case 'checkout-query':
+    case 'media-purchase':
+    case 'subscription':
     case 'inline-query':
     case 'inline-choice':
       return ofUser(event.user);

@@ -8,6 +8,7 @@ import { withAutomatic } from '../formatting/automatic.ts';
 import { wireMedia } from './media.ts';
 import type { MessageNative } from './native.ts';
 import { ANONYMOUS_ADMIN, botUser, wireChat, wireDate, wireUser } from './parties.ts';
+import { receiptFields } from './payment.ts';
 import { wirePoll } from './poll.ts';
 import { externalReply, quoteFields, type Citation } from './reply.ts';
 
@@ -58,6 +59,7 @@ export function wireMessage<Shape = WireMessage>(
   }
   if (poll) wire.poll = wirePoll(telegram, message, poll);
   if (message.dice) wire.dice = message.dice;
+  if (message.receipt) add(receiptFields(telegram, message.receipt));
   if (message.isViaBot) wire.via_bot = botUser(telegram, thread.bot);
   if (fields) add(fields);
   // Once its time is up, a live location is a plain one.

@@ -7,6 +7,7 @@ import { updateTypeOf } from '../update-filter.ts';
 import { wireMember } from './members.ts';
 import { wireMessage } from './message.ts';
 import { wireChat, wireDate, wireUser } from './parties.ts';
+import { wirePaymentUpdate } from './payment.ts';
 import { pollIdOf, wirePoll } from './poll.ts';
 
 const inlineMessageIdOf = ({ id }: Message) => Buffer.from(`inline:${id}`).toString('base64url');
@@ -30,6 +31,7 @@ function contentOf(telegram: Telegram, thread: Thread, { event, at }: Delivery):
     const said = telegram.core.ledger.state.message(event.messageId);
     return wireMessage(telegram, asOfRevision(said, event.kind === 'edit' ? event.revision : 0));
   }
+  if ('paymentId' in event) return wirePaymentUpdate(telegram, event);
   const [chat, date] = [wireChat(telegram, thread), wireDate(telegram, at)];
   if (event.kind === 'status') return undefined;
   if (event.kind === 'membership') {
