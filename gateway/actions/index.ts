@@ -3,6 +3,7 @@ import type { Exporter, Paced, StepDefinition } from './action.ts';
 import { addressing } from './addressing.ts';
 import { advance } from './advance.ts';
 import { block } from './block.ts';
+import { call } from './call.ts';
 import { remove } from './delete.ts';
 import { disconnect } from './disconnect.ts';
 import { edit } from './edit.ts';
@@ -26,6 +27,7 @@ import { redeliver } from './redeliver.ts';
 import { reset } from './reset.ts';
 import { sayUnsupported } from './say-unsupported.ts';
 import { say } from './say.ts';
+import { settings } from './settings.ts';
 import { startAndStop } from './start-and-stop.ts';
 import { update } from './update.ts';
 import { upgrade } from './upgrade.ts';
@@ -50,6 +52,8 @@ const ACTIONS = [
   redeliver,
   block,
   addressing,
+  settings,
+  call,
   reset,
   newChat,
   newUser,

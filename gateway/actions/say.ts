@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Contact, Location, type Span } from '../core/content.ts';
 import { fail } from '../core/errors.ts';
+import { Form } from '../core/forms.ts';
 import { keyboardOf } from '../core/keyboards.ts';
 import type { Message } from '../core/message.ts';
 import type { Chat } from '../driver/chat-log.ts';
@@ -45,6 +46,7 @@ const step = chatStep({
     ...cardFields,
     location: Location.strict().optional(),
     contact: Contact.strict().optional(),
+    form: Form.optional(),
     replyTo: message,
     topic: Text.optional().describe('The name of a forum’s topic.'),
     fromBot: z.boolean().optional().describe('On WhatsApp: typed on the bot’s own phone.'),
@@ -59,11 +61,21 @@ const step = chatStep({
     ),
   prompt: (say) => (say.fromBot ? undefined : (say.text ?? `a ${given(say, ...CONTENT_FIELDS).join()}`)),
   async perform(say, chat, { call, waiter, folder }) {
-    const { text, spans, formatted, forwardedFrom, location, contact, poll, dice, fromBot } = say;
+    const { text, spans, formatted, forwardedFrom, form, location, contact, poll, dice, fromBot } = say;
     const original = say.replyTo ? await find(waiter, chat, say.replyTo, ANY_MESSAGE) : undefined;
     const topicId = say.topic ? topicNamed(chat, say.topic) : undefined;
     const replyTo = (original ?? promptIn(chat, topicId))?.id;
-    const sent = { id: chat.id, user: chat.user, text, spans, formatted, forwardedFrom, replyTo, topicId };
+    const sent = {
+      id: chat.id,
+      user: chat.user,
+      text,
+      spans,
+      formatted,
+      forwardedFrom,
+      form,
+      replyTo,
+      topicId,
+    };
     if (say.album) return call(sendAlbum, { ...sent, files: await albumOf(say.album, folder) });
     const file = await attachmentOf(say, folder);
     return file
@@ -114,6 +126,7 @@ export const say = defineAction({
         ...exportContent(said, context),
         forwardedFrom: forwardedFrom && (originUser ?? forwardedFrom),
         topic: context.thread.group?.topics?.find(({ id }) => id === topicId)?.name,
+        form: said.form,
         replyTo: context.refOf(replyTo ?? 0),
       };
     },

@@ -3,6 +3,7 @@ import { FileKind, Span, type Media } from '../core/content.ts';
 import type { Core } from '../core/core.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { describeFile } from '../core/files.ts';
+import { Form } from '../core/forms.ts';
 import { MAX_FILE_BYTES } from '../core/limits.ts';
 import { Message } from '../core/message.ts';
 import type { Thread } from '../core/model.ts';
@@ -37,6 +38,7 @@ const Sending = Acting.extend({
   ...wordingFields,
   replyTo: z.int().optional(),
   topicId: z.int().optional(),
+  form: Form.optional(),
 });
 
 const Upload = z.strictObject({

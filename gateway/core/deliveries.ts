@@ -28,7 +28,7 @@ export class Deliveries {
     const rules = rulesOf(this.platforms, inbox.platform);
     const wanted = events.filter((event) =>
       this.directory.hasHandler(inbox.bot)
-        ? event.kind === 'message' && !message?.service
+        ? event.kind === 'message' && !message?.service && message?.form !== 'status'
         : (rules.delivers?.(thread, event, message) ?? true),
     );
     if (this.size(inbox) + wanted.length > MAX_QUEUED) {

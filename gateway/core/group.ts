@@ -32,7 +32,7 @@ const Peer = z.object({ threadId: z.string(), account: z.string() });
 
 export const Group = z.object({
   title: z.string(),
-  kind: z.enum(['group', 'supergroup']),
+  kind: z.enum(['group', 'supergroup', 'channel']),
   members: z.array(Member).describe('Everyone who is or was in it.'),
   bot: Membership,
   permissions: z

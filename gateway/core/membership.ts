@@ -12,10 +12,11 @@ export const hasRight = (membership: Membership, right: string) =>
 
 /** Whether both the group and their own restriction leave a member a permission. */
 export function isAllowed(
-  { group }: Thread,
+  { group, settings }: Thread,
   { status, rights = [] }: Membership,
   permission: string,
 ): boolean {
+  if (permission === 'invite_users' && settings?.onlyAdminsAdd) return false;
   return (
     (group?.permissions?.includes(permission) ?? true) &&
     (status !== 'restricted' || rights.includes(permission))

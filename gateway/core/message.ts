@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Act } from './acts.ts';
+import { SettingsChange } from './chat-settings.ts';
 import { Button, Contact, Dice, Location, Media, Native, Poll, Span } from './content.ts';
+import { Form } from './forms.ts';
 import { Invoice, Receipt } from './payment.ts';
 import { UserKey } from './user-key.ts';
 
@@ -59,6 +61,13 @@ export const Message = z.object({
     })
     .optional()
     .describe('It tells of something that happened. `user` joined or left; without one, the bot did.'),
+  change: SettingsChange.optional().describe('The setting that a service message tells of.'),
+  call: z
+    .object({ id: z.string(), isVideo: z.boolean(), state: z.enum(['ringing', 'missed', 'declined']) })
+    .optional()
+    .describe('The call that a service message tells of.'),
+  form: Form.optional(),
+  disappearingMs: z.int().optional().describe('How long it lasts on the phones. The record keeps it.'),
   forwardedFrom: z.string().optional(),
   forwardOf: z.int().optional().describe('The message that a user forwarded.'),
   originUser: UserKey.optional().describe('The user whose words it forwards or copies.'),

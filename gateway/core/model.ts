@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ChatSettings, Description } from './chat-settings.ts';
 import { Keyboard, Native } from './content.ts';
 import { Group } from './group.ts';
 import { PaymentOutcome } from './payment.ts';
@@ -27,6 +28,8 @@ export const Thread = z.object({
     .optional()
     .describe('It holds the account of a group’s member, who has yet to open it.'),
   isBlocked: z.boolean().optional(),
+  settings: ChatSettings.optional(),
+  description: Description.optional(),
   keyboard: Keyboard.optional(),
   native: Native.optional(),
 });

@@ -39,6 +39,8 @@ export interface PlatformRules {
   captionless?: readonly string[];
   /** For a platform whose message ids are not Threadlab's own. */
   newMessageId?(id: number): string;
+  /** Whether a message can have a `form`. */
+  hasForms?: boolean;
   /** Whether pressing a button sends its text as a reply. */
   pressIsReply?: boolean;
   /** Whether the user learns that the bot has read a message. */

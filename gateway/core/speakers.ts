@@ -84,6 +84,8 @@ export class Speakers {
   requireMayWrite(thread: Thread, user: string, permission: string): void {
     const membership = this.requirePresent(thread, user);
     if (thread.isBlocked) refuse(`${user} has blocked the bot.`, 'Unblock it first.');
+    if (thread.settings?.onlyAdminsSend && !isAdmin(membership))
+      refuse('Only administrators may send messages here.', 'Act as the group’s creator.');
     if (!isAdmin(membership) && !isAllowed(thread, membership, permission))
       refuse(`${user} may not send that here.`, 'Lift the restriction first.');
   }

@@ -4,6 +4,7 @@ import type { Change } from './changes.ts';
 import type { Clock } from './clock.ts';
 import type { Deliveries } from './deliveries.ts';
 import { fail, refuse } from './errors.ts';
+import { requireForm } from './forms.ts';
 import type { Group } from './group.ts';
 import type { Ledger } from './ledger.ts';
 import { putFields, type Fields } from './message-fields.ts';
@@ -223,6 +224,10 @@ export class Threads {
   }
 
   private record(thread: Thread, message: Message, isForBot: boolean, along: Change[] = []): Message {
+    const disappearingMs = thread.settings?.disappearingMs;
+    // A phone follows the chat's timer by itself, and a bot only if it asks to.
+    if (disappearingMs && isForBot && !message.service && message.form !== 'status')
+      message.disappearingMs = disappearingMs;
     const queued = isForBot
       ? this.deliveries.enqueue(thread, [{ kind: 'message', messageId: message.id }], message)
       : [];
@@ -245,12 +250,17 @@ export class Threads {
     const { state } = this.ledger;
     const previous = state.history(this.get(thread.id).id).at(-1)?.timestamp ?? 0;
     const rules = rulesOf(this.platforms, thread.platform);
+    if (draft.form && !rules.hasForms)
+      refuse(`A message on ${thread.platform} has no form.`, 'Leave out "form".');
+    if (draft.form) requireForm(draft.form, draft.media, thread.group?.kind);
     const id = rules.nextMessageId?.(thread, state.lastMessageId) ?? state.lastMessageId + 1;
     // No two are equal in a thread, so paging by date can neither skip nor repeat a message.
     const timestamp = Math.max(Math.min(draft.sentAt ?? Infinity, this.clock.now()), previous + 1);
     const platformId = draft.platformId ?? rules.newMessageId?.(id);
     const message: Message = { id, threadId: thread.id, role, author: '', text: '', timestamp };
-    if (userKey !== undefined) message.userKey = userKey;
+    // A status update is said to nobody, so it is in no transcript.
+    if (draft.form === 'status') message.userKey = null;
+    else if (userKey !== undefined) message.userKey = userKey;
     if (platformId !== undefined) message.platformId = platformId;
     return putFields(putFields(message, draft), this.wordingOf(thread, draft));
   }

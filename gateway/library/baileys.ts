@@ -4,8 +4,8 @@ import type { WAMessage, WASocket } from '@whiskeysockets/baileys';
 import { LRUCache } from 'lru-cache';
 import { messageOf, refuse } from '../core/errors.ts';
 import { inletOf } from './connectors/inlet.ts';
-import { ownIds, whatsappChannel } from './connectors/whatsapp-channel.ts';
-import { toArrival, type Baileys } from './connectors/whatsapp-messages.ts';
+import { ownIds, timers, whatsappChannel } from './connectors/whatsapp-channel.ts';
+import { timerOf, toArrival, type Baileys } from './connectors/whatsapp-messages.ts';
 import { storeBeforeReceipt } from './connectors/whatsapp-receipts.ts';
 import type { Continuity } from './continuity/api.ts';
 
@@ -42,6 +42,8 @@ export function connectBaileys(given: BaileysSocket, continuity: Continuity): vo
     const { id, remoteJid, fromMe } = message.key;
     if (taken.has(`${remoteJid}/${id}`) || (fromMe && ownIds.has(id ?? ''))) return;
     try {
+      const timer = timerOf(await baileys, message);
+      if (timer !== undefined) timers.set((await baileys).jidNormalizedUser(remoteJid ?? undefined), timer);
       const arrival = await toArrival({ baileys: await baileys, socket }, message, own);
       if (!arrival) return;
       inlet.hold(arrival);

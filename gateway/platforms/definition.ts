@@ -30,6 +30,12 @@ export interface Capabilities {
   socket: boolean;
   /** Whether a basic group can become a supergroup, with another address. */
   groupUpgrades?: boolean;
+  /** Whether a user's message can have a `form`, such as view-once or a status update. */
+  forms?: boolean;
+  /** Whether users can turn on disappearing messages, and change a group's title and rules. */
+  chatSettings?: boolean;
+  /** Whether users can call a bot. */
+  calls?: boolean;
   /** Whether a bot is told of a message whose content the platform does not pass on. */
   unsupportedMessages?: boolean;
   /** Whether a bot can send templates, whose wording the platform keeps. */

@@ -10,6 +10,8 @@ const RATE_LIMIT_PAUSE_MS = 2000;
 
 /** The ids of the core's own sends, which Baileys hands back as upserts. It outlasts a socket. */
 export const ownIds = new LRUCache<string, true>({ max: 10_000 });
+/** By chat, for how many seconds its messages last. A reply that does not say so would stay for ever. */
+export const timers = new LRUCache<string, number>({ max: 10_000 });
 /** A send whose fate is unknown is made again under the same id, so that it shows once. */
 const undecided = new WeakMap<object, string>();
 
@@ -37,7 +39,11 @@ export function whatsappChannel(socket: WASocket, library: Promise<Baileys>, isO
     ownIds.set(messageId, true);
     const ack = watchForAck(socket, messageId);
     try {
-      await socket.sendMessage(address, content, { messageId, quoted });
+      await socket.sendMessage(address, content, {
+        messageId,
+        quoted,
+        ephemeralExpiration: timers.get(address),
+      });
       const attrs = await ack.wait();
       if (!attrs) throw new SendError('it was not acknowledged', { kind: 'later' });
       if (!attrs.error) return messageId;

@@ -4,6 +4,8 @@ import type { Arrival } from '../continuity/channel.ts';
 export type Baileys = typeof Library;
 type Content = Library.proto.IMessage;
 
+const HIDDEN: Content = { conversation: '[view once]' };
+
 export interface Link {
   baileys: Baileys;
   socket: Library.WASocket;
@@ -18,16 +20,16 @@ export async function toArrival(
   const { baileys } = link;
   const { key, pushName, messageTimestamp } = received;
   const address = baileys.jidNormalizedUser(key.remoteJid ?? undefined);
-  const content = baileys.normalizeMessageContent(received.message);
+  // WhatsApp keeps most view-once files from a linked device. The user has still written, and awaits an answer.
+  const content = baileys.normalizeMessageContent(received.message) ?? (key.isViewOnce ? HIDDEN : undefined);
   if (!content || !key.id || !(baileys.isPnUser(address) || baileys.isLidUser(address))) return undefined;
 
   const { type, key: target, editedMessage } = content.protocolMessage ?? {};
   const { MESSAGE_EDIT, REVOKE } = baileys.proto.Message.ProtocolMessage.Type;
   const change = type === MESSAGE_EDIT ? 'edit' : type === REVOKE ? 'deletion' : undefined;
-  const [text, media] = [textOf(editedMessage ?? content), mediaOf(content)];
+  const [text, media] = [textOf(baileys.normalizeMessageContent(editedMessage) ?? content), mediaOf(content)];
   if (change ? !target?.id : !text && !media) return undefined;
 
-  const part = Object(content[baileys.getContentType(content) ?? 'conversation']);
   return {
     kind: change ?? (key.fromMe ? own : 'message'),
     isOwn: Boolean(key.fromMe),
@@ -40,10 +42,22 @@ export async function toArrival(
     sentAt: baileys.toNumber(messageTimestamp) * 1000 || Date.now(),
     author: pushName ?? '',
     text,
-    replyTo: part.contextInfo?.stanzaId || undefined,
+    replyTo: partOf(baileys, content).contextInfo?.stanzaId || undefined,
     media,
   };
 }
+
+/** For how many seconds a chat's messages last, as far as this one tells. 0 is for ever. */
+export function timerOf(baileys: Baileys, { key, message }: Library.WAMessage): number | undefined {
+  const content = baileys.normalizeMessageContent(message);
+  const { type, ephemeralExpiration } = content?.protocolMessage ?? {};
+  if (type === baileys.proto.Message.ProtocolMessage.Type.EPHEMERAL_SETTING) return ephemeralExpiration ?? 0;
+  if (!content || key.fromMe || !(textOf(content) || mediaOf(content))) return undefined;
+  return partOf(baileys, content).contextInfo?.expiration ?? 0;
+}
+
+const partOf = (baileys: Baileys, content: Content) =>
+  Object(content[baileys.getContentType(content) ?? 'conversation']);
 
 /** The phone number's digits, then the LID, as far as they are known. */
 async function accountsOf(link: Link, address: string, other?: string): Promise<string[]> {
@@ -73,6 +87,7 @@ function textOf(content: Content): string {
     content.buttonsResponseMessage?.selectedDisplayText ||
     content.templateButtonReplyMessage?.selectedDisplayText ||
     content.listResponseMessage?.title ||
+    content.interactiveResponseMessage?.body?.text ||
     ''
   );
 }

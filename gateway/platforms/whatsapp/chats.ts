@@ -1,15 +1,27 @@
 import { isGroup, type GroupThread } from '../../core/groups.ts';
-import { isPresent } from '../../core/membership.ts';
+import { isAdmin, isPresent } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { refuse } from './errors.ts';
 import type { Link } from './link.ts';
-import { accountOfJid } from './wire/addresses.ts';
+import { isChannel } from './rules.ts';
+import { accountOfJid, SELF } from './wire/addresses.ts';
 
 // From the addresses that a bot gives to its own threads. Another bot's are never found.
 
-export const findChat = ({ core, inbox }: Link, jid: string | undefined) =>
-  core.ledger.state.currentThread(inbox, accountOfJid(jid));
+export const threadsOf = ({ core, inbox: { bot, platform } }: Link) =>
+  [...core.ledger.state.threads.values()].filter(
+    (thread) => thread.bot === bot && thread.platform === platform,
+  );
+
+export function findChat(link: Link, jid: string | undefined): Thread | undefined {
+  const { core, inbox, ownNumber } = link;
+  const account = accountOfJid(jid);
+  const thread = core.ledger.state.currentThread(inbox, account);
+  if (thread || account !== ownNumber) return thread;
+  const hasOwnChat = threadsOf(link).some(({ user, group }) => user === SELF && !group);
+  return hasOwnChat ? core.threads.present(inbox, SELF) : undefined;
+}
 
 /** The key of the user with this number: one who has a chat with the bot, or whose number is pinned. */
 export function findUser({ core, workspace, inbox }: Link, number: string): string | undefined {
@@ -23,15 +35,28 @@ export const isOnWhatsApp = (link: Link, number: string) =>
 
 export function requireGroup(link: Link, jid: string | undefined): GroupThread {
   const thread = findChat(link, jid);
-  if (!thread || !isGroup(thread)) return refuse(404, `There is no group ${jid}`);
+  if (!thread || !isGroup(thread) || isChannel(thread)) return refuse(404, `There is no group ${jid}`);
   return isPresent(thread.group.bot) ? thread : refuse(403, `The bot is not in the group ${jid}`);
 }
 
-/** The chat to write in. Writing first to a pinned number opens one. */
+export function requireAdminOf(link: Link, jid: string | undefined): GroupThread {
+  const thread = requireGroup(link, jid);
+  return isAdmin(thread.group.bot) ? thread : refuse(403, 'The bot is not an administrator of the group');
+}
+
+export function requireChannel(link: Link, jid: string | undefined): GroupThread {
+  const thread = findChat(link, jid);
+  return thread && isGroup(thread) && isChannel(thread) ? thread : refuse(404, `There is no channel ${jid}`);
+}
+
+/** The chat to write in. Writing first to a pinned number, or to the bot's own, opens one. */
 export function openChat(link: Link, jid: string): Thread {
   if (jid.endsWith('@g.us')) return requireGroup(link, jid);
+  if (jid.endsWith('@newsletter')) return requireChannel(link, jid);
+  const number = accountOfJid(jid);
   const user =
-    findUser(link, accountOfJid(jid)) ??
+    findUser(link, number) ??
+    (number === link.ownNumber ? SELF : undefined) ??
     refuse(
       404,
       `No simulated user has the address ${jid}. To give one a number, set "phone" in threadlab.json`,

@@ -102,7 +102,8 @@ export class Connection {
     const inbox = { bot, platform: 'whatsapp' as const };
     const { core, workspace, network, onCrash } = host;
     const cut = () => this.socket.terminate();
-    const link = { core, workspace, network, onCrash, inbox, ownNumber, keyring, media, send, cut };
+    const tell = (line: string) => host.tell(bot, line);
+    const link = { core, workspace, network, onCrash, inbox, ownNumber, keyring, media, send, cut, tell };
     const device = new OnlineDevice(link, () => {
       host.onListening(bot, pid);
       device.feed.start(card.awaitsHistory);

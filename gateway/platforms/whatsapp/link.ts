@@ -19,6 +19,8 @@ export interface Link {
   send(stanza: BinaryNode): void;
   /** Ends the socket without a word, as a network does. */
   cut(): void;
+  /** Adds a line to the bot's output. */
+  tell(line: string): void;
   onCrash(error: unknown): void;
 }
 

@@ -5,6 +5,8 @@ export const DEVICE_METHODS = [
   'reaction',
   'edit',
   'delete',
+  'pin',
+  'reject',
   'read',
   'chatstate',
   'presence',

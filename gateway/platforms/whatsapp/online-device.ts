@@ -2,13 +2,13 @@ import { findChat } from './chats.ts';
 import { notSimulated } from './errors.ts';
 import { Recipients } from './from-bot/messages.ts';
 import type { StanzaRequest } from './from-bot/request.ts';
-import { declineReupload, markRead, showTyping } from './from-bot/signals.ts';
+import { declineCall, declineReupload, markRead, showTyping } from './from-bot/signals.ts';
 import { wireSeconds, type Link } from './link.ts';
 import { LINKED_DEVICE_ID } from './pairing.ts';
 import { answerQuery } from './queries/index.ts';
 import { Feed } from './to-bot/feed.ts';
 import { jidOf } from './wire/addresses.ts';
-import { childOf, node, resultOf, type BinaryNode } from './wire/nodes.ts';
+import { childOf, childrenOf, node, resultOf, type BinaryNode } from './wire/nodes.ts';
 
 /** A paired device's time online: sends each of its stanzas to the code that handles it. */
 export class OnlineDevice {
@@ -49,6 +49,12 @@ export class OnlineDevice {
       case 'presence':
         // It expects no answer.
         return { ...about, method: 'presence', run() {} };
+      case 'call':
+        return {
+          ...about,
+          method: childrenOf(stanza)[0]?.tag ?? 'call',
+          run: () => declineCall(link, stanza),
+        };
       case 'ib':
         return undefined;
       default:

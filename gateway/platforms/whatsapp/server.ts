@@ -31,9 +31,9 @@ export class WhatsAppServer {
 
   readonly mistakeInRaw = mistakeInRaw;
 
-  /** Something has joined the bot's queue. */
+  /** Something has joined the bot's queue. The rest of an album joins it in the same tick, and is waited for. */
   wake(bot: string): void {
-    this.online.get(bot)?.wake();
+    queueMicrotask(() => this.online.get(bot)?.wake());
   }
 
   async stopFeeding(bot: string): Promise<void> {

@@ -1,16 +1,21 @@
 import { LRUCache } from 'lru-cache';
-import { isPresent } from '../../../core/membership.ts';
+import { isAdmin, isPresent } from '../../../core/membership.ts';
 import type { Thread } from '../../../core/model.ts';
 import { openChat } from '../chats.ts';
 import { notSimulated, orMalformed, refuse } from '../errors.ts';
 import { wireSeconds, type Link } from '../link.ts';
-import { accountOfJid, addressingOf, jidOf } from '../wire/addresses.ts';
+import { accountOfJid, addressingOf, jidOf, STATUS_JID } from '../wire/addresses.ts';
+import { menuOf } from '../wire/buttons.ts';
 import { bytesOf, childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
 import { unpadded, type proto } from '../wire/protobufs.ts';
+import { postStatus, readPost } from './posts.ts';
+import { unwrap } from './drafts.ts';
 import { methodOf, record } from './record.ts';
-import type { StanzaRequest } from './request.ts';
+import { ackOf, type StanzaRequest } from './request.ts';
 
 const MAX_RETRIES = 2;
+const NO_BIZ_NODE =
+  'WhatsApp is reported to hide buttons that are sent without a <biz> node in "additionalNodes".';
 
 /** Takes the bot's messages, as the server and then the phones would. */
 export class Recipients {
@@ -20,6 +25,7 @@ export class Recipients {
 
   /** It is decrypted at once, so that the sessions keep in step whatever a fault then does to it. */
   read(stanza: BinaryNode): StanzaRequest {
+    if (stanza.attrs.to?.endsWith('@newsletter')) return readPost(this.link, stanza);
     const content = orMalformed('The ciphertext', () => this.open(stanza));
     const method = content ? methodOf(content) : 'message';
     return {
@@ -28,43 +34,49 @@ export class Recipients {
       // The bot is asked to send it again, and that is the one that counts.
       isExempt: !content,
       request: { ...stanza, content },
-      run: () => this.receive(stanza, method, content),
+      run: () => [ackOf(this.link, stanza), ...this.receive(stanza, method, content)],
     };
   }
 
-  private receive({ attrs }: BinaryNode, method: string, content?: proto.IMessage): BinaryNode[] {
+  /** Gives the receipts. */
+  private receive(stanza: BinaryNode, method: string, content?: proto.IMessage): BinaryNode[] {
     const { link } = this;
-    const { id = refuse(400, 'The message has no id'), to = '' } = attrs;
+    const { id = '', to = '', category } = stanza.attrs;
+    if (category === 'peer') notSimulated('requests to the bot’s own phone, such as for history');
+    if (to === STATUS_JID) return postStatus(link, stanza, content);
     if (!accountOfJid(to)) notSimulated(`messages to ${to}`);
-    if (accountOfJid(to) === link.ownNumber) notSimulated('messages and requests to the bot’s own phone');
 
     const thread = openChat(link, to);
-    const t = wireSeconds(link);
-    const ack = node('ack', { id, class: 'message', from: to, t });
     if (thread.isBlocked) {
       // The sender is never told: the message stays at one tick.
       const reason = 'The user has blocked the bot';
       link.core.ledger.mark({ kind: 'refused', threadId: thread.id, method, reason });
-      return [ack];
+      return [];
     }
+    if (method === 'message' && thread.group && thread.settings?.onlyAdminsSend && !isAdmin(thread.group.bot))
+      refuse(403, 'Only administrators may send messages in this group');
 
+    const t = wireSeconds(link);
     const receipts = readersOf(thread).map((participant) => ({ id, from: to, participant, t }));
     // A session that an earlier gateway held is gone. The bot mends it, as it would for a reinstalled phone.
     if (!content) {
       const retry = node('retry', { id, count: this.countRetry(id), v: 1 });
-      return [ack, node('receipt', { ...receipts[0], type: 'retry' }, [retry])];
+      const own = accountOfJid(to) === link.ownNumber && { recipient: to };
+      return [node('receipt', { ...receipts[0], ...own, type: 'retry' }, [retry])];
     }
-    record(link, thread, id, content);
-    const read = [undefined, 'read'].flatMap((type) =>
+    const mayBeHidden = menuOf(unwrap(content)) && !childOf(stanza, 'biz');
+    record(link, thread, id, content, mayBeHidden ? { caveat: NO_BIZ_NODE } : undefined);
+    return [undefined, 'read'].flatMap((type) =>
       receipts.map((receipt) => node('receipt', { ...receipt, type })),
     );
-    return [ack, ...read];
   }
 
   private open(stanza: BinaryNode): proto.IMessage | undefined {
     const { to = '' } = stanza.attrs;
     const copies = this.openCopies(stanza);
-    return to.endsWith('@g.us') ? this.openForGroup(stanza, copies) : copies.get(accountOfJid(to));
+    return to.endsWith('@g.us') || to === STATUS_JID
+      ? this.openForGroup(stanza, copies)
+      : copies.get(accountOfJid(to));
   }
 
   /** Every phone opens its copy, the bot's own included, so that no session falls behind. */
@@ -83,7 +95,7 @@ export class Recipients {
 
   private openForGroup(stanza: BinaryNode, copies: Map<string, proto.IMessage>): proto.IMessage | undefined {
     const { botSenderKeys } = this.link.keyring;
-    const group = accountOfJid(stanza.attrs.to);
+    const { to: group = '' } = stanza.attrs;
     for (const { senderKeyDistributionMessage: given } of copies.values()) {
       if (given?.axolotlSenderKeyDistributionMessage)
         botSenderKeys.learn(group, given.axolotlSenderKeyDistributionMessage);

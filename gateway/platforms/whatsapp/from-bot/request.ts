@@ -1,5 +1,7 @@
 import type { Opening } from '../../../network/flow.ts';
-import type { BinaryNode } from '../wire/nodes.ts';
+import { refuse } from '../errors.ts';
+import { wireSeconds, type Link } from '../link.ts';
+import { node, type BinaryNode } from '../wire/nodes.ts';
 
 /** A stanza from the bot, read but not yet applied. */
 export interface StanzaRequest extends Omit<Opening, 'direction'> {
@@ -7,4 +9,10 @@ export interface StanzaRequest extends Omit<Opening, 'direction'> {
   run(): BinaryNode[] | void;
   /** What follows the answer. */
   after?(): void;
+}
+
+/** The server's word that it has taken a message. */
+export function ackOf(link: Link, { attrs }: BinaryNode): BinaryNode {
+  const { id = refuse(400, 'The message has no id'), to } = attrs;
+  return node('ack', { id, class: 'message', from: to, t: wireSeconds(link) });
 }

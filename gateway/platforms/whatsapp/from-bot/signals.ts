@@ -1,12 +1,16 @@
+import { endCall, ringingIn } from '../../../core/calls.ts';
 import { findChat, findMessage } from '../chats.ts';
+import { notSimulated } from '../errors.ts';
 import type { Link } from '../link.ts';
+import { STATUS_JID } from '../wire/addresses.ts';
 import { childOf, childrenOf, node, SERVER, type BinaryNode } from '../wire/nodes.ts';
 
 const TYPING_MS = 25_000;
 const MEDIA_NOT_FOUND = 2;
 
 export function markRead(link: Link, receipt: BinaryNode): void {
-  const thread = findChat(link, receipt.attrs.to);
+  const { to, participant } = receipt.attrs;
+  const thread = findChat(link, to === STATUS_JID ? participant : to);
   if (!thread) return;
   const named = [receipt, ...childrenOf(childOf(receipt, 'list'))];
   link.core.deliveries.markRead(named.flatMap(({ attrs }) => findMessage(link, thread, attrs.id) ?? []));
@@ -23,6 +27,16 @@ export function showTyping(link: Link, chatState: BinaryNode): void {
     action,
     durationMs: composing ? TYPING_MS : 0,
   });
+}
+
+/** The server takes a late refusal, too: the call may have ended while it was on its way. */
+export function declineCall(link: Link, stanza: BinaryNode): BinaryNode[] {
+  const { id, to } = stanza.attrs;
+  const reject = childOf(stanza, 'reject') ?? notSimulated('making or answering a call');
+  const thread = findChat(link, to);
+  if (thread && ringingIn(link.core, thread)?.call?.id === reject.attrs['call-id'])
+    endCall(link.core, thread, 'declined');
+  return [node('ack', { id, from: to, class: 'call', type: 'reject' })];
 }
 
 /** Baileys waits without a limit for the answer to `updateMediaMessage`. */

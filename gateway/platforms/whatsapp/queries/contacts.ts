@@ -6,6 +6,7 @@ import { notSimulated, refuse } from '../errors.ts';
 import type { Link } from '../link.ts';
 import { accountOfJid, jidOf } from '../wire/addresses.ts';
 import { bytesOf, childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
+import { wireProfileFact } from './profile.ts';
 
 /** What the bot needs to open a session with each phone. */
 export function listKeyBundles(link: Link, request: BinaryNode): BinaryNode[] {
@@ -50,6 +51,9 @@ function describe(link: Link, jid: string, fact: string): BinaryNode[] {
       return exists ? [node('devices', {}, [node('device-list', {}, [node('device', { id: 0 })])])] : [];
     case 'lid':
       return exists && !jid.endsWith('@lid') ? [node('lid', { val: jidOf(number, 'lid') })] : [];
+    case 'status':
+    case 'disappearing_mode':
+      return exists ? [wireProfileFact(link, number, fact)] : [];
     default:
       return notSimulated(`looking up a user’s ${fact}`);
   }

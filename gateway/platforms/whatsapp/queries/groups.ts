@@ -1,17 +1,36 @@
-import type { Membership } from '../../../core/group.ts';
+import { changeSettings, mayChange } from '../../../core/change-settings.ts';
+import type { SettingsChange } from '../../../core/chat-settings.ts';
+import type { Group, Member, Membership } from '../../../core/group.ts';
 import { isGroup, type GroupThread } from '../../../core/groups.ts';
-import { isAdmin, isPresent } from '../../../core/membership.ts';
-import { findUser, requireGroup } from '../chats.ts';
+import { isPresent } from '../../../core/membership.ts';
+import { GROUP_LIMITS } from '../../shared/controls.ts';
+import { findUser, requireAdminOf, requireGroup, threadsOf } from '../chats.ts';
 import { refuse } from '../errors.ts';
 import type { Link } from '../link.ts';
-import { accountOfJid } from '../wire/addresses.ts';
+import { isChannel, newGroupAddress } from '../rules.ts';
+import { accountOfJid, SELF } from '../wire/addresses.ts';
 import { wireGroup } from '../wire/group.ts';
-import { bytesOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
+import { bytesOf, childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
+import { timerOf } from './profile.ts';
 
 export const GROUP_QUERIES = {
   'w:g2 get query': (link: Link, _: BinaryNode, to?: string) => [wireGroup(link, requireGroup(link, to))],
   'w:g2 get participating': listGroups,
-  'w:g2 set subject': rename,
+  'w:g2 set create': create,
+  'w:g2 set subject': setting((request) => ({ title: titleOf(String(bytesOf(request))) })),
+  'w:g2 set description': setting((request) => ({ description: descriptionOf(request) })),
+  'w:g2 set ephemeral': setting(({ attrs }) => ({ disappearingMs: timerOf(attrs.expiration) })),
+  'w:g2 set not_ephemeral': setting(() => ({ disappearingMs: 0 })),
+  'w:g2 set announcement': setting(() => ({ onlyAdminsSend: true })),
+  'w:g2 set not_announcement': setting(() => ({ onlyAdminsSend: false })),
+  'w:g2 set locked': setting(() => ({ onlyAdminsEdit: true })),
+  'w:g2 set unlocked': setting(() => ({ onlyAdminsEdit: false })),
+  'w:g2 set member_add_mode': setting((request) => ({
+    onlyAdminsAdd: String(bytesOf(request)) === 'admin_add',
+  })),
+  'w:g2 set membership_approval_mode': setting((request) => ({
+    needsApproval: childOf(request, 'group_join')?.attrs.state === 'on',
+  })),
   'w:g2 set leave': leave,
   'w:g2 set add': changeMembers('member'),
   'w:g2 set remove': changeMembers('left'),
@@ -20,22 +39,68 @@ export const GROUP_QUERIES = {
 };
 
 function listGroups(link: Link): BinaryNode[] {
-  const { bot, platform } = link.inbox;
-  const groups = [...link.core.ledger.state.threads.values()]
+  const groups = threadsOf(link)
     .filter(isGroup)
-    .filter((thread) => thread.bot === bot && thread.platform === platform && isPresent(thread.group.bot));
-  return [
-    node(
-      'groups',
-      {},
-      groups.map((thread) => wireGroup(link, thread)),
-    ),
-  ];
+    .filter((thread) => !isChannel(thread) && isPresent(thread.group.bot))
+    .map((thread) => wireGroup(link, thread));
+  return [node('groups', {}, groups)];
 }
 
-function rename(link: Link, request: BinaryNode, to?: string): void {
-  const title = bytesOf(request).toString().trim() || refuse(406, 'A group needs a name');
-  link.core.groups.amend(requireGroup(link, to), { title });
+function titleOf(given: string): string {
+  const title = given.trim() || refuse(406, 'A group or a channel needs a name');
+  const { titleLength } = GROUP_LIMITS;
+  return [...title].length <= titleLength
+    ? title
+    : refuse(406, `A name holds at most ${titleLength} characters`);
+}
+
+function descriptionOf(request: BinaryNode): string {
+  const text = String(bytesOf(childOf(request, 'body')));
+  const { descriptionLength: limit } = GROUP_LIMITS;
+  return [...text].length <= limit ? text : refuse(406, `A description holds at most ${limit} characters`);
+}
+
+function setting(read: (request: BinaryNode) => SettingsChange) {
+  return (link: Link, request: BinaryNode, to?: string): void => {
+    const [thread, change] = [requireGroup(link, to), read(request)];
+    if (!Object.keys(change).every((name) => mayChange(thread, thread.group.bot, name)))
+      requireAdminOf(link, to);
+    changeSettings(link.core, thread, change);
+  };
+}
+
+/** Opens a group or a channel of which the bot is the creator. */
+export function foundChat(
+  { core, inbox }: Link,
+  kind: Group['kind'],
+  name: string,
+  users: string[],
+): GroupThread {
+  const title = titleOf(name);
+  const members = [...new Set(users)].map((user): Member => ({
+    user,
+    account: core.threads.accountFor(inbox, user),
+    status: user === SELF ? 'creator' : 'member',
+  }));
+  const group: Group = { title, kind, members, bot: { status: 'creator' } };
+  const thread = core.threads.mintGroup(inbox, users[0] ?? SELF, newGroupAddress(), group) as GroupThread;
+  core.threads.recordService(thread, {
+    text: `${inbox.bot} created “${title}”`,
+    service: { kind: 'joined' },
+  });
+  return thread;
+}
+
+/** A number that is not on WhatsApp is left out. */
+function create(link: Link, request: BinaryNode): BinaryNode[] {
+  const users = childrenOf(request).flatMap(({ attrs }) => findUser(link, accountOfJid(attrs.jid)) ?? []);
+  const thread = foundChat(
+    link,
+    'supergroup',
+    request.attrs.subject ?? '',
+    users.length > 0 ? users : [SELF],
+  );
+  return [wireGroup(link, thread)];
 }
 
 function leave(link: Link, request: BinaryNode): void {
@@ -46,7 +111,7 @@ function leave(link: Link, request: BinaryNode): void {
 function changeMembers(status: Membership['status']) {
   return (link: Link, request: BinaryNode, to?: string): BinaryNode[] => {
     const thread = requireGroup(link, to);
-    if (!isAdmin(thread.group.bot)) refuse(403, 'The bot is not an administrator of the group');
+    if (request.tag !== 'add' || thread.settings?.onlyAdminsAdd) requireAdminOf(link, to);
     const outcomes = childrenOf(request).map(({ attrs: { jid } }) =>
       node('participant', { jid, error: changeMember(link, thread, jid, request.tag === 'add', status) }),
     );

@@ -2,10 +2,13 @@ import { notSimulated, refuse } from '../errors.ts';
 import type { Link } from '../link.ts';
 import { MEDIA_HOSTNAME } from '../media-host.ts';
 import { bytesOf, childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
+import { CHANNEL_QUERIES } from './channels.ts';
 import { listKeyBundles, lookUpUsers } from './contacts.ts';
+import { LINK_QUERIES } from './group-links.ts';
 import { GROUP_QUERIES } from './groups.ts';
+import { PROFILE_QUERIES } from './profile.ts';
 
-type Answer = (link: Link, request: BinaryNode, to?: string) => BinaryNode[] | void;
+type Answer = (link: Link, request: BinaryNode, to?: string, target?: string) => BinaryNode[] | void;
 
 /** Sessions are opened without one-time pre-keys. Claiming plenty spares the bot writing 812 files. */
 const CLAIMED_PRE_KEYS = 812;
@@ -27,12 +30,6 @@ const QUERIES: Record<string, Answer> = {
   'usync get usync': lookUpUsers,
   'abt get props': () => [node('props')],
   'w get props': () => [node('props')],
-  'blocklist get': () => [node('list')],
-  'privacy get privacy': () => [
-    node('privacy', {}, [node('category', { name: 'readreceipts', value: 'all' })]),
-  ],
-  // Nobody has a picture, and this is how WhatsApp says so.
-  'w:profile:picture get picture': () => [node('error', { code: 404, text: 'item-not-found' })],
   'w:m set media_conn': () => [
     node('media_conn', { auth: 'threadlab', ttl: 3600 }, [node('host', { hostname: MEDIA_HOSTNAME })]),
   ],
@@ -44,6 +41,9 @@ const QUERIES: Record<string, Answer> = {
     ),
   ],
   ...GROUP_QUERIES,
+  ...LINK_QUERIES,
+  ...CHANNEL_QUERIES,
+  ...PROFILE_QUERIES,
 };
 
 export const nameOfQuery = (query: BinaryNode) =>
@@ -54,7 +54,7 @@ export function answerQuery(link: Link, query: BinaryNode): BinaryNode[] | undef
   const name = nameOfQuery(query);
   const answer = Object.hasOwn(QUERIES, name) ? QUERIES[name] : undefined;
   if (!answer) return notSimulated(`the query "${name}"`);
-  return answer(link, childrenOf(query)[0] ?? query, query.attrs.to) ?? undefined;
+  return answer(link, childrenOf(query)[0] ?? query, query.attrs.to, query.attrs.target) ?? undefined;
 }
 
 function rotatePreKey({ keyring: { bot } }: Link, request: BinaryNode): void {

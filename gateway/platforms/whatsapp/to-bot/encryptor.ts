@@ -2,7 +2,7 @@ import type { Keyring } from '../crypto/keyring.ts';
 import type { Encrypted } from '../crypto/phone.ts';
 import { SenderKey } from '../crypto/sender-keys.ts';
 import { node, type Attributes, type BinaryNode } from '../wire/nodes.ts';
-import { padded } from '../wire/protobufs.ts';
+import { padded, proto } from '../wire/protobufs.ts';
 import type { Stanza } from './stanzas.ts';
 
 /** Encrypts stanzas for one socket. Members hand out new sender keys on each, as the bot may have lost the last. */
@@ -14,7 +14,11 @@ export class Encryptor {
   /** `retries` counts the times that the bot could not read it. Each starts the keys afresh. */
   encrypt(stanza: Stanza, extra: Attributes, retries = 0): BinaryNode {
     const attributes: Attributes = { ...stanza.attributes, ...extra };
-    if ('notice' in stanza) return node('notification', attributes, [stanza.notice]);
+    if ('tag' in stanza) return node(stanza.tag, attributes, [stanza.child]);
+    if (stanza.sender === undefined) {
+      const plain = Buffer.from(proto.Message.encode(stanza.content).finish());
+      return node('message', attributes, [node('plaintext', {}, plain)]);
+    }
 
     const phone = this.keyring.phone(stanza.sender);
     if (retries > 0) phone.dropSession();

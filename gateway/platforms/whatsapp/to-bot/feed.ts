@@ -4,7 +4,8 @@ import type { Delivery } from '../../../core/user-events.ts';
 import type { Flow, Ruling } from '../../../network/flow.ts';
 import type { Link } from '../link.ts';
 import { node, SERVER } from '../wire/nodes.ts';
-import { emptyHistory, stanzaFor, type Stanza } from './stanzas.ts';
+import { firstSync } from './first-sync.ts';
+import { stanzasFor, type Stanza } from './stanzas.ts';
 import { Encryptor } from './encryptor.ts';
 
 const MAX_RETRIES = 5;
@@ -14,7 +15,7 @@ const BACKLOG_SETTLES_MS = 400;
 
 interface BatchItem {
   stanza: Stanza;
-  /** Absent for the first history, which is in no queue. */
+  /** Absent for the first sync, which is in no queue, and for a stanza that only announces the next. */
   delivery?: Delivery;
   isOffline: boolean;
   isSent: boolean;
@@ -68,7 +69,10 @@ export class Feed {
     if (!awaitsHistory) return this.sendNext();
     // Baileys looks for the first history only once the backlog is over.
     this.endBacklog();
-    return this.sendBatch(undefined, [itemOf(emptyHistory(this.link))]);
+    return this.sendBatch(
+      undefined,
+      firstSync(this.link).map((stanza) => itemOf(stanza)),
+    );
   }
 
   sendNext(): void {
@@ -143,9 +147,12 @@ export class Feed {
     const { core, inbox } = this.link;
     const items: BatchItem[] = [];
     for (const delivery of core.deliveries.pending(inbox)) {
-      const stanza = stanzaFor(this.link, delivery);
-      if (!stanza) core.deliveries.remove(inbox, [delivery], 'withheld');
-      else if (items.push(itemOf(stanza, delivery, delivery.seq <= (this.backlogEnd ?? 0))) === limit) break;
+      const stanzas = stanzasFor(this.link, delivery);
+      if (stanzas.length === 0) core.deliveries.remove(inbox, [delivery], 'withheld');
+      const isOffline = delivery.seq <= (this.backlogEnd ?? 0);
+      for (const stanza of stanzas)
+        items.push(itemOf(stanza, stanza === stanzas.at(-1) ? delivery : undefined, isOffline));
+      if (items.length >= limit) break;
     }
     return items;
   }

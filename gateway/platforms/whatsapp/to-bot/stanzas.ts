@@ -1,126 +1,182 @@
-import { deflateSync } from 'node:zlib';
 import { isGroup, type GroupThread } from '../../../core/groups.ts';
 import { isAdmin, senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
-import type { Delivery } from '../../../core/user-events.ts';
-import { sha256 } from '../crypto/primitives.ts';
+import type { Delivery, UserEvent } from '../../../core/user-events.ts';
 import { wireSeconds, type Link } from '../link.ts';
-import { addressingOf, chatJidOf, jidOf, otherAddressing } from '../wire/addresses.ts';
-import { numberIn, wireGroup, wireParticipant } from '../wire/group.ts';
+import { isChannel } from '../rules.ts';
+import { addressingOf, chatJidOf, idFrom, jidOf, otherAddressing, STATUS_JID } from '../wire/addresses.ts';
+import { numberIn, wireGroup, wireParticipant, wireSetting } from '../wire/group.ts';
 import { node, type Attributes, type BinaryNode } from '../wire/nodes.ts';
 import { proto } from '../wire/protobufs.ts';
-import { authorNumber, wireContent } from './content.ts';
+import { albumOpenedBy, authorNumber, editedContent, keyOf, wireContent } from './content.ts';
+import { wireVote } from './polls.ts';
 import { rawContent } from './raw.ts';
 
 const { Type: Protocol } = proto.Message.ProtocolMessage;
 
-/** Something for the bot, before encryption: a message from a phone, or the server's notice about a group. */
+type Stamp = { id: string; t: number };
+
+/** Something for the bot, before encryption. A channel's content has no sender, and goes in the clear. */
 export type Stanza = { attributes: Attributes & { id: string } } & (
-  { sender: string; content: proto.IMessage } | { notice: BinaryNode }
+  | { sender?: string; content: proto.IMessage }
+  | { tag: 'notification' | 'call' | 'message'; child: BinaryNode }
 );
 
-/** The same for each attempt, so that a bot can tell a repeat. */
-const idFrom = (seed: string) => `3EB0${sha256(seed).toString('hex', 0, 9).toUpperCase()}`;
-
-export function stanzaFor(link: Link, { event, threadId, seq, at }: Delivery): Stanza | undefined {
+/** What tells the bot of an event. The last stanza is the event itself. */
+export function stanzasFor(link: Link, { event, threadId, seq, at }: Delivery): Stanza[] {
   const { state } = link.core.ledger;
   const thread = state.thread(threadId);
   const stamp = { id: idFrom(`${threadId}/${seq}`), t: wireSeconds(link, at) };
   if (event.kind === 'membership') {
     const change = membersChange(link, thread, isAdmin(event.to) ? 'promote' : 'demote', event.user);
-    return { attributes: { ...stamp, ...envelope(link, thread, event.by), type: 'w:gp2' }, notice: change };
+    return [groupNotice(link, thread, stamp, event.by, change)];
   }
-  if (!('messageId' in event)) return undefined;
+  if (!('messageId' in event)) return [];
 
   const message = state.message(event.messageId);
   const author = message.role === 'user' ? senderOf(thread, message) : undefined;
-  const actor = 'user' in event ? event.user : author;
-  const from = { ...stamp, ...envelope(link, thread, actor) };
-  const sender = numberIn(link, thread, actor);
-  const stanza = (content: proto.IMessage, attributes: Attributes): Stanza => ({
-    attributes: { ...from, type: 'text', ...attributes },
-    sender,
-    content,
-  });
-  const key = keyOf(link, thread, message, sender);
+  if (event.kind !== 'message') {
+    const actor = ('user' in event ? event.user : undefined) ?? author;
+    const stanza = changeStanza(link, thread, message, event, { ...stamp, actor, at });
+    return stanza ? [stanza] : [];
+  }
+  if (message.raw) {
+    const attributes = { ...stamp, id: message.platformId ?? stamp.id, type: 'text' };
+    return [fromPhone(link, thread, { author }, attributes, rawContent(message.raw))];
+  }
+  if (message.call) return [callStanza(link, thread, stamp, message.call)];
+  if (message.service && isGroup(thread))
+    return [groupNotice(link, thread, stamp, author, serviceNotice(link, thread, message))];
+  return messageStanzas(link, thread, message, author);
+}
+
+function messageStanzas(link: Link, thread: Thread, message: Message, author: string | undefined): Stanza[] {
+  const { id, platformId = '', timestamp, media, poll, form } = message;
+  const type = poll ? 'poll' : media ? 'media' : 'text';
+  const attributes = { id: platformId, t: wireSeconds(link, timestamp), type };
+  if (form === 'view-once-hidden') {
+    const child = node('unavailable', { type: 'view_once' });
+    return [{ attributes: { ...attributes, ...envelope(link, thread, author) }, tag: 'message', child }];
+  }
+  const isStatus = form === 'status';
+  const serverId = isChannel(thread) ? { server_id: id } : {};
+  const content = wireContent(link, thread, message);
+  const stanza = fromPhone(link, thread, { author, isStatus }, { ...attributes, ...serverId }, content);
+  const album = albumOpenedBy(link, thread, message);
+  if (!album) return [stanza];
+  return [fromPhone(link, thread, { author }, { ...attributes, id: album.id }, album.content), stanza];
+}
+
+/** An edit, a deletion, a reaction or a vote. */
+function changeStanza(
+  link: Link,
+  thread: Thread,
+  message: Message,
+  event: UserEvent,
+  { actor, at, ...stamp }: Stamp & { actor?: string; at: number },
+): Stanza | undefined {
+  const key = keyOf(link, thread, message, numberIn(link, thread, actor));
   const timestampMs = link.core.clock.toWireTime(at);
+  const from = { author: actor, isStatus: message.form === 'status' && event.kind === 'deletion' };
+  const stanza = (content: proto.IMessage, attributes: Attributes) =>
+    fromPhone(link, thread, from, { ...stamp, type: 'text', ...attributes }, content);
+  // A channel sends a post again under its own id, with the new content or with none.
+  const post = isChannel(thread) && { id: message.platformId, server_id: message.id };
 
   switch (event.kind) {
-    case 'message': {
-      if (message.raw) return stanza(rawContent(message.raw), { id: message.platformId });
-      if (message.service && isGroup(thread))
-        return { attributes: { ...from, type: 'w:gp2' }, notice: serviceNotice(link, thread, message) };
-      const content = wireContent(link, thread, message, 0);
-      const echo = { deviceSentMessage: { destinationJid: chatJidOf(thread), message: content } };
-      const type = message.media ? 'media' : 'text';
-      const attributes = { id: message.platformId, t: wireSeconds(link, message.timestamp), type };
-      return stanza(author === undefined && !thread.group ? echo : content, attributes);
-    }
     case 'edit': {
-      const editedMessage = wireContent(link, thread, message, event.revision);
-      return stanza(
-        { protocolMessage: { type: Protocol.MESSAGE_EDIT, key, editedMessage, timestampMs } },
-        { edit: 1 },
-      );
+      const editedMessage = editedContent(link, thread, message, event.revision);
+      if (post) return stanza(editedMessage, { ...post, edit: 3 });
+      const protocolMessage = { type: Protocol.MESSAGE_EDIT, key, editedMessage, timestampMs };
+      return stanza({ protocolMessage }, { edit: 1 });
     }
     case 'deletion':
+      if (post) return stanza({}, { ...post, edit: 8 });
       return stanza({ protocolMessage: { type: Protocol.REVOKE, key } }, { edit: key.fromMe ? 7 : 8 });
     case 'reaction':
       return stanza(
         { reactionMessage: { key, text: event.to ?? '', senderTimestampMs: timestampMs } },
         { type: 'reaction' },
       );
+    case 'vote': {
+      const addressOf = (number: string) => jidOf(number, addressingOf(thread));
+      const vote = wireVote(message, event.options, {
+        creator: addressOf(authorNumber(link, thread, message)),
+        voter: addressOf(numberIn(link, thread, actor)),
+      });
+      const pollUpdateMessage = { pollCreationMessageKey: key, vote, senderTimestampMs: timestampMs };
+      return stanza({ pollUpdateMessage }, { type: 'poll' });
+    }
     default:
       return undefined;
   }
 }
 
-/** A new device holds its messages back for 20 s unless the account's phone sends it a history. */
-export function emptyHistory(link: Link): Stanza {
-  const syncType = proto.HistorySync.HistorySyncType.INITIAL_BOOTSTRAP;
-  const historySyncNotification = {
-    syncType: proto.Message.HistorySyncType.INITIAL_BOOTSTRAP,
-    initialHistBootstrapInlinePayload: deflateSync(proto.HistorySync.encode({ syncType }).finish()),
-  };
-  const from = jidOf(link.ownNumber, 'lid');
+/** Content from a user's phone, or without an author from the bot's own. */
+function fromPhone(
+  link: Link,
+  thread: Thread,
+  { author, isStatus }: { author?: string; isStatus?: boolean },
+  given: Stanza['attributes'],
+  content: proto.IMessage,
+): Stanza {
+  const destinationJid = chatJidOf(link, thread);
+  if (isChannel(thread)) return { attributes: { ...given, from: destinationJid }, content };
+  const attributes: Stanza['attributes'] = { ...envelope(link, thread, author, isStatus), ...given };
   return {
-    attributes: {
-      id: idFrom(crypto.randomUUID()),
-      t: wireSeconds(link),
-      from,
-      type: 'text',
-      category: 'peer',
-    },
-    sender: link.ownNumber,
-    content: { protocolMessage: { type: Protocol.HISTORY_SYNC_NOTIFICATION, historySyncNotification } },
+    attributes,
+    sender: numberIn(link, thread, author),
+    content: attributes.recipient ? { deviceSentMessage: { destinationJid, message: content } } : content,
   };
 }
 
 /** Who it is from: a user, or without one the bot's own phone. The address not in use rides along. */
-function envelope(link: Link, thread: Thread, user: string | undefined): Attributes {
+function envelope(link: Link, thread: Thread, user: string | undefined, isStatus = false): Attributes {
   const addressing = addressingOf(thread);
   const other = otherAddressing(addressing);
   const number = numberIn(link, thread, user);
   const [jid, otherJid] = [jidOf(number, addressing), jidOf(number, other)];
-  const shared = { addressing_mode: addressing, notify: user && link.core.directory.nameOf(user) };
-  if (thread.group)
-    return { ...shared, from: chatJidOf(thread), participant: jid, [`participant_${other}`]: otherJid };
-  if (user === undefined) return { ...shared, from: jid, recipient: chatJidOf(thread) };
-  return { ...shared, from: jid, [`sender_${other}`]: otherJid };
+  const isOwn = number === link.ownNumber;
+  // Baileys would take a name on its own account's message for a change of its own name.
+  const notify = user === undefined || isOwn ? undefined : link.core.directory.nameOf(user);
+  const shared = { addressing_mode: addressing, notify };
+  const chat = isStatus ? STATUS_JID : chatJidOf(link, thread);
+  if (thread.group || isStatus)
+    return { ...shared, from: chat, participant: jid, [`participant_${other}`]: otherJid };
+  return isOwn
+    ? { ...shared, from: jid, recipient: chat }
+    : { ...shared, from: jid, [`sender_${other}`]: otherJid };
 }
 
-/** A message's key, as the phone with the number `viewer` knows it. */
-function keyOf(link: Link, thread: Thread, message: Message, viewer: string): proto.IMessageKey {
-  const addressing = addressingOf(thread);
-  const author = authorNumber(link, thread, message);
-  const key = { id: message.platformId, fromMe: author === viewer };
-  return thread.group
-    ? { ...key, remoteJid: chatJidOf(thread), participant: jidOf(author, addressing) }
-    : { ...key, remoteJid: jidOf(link.ownNumber, addressing) };
+function callStanza(link: Link, thread: Thread, stamp: Stamp, call: NonNullable<Message['call']>): Stanza {
+  const from = chatJidOf(link, thread);
+  const callerPn =
+    addressingOf(thread) === 'lid' ? jidOf(numberIn(link, thread, thread.user), 'pn') : undefined;
+  const about = { 'call-id': call.id, 'call-creator': from };
+  const streams = [node('audio', { enc: 'opus', rate: 16_000 }), ...(call.isVideo ? [node('video')] : [])];
+  const child =
+    call.state === 'ringing'
+      ? node('offer', { ...about, caller_pn: callerPn }, streams)
+      : node('terminate', { ...about, reason: call.state === 'missed' ? 'timeout' : undefined });
+  return { attributes: { ...stamp, from }, tag: 'call', child };
 }
 
-function serviceNotice(link: Link, thread: GroupThread, { id, service }: Message): BinaryNode {
+const groupNotice = (
+  link: Link,
+  thread: Thread,
+  stamp: Stamp,
+  by: string | undefined,
+  child: BinaryNode,
+): Stanza => ({
+  attributes: { ...stamp, ...envelope(link, thread, by), type: 'w:gp2' },
+  tag: 'notification',
+  child,
+});
+
+function serviceNotice(link: Link, thread: GroupThread, message: Message): BinaryNode {
+  const { id, service, change, user, timestamp: at } = message;
+  if (change) return wireSetting(link, thread, change, { user, at });
   const isFounding = service?.user === undefined && link.core.ledger.state.history(thread.id)[0]?.id === id;
   if (service?.kind === 'left') return membersChange(link, thread, 'remove', service.user);
   return isFounding

@@ -1,7 +1,17 @@
 import { jidDecode } from '@whiskeysockets/baileys/lib/WABinary/jid-utils.js';
 import type { Thread } from '../../../core/model.ts';
 import type { Addressing } from '../../shared/controls.ts';
+import { sha256 } from '../crypto/primitives.ts';
+import { isChannel } from '../rules.ts';
 import { SERVER } from './nodes.ts';
+
+export const STATUS_JID = 'status@broadcast';
+
+/** The key of the user who stands for the bot's own account, whether or not the config lists them. */
+export const SELF = 'self';
+
+/** An id that is the same for each attempt, so that a bot can tell a repeat. */
+export const idFrom = (seed: string) => `3EB0${sha256(seed).toString('hex', 0, 9).toUpperCase()}`;
 
 const reversed = (digits: string) => [...digits].toReversed().join('');
 
@@ -11,16 +21,18 @@ export function jidOf(number: string, addressing: Addressing, device?: number): 
   return addressing === 'lid' ? `2${reversed(number)}${suffix}@lid` : `${number}${suffix}@${SERVER}`;
 }
 
-/** The phone number, or the group's address, that a JID stands for. Empty for any other kind. */
+/** The phone number, or the address of the group or channel,, that a JID stands for. Empty for any other kind. */
 export function accountOfJid(jid: string | undefined): string {
   const { user = '', server } = jidDecode(jid) ?? {};
   if (server === 'lid') return user.startsWith('2') ? reversed(user.slice(1)) : '';
-  return server === SERVER || server === 'c.us' || server === 'g.us' ? user : '';
+  return [SERVER, 'c.us', 'g.us', 'newsletter'].includes(server ?? '') ? user : '';
 }
 
 export const addressingOf = ({ native }: Thread): Addressing => (native?.addressing === 'lid' ? 'lid' : 'pn');
 
 export const otherAddressing = (addressing: Addressing): Addressing => (addressing === 'lid' ? 'pn' : 'lid');
 
-export const chatJidOf = (thread: Thread) =>
-  thread.group ? `${thread.account}@g.us` : jidOf(thread.account, addressingOf(thread));
+export function chatJidOf({ ownNumber }: { ownNumber: string }, thread: Thread): string {
+  if (thread.group) return `${thread.account}@${isChannel(thread) ? 'newsletter' : 'g.us'}`;
+  return jidOf(thread.user === SELF ? ownNumber : thread.account, addressingOf(thread));
+}

@@ -27,20 +27,17 @@ describe('a Baileys bot in trouble', () => {
 
   it('gets a prompt error, and a notice, for what is not simulated', async () => {
     await assert.rejects(
-      bot.run(({ socket }) => socket.updateProfileStatus('Busy')),
+      bot.run(({ socket }) => socket.getBotListV2()),
       { code: 501 },
     );
-    assert.equal((await bot.refused(/the query "status set status"/)).status, 501);
+    assert.equal((await bot.refused(/the query "bot get bot"/)).status, 501);
     await assert.rejects(
       bot.run(({ socket }) => socket.createCallLink('audio')),
       { code: 501 },
     );
     const { jid } = await bot.chat();
-    await bot.run(
-      ({ socket, to }) => socket.sendMessage(to, { poll: { name: 'Tea?', values: ['Yes', 'No'] } }),
-      { to: jid },
-    );
-    assert.equal((await bot.refused(/sending a pollCreationMessage/)).status, 501);
+    await bot.run(({ socket, to }) => socket.sendMessage(to, { requestPhoneNumber: true }), { to: jid });
+    assert.equal((await bot.refused(/sending a requestPhoneNumberMessage/)).status, 501);
   });
 
   it('loses only its socket by sending a malformed frame', async () => {
