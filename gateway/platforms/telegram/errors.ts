@@ -38,7 +38,7 @@ export function injectedError({ status, retryAfter }: Injected): TelegramError {
 
 export function toTelegramError(error: unknown, onCrash: (error: unknown) => void): TelegramError {
   if (error instanceof TelegramError) return error;
-  const { statusCode = 500 } = error as { statusCode?: number };
+  const statusCode = (error instanceof Error && 'statusCode' in error && Number(error.statusCode)) || 500;
   if (statusCode === 413) return new TelegramError(413, 'Request Entity Too Large');
   if (statusCode < 500) return new TelegramError(statusCode, STATUS_CODES[statusCode] ?? 'Bad Request');
   onCrash(error);

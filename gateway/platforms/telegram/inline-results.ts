@@ -48,8 +48,8 @@ export function parseInlineResult(call: Call, value: unknown): () => InlineResul
     const own = postponed(() => (type === 'article' ? undefined : readOwnContent(call, type, result)));
     return () => {
       // Only an article has no content of its own, and it must have a replacement.
-      const fallback = own() as Content;
-      const content = replacement() ?? fallback;
+      const fallback = own();
+      const content = replacement() ?? fallback ?? badRequest('input message content is not specified');
       const draft = withPayButton({ ...content, ...buttonFields(content, checkMarkup('edit').inline) });
       return { id, title, ...params.pick('description'), draft };
     };

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import { messageOf } from '../../core/errors.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 
@@ -92,7 +93,7 @@ export class Numbering {
       this.hasWarned = true;
       this.host.tell(
         bot,
-        `The next run may repeat ${this.kind} ids: ${(error as Error).message}. Set XDG_CACHE_HOME to a folder that can be written.`,
+        `The next run may repeat ${this.kind} ids: ${messageOf(error)}. Set XDG_CACHE_HOME to a folder that can be written.`,
       );
     }
   }

@@ -40,9 +40,9 @@ export class Params {
 
   /** Those of the named texts that are not empty. */
   pick<Name extends string>(...names: Name[]): Partial<Record<Name, string>> {
-    return Object.fromEntries(
-      names.filter((name) => this.text(name)).map((name) => [name, this.text(name)]),
-    ) as never;
+    const texts: Partial<Record<Name, string>> = {};
+    for (const name of names) if (this.text(name)) texts[name] = this.text(name);
+    return texts;
   }
 
   upload(name: string): Upload | undefined {
@@ -53,7 +53,7 @@ export class Params {
   /** Reads the leading digits, so that anything else is zero. */
   integer(name: string, fallback = 0, min = -Infinity, max = Infinity): number {
     const given = this.given[name];
-    const value = Number.isSafeInteger(given) ? (given as number) : leadingInteger(this.text(name), fallback);
+    const value = Number.isSafeInteger(given) ? Number(given) : leadingInteger(this.text(name), fallback);
     return Math.min(max, Math.max(min, value));
   }
 

@@ -1,4 +1,5 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import { speaksWire } from '../../config/schema.ts';
 import { cutConnection, reportUnread, serveCall } from '../../network/http.ts';
 import { pidOf } from '../shared/bot-pid.ts';
@@ -14,6 +15,7 @@ import { REAL_METHODS } from './real-methods.ts';
 
 /** `bot` is added once the token has been checked. */
 type Request = FastifyRequest<{ Params: { token: string; method: string; bot: string } }>;
+const Named = z.object({ bot: z.string(), method: z.string() });
 
 /** The Bot API, at the root of the gateway: Telegraf drops any path from an API address. */
 export async function serveBotApi(
@@ -26,7 +28,7 @@ export async function serveBotApi(
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = toTelegramError(error, host.onCrash);
     const { status, retryAfter, body } = refusal;
-    const { bot, method: name = '' } = request.params as Partial<Request['params']>;
+    const { bot, method: name = '' } = Named.safeParse(request.params).data ?? {};
     const method = REAL_METHODS.get(name.toLowerCase());
     if (bot && method) reportUnread(host, { bot, platform: 'telegram' }, method, refusal);
     if (retryAfter) reply.header('retry-after', retryAfter);

@@ -7,7 +7,7 @@ import type { Params } from './params.ts';
 const names = (list: string) => list.split(/\s+/);
 
 const SHARED_RIGHTS = names(`manage_chat change_info delete_messages invite_users restrict_members
-  promote_members manage_video_chats post_stories edit_stories delete_stories`);
+  promote_members manage_video_chats post_stories edit_stories delete_stories send_welcome_messages`);
 
 /** What an administrator can be granted in each kind of chat. */
 export const ADMIN_RIGHTS = {

@@ -1,3 +1,4 @@
+import type { Update } from '@grammyjs/types';
 import { isAdmin, isPresent } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
@@ -34,6 +35,9 @@ const TYPE_OF = {
   'inline-query': 'inline_query',
   'inline-choice': 'chosen_inline_result',
 } as const;
+
+export const isUpdateType = (name: string): name is Exclude<keyof Update, 'update_id'> =>
+  UPDATE_TYPES.includes(name);
 
 export function updateTypeOf(event: UserEvent) {
   if (event.kind !== 'membership') return TYPE_OF[event.kind];

@@ -32,7 +32,7 @@ export function readFormatted(
       allowEmpty,
       findUser: (id) => findUser(call, id),
     });
-    return { text, spans: entities as Span[] };
+    return { text, spans: entities.map((entity) => ({ ...entity })) };
   } catch (error) {
     if (!(error instanceof TelegramError)) throw error;
     const reason = error.message.replace('Bad Request: ', '');

@@ -55,7 +55,9 @@ export function withAutomatic(text: string, spans: Span[]): Span[] {
       !spans.some((span) => span.type === type && span.offset === offset) &&
       opaque.every((span) => offset >= span.offset + span.length || offset + length <= span.offset),
   );
-  return [...(found as Span[]), ...spans].toSorted((a, b) => a.offset - b.offset || b.length - a.length);
+  return [...found.map((entity) => ({ ...entity })), ...spans].toSorted(
+    (a, b) => a.offset - b.offset || b.length - a.length,
+  );
 }
 
 function* findMentions(text: string): Generator<Entity> {

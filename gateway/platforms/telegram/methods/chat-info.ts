@@ -1,7 +1,6 @@
-import type { ChatFullInfo, ChatMemberAdministrator, ChatMemberOwner } from '@grammyjs/types';
 import type { Membership } from '../../../core/group.ts';
 import { isGroup, type GroupThread } from '../../../core/groups.ts';
-import { isAdmin, isPresent } from '../../../core/membership.ts';
+import { isPresent } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Call, Family } from '../call.ts';
@@ -15,6 +14,8 @@ import { wireChat, wireGiftTypes } from '../wire/parties.ts';
 
 const MAX_REACTION_COUNT = 11;
 const ACCENT_COLORS = 7;
+const PRIVATE_DETAILS = { can_send_gift: true };
+const SUPERGROUP_DETAILS = { has_visible_history: true, join_to_send_messages: true } as const;
 
 /** The access that a list of members takes: a bot that has left a basic group can read all but that. */
 const READ_MEMBERS = 'edit';
@@ -24,15 +25,21 @@ export const chatInfo = {
     const thread = requireChat(call, 'read');
     const chat = wireChat(call, thread);
     const pinned = newestPinned(call, thread);
-    return {
-      ...chat,
-      ...(chat.username && { active_usernames: [chat.username] }),
-      ...(isGroup(thread) ? groupDetails(thread) : { can_send_gift: true }),
+    const details = {
       accepted_gift_types: wireGiftTypes(!thread.group),
       ...(pinned && { pinned_message: wireMessage(call, pinned, true) }),
       max_reaction_count: MAX_REACTION_COUNT,
       accent_color_id: Math.abs(chat.id) % ACCENT_COLORS,
-    } as ChatFullInfo;
+    };
+    const names = { active_usernames: chat.username ? [chat.username] : undefined };
+    switch (chat.type) {
+      case 'private':
+        return { ...chat, ...details, ...names, ...PRIVATE_DETAILS };
+      case 'group':
+        return { ...chat, ...details, ...groupDetails(thread) };
+      case 'supergroup':
+        return { ...chat, ...details, ...names, ...groupDetails(thread), ...SUPERGROUP_DETAILS };
+    }
   },
 
   getChatMember(call) {
@@ -48,8 +55,8 @@ export const chatInfo = {
     const thread = requireChat(call, READ_MEMBERS);
     if (!isGroup(thread)) badRequest('there are no administrators in the private chat');
     return everyoneIn(call, thread)
-      .filter(([, membership]) => isAdmin(membership))
-      .map((admin) => wireMember(call, thread, ...admin) as ChatMemberOwner | ChatMemberAdministrator);
+      .map((member) => wireMember(call, thread, ...member))
+      .filter((member) => member.status === 'creator' || member.status === 'administrator');
   },
 
   getChatMemberCount: countMembers,
@@ -72,14 +79,13 @@ function everyoneIn({ core }: Call, thread: GroupThread): [user: string | undefi
     .filter(([, membership]) => isPresent(membership));
 }
 
-function groupDetails(thread: GroupThread) {
+function groupDetails(thread: Thread) {
   const { description } = groupStateOf(thread);
   const link = hasAdminRight(thread, 'invite_users') && primaryLinkOf(thread);
   return {
     ...(description && { description }),
     ...(link && { invite_link: link.url }),
-    permissions: wirePermissions(thread.group.permissions),
-    ...(thread.group.kind === 'supergroup' && { has_visible_history: true, join_to_send_messages: true }),
+    permissions: wirePermissions(thread.group?.permissions),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { FileKind } from '../../../core/content.ts';
+import { FileKind } from '../../../core/content.ts';
 import { newQueryId } from '../../../core/speakers.ts';
 import type { Call, Family } from '../call.ts';
 import { filePathOf, MAX_DOWNLOAD_BYTES } from '../downloads.ts';
@@ -42,7 +42,7 @@ export const files = {
     if (items.length > MAX_ALBUM_SIZE) badRequest('too many messages to send as an album');
     const contents = parsed.map((content) => content());
     if (contents.length === 0) badRequest('there are no messages to send');
-    const kinds = new Set(contents.map(({ media }) => media?.kind as FileKind));
+    const kinds = new Set(contents.map(({ media }) => FileKind.parse(media?.kind)));
     const loner = kinds.size > 1 ? [...kinds].find(keepsApart) : undefined;
     if (loner) badRequest(`${FILE_KINDS[loner].name.toLowerCase()} can't be mixed with other media types`);
     for (const content of contents) checkPermitted(call, destination.thread, content);

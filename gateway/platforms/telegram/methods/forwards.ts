@@ -4,7 +4,7 @@ import { newQueryId } from '../../../core/speakers.ts';
 import type { Call, Family, Content, Telegram } from '../call.ts';
 import { findMessage, readMessageIds, requireChat, requireMessage } from '../chats.ts';
 import { badRequest, postponed } from '../errors.ts';
-import { forwardedKeyboard, type InlineKeyboard } from '../reply-markup.ts';
+import { forwardedKeyboard } from '../reply-markup.ts';
 import { buttonFields, deliver, readDestination, readTopic } from '../sending.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
 import { nativeOf, originOf, wireMessage } from '../wire/message.ts';
@@ -125,7 +125,7 @@ export function forwardOf(call: Telegram, original: Message): Content | undefine
   const sender = wireUser(call, thread, original.role === 'user' ? senderOf(thread, original) : undefined);
   const origin = earlier ?? { type: 'user', sender_user: sender, date: original.timestamp };
   const native = { ...content.native, origin, ...(original.poll && { pollId: pollIdOf(original) }) };
-  const inline = forwardedKeyboard(fields?.reply_markup as InlineKeyboard['wire'] | undefined);
+  const inline = forwardedKeyboard(fields?.reply_markup);
   return {
     ...content,
     native,

@@ -1,4 +1,3 @@
-import type { UserFromGetMe } from '@grammyjs/types';
 import { botName, profileOf, readLanguage, updateProfile } from '../bot-profile.ts';
 import type { Call, Family } from '../call.ts';
 import { badRequest, explained } from '../errors.ts';
@@ -31,7 +30,8 @@ export const profile = {
       has_topics_enabled: false,
       allows_users_to_create_topics: false,
       can_manage_bots: false,
-    } as UserFromGetMe;
+      supports_join_request_queries: false,
+    };
   },
 
   setMyName: (call) => setText(call, 'name'),

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { WebhookInfo } from '@grammyjs/types';
 import type { Call, Family } from '../call.ts';
 import { badRequest } from '../errors.ts';
 import { findInputFile } from '../input-files.ts';
 import { Upload } from '../params.ts';
-import { applyAllowedUpdates } from '../update-filter.ts';
+import { applyAllowedUpdates, isUpdateType } from '../update-filter.ts';
 import { DEFAULT_CONNECTIONS, withoutTokens, type Registration } from '../webhooks/registration.ts';
 import { isWebhookUrl, shownAddress, toIpAddress } from '../webhooks/target.ts';
 import { wireDate } from '../wire/parties.ts';
@@ -31,7 +30,7 @@ export const webhooks = {
       last_error_message: webhook?.lastError?.message,
       max_connections: webhook?.registration.maxConnections,
       ip_address: webhook && shownAddress(webhook.registration, webhook.target),
-      allowed_updates: allowedUpdates as WebhookInfo['allowed_updates'],
+      allowed_updates: allowedUpdates?.filter(isUpdateType),
     };
   },
 } satisfies Family;

@@ -1,24 +1,59 @@
-import type { ChatAdministratorRights, ChatMember, ChatPermissions } from '@grammyjs/types';
+import type { ChatAdministratorRights, ChatMember } from '@grammyjs/types';
 import type { Membership } from '../../../core/group.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Telegram } from '../call.ts';
 import { ADMIN_RIGHTS, ANONYMOUS, BASIC_GROUP_RIGHTS, MEDIA_PERMISSIONS, PERMISSIONS } from '../rights.ts';
 import { wireDate, wireUser } from './parties.ts';
 
-const wireFlags = (names: string[], granted: string[]) =>
-  Object.fromEntries(names.map((name) => [`can_${name}`, granted.includes(name)]));
+// The flags are written out, so that the compiler notices when the Bot API gains one.
 
-export const wireAdminRights = (kind: keyof typeof ADMIN_RIGHTS, granted: string[]) =>
-  ({
-    ...wireFlags(ADMIN_RIGHTS[kind], granted),
-    is_anonymous: granted.includes(ANONYMOUS),
-  }) as ChatAdministratorRights;
+export function wireAdminRights(kind: keyof typeof ADMIN_RIGHTS, granted: string[]): ChatAdministratorRights {
+  const can = (name: string) => granted.includes(name);
+  const whereKnown = (name: string) => (ADMIN_RIGHTS[kind].includes(name) ? can(name) : undefined);
+  return {
+    can_manage_chat: can('manage_chat'),
+    can_change_info: can('change_info'),
+    can_delete_messages: can('delete_messages'),
+    can_invite_users: can('invite_users'),
+    can_restrict_members: can('restrict_members'),
+    can_promote_members: can('promote_members'),
+    can_manage_video_chats: can('manage_video_chats'),
+    can_post_stories: can('post_stories'),
+    can_edit_stories: can('edit_stories'),
+    can_delete_stories: can('delete_stories'),
+    can_send_welcome_messages: can('send_welcome_messages'),
+    can_pin_messages: whereKnown('pin_messages'),
+    can_manage_topics: whereKnown('manage_topics'),
+    can_manage_tags: whereKnown('manage_tags'),
+    can_post_messages: whereKnown('post_messages'),
+    can_edit_messages: whereKnown('edit_messages'),
+    can_manage_direct_messages: whereKnown('manage_direct_messages'),
+    is_anonymous: can(ANONYMOUS),
+  };
+}
 
-export const wirePermissions = (granted = PERMISSIONS) =>
-  ({
-    ...wireFlags(PERMISSIONS, granted),
-    can_send_media_messages: MEDIA_PERMISSIONS.some((name) => granted.includes(name)),
-  }) as ChatPermissions;
+export function wirePermissions(granted = PERMISSIONS) {
+  const can = (name: string) => granted.includes(name);
+  return {
+    can_send_messages: can('send_messages'),
+    can_send_audios: can('send_audios'),
+    can_send_documents: can('send_documents'),
+    can_send_photos: can('send_photos'),
+    can_send_videos: can('send_videos'),
+    can_send_video_notes: can('send_video_notes'),
+    can_send_voice_notes: can('send_voice_notes'),
+    can_send_polls: can('send_polls'),
+    can_send_other_messages: can('send_other_messages'),
+    can_add_web_page_previews: can('add_web_page_previews'),
+    can_react_to_messages: can('react_to_messages'),
+    can_edit_tag: can('edit_tag'),
+    can_change_info: can('change_info'),
+    can_invite_users: can('invite_users'),
+    can_pin_messages: can('pin_messages'),
+    can_manage_topics: can('manage_topics'),
+    can_send_media_messages: MEDIA_PERMISSIONS.some(can),
+  };
+}
 
 /** A user's membership, or without one the bot's. */
 export function wireMember(
@@ -27,34 +62,28 @@ export function wireMember(
   who: string | undefined,
   membership: Membership,
 ): ChatMember {
-  const user = wireUser(telegram, thread, who);
-  return { user, status: membership.status, ...detailsOf(telegram, thread, membership) } as ChatMember;
-}
-
-function detailsOf(telegram: Telegram, { group }: Thread, membership: Membership): object {
   const { status, rights, title, until, hasLeft, isPromotedByBot = false } = membership;
+  const user = wireUser(telegram, thread, who);
   const untilDate = { until_date: until === undefined ? 0 : wireDate(telegram, until) };
-  const customTitle = title && { custom_title: title };
+  const [customTitle, tag] = [title && { custom_title: title }, title && { tag: title }];
   switch (status) {
     case 'creator':
-      return { ...customTitle, is_anonymous: false };
+      return { user, status, ...customTitle, is_anonymous: false };
     case 'administrator': {
       const granted =
-        group?.kind === 'group'
+        thread.group?.kind === 'group'
           ? wireAdminRights('group', BASIC_GROUP_RIGHTS)
           : wireAdminRights('supergroup', rights ? ['manage_chat', ...rights] : ADMIN_RIGHTS.supergroup);
-      return {
-        can_be_edited: isPromotedByBot,
-        ...granted,
-        can_manage_voice_chats: granted.can_manage_video_chats,
-        ...customTitle,
-      };
+      const formerName = { can_manage_voice_chats: granted.can_manage_video_chats };
+      return { user, status, can_be_edited: isPromotedByBot, ...granted, ...formerName, ...customTitle };
     }
+    case 'member':
+      return { user, status, ...tag };
     case 'restricted':
-      return { ...untilDate, ...wirePermissions(rights ?? []), is_member: !hasLeft };
+      return { user, status, ...tag, ...untilDate, ...wirePermissions(rights ?? []), is_member: !hasLeft };
     case 'kicked':
-      return untilDate;
-    default:
-      return {};
+      return { user, status, ...untilDate };
+    case 'left':
+      return { user, status };
   }
 }

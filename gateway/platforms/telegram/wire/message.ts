@@ -5,6 +5,7 @@ import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Telegram } from '../call.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
+import { isObject } from '../params.ts';
 import { wireMedia } from './media.ts';
 import type { MessageNative } from './native.ts';
 import { ANONYMOUS_ADMIN, botUser, wireChat, wireDate, wireUser } from './parties.ts';
@@ -63,8 +64,8 @@ export function wireMessage<Shape = WireMessage>(
   if (message.isViaBot) wire.via_bot = botUser(telegram, thread.bot);
   if (fields) add(fields);
   // Once its time is up, a live location is a plain one.
-  if (liveUntil !== undefined && liveUntil <= telegram.core.clock.now())
-    wire.location = { ...location, horizontal_accuracy: (wire.location as Native).horizontal_accuracy };
+  if (liveUntil !== undefined && liveUntil <= telegram.core.clock.now() && isObject(wire.location))
+    wire.location = { ...location, horizontal_accuracy: wire.location.horizontal_accuracy };
   return wire as Shape;
 }
 

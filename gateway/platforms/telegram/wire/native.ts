@@ -5,7 +5,7 @@ import type { Citation } from './reply.ts';
 /** What this platform keeps in a message's `native`. */
 export interface MessageNative extends Native {
   /** Goes into the wire message as it is. */
-  fields?: Native;
+  fields?: Native & { reply_markup?: { inline_keyboard: Native[][] } };
   /** Goes into its file object. */
   file?: Native;
   /** For a forward. `date` is simulated time. */

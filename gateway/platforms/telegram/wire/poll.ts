@@ -2,6 +2,7 @@ import type { Poll as WirePoll } from '@grammyjs/types';
 import type { Poll } from '../../../core/content.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Telegram } from '../call.ts';
+import type { MessageNative } from './native.ts';
 import { wireDate } from './parties.ts';
 
 /** A forwarded poll is the same poll, so it keeps the id. */
@@ -10,6 +11,7 @@ export const pollIdOf = ({ id, native }: Message) =>
 
 export function wirePoll(telegram: Telegram, message: Message, poll: Poll): WirePoll {
   const { closesAt, correct } = poll;
+  const native: MessageNative = message.native ?? {};
   const isClosed = poll.isClosed || (closesAt ?? Infinity) <= telegram.core.clock.now();
   const isRevealed =
     isClosed || message.role === 'assistant' || !telegram.core.threads.get(message.threadId).group;
@@ -39,6 +41,6 @@ export function wirePoll(telegram: Telegram, message: Message, poll: Poll): Wire
         ...(correct.length === 1 && { correct_option_id: correct[0] }),
       }),
     ...(poll.explanation && { explanation: poll.explanation, explanation_entities: [] }),
-    ...(message.native?.poll as object | undefined),
-  } as WirePoll;
+    ...native.poll,
+  };
 }

@@ -1,5 +1,6 @@
 import type { Native, Span } from '../../../core/content.ts';
 import type { Message } from '../../../core/message.ts';
+import { isObject } from '../params.ts';
 
 /** Points at what a reply quotes, or answers in another chat. It holds no words, so erasing the original is enough. */
 export interface Citation {
@@ -39,7 +40,7 @@ export function externalReply(original: Native): Native {
   const { forward_origin: origin, from, date, chat, message_id } = original;
   return {
     origin: origin ?? { type: 'user', sender_user: from, date },
-    ...((chat as Native).type === 'supergroup' && { chat, message_id }),
+    ...(isObject(chat) && chat.type === 'supergroup' && { chat, message_id }),
     ...Object.fromEntries(EXTERNAL_FIELDS.map((field) => [field, original[field]])),
   };
 }
