@@ -14,7 +14,9 @@ import { SetupCommands } from './bots/copy/setup.ts';
 import { HandlerBots } from './bots/handlers/handler-bots.ts';
 import { planLaunch, runsInNamespace, runtimeOf } from './bots/launch.ts';
 import { BotNetworks } from './bots/network/bot-networks.ts';
+import { guessServerPorts, OwnPorts, type PortMode } from './bots/own-ports.ts';
 import { ProcessMonitor } from './bots/process-monitor.ts';
+import { hasPreload } from './bots/runtime.ts';
 import type { BotInspector } from './bots/status.ts';
 import { Supervisor } from './bots/supervisor.ts';
 import type { BotAccess } from './config/placeholders.ts';
@@ -47,6 +49,8 @@ export interface GatewayOptions {
   /** Takes the place of the workspace's file. */
   config?: Config;
   port?: number;
+  /** By default, and under a debugger, a bot keeps its fixed ports. */
+  ports?: PortMode;
   mediaLimit?: MediaLimit;
   /** The services that it answers besides the platforms. */
   services?(host: ServiceHost): Service[];
@@ -125,6 +129,13 @@ async function assemble(
   network.calls.subscribe((call) => events.emit({ type: 'call', call }));
   network.faults.changes.subscribe((faults) => events.emit({ type: 'faults', faults }));
 
+  /** Known once the bot's network has been prepared. */
+  function portModeOf(bot: BotConfig): PortMode | undefined {
+    if (!options.ports || supervisor.bot(bot.name).debug) return undefined;
+    const isInNamespace = typeof botNetworks.of(bot.name).namespace === 'object';
+    return isInNamespace || hasPreload(runtimeOf(bot, workspace.folder)) ? options.ports : undefined;
+  }
+
   const host: PlatformHost = {
     core,
     workspace,
@@ -134,6 +145,8 @@ async function assemble(
     statusOf: (bot) => supervisor.bot(bot).status,
     isDebugging: (bot) => supervisor.bot(bot).debug !== undefined,
     heldPortsOf: (bot) => (supervisor.bot(bot).hasProcess ? supervisor.bot(bot).heldPorts : undefined),
+    getsOwnPorts: (bot) => portModeOf(workspace.bot(workspace.bot(bot).runsIn ?? bot)) !== undefined,
+    portRouteOf: (bot) => (port) => supervisor.bot(bot).realPortOf(port),
     portsOf: (bot) => supervisor.bot(bot).ports,
     factsOf: (bot) => supervisor.bot(bot).variables,
     note: (bot, text) => supervisor.bot(bot).note(text),
@@ -195,10 +208,11 @@ async function assemble(
       if (event.type === 'bot') for (const wire of allWires) wire.onBotState(event.bot, event.state);
     },
     async prepare(bot) {
-      await Promise.all([
-        botNetworks.prepare(bot, runsInNamespace(bot, workspace.folder)),
-        ...allWires.map((wire) => wire.beforeStart?.(bot)),
-      ]);
+      const needsNamespace = runsInNamespace(bot, workspace.folder);
+      const wantedPorts =
+        needsNamespace && options.ports ? guessServerPorts(bot, workspace.folder) : new Set<number>();
+      await botNetworks.prepare(bot, needsNamespace, wantedPorts);
+      await Promise.all(allWires.map((wire) => wire.beforeStart?.(bot)));
       files.prepare(bot);
       if (options.copyHome) await setups.runOnce(bot, supervisor.bot(bot.name));
     },
@@ -211,7 +225,10 @@ async function assemble(
       const copy = files.copyOf(bot);
       const [routing, { debug, variables }] = [network.routingFor(bot), supervisor.bot(bot.name)];
       const supplied = variables?.forLaunch(bot, accessOf(bot)) ?? bot;
+      const portMode = portModeOf(bot);
+      tree.ownPorts = portMode && new OwnPorts(dataFolder, portMode);
       const launch = planLaunch(supplied, {
+        ownPorts: tree.ownPorts,
         copy,
         workspaceFolder: workspace.folder,
         assetFolder,

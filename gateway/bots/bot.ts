@@ -178,6 +178,14 @@ export class Bot {
     run.settleStart(this.problem);
   }
 
+  /** Where a post to one of its ports must go. A run with its own ports is sent nothing at a port that it has not opened. */
+  realPortOf(port: number): number | undefined {
+    const own = this.lastTree?.ownPorts;
+    if (!own) return port;
+    const isUnmoved = this.ports.includes(port) && !own.everMoved.has(port) && !this.heldPorts.has(port);
+    return this.run && (own.realOf(port) ?? (isUnmoved ? port : undefined));
+  }
+
   /** The bot has asked for its messages. A file watcher's restart shows as a new `pid`. */
   onListening(pid: number | undefined): void {
     const { run } = this;

@@ -12,6 +12,8 @@ const DUMP_LINE = /^(\s|}$|Node\.js v)/;
 /** An error that no platform or network causes. `fetch` reports a failed connection as a TypeError. */
 const PROGRAMMING_ERROR = /\b(TypeError|ReferenceError|NameError|AttributeError)(?=: (?!fetch failed))/;
 
+export const PORT_IN_USE = /EADDRINUSE|address already in use/i;
+
 /** What a bot prints when Threadlab itself has ended it. */
 const TURNED_AWAY: NextStep[] = [
   ...ALL_PLATFORMS.flatMap(({ startUp: { refusal } }) => (refusal ? [refusal] : [])),
@@ -46,7 +48,7 @@ const NEXT_STEPS: NextStep[] = [
     `Correct "command" in ${CONFIG_FILE}. If it is right, install the program that was not found, or the bot’s dependencies.`,
   ],
   [/listen EACCES/, 'It may not listen on that port. Have it read the port from the variable PORT.'],
-  [/EADDRINUSE|address already in use/i, 'Stop the other program that holds the bot’s port.'],
+  [PORT_IN_USE, 'Stop the other program that holds the bot’s port.'],
 ];
 
 /** What is known of a run that went wrong. */

@@ -15,6 +15,7 @@ import { fail, refuse } from '../core/errors.ts';
 import type { Routing } from '../network/hosts.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
 import { allowedOf, type BotNetwork } from './network/bot-network.ts';
+import type { OwnPorts } from './own-ports.ts';
 import { keepingPythonLoader, writePythonLoader } from './python/loader.ts';
 import type { ProjectCopy } from './copy/project-copy.ts';
 import { withRedirect } from './redirect/environment.ts';
@@ -58,6 +59,7 @@ export interface LaunchContext {
   routing: Routing;
   network: BotNetwork;
   debug?: Debug;
+  ownPorts?: OwnPorts;
   /** Absent for a bot that runs in place. */
   copy?: ProjectCopy;
 }
@@ -88,6 +90,8 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     allow: allowedOf(bot),
     isDebugging: debug !== undefined,
     runFolder: context.isThrowaway ? dataFolder : undefined,
+    // In a namespace every port is the bot's own already.
+    portsFolder: namespace ? undefined : context.ownPorts?.folder,
     files: copy?.settings(folder),
   };
   const redirect = writeRedirectFiles(dataFolder, bot.name, join(assetFolder, 'preload.cjs'), target, {

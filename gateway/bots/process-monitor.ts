@@ -6,6 +6,7 @@ import pTimeout from 'p-timeout';
 import { Emitter } from '../core/events.ts';
 import type { Target } from '../core/allowed.ts';
 import type { Refused } from './network/refusals.ts';
+import type { OwnPorts } from './own-ports.ts';
 import {
   BLOCKED,
   lineChannel,
@@ -26,7 +27,7 @@ export interface NodeProcess {
   tasks: Task[];
   /** Absent while it lives, and if a signal ended it. */
   exitCode?: number;
-  /** The TCP ports that it has listened on, oldest first. */
+  /** The TCP ports that it has listened on, oldest first, by the numbers that it asked for. */
   ports: number[];
   /** The Unix sockets and named pipes that it has listened on. */
   paths: Set<string>;
@@ -52,6 +53,10 @@ export class ProcessTree {
   readonly missedVariables = new Set<string>();
   /** The connections that were not allowed, by the entry that would allow each. */
   readonly refused = new Map<string, Refused>();
+  /** Present if the run listens on free ports in place of its fixed ones. */
+  ownPorts?: OwnPorts;
+  /** The ports that it listens on in a network namespace, and that can be reached from outside. */
+  namespacePorts: number[] = [];
 
   get hasBot(): boolean {
     return [...this.processes].some(({ isBot }) => isBot);

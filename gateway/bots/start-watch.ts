@@ -72,6 +72,7 @@ export class StartWatch {
   close(): void {
     this.isClosed = true;
     clearInterval(this.timer);
+    this.tree.ownPorts?.close();
   }
 
   private async look(): Promise<void> {
@@ -83,16 +84,19 @@ export class StartWatch {
       !host.isConnected() || (!tree.hasBot && performance.now() - this.startedAt < this.startTimeoutMs);
     const family = isStarting && process.pid ? familyOf(process.pid) : [];
     const reported = processes.flatMap(({ ports }) => ports);
+    const unreported = family.filter(
+      (pid) => !processes.some((each) => each.pid === pid && each.ports.length > 0),
+    );
     const ports = [
       ...new Set([
         ...reported,
-        ...portsOf(
-          family.filter((pid) => !processes.some((each) => each.pid === pid && each.ports.length > 0)),
-        ),
+        ...portsOf(unreported).map((port) => tree.ownPorts?.askedOf(port) ?? port),
+        ...tree.namespacePorts,
       ]),
     ];
     if (ports.length > 0 && String(ports) !== String(this.ports)) {
       this.ports = ports;
+      tree.ownPorts?.onListening();
       host.onPorts();
     }
 

@@ -1,4 +1,5 @@
 import { createInterface, type Interface } from 'node:readline';
+import PQueue from 'p-queue';
 import { printable } from '../core/wording.ts';
 
 /** Time for lines that were piped in to be read. A pipe that stays open and empty is nobody's keyboard. */
@@ -29,9 +30,13 @@ export function readLine(signal: AbortSignal): Promise<string | undefined> {
 
 /** A check starts a bot many times, and a person should answer each question once. */
 const answers = new Map<string, string[]>();
+/** Runs that are side by side ask in turn, so all but the first find the answer known. */
+const askers = new PQueue({ concurrency: 1 });
 
 /** Has the person at the terminal answer a bot's prompt. `earlier` counts the times that this run has asked it. */
-export async function askInTerminal(
+export const askInTerminal: typeof ask = (...question) => askers.add(() => ask(...question));
+
+async function ask(
   bot: string,
   prompt: string,
   earlier: number,
@@ -39,6 +44,7 @@ export async function askInTerminal(
 ): Promise<string | undefined> {
   const known = answers.get(`${bot} ${prompt}`) ?? [];
   if (earlier < known.length) return known[earlier];
+  if (signal.aborted) return undefined;
   const { isTTY } = process.stdin;
   if (isTTY) process.stderr.write(`\n${bot} asks: ${printable(prompt)} `);
   const line = await readLine(isTTY ? signal : AbortSignal.any([signal, AbortSignal.timeout(PIPE_WAIT_MS)]));

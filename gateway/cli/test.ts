@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { styleText } from 'node:util';
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import prettyMs from 'pretty-ms';
 import { describeProblem, fail } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
@@ -10,7 +10,7 @@ import { writeJUnit, type JUnitCase } from '../runners/junit.ts';
 import { findScenarios } from '../runners/scenarios/files.ts';
 import type { InlineBot } from '../runners/scenarios/lab-types.ts';
 import type { ScenarioMessage, ScenarioResult } from '../runners/scenarios/report.ts';
-import { runFile } from '../runners/scenarios/run-file.ts';
+import { filesOfShard, hasJobs, runAll, type Shard } from '../runners/scenarios/run-all.ts';
 import { exit, EXIT, stopSignal } from './exit.ts';
 import { findBot } from './no-config.ts';
 import { debugOfParent, tellParent } from './parent.ts';
@@ -20,7 +20,13 @@ interface TestOptions {
   junit?: string;
   bot?: string;
   platform?: Platform;
+  workers: number;
+  shard?: Shard;
+  json?: boolean;
 }
+
+/** Each is a gateway and a bot, and no machine gains from more. */
+const MAX_WORKERS = 64;
 
 const MARKS = { passed: ['green', '✓'], failed: ['red', '✗'], error: ['yellow', '!'] } as const;
 const TALLIES = { passed: 'passed', failed: 'failed', error: 'could not run' };
@@ -33,38 +39,65 @@ export function registerTest(program: Command): void {
     .option('--junit <file>', 'also write a JUnit report')
     .option('--bot <name>', 'only this bot’s scenarios, and those that name none')
     .addOption(new Option('--platform <name>', 'only on this platform').choices(Platform.options))
+    .option('--workers <n>', 'run this many scenarios at once', parseWorkers, 1)
+    .option('--shard <i/n>', 'only one part of the files, such as 1/3', parseShard)
+    .option('--json', 'print the results as JSON, and the progress on stderr')
     .action(test);
 }
 
-async function test(given: string[], { junit, bot, platform }: TestOptions): Promise<void> {
+function parseWorkers(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_WORKERS) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_WORKERS}.`);
+}
+
+function parseShard(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('Give the part, counted from 1, and the number of parts, such as 1/3.');
+}
+
+async function test(
+  given: string[],
+  { junit, bot, platform, workers, shard, json }: TestOptions,
+): Promise<void> {
   // A reader that goes away must not cut the clean-up short.
   process.stdout.on('error', () => {});
   const [cwd, signal] = [process.cwd(), stopSignal()];
+  const progress = json ? process.stderr : process.stdout;
   let told: Promise<unknown> | undefined;
   // Steps judge what the bot really said. Its secrets are masked here, on the way to every report.
   function tell(unmasked: ScenarioMessage): void {
     const message = maskAll(unmasked);
     told = tellParent<ScenarioMessage>(message);
-    if (message.type === 'scenario-ended') console.log(describeResult(message));
+    if (message.type === 'scenario-ended') progress.write(`${describeResult(message, progress)}\n`);
   }
 
-  const results: ScenarioResult[] = [];
   const place = { assetFolder: __dirname, signal, ask: askInTerminal, onNote: tellOnce };
   let guess: Promise<InlineBot> | undefined;
   const guessBot = () => (guess ??= findBot({ ...place, workspaceFolder: cwd, log: console.error }));
   const options = { ...place, cwd, bot, platform, tell, guessBot, debug: debugOfParent() };
-  for (const file of await findScenarios(given, cwd)) {
-    if (!signal.aborted) results.push(...maskAll(await runFile(file, options)));
-  }
+  const files = await findScenarios(given, cwd);
+  const results = maskAll(await runAll(shard ? filesOfShard(files, shard) : files, workers, options));
   if (signal.aborted) return exit(EXIT.couldNotRun);
-  if (results.length === 0) {
+  // One shard may well be left with nothing, but not if no shard has anything.
+  if (results.length === 0 && !(shard && (await hasJobs(files, options)))) {
     const wanted = [bot && `for ${bot}`, platform && `on ${platform}`].filter(Boolean).join(' ');
     fail('scenario_invalid', `No scenario is ${wanted}.`, 'Check --bot and --platform.');
   }
 
   const howMany = (wanted: string) => results.filter(({ outcome }) => outcome === wanted).length;
   const tallies = Object.entries(TALLIES).filter(([outcome]) => howMany(outcome) > 0);
-  console.log(`\n${tallies.map(([outcome, words]) => `${howMany(outcome)} ${words}`).join(', ')}`);
+  const summary = tallies.map(([outcome, words]) => `${howMany(outcome)} ${words}`).join(', ');
+  progress.write(`\n${summary || 'This shard has no scenario.'}\n`);
+  if (json) {
+    const counts = { passed: howMany('passed'), failed: howMany('failed'), errors: howMany('error') };
+    const scenarios = results.map((result) => ({
+      ...result,
+      file: relative('.', result.file),
+      durationMs: Math.round(result.durationMs),
+    }));
+    console.log(JSON.stringify({ ok: counts.passed === results.length, ...counts, scenarios }));
+  }
   if (junit) writeJUnit(junit, results.map(junitCaseOf));
   await told;
   await exit(howMany('error') > 0 ? EXIT.couldNotRun : howMany('failed') > 0 ? EXIT.failed : EXIT.fine);
@@ -80,12 +113,12 @@ function detailsOf(result: ScenarioResult): string | undefined {
   return result.notes.map(({ line, message }) => at(line, message)).join('\n') || undefined;
 }
 
-function describeResult(result: ScenarioResult): string {
+function describeResult(result: ScenarioResult, stream: NodeJS.WriteStream): string {
   const [colour, mark] = MARKS[result.outcome];
   const duration = result.platform ? `  ${prettyMs(result.durationMs)}` : '';
   const details = detailsOf(result)?.replace(/^/gm, '    ');
   const text = printable(`${nameOf(result)}${duration}${details ? `\n${details}\n` : ''}`);
-  return `${styleText(colour, mark, { stream: process.stdout })} ${text}`;
+  return `${styleText(colour, mark, { stream })} ${text}`;
 }
 
 function junitCaseOf(result: ScenarioResult): JUnitCase {

@@ -26,7 +26,7 @@ export interface Throwaway {
 
 export type ThrowawayOptions = Pick<
   GatewayOptions,
-  'workspaceFolder' | 'assetFolder' | 'log' | 'onNote' | 'ask'
+  'workspaceFolder' | 'assetFolder' | 'log' | 'onNote' | 'ask' | 'ports'
 > & {
   config: Config;
   debug?: Debug;
@@ -45,7 +45,7 @@ export async function openThrowaway(options: ThrowawayOptions): Promise<Throwawa
     hasMissedFile = true;
   }
   const mediaLimit = { maxBytes: MAX_MEDIA_MIB * 2 ** 20, onMiss };
-  const gateway = await startGateway({ ...options, dataFolder, copyHome, mediaLimit });
+  const gateway = await startGateway({ ports: 'own', ...options, dataFolder, copyHome, mediaLimit });
   const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };
   let closing: Promise<void> | undefined;
   const close = () =>

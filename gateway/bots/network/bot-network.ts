@@ -71,6 +71,10 @@ export class BotNetwork {
       gatewayPort: host.gatewayPort,
       isSimulated: (name) => this.isSimulated(name),
       routeFor: (name, path) => routeFor(this.run?.routing.routes ?? [], name, path),
+      realTargetOf: (target) => ({
+        host: target.host,
+        port: (isThisMachine(target.host) && this.run?.tree.ownPorts?.realOf(target.port)) || target.port,
+      }),
       refusalOf: (target, path) => this.refusalOf(target, path),
       onDistrust: (name) =>
         this.tellOnce(
@@ -88,18 +92,26 @@ export class BotNetwork {
     return [this.host.gatewayPort, this.host.monitorPort, this.proxy.port];
   }
 
-  async prepare(needsNamespace: boolean): Promise<void> {
+  /** `wantedPorts` are left free for the bot in its namespace, even if this machine has a server there. */
+  async prepare(needsNamespace: boolean, wantedPorts: Set<number>): Promise<void> {
     this.heldPorts = await listHeldPorts();
     if (this.namespace instanceof Namespace && !this.namespace.isOpen) this.opening = undefined;
     this.namespace = needsNamespace ? await (this.opening ??= this.openNamespace()) : undefined;
-    if (this.namespace instanceof Namespace) await this.namespace.prepare();
+    // The gateway listens inside on this machine's ports, so as to tell of a refusal.
+    const watched = [...this.heldPorts].filter(
+      (port) =>
+        !wantedPorts.has(port) ||
+        USUAL_PORTS.includes(port) ||
+        isAllowed(this.allowed, { host: 'localhost', port }),
+    );
+    if (this.namespace instanceof Namespace) await this.namespace.prepare(watched);
   }
 
   begin(run: Run): void {
     this.run = run;
     this.realHosts = new BlockedHosts(run.routing.blocked);
     this.told.clear();
-    if (this.namespace instanceof Namespace) this.namespace.follow(run.process.gone);
+    if (this.namespace instanceof Namespace) this.namespace.follow(run.tree, run.process.gone);
   }
 
   close(): void {
@@ -153,6 +165,9 @@ export class BotNetwork {
     const { process: { pid } = {}, tree, debug } = this.run ?? {};
     const { host, port } = target;
     if (port !== undefined && this.ownPorts.includes(port)) return true;
+    if (port !== undefined && tree?.ownPorts?.askedOf(port)) return true;
+    // Outside a namespace, what was not led to the bot's own port would reach another program's.
+    if (port !== undefined && tree?.ownPorts?.realOf(port)) return this.namespace instanceof Namespace;
     const serves = ({ ports, paths }: NodeProcess) =>
       port === undefined ? paths.has(host) : ports.includes(port);
     if ([...(tree?.processes ?? [])].some(serves)) return true;

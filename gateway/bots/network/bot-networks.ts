@@ -22,10 +22,10 @@ export class BotNetworks {
 
   constructor(private readonly host: BotNetworksHost) {}
 
-  async prepare(bot: BotConfig, needsNamespace: boolean): Promise<void> {
+  async prepare(bot: BotConfig, needsNamespace: boolean, wantedPorts: Set<number>): Promise<void> {
     const opening = this.opening.get(bot.name) ?? this.open(bot);
     this.opening.set(bot.name, opening);
-    await (await opening).prepare(needsNamespace);
+    await (await opening).prepare(needsNamespace, wantedPorts);
   }
 
   /** Of a bot that has been prepared. */

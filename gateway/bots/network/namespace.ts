@@ -1,12 +1,13 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import type { Socket as DatagramSocket } from 'node:dgram';
 import { getServers } from 'node:dns';
 import { once } from 'node:events';
-import { createServer, isIP, type Server, type Socket } from 'node:net';
+import { createServer, isIP, type AddressInfo, type Server, type Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { decode, encode, RECURSION_AVAILABLE, RECURSION_DESIRED, type Answer } from 'dns-packet';
 import { listHeldPorts } from '../../network/held-ports.ts';
 import { canonicalHost, type Target } from '../../core/allowed.ts';
+import type { ProcessTree } from '../process-monitor.ts';
 import type { SocketOrder } from './namespace-helper.ts';
 import { listServers } from './own-sockets.ts';
 import { join } from './proxy.ts';
@@ -25,6 +26,14 @@ export interface NamespaceRules {
   onLookup(host: string): Promise<number[]>;
   onConnection(socket: Socket, target: Target): void;
 }
+
+/** The bot keeps its user's id: as root, it would look for its home in the wrong place. */
+const UNSHARE_OPTIONS = ['--net', '--map-current-user', '--keep-caps'];
+
+let canUnshare: boolean | undefined;
+export const hasNamespaces = () =>
+  (canUnshare ??=
+    process.platform === 'linux' && spawnSync('unshare', [...UNSHARE_OPTIONS, 'true']).status === 0);
 
 const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
@@ -63,13 +72,15 @@ export class Namespace {
       ...nameServers.slice(1).map((address) => `ip address add ${quoted(address)} dev lo 2>/dev/null`),
       'exec "$@"',
     ].join('\n');
-    // The bot keeps its user's id: as root, it would look for its home in the wrong place.
-    const unshare = ['--net', '--map-current-user', '--keep-caps'];
-    const helper = spawn('unshare', [...unshare, 'sh', '-c', script, 'sh', process.execPath, helperPath], {
-      detached: true,
-      env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-    });
+    const helper = spawn(
+      'unshare',
+      [...UNSHARE_OPTIONS, 'sh', '-c', script, 'sh', process.execPath, helperPath],
+      {
+        detached: true,
+        env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
+        stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      },
+    );
     let complaint = '';
     helper.stderr?.on('data', (text) => (complaint += text));
     const obstacle = await new Promise<string | undefined>((resolve) => {
@@ -93,8 +104,8 @@ export class Namespace {
   }
 
   /** Before each run. A port that has been given up outside since the last one must be free inside too. */
-  async prepare(): Promise<void> {
-    const ports = new Set([...(await listHeldPorts()), ...this.rules.ports()]);
+  async prepare(heldPorts: Iterable<number>): Promise<void> {
+    const ports = new Set([...heldPorts, ...this.rules.ports()]);
     for (const [key, { port, server }] of this.exits) {
       if (ports.has(port)) continue;
       this.exits.delete(key);
@@ -104,7 +115,7 @@ export class Namespace {
   }
 
   /** Until the run ends, the bot's ports can be reached from outside, as a webhook's must. */
-  follow(ended: Promise<unknown>): void {
+  follow(tree: ProcessTree, ended: Promise<unknown>): void {
     let isOver = false;
     const look = async () => {
       const held = this.rules.followsMachine() ? await listHeldPorts() : [];
@@ -113,14 +124,14 @@ export class Namespace {
       for (const port of [...held, ...this.rules.ports()])
         if (!inside.has(port) && !this.entrances.has(port)) void this.openExit(port);
       for (const { port } of this.exits.values()) inside.delete(port);
-      this.setEntrances(inside);
+      this.setEntrances(inside, tree);
       this.looking = setTimeout(look, LOOK_EVERY_MS).unref();
     };
     void look();
     void ended.then(() => {
       isOver = true;
       clearTimeout(this.looking);
-      this.setEntrances(new Set());
+      this.setEntrances(new Set(), tree);
     });
   }
 
@@ -155,7 +166,7 @@ export class Namespace {
     await this.exits.get(key)?.server;
   }
 
-  private setEntrances(ports: Set<number>): void {
+  private setEntrances(ports: Set<number>, tree: ProcessTree): void {
     for (const [port, server] of this.entrances) {
       if (ports.has(port)) continue;
       this.entrances.delete(port);
@@ -171,8 +182,15 @@ export class Namespace {
         if (inner) join(socket, inner);
         else socket.destroy();
       });
-      this.entrances.set(port, server.unref().listen(port, '127.0.0.1'));
-      once(server, 'listening').catch(() => this.entrances.delete(port));
+      this.entrances.set(port, server.unref().listen(tree.ownPorts ? 0 : port, '127.0.0.1'));
+      once(server, 'listening')
+        .then(() => {
+          const { port: outer } = server.address() as AddressInfo;
+          tree.ownPorts?.add(port, outer);
+          server.on('close', () => tree.ownPorts?.remove(port, outer));
+          if (!tree.namespacePorts.includes(port)) tree.namespacePorts.push(port);
+        })
+        .catch(() => this.entrances.delete(port));
     }
   }
 

@@ -18,6 +18,8 @@ export interface ProxyRules {
   /** Whether the gateway answers for that host, so that the proxy must read the calls to it. */
   isSimulated(host: string): boolean;
   routeFor(host: string, path: string): Route | undefined;
+  /** The same target, unless it is a port of the bot's that has been moved. */
+  realTargetOf(target: Required<Target>): Required<Target>;
   /** Why the bot may not go there, if it may not. */
   refusalOf(target: Target, path?: string): Promise<string | undefined>;
   /** A client broke off the handshake, as one does that has its own list of authorities. */
@@ -99,7 +101,7 @@ export class BotProxy {
   }
 
   private async tunnel(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
-    const target = targetOf(new URL(`https://${request.url}`));
+    const target = this.rules.realTargetOf(targetOf(new URL(`https://${request.url}`)));
     const establish = () => socket.write('HTTP/1.1 200 Connection established\r\n\r\n');
     if (head.length > 0) socket.unshift(head);
     if (this.rules.isSimulated(target.host)) {
@@ -121,7 +123,7 @@ export class BotProxy {
     const isDirect = asked.startsWith('/');
     const isSecure = socket instanceof tls.TLSSocket;
     const url = new URL(isDirect ? `http${isSecure ? 's' : ''}://${request.headers.host}${asked}` : asked);
-    const [target, path] = [targetOf(url), url.pathname + url.search];
+    const [target, path] = [this.rules.realTargetOf(targetOf(url)), url.pathname + url.search];
     // A web page can send such a request to any port of this machine.
     if (isDirect && !isSecure && !this.rules.isSimulated(target.host))
       return void response.writeHead(400).end();
@@ -140,7 +142,11 @@ export class BotProxy {
     } else {
       const refusal = await this.rules.refusalOf(target, path);
       if (refusal) return void response.writeHead(403, 'Refused by Threadlab').end(`${refusal}\n`);
-      onward = (url.protocol === 'https:' ? https : http).request(url, { method, headers });
+      onward = (url.protocol === 'https:' ? https : http).request(url, {
+        method,
+        headers,
+        port: target.port,
+      });
     }
     // The gateway must see a poll end when its bot hangs up, and the bot must see a fault that cuts the line.
     response.on('close', () => response.writableFinished || onward.destroy());

@@ -2,9 +2,10 @@ import dgram from 'node:dgram';
 import net from 'node:net';
 import tls from 'node:tls';
 import { createBirpc } from 'birpc';
-import { isAllowed, type Target } from '../../core/allowed.ts';
+import { isAllowed, isThisMachine, type Target } from '../../core/allowed.ts';
 import { BlockedHosts } from '../../network/routing.ts';
 import { lineChannel, socketName, type MonitorCalls } from './monitor-protocol.ts';
+import type { MovedPorts } from './moved-ports.ts';
 import type { Redirect } from './settings.ts';
 
 type Options = { path?: unknown; host?: unknown; port?: unknown; servername?: unknown; socket?: net.Socket };
@@ -14,7 +15,7 @@ const SOCKS5_CONNECT_BY_NAME = '\u0005\u0001\u0000\u0003';
 const reported = new Set<string>();
 
 /** A real platform, and whatever else is not allowed, is stopped here, before a name is resolved or a byte is sent. */
-export function guardSockets(redirect: Redirect): void {
+export function guardSockets(redirect: Redirect, moved?: MovedPorts): void {
   const blocked = new BlockedHosts(redirect.blocked);
   const gatewayPorts = [redirect.port, redirect.monitor.port, redirect.proxy.port];
   const { connect } = net.Socket.prototype;
@@ -28,6 +29,12 @@ export function guardSockets(redirect: Redirect): void {
     };
     if (target.host === '127.0.0.1' && gatewayPorts.includes(target.port ?? 0))
       return Reflect.apply(connect, this, args);
+    const port = isThisMachine(target.host) && moved?.realOf(target.port ?? 0);
+    if (port) {
+      const onConnect = args.flat().filter((arg) => typeof arg === 'function');
+      args = [{ ...optionsOf(args.flat()), port }, ...onConnect];
+      return proceed();
+    }
     const isPlatform = blocked.has(target.host);
     // Node itself throws at a port that cannot be.
     const isMalformed = target.port !== undefined && !(target.port >= 0 && target.port < 2 ** 16);

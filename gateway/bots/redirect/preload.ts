@@ -6,6 +6,7 @@ import { redirectFetch } from './fetch.ts';
 import { guardDatagrams, guardSockets } from './guard.ts';
 import { redirectHttp } from './http.ts';
 import { connectToMonitor } from './monitor.ts';
+import { MovedPorts, movePorts } from './moved-ports.ts';
 import { leaveProxy } from './proxy-variables.ts';
 import type { Redirect } from './settings.ts';
 import { redirectUndici } from './undici.ts';
@@ -19,7 +20,9 @@ export function install(redirect: Redirect): void {
   // A task runner may have dropped them on the way here.
   Object.assign(process.env, simulationVariables(redirect));
   connectToMonitor(redirect);
-  guardSockets(redirect);
+  const moved = redirect.portsFolder === undefined ? undefined : new MovedPorts(redirect.portsFolder);
+  if (moved) movePorts(moved);
+  guardSockets(redirect, moved);
   guardDatagrams(redirect);
   if (redirect.files) guardWrites(redirect.files, redirect.runFolder);
   protectChildren((env) => withRedirect(env, redirect));

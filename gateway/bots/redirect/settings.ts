@@ -25,6 +25,8 @@ export interface Redirect extends Routing {
   isDebugging?: boolean;
   /** The data folder of a throwaway gateway, which is deleted when the run ends. */
   runFolder?: string;
+  /** The folder of `MovedPorts`. Absent if the bot keeps its fixed ports. */
+  portsFolder?: string;
   /** Absent for a bot that runs in place. */
   files?: SealedFiles;
   /** The script that installs the redirect with these settings. */

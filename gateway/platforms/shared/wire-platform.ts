@@ -13,6 +13,7 @@ import type { Service } from '../../network/service.ts';
 import type { PlatformAccess } from '../definition.ts';
 import type { Disconnect } from './controls.ts';
 import type { Payments } from './payments.ts';
+import type { PortRoute } from './webhooks/post.ts';
 
 /** What can be seen of a bot that Threadlab starts, apart from its config. */
 export interface BotFacts {
@@ -37,6 +38,9 @@ export interface PlatformHost extends ServiceHost {
   isDebugging(bot: string): boolean;
   /** The ports that other programs held as the bot's process began. Without a process, there is no telling. */
   heldPortsOf(bot: string): Set<number> | undefined;
+  /** Whether a bot that has been prepared gets free ports in place of its fixed ones. */
+  getsOwnPorts(bot: string): boolean;
+  portRouteOf(bot: string): PortRoute;
   /** The ports that the bot's own processes listen on, or last did. */
   portsOf(bot: string): number[];
   /** Undefined until the bot has been started. */

@@ -30,6 +30,7 @@ export interface ActiveWebhook {
 }
 
 export interface WebhookRegistry {
+  awaitPort(bot: string): boolean;
   of(bot: string): ActiveWebhook | undefined;
   isRegistered(bot: string): boolean;
   isDown(bot: string): boolean;

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { post } from '../shared/webhooks/post.ts';
+import { post, type Place, type PortRoute } from '../shared/webhooks/post.ts';
 
 /** A route that streams must not hold up the search. */
 const ANSWER_WITHIN_MS = 10_000;
@@ -15,13 +15,18 @@ const USUAL_PATHS = [
 const NO_SUCH_PATH = '/threadlab-no-such-path';
 
 /** Meta's GET to a new webhook, which must answer with the challenge. */
-export async function shakeHands(url: string, verifyToken: string, signal: AbortSignal, withinMs?: number) {
+export async function shakeHands(
+  { url, route }: Place,
+  verifyToken: string,
+  signal: AbortSignal,
+  withinMs?: number,
+) {
   const challenge = String(randomInt(10 ** 8, 2 * 10 ** 9));
   const asked = new URL(url);
   for (const [name, value] of Object.entries({ mode: 'subscribe', challenge, verify_token: verifyToken })) {
     asked.searchParams.append(`hub.${name}`, value);
   }
-  const answer = await post({ url: asked.href, headers: {} }, undefined, signal, withinMs);
+  const answer = await post({ url: asked.href, headers: {}, route }, undefined, signal, withinMs);
   const body = 'error' in answer ? '' : answer.body.toString();
   return {
     hasPassed: answer.status === 200 && body === challenge,
@@ -33,6 +38,7 @@ export async function shakeHands(url: string, verifyToken: string, signal: Abort
 
 export interface Search {
   ports: number[];
+  route: PortRoute;
   /** From the bot's code and its variables, the likeliest first. */
   paths: string[];
   /** Those that its code takes a POST at. */
@@ -50,12 +56,13 @@ export interface Found {
 /** Looks for the webhook on the bot's own ports. It only ever makes a GET, since a made-up POST could upset the bot. */
 export async function findWebhook({
   ports,
+  route,
   paths,
   postedPaths,
   verifyToken,
   signal,
 }: Search): Promise<Found | undefined> {
-  const ask = (url: string) => shakeHands(url, verifyToken, signal, ANSWER_WITHIN_MS);
+  const ask = (url: string) => shakeHands({ url, route }, verifyToken, signal, ANSWER_WITHIN_MS);
   const weaker: Found[] = [];
   for (const port of ports) {
     const refusals: { path: string; status: number }[] = [];

@@ -3,7 +3,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import { claimPort } from '../shared/webhooks/ownership.ts';
-import { acceptsConnections, post, type Answer, type Failure } from '../shared/webhooks/post.ts';
+import {
+  acceptsConnections,
+  post,
+  type Answer,
+  type Failure,
+  type PortRoute,
+} from '../shared/webhooks/post.ts';
 import { Poster } from '../shared/webhooks/poster.ts';
 import { Sender } from '../shared/webhooks/sender.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
@@ -31,6 +37,7 @@ export class Webhook {
   private isWatching = false;
   private lastTold?: string;
   private readonly closing = new AbortController();
+  private readonly route: PortRoute = (port) => this.host.portRouteOf(this.bot)(port);
 
   constructor(
     private readonly host: PlatformHost,
@@ -93,7 +100,7 @@ export class Webhook {
     if (url && !claimPort(this.host, this.bot, { url })) return;
     const wasUp = this.isUp;
     const found = wasUp ? this.url : ((url && (await this.verify(url))) ?? (await this.find()));
-    this.isUp = !!found && (!wasUp || (await acceptsConnections({ url: found })));
+    this.isUp = !!found && (!wasUp || (await acceptsConnections({ url: found, route: this.route })));
     if (!found || !this.isUp || this.closing.signal.aborted) return;
     this.url = found;
     if (!wasUp) this.adoptOwnSettings();
@@ -106,10 +113,15 @@ export class Webhook {
   /** Gives the URL back if the bot answers there as it should. */
   private async verify(url: string): Promise<string | undefined> {
     const { verifyToken } = this.config;
-    if (!(await acceptsConnections({ url }))) return undefined;
+    if (!(await acceptsConnections({ url, route: this.route }))) return undefined;
     if (verifyToken === undefined) return url;
     const withinMs = this.host.isDebugging(this.bot) ? Infinity : undefined;
-    const { hasPassed, error } = await shakeHands(url, verifyToken, this.closing.signal, withinMs);
+    const { hasPassed, error } = await shakeHands(
+      { url, route: this.route },
+      verifyToken,
+      this.closing.signal,
+      withinMs,
+    );
     if (hasPassed) return url;
     this.report(`The webhook failed verification: ${error}`);
     return undefined;
@@ -130,6 +142,7 @@ export class Webhook {
     );
     const found = await findWebhook({
       ports,
+      route: this.route,
       paths: [...named, ...facts.source.paths()],
       postedPaths: facts.source.paths({ onlyPosted: true }),
       verifyToken: this.setting('verifyToken') ?? 'unknown',
@@ -196,7 +209,7 @@ export class Webhook {
     const headers: Record<string, string> = { 'user-agent': 'facebookexternalua' };
     if (appSecret)
       headers['x-hub-signature-256'] = `sha256=${createHmac('sha256', appSecret).update(json).digest('hex')}`;
-    const answer = await post({ url, headers }, json, signal, withinMs);
+    const answer = await post({ url, headers, route: this.route }, json, signal, withinMs);
     return 'error' in answer || answer.status === 200
       ? answer
       : { status: answer.status, error: `It answered ${answer.status}, and only 200 counts` };

@@ -56,7 +56,7 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
     },
     async beforeStart(bot) {
       const url = bot.webhook?.url;
-      if (speaksWire(bot, 'whatsapp-cloud') && url) await requireFreePort(bot.name, { url });
+      if (speaksWire(bot, 'whatsapp-cloud') && url) await requireFreePort(host, bot.name, { url });
     },
     onBotState: (bot, state) => state === 'starting' && webhooks.get(bot)?.onStarting(),
     close: () => webhooks.forEach((webhook) => webhook.close()),

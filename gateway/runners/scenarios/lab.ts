@@ -34,6 +34,7 @@ export async function openLab({
     platform: requirePlatform(setup.bot, platform ?? setup.bot.platforms[0]!),
     folder,
     onOutput,
+    ports: 'relayed',
     signal: closing.signal,
     assetFolder: __dirname,
   }).catch((error: unknown) => {

@@ -3,10 +3,11 @@ import type { Step } from '../../actions/index.ts';
 import { fillStepVariables } from '../../config/variables.ts';
 import { problemOf, type Problem } from '../../core/errors.ts';
 import type { Platform } from '../../core/model.ts';
+import { canRunSideBySide } from '../../driver/side-by-side.ts';
 import { setupFor, requirePlatform, type Setup } from './setting.ts';
 import { readScenario, workspaceAbove } from './files.ts';
 import type { InlineBot } from './lab-types.ts';
-import type { Outcome, ScenarioId, ScenarioMessage, ScenarioResult } from './report.ts';
+import type { Outcome, ScenarioId, ScenarioMessage } from './report.ts';
 import { Run, StepError, type RunOptions } from './run.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -27,20 +28,23 @@ interface Plan {
   setup: Setup;
 }
 
-/** Runs a file on each of its platforms. A file that cannot be run gives one result. */
-export async function runFile(file: string, options: FileOptions): Promise<ScenarioResult[]> {
+/** One file on one platform. */
+export interface Job {
+  subject: ScenarioId & { title: string };
+  canRunSideBySide: boolean;
+  run(): Promise<Outcome>;
+}
+
+/** A job for each of the file's platforms. A file that cannot be run gives one, which says why. */
+export async function planFile(file: string, options: FileOptions): Promise<Job[]> {
   let title = basename(file).replace(/(\.chat)?\.ya?ml$/, '');
-  const results: ScenarioResult[] = [];
-  async function report(platform: Platform | undefined, work: () => Promise<Outcome> | Outcome) {
-    const startedAt = performance.now();
-    options.tell({ type: 'scenario-started', file, platform, title });
-    const outcome = await work();
-    if (options.signal?.aborted) return;
-    results.push({ file, platform, title, durationMs: performance.now() - startedAt, ...outcome });
-    options.tell({ type: 'scenario-ended', ...results.at(-1)! });
-  }
-  const reject = (problem: Problem, line?: number) =>
-    report(undefined, () => ({ outcome: 'error', line, problem }));
+  const reject = (problem: Problem, line?: number): Job[] => [
+    {
+      subject: { file, title },
+      canRunSideBySide: true,
+      run: async () => ({ outcome: 'error', line, problem }),
+    },
+  ];
 
   try {
     const {
@@ -51,8 +55,8 @@ export async function runFile(file: string, options: FileOptions): Promise<Scena
     } = readScenario(file);
     title = parsed.title ?? title;
     if (mistake)
-      await reject({ code: 'scenario_invalid', message: mistake.message, fix: mistake.fix }, mistake.line);
-    if (!scenario) return results;
+      return reject({ code: 'scenario_invalid', message: mistake.message, fix: mistake.fix }, mistake.line);
+    if (!scenario) return [];
     const { bot = options.bot } = scenario;
     if (options.bot !== undefined && options.bot !== (typeof bot === 'object' ? bot.name : bot)) return [];
     const workspace = workspaceAbove(dirname(file)) ?? workspaceAbove(options.cwd);
@@ -62,14 +66,16 @@ export async function runFile(file: string, options: FileOptions): Promise<Scena
     const platforms = (scenario.platforms ?? setup.bot.platforms).map((each) =>
       requirePlatform(setup.bot, each),
     );
-    for (const platform of new Set(platforms)) {
-      if (platform !== (options.platform ?? platform) || options.signal?.aborted) continue;
-      await report(platform, () => runOn({ file, platform }, { scenario, lines, setup }, options));
-    }
+    return [...new Set(platforms)]
+      .filter((platform) => platform === (options.platform ?? platform))
+      .map((platform) => ({
+        subject: { file, platform, title },
+        canRunSideBySide: canRunSideBySide(setup.bot, setup.workspaceFolder, options.debug),
+        run: () => runOn({ file, platform }, { scenario, lines, setup }, options),
+      }));
   } catch (error) {
-    await reject(problemOf(error));
+    return reject(problemOf(error));
   }
-  return results;
 }
 
 async function runOn(

@@ -6,6 +6,7 @@ import { Driver, type DriverOptions } from '../../driver/driver.ts';
 import { SELF } from '../../driver/event-log.ts';
 import { LEAST_QUIET_MS, LONG_QUIET_MS } from '../../driver/pace.ts';
 import type { Where } from '../../driver/participants.ts';
+import { canRunSideBySide } from '../../driver/side-by-side.ts';
 import { requireNotRunning } from '../../driver/throwaway.ts';
 import { Unmet } from '../../driver/waiter.ts';
 import { describeNotSimulated } from '../../driver/wording.ts';
@@ -29,6 +30,7 @@ export interface RunOptions extends Pick<
   | 'signal'
   | 'ask'
   | 'onNote'
+  | 'ports'
 > {
   setup: Setup;
   onOutput?(line: string): void;
@@ -60,7 +62,8 @@ export class Run {
   static async open({ setup, onOutput = () => {}, ...options }: RunOptions): Promise<Run> {
     const { workspaceFolder, bot, isInline } = setup;
     const { debug, signal } = options;
-    await requireNotRunning(workspaceFolder, (name) => isInline || name === bot.name);
+    if (!canRunSideBySide(bot, workspaceFolder, debug))
+      await requireNotRunning(workspaceFolder, (name) => isInline || name === bot.name);
     const driver = await Driver.open({
       ...options,
       ...setup,

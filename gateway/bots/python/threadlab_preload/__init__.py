@@ -15,6 +15,7 @@ from .files import OwnersTree
 from .http_clients import redirect_http_clients
 from .libraries import accept_placeholder, keep_poetrys_environment, refuse_library
 from .monitor import Monitor
+from .moved_ports import MovedPorts
 from .policy import Policy
 from .settings import Settings
 from .sockets import Sockets
@@ -41,7 +42,9 @@ def install(settings: Settings) -> None:
     leave_proxy(owners_proxies)
 
     policy = Policy(settings, monitor, debugger_ports)
-    sockets = Sockets(policy, monitor)
+    moved = MovedPorts(settings.get("portsFolder"))
+    moved.move()
+    sockets = Sockets(policy, monitor, moved)
     sockets.guard()
     guard_c_drivers(sockets)
     guard_uvloop(sockets, monitor, protect)

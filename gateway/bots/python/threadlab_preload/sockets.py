@@ -9,11 +9,13 @@ from __future__ import annotations
 import errno
 import itertools
 import os
+import re
 import socket
 import sys
 from typing import Any
 
 from .monitor import Monitor
+from .moved_ports import MovedPorts
 from .patching import Function, after_import, wrap
 from .policy import Policy, canonical_host, is_address
 from .settings import LOOPBACK
@@ -21,15 +23,17 @@ from .start_up import socket_path
 
 _INTERNET = (socket.AF_INET, socket.AF_INET6)
 _UNIX = getattr(socket, "AF_UNIX", None)
+_THIS_MACHINE = re.compile(r"|localhost|(::ffff:)?127(\.\d+){3}|::1?|0\.0\.0\.0")
 # Werkzeug learns its own address by connecting a datagram socket here. It needs no host, so none is reported.
 _ADDRESS_PROBE_HOSTS = ("10.253.155.219", "fd31:f903:5ab5:1::1")
 _ADDRESS_PROBE_PORT = 58162
 
 
 class Sockets:
-    def __init__(self, policy: Policy, monitor: Monitor) -> None:
+    def __init__(self, policy: Policy, monitor: Monitor, moved: MovedPorts) -> None:
         self._policy = policy
         self._monitor = monitor
+        self._moved = moved
         self._placeholders: dict[str, str] = {}
         self._names_of_placeholders: dict[str, str] = {}
         self._names_of_addresses: dict[str, set[str]] = {}
@@ -67,6 +71,8 @@ class Sockets:
         name = self._name_of(host)
         if self._policy.is_simulated(name):
             return LOOPBACK, self._policy.proxy_port
+        if _THIS_MACHINE.fullmatch(name):
+            port = self._moved.real_of(port) or port
         self.check(host, port)
         # The owner may have allowed it since it was given a placeholder.
         return (name if host in self._names_of_placeholders else host), port

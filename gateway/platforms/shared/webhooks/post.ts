@@ -10,11 +10,17 @@ const ANSWER_WITHIN_MS = 60_000;
 const MAX_ANSWER_BYTES = 51 * 2 ** 20;
 const PROBE_WITHIN_MS = 1000;
 
+/** Gives the port that stands in for one of the bot's, or nothing while the bot has none open for it. */
+export type PortRoute = (port: number) => number | undefined;
+
 /** The URL must be on loopback. */
 export interface Address {
   url: string;
   headers: Record<string, string>;
+  route?: PortRoute;
 }
+
+export type Place = Pick<Address, 'url' | 'route'>;
 
 export const hostOf = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, '');
 export const portOf = ({ port, protocol }: URL) => Number(port || (protocol === 'https:' ? 443 : 80));
@@ -38,15 +44,21 @@ const lookup: LookupFunction = (_name, _options, found) =>
     { address: '127.0.0.1', family: 4 },
     { address: '::1', family: 6 },
   ]);
-const LOOPBACK_ONLY = { lookup, autoSelectFamily: true };
+export const LOOPBACK_ONLY = { lookup, autoSelectFamily: true };
+const PORT_CLOSED: Failure = { error: 'Connection refused', isPortClosed: true };
+
+const portToDial = ({ url, route = (port) => port }: Place) => route(portOf(new URL(url)));
 
 /** Posts JSON, or without any makes a GET. It never rejects. */
 export async function post(
-  { url, headers }: Address,
+  address: Address,
   json: string | undefined,
   signal: AbortSignal,
   withinMs = ANSWER_WITHIN_MS,
 ): Promise<Answer | Failure> {
+  const [{ url }, port] = [address, portToDial(address)];
+  if (!port) return PORT_CLOSED;
+  const headers = { host: new URL(url).host, ...address.headers };
   const deadline = new AbortController();
   const giveUp = () => deadline.abort();
   const timer = withinMs === Infinity ? undefined : setTimeout(giveUp, withinMs);
@@ -54,6 +66,7 @@ export async function post(
   try {
     const request = (url.startsWith('https:') ? https : http).request(url, {
       ...LOOPBACK_ONLY,
+      port,
       ...(json === undefined
         ? { headers }
         : { method: 'POST', headers: { ...headers, 'content-type': 'application/json' } }),
@@ -76,9 +89,10 @@ export async function post(
   }
 }
 
-export async function acceptsConnections(target: Pick<Address, 'url'>): Promise<boolean> {
-  const url = new URL(target.url);
-  const socket = connect({ ...LOOPBACK_ONLY, host: hostOf(url), port: portOf(url) });
+export async function acceptsConnections(target: Place): Promise<boolean> {
+  const port = portToDial(target);
+  if (!port) return false;
+  const socket = connect({ ...LOOPBACK_ONLY, host: hostOf(new URL(target.url)), port });
   try {
     await once(socket, 'connect', { signal: AbortSignal.timeout(PROBE_WITHIN_MS) });
     return true;
@@ -112,6 +126,6 @@ async function read(response: IncomingMessage): Promise<Answer | Failure> {
 
 function describe(error: unknown): Failure {
   const { code } = (error ?? { code: 'ECONNRESET' }) as NodeJS.ErrnoException;
-  if (code === 'ECONNREFUSED') return { error: 'Connection refused', isPortClosed: true };
+  if (code === 'ECONNREFUSED') return PORT_CLOSED;
   return { error: code === 'ECONNRESET' || code === 'EPIPE' ? 'Connection reset by peer' : messageOf(error) };
 }

@@ -58,7 +58,7 @@ function setWebhook(call: Call): true {
     call.webhooks.register(inbox.bot, registration);
     call.describe('Webhook was set');
   }
-  call.reportListening();
+  if (!call.webhooks.awaitPort(inbox.bot)) call.reportListening();
   return true;
 }
 

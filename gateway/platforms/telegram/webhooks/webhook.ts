@@ -44,7 +44,8 @@ export class Webhook {
           update_id: telegram.updateIds.of(delivery),
         }),
         send: async (update, signal, withinMs) =>
-          this.outage(target) ?? post(target, JSON.stringify(update), signal, withinMs),
+          this.outage(target) ??
+          post({ ...target, route: host.portRouteOf(inbox.bot) }, JSON.stringify(update), signal, withinMs),
       });
       this.sender = new Sender(telegram.core, inbox, {
         maxConnections: target.maxConnections,
@@ -158,7 +159,10 @@ export class Webhook {
       do {
         await delay(PROBE_EVERY_MS, undefined, { ref: false });
         if (!isWanted()) return;
-      } while (this.outage(target) || !(await acceptsConnections(target)));
+      } while (
+        this.outage(target) ||
+        !(await acceptsConnections({ ...target, route: host.portRouteOf(inbox.bot) }))
+      );
       if (this.isClosed) return;
       host.onListening(inbox.bot);
       this.retryNow();

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { speaksWire, type BotConfig } from '../../../config/schema.ts';
-import { claimPort, requireFreePort } from '../../shared/webhooks/ownership.ts';
+import { awaitOwnPort, claimPort, requireFreePort } from '../../shared/webhooks/ownership.ts';
 import type { PlatformHost } from '../../shared/wire-platform.ts';
 import type { Telegram } from '../call.ts';
 import { findStanding, ownOrigin } from './own-server.ts';
@@ -52,7 +52,7 @@ export class Webhooks {
   async beforeStart(bot: string): Promise<void> {
     this.byHand.delete(bot);
     const target = this.isRegistered(bot) ? undefined : this.of(bot)?.target;
-    if (target && 'url' in target) await requireFreePort(bot, target);
+    if (target && 'url' in target) await requireFreePort(this.host, bot, target);
   }
 
   /** The bot asks for this webhook. Says whether it may have it. */
@@ -60,6 +60,12 @@ export class Webhooks {
     if (!this.host.heldPortsOf(bot)) this.byHand.add(bot);
     const target = findTarget(registration, this.host.workspace.findBot(bot)?.webhook?.url);
     return 'obstacle' in target || claimPort(this.host, bot, target);
+  }
+
+  /** Whether a bot that has just registered must still open its port to count as connected. */
+  awaitPort(bot: string): boolean {
+    const target = this.of(bot)?.target;
+    return target !== undefined && 'url' in target && awaitOwnPort(this.host, bot, target);
   }
 
   /** While it is down, whatever listens at its port is another program. */

@@ -11,9 +11,9 @@ import { makeWorkspace } from '../../../../support/workspace.ts';
 /** It registers first, and outlives a port that is taken. */
 const BOT = `
   import { createServer } from 'node:http';
-  const { PORT, IS_SET } = process.env;
+  const { PORT, IS_SET, BEHIND_PROXY } = process.env;
   if (!IS_SET) await fetch('https://api.telegram.org/bot1:a/setWebhook?url=http://localhost:' + PORT);
-  createServer((_, response) => response.end()).on('error', () => {}).listen(PORT, '127.0.0.1');
+  createServer((_, response) => response.end()).on('error', () => {}).listen(BEHIND_PROXY ?? PORT, '127.0.0.1');
   setInterval(() => {}, 1000);
 `;
 const SHOP = { name: 'shop' };
@@ -35,15 +35,22 @@ const workspaceOn = (PORT, bot = {}) =>
   );
 
 describe('a Telegram webhook whose port another program holds', () => {
-  for (const command of ['check', 'test']) {
-    it(`ends a ${command} with no verdict, and nothing is posted`, async () => {
-      const port = await freePort();
-      const requests = await hold(port);
-      const { code, stdout, stderr } = await runCli(workspaceOn(port), command);
-      assert.deepEqual([code, requests], [2, []]);
-      assert.match(stdout + stderr, HELD);
-    });
-  }
+  it('is refused in serve, and nothing is posted', async () => {
+    const port = await freePort();
+    const requests = await hold(port);
+    const gateway = await serve(workspaceOn(port));
+    await gateway.say(await gateway.mint(), 'private');
+    assert.match((await refusal(gateway.call('startBot', SHOP))).message, HELD);
+    assert.deepEqual(requests, []);
+  });
+
+  it('ends a test with no verdict if the bot listens elsewhere, and nothing is posted', async () => {
+    const port = await freePort();
+    const requests = await hold(port);
+    const { code, stdout, stderr } = await runCli(workspaceOn(port, { env: { BEHIND_PROXY: 3000 } }), 'test');
+    assert.deepEqual([code, requests], [2, []]);
+    assert.match(stdout + stderr, HELD);
+  });
 
   it('gets nothing from the config’s webhook, before a start or after it', async () => {
     const port = await freePort();
