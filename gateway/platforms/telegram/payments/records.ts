@@ -1,47 +1,8 @@
 import { z } from 'zod';
 import { Place } from '../../../core/acts.ts';
-import type { Change } from '../../../core/changes.ts';
 import { Native } from '../../../core/content.ts';
-import type { Core } from '../../../core/core.ts';
 import { Invoice, Payment } from '../../../core/payment.ts';
-import { maskTokens } from '../../../core/secrets.ts';
-
-/** Things of one kind, each kept as a setting of its own. One that has a `threadId` is erased with that thread. */
-class Records<Item extends { id: string }> {
-  private readonly parsed = new WeakMap<object, Item>();
-
-  constructor(
-    private readonly prefix: string,
-    private readonly schema: z.ZodType<Item>,
-  ) {}
-
-  find({ ledger }: Core, id: string): Item | undefined {
-    const stored = ledger.state.settings.get(this.prefix + id);
-    return stored ? this.parse(stored) : undefined;
-  }
-
-  /** Oldest first. */
-  all({ ledger }: Core): Item[] {
-    return [...ledger.state.settings].flatMap(([key, stored]) =>
-      stored && key.startsWith(this.prefix) ? [this.parse(stored)] : [],
-    );
-  }
-
-  /** The change that adds an item, or replaces the one with its id. */
-  put(item: Item): Change {
-    return {
-      type: 'setting',
-      key: this.prefix + item.id,
-      value: JSON.parse(maskTokens(JSON.stringify(item))),
-    };
-  }
-
-  private parse(stored: object): Item {
-    const item = this.parsed.get(stored) ?? this.schema.parse(stored);
-    this.parsed.set(stored, item);
-    return item;
-  }
-}
+import { Records } from '../records.ts';
 
 const StoredPayment = Payment.extend({
   /** The query that the bot has yet to answer. */
