@@ -127,9 +127,11 @@ const changeSubscription = defineRoute({
   },
 });
 
-/** Whether a message holds something that can be paid now. */
-export const isPayable = (each: Message) =>
-  each.invoice ? !each.invoice.isPaid : each.role === 'assistant' && invoiceLinkOf(each) !== undefined;
+/** Whether a message holds something that the user can pay now. */
+export function isPayable(each: Message, user?: string): boolean {
+  if (each.paidMedia) return !each.paidMedia.buyers.some((buyer) => buyer === user);
+  return each.invoice ? !each.invoice.isPaid : each.role === 'assistant' && invoiceLinkOf(each) !== undefined;
+}
 
 const step = chatStep({
   name: 'pay',
@@ -155,7 +157,7 @@ const step = chatStep({
   describe: (_, userName) => `${userName} sets out to pay`,
   async perform(pay, chat, { call, waiter }) {
     const { link, name, phone, email, address, shipping, tip, outcome, wait = true } = pay;
-    const usual = { description: 'an invoice to pay', test: isPayable };
+    const usual = { description: 'an invoice to pay', test: (each: Message) => isPayable(each, chat.user) };
     const messageId = link ? undefined : (await find(waiter, chat, pay.message, usual)).id;
     const checkout = { name, phone, email, address, shipping, tip };
     const begun = await call(begin, { id: chat.id, user: chat.user, messageId, link, ...checkout });

@@ -3,7 +3,7 @@ import { Act } from './acts.ts';
 import { SettingsChange } from './chat-settings.ts';
 import { Button, Contact, Dice, Location, Media, Native, Poll, Span } from './content.ts';
 import { Form } from './forms.ts';
-import { Invoice, Receipt } from './payment.ts';
+import { Invoice, PaidMedia, Receipt } from './payment.ts';
 import { UserKey } from './user-key.ts';
 
 export const DeliveryState = z
@@ -50,6 +50,7 @@ export const Message = z.object({
   poll: Poll.optional(),
   dice: Dice.optional(),
   invoice: Invoice.optional(),
+  paidMedia: PaidMedia.optional(),
   receipt: Receipt.optional().describe('It is the line that tells of a charge or a refund.'),
   buttons: z.array(z.array(Button)).optional(),
   pressed: z.string().optional().describe('The data of the button that sent it.'),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Media, Native } from './content.ts';
 import { UserKey } from './user-key.ts';
 
 // Invoices and payments, in terms that no platform owns. An amount is in its currency's smallest unit.
@@ -38,6 +39,14 @@ export const Invoice = z.object({
   isPaid: z.boolean().optional().describe('It has become a receipt, and cannot be paid again.'),
 });
 export type Invoice = z.infer<typeof Invoice>;
+
+export const PaidMedia = z.object({
+  stars: z.int(),
+  payload: z.string(),
+  items: z.array(z.object({ media: Media, native: Native.optional() })),
+  buyers: z.array(UserKey).describe('The users who have unlocked it.'),
+});
+export type PaidMedia = z.infer<typeof PaidMedia>;
 
 export const ShippingOption = z.object({ id: z.string(), title: z.string(), prices: z.array(Price) });
 export type ShippingOption = z.infer<typeof ShippingOption>;

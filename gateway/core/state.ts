@@ -240,7 +240,12 @@ export class State {
   }
 
   private filesOfMessages(): Set<string | undefined> {
-    return new Set(Array.from(this.messages.values(), ({ media }) => media?.file?.id));
+    const ids = new Set<string | undefined>();
+    for (const { media, paidMedia } of this.messages.values()) {
+      ids.add(media?.file?.id);
+      for (const item of paidMedia?.items ?? []) ids.add(item.media.file?.id);
+    }
+    return ids;
   }
 
   private erase(threadIds: Set<string>, messageIds: number[]): void {

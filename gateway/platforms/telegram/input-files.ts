@@ -159,6 +159,8 @@ export function findByFileId(
   const { file: known, motion, formerFiles } = nativeOf(message);
   if (message.media && digestOf(message.media) === digest)
     return { media: { ...message.media, kind }, known, originUser };
+  const item = message.paidMedia?.items.find(({ media }) => digestOf(media) === digest);
+  if (item) return { media: { ...item.media, kind }, known: nativeOf(item).file, originUser };
   if (motion?.digest === digest) return { media: { kind } };
   // The store is shared, so a hash that this message never had may be another bot's file.
   const bytes = formerFiles?.includes(digest) ? ledger.store.readFile(digest) : undefined;

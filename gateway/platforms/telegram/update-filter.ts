@@ -78,6 +78,7 @@ export function isDelivered(
   switch (type) {
     case 'message':
     case 'edited_message':
+      if (message?.native?.isUntold) return false;
       if (!group || !message) return true;
       // The last that a bot hears from a group is the line about its own leaving.
       if (!isPresent(group.bot))

@@ -4,8 +4,9 @@ import { newQueryId } from '../../../core/speakers.ts';
 import type { Call, Family, Content, Telegram } from '../call.ts';
 import { findMessage, readMessageIds, requireChat, requireMessage } from '../chats.ts';
 import { badRequest, postponed } from '../errors.ts';
+import { forwardedPrice } from '../payments/invoices.ts';
 import { forwardedKeyboard } from '../reply-markup.ts';
-import { buttonFields, deliver, readDestination, readTopic } from '../sending.ts';
+import { buttonFields, deliver, readDestination, readTopic, withPayButton } from '../sending.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
 import { nativeOf, originOf, wireMessage } from '../wire/message.ts';
 import { wireUser } from '../wire/parties.ts';
@@ -126,10 +127,11 @@ export function forwardOf(call: Telegram, original: Message): Content | undefine
   const origin = earlier ?? { type: 'user', sender_user: sender, date: original.timestamp };
   const native = { ...content.native, origin, ...(original.poll && { pollId: pollIdOf(original) }) };
   const inline = forwardedKeyboard(fields?.reply_markup);
-  return {
+  return withPayButton({
     ...content,
     native,
     ...(inline && buttonFields({ native }, inline)),
+    ...forwardedPrice(original),
     forwardedFrom: original.forwardedFrom ?? original.author,
-  };
+  });
 }

@@ -7,6 +7,7 @@ import { commands } from './commands.ts';
 import { edits } from './edits.ts';
 import { files } from './files.ts';
 import { forwards } from './forwards.ts';
+import { gifts } from './gifts.ts';
 import { inviteLinks } from './invite-links.ts';
 import { members } from './members.ts';
 import { menuButton } from './menu-button.ts';
@@ -30,6 +31,7 @@ export const METHODS = new Map<string, (call: Call) => unknown>(
     ...edits,
     ...files,
     ...forwards,
+    ...gifts,
     ...inviteLinks,
     ...members,
     ...menuButton,

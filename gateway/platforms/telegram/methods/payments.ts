@@ -8,6 +8,7 @@ import { Fields } from '../fields.ts';
 import type { Params } from '../params.ts';
 import { readUserId } from '../participants.ts';
 import { checkAmounts, parsePrices, readInvoice, readInvoiceMessage } from '../payments/invoices.ts';
+import { sendPaidMedia } from '../payments/paid-media.ts';
 import { save } from '../payments/receipts.ts';
 import { INVOICE_LINKS, PAYMENTS, TRANSACTIONS, type Transaction } from '../payments/records.ts';
 import {
@@ -20,10 +21,14 @@ import {
 } from '../payments/stars.ts';
 import { isRunning, withSubscription } from '../payments/subscriptions.ts';
 import { send } from '../sending.ts';
+import { wireMessage } from '../wire/message.ts';
 import { wireChat, wireDate, wireUser } from '../wire/parties.ts';
+import { wirePaidItems } from '../wire/payment.ts';
 
 export const payments = {
   sendInvoice: (call) => send(call, () => readInvoiceMessage(call.params)),
+
+  sendPaidMedia: (call) => wireMessage(call, sendPaidMedia(call)),
 
   createInvoiceLink({ core, inbox, params }) {
     const [id, invoice] = [randomBytes(18).toString('base64url'), readInvoice(params)];
@@ -120,7 +125,9 @@ function findCharge({ core, inbox }: Call, userId: number, chargeId: string) {
 }
 
 function wireTransaction(call: Call, transaction: Transaction): StarTransaction {
-  const { threadId, amount, at, partner } = transaction;
+  const { threadId, amount, at, paymentId = '', partner } = transaction;
+  const sold = call.core.ledger.state.findMessage(PAYMENTS.find(call.core, paymentId)?.messageId ?? 0);
+  const items = sold?.paidMedia && { paid_media: wirePaidItems(call, sold) };
   const thread = call.core.threads.get(threadId);
   const party = thread.group
     ? { type: 'chat', chat: wireChat(call, thread) }
@@ -128,7 +135,7 @@ function wireTransaction(call: Call, transaction: Transaction): StarTransaction 
   return {
     id: chargeIdOf(transaction),
     date: wireDate(call, at),
-    [amount > 0 ? 'source' : 'receiver']: { ...party, ...partner } as TransactionPartner,
+    [amount > 0 ? 'source' : 'receiver']: { ...party, ...partner, ...items } as TransactionPartner,
     amount: Math.abs(amount),
   };
 }

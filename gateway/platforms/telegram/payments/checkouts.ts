@@ -11,6 +11,7 @@ import { newQueryId } from '../../../core/speakers.ts';
 import type { Checkout, Payments, SubscriptionChange } from '../../shared/payments.ts';
 import type { PlatformHost } from '../../shared/wire-platform.ts';
 import { tooOld } from '../open-queries.ts';
+import { invoiceFor, unlock } from './paid-media.ts';
 import { charge, publicPart, save } from './receipts.ts';
 import { INVOICE_LINKS, PAYMENTS, type StoredPayment } from './records.ts';
 import { applyChange, endPeriod, isRunning } from './subscriptions.ts';
@@ -50,6 +51,7 @@ export class Checkouts implements Payments {
 
   invoiceOf({ bot }: Thread, source: Message | string): Invoice {
     if (typeof source !== 'string' && source.invoice) return source.invoice;
+    if (typeof source !== 'string' && source.paidMedia) return invoiceFor(source.paidMedia);
     const slug =
       invoiceSlugIn(typeof source === 'string' ? source : invoiceLinkOf(source)) ??
       refuse('That is neither an invoice nor a link to one.', 'Pay an invoice that the bot has sent.');
@@ -66,6 +68,8 @@ export class Checkouts implements Payments {
     const { tip = 0 } = checkout;
     const [message, link] = typeof source === 'string' ? [undefined, source] : [source];
     if (invoice.isPaid) refuse('The invoice has been paid.', 'Ask the bot for another.');
+    if (message?.paidMedia?.buyers.includes(user))
+      refuse(`${user} has unlocked it already.`, 'Pay as another member, or for other media.');
     if (tip > (invoice.maxTip ?? 0))
       refuse(`The invoice takes a tip of at most ${invoice.maxTip ?? 0}.`, 'Give a smaller tip, or none.');
     if (checkout.shipping !== undefined && !invoice.isFlexible)
@@ -83,7 +87,10 @@ export class Checkouts implements Payments {
       status: 'checkout',
       act: { place: ledger.place(), link, checkout: { ...checkout } },
     };
-    return this.ask(payment, invoice.isFlexible ? 'shipping' : 'checkout');
+    if (!message?.paidMedia) return this.ask(payment, invoice.isFlexible ? 'shipping' : 'checkout');
+    payment.status = 'paid';
+    unlock(this.core, payment, message, this.noteOf(payment));
+    return publicPart(payment);
   }
 
   chooseShipping(thread: Thread, paymentId: string, option: string | undefined): Payment {

@@ -1,3 +1,4 @@
+import type { Message } from '../../../core/message.ts';
 import { STARS, sumOf } from '../../../core/paying.ts';
 import type { Invoice, Price } from '../../../core/payment.ts';
 import type { Content } from '../call.ts';
@@ -5,9 +6,10 @@ import { badContent, badRequest, explained } from '../errors.ts';
 import { exactInteger, Fields } from '../fields.ts';
 import { cleanString } from '../formatting/cleaning.ts';
 import type { Params } from '../params.ts';
+import { nativeOf } from '../wire/message.ts';
 
 const MAX_TIPS = 4;
-const MAX_PAYLOAD_BYTES = 128;
+export const MAX_PAYLOAD_BYTES = 128;
 /** TDLib's `check_currency_amount`. */
 const MAX_AMOUNT = 9999_9999_9999;
 /** Every currency has limits that are worth about as much. They follow exchange rates, so only these are held. */
@@ -74,6 +76,16 @@ export function readInvoiceMessage(params: Params): Content {
     native: {
       fields: { invoice: { title, description, start_parameter: start, currency, total_amount: total } },
     },
+  };
+}
+
+/** What stays payable in a forward. An invoice with a start parameter can be paid only where it was sent. */
+export function forwardedPrice(original: Message): Pick<Content, 'invoice' | 'paidMedia'> {
+  const { invoice, paidMedia } = original;
+  const sent = nativeOf(original).fields?.invoice as { start_parameter: string } | undefined;
+  return {
+    invoice: invoice && !sent?.start_parameter ? { ...invoice, isPaid: undefined } : undefined,
+    paidMedia: paidMedia && { ...paidMedia, buyers: [] },
   };
 }
 

@@ -9,7 +9,7 @@ import { isObject } from '../params.ts';
 import { wireMedia } from './media.ts';
 import type { MessageNative } from './native.ts';
 import { ANONYMOUS_ADMIN, botUser, wireChat, wireDate, wireUser } from './parties.ts';
-import { receiptFields } from './payment.ts';
+import { receiptFields, wirePaidItems } from './payment.ts';
 import { wirePoll } from './poll.ts';
 import { externalReply, quoteFields, type Citation } from './reply.ts';
 
@@ -60,6 +60,8 @@ export function wireMessage<Shape = WireMessage>(
   }
   if (poll) wire.poll = wirePoll(telegram, message, poll);
   if (message.dice) wire.dice = message.dice;
+  if (message.paidMedia)
+    wire.paid_media = { star_count: message.paidMedia.stars, paid_media: wirePaidItems(telegram, message) };
   if (message.receipt) add(receiptFields(telegram, message.receipt));
   if (message.isViaBot) wire.via_bot = botUser(telegram, thread.bot);
   if (fields) add(fields);

@@ -14,6 +14,8 @@ export interface MessageNative extends Native {
   hasKeyboard?: boolean;
   /** The files that edits have replaced. Their ids still work. */
   formerFiles?: string[];
+  /** A line in the chat for which the bot gets no update. */
+  isUntold?: boolean;
   citation?: Citation;
   /** The video of a live photo, of which nothing else is kept. */
   motion?: { digest: string; size?: number };

@@ -32,6 +32,14 @@ export function botUser(telegram: Telegram, bot: string): User & { username: str
   return { id: settings.of(bot).id, is_bot: true, first_name: botName(telegram, bot), username };
 }
 
+/** When the Premium that a bot has given the user of a private thread runs out. */
+export const premiumUntilOf = (thread: Thread | undefined) => Number(thread?.native?.premiumUntil ?? 0);
+
+function hasPremium({ core, workspace }: Telegram, thread: Thread, user: string): boolean {
+  const own = thread.group ? core.ledger.state.currentThread(thread, accountOf(thread, user) ?? '') : thread;
+  return workspace.findUser(user)?.premium === true || premiumUntilOf(own) > core.clock.now();
+}
+
 /** A user as they appear in a thread, or without one the bot. */
 export function wireUser(telegram: Telegram, thread: Thread, user: string | undefined): User {
   if (user === undefined) return botUser(telegram, thread.bot);
@@ -40,7 +48,7 @@ export function wireUser(telegram: Telegram, thread: Thread, user: string | unde
     is_bot: false,
     ...wireNames(telegram, user),
     language_code: languageOf(telegram, user),
-    is_premium: telegram.workspace.findUser(user)?.premium || undefined,
+    is_premium: hasPremium(telegram, thread, user) || undefined,
   };
 }
 

@@ -1,10 +1,12 @@
 import type { OrderInfo, RefundedPayment, ShippingAddress, SuccessfulPayment } from '@grammyjs/types';
 import type { Native } from '../../../core/content.ts';
+import type { Message } from '../../../core/message.ts';
 import { STARS } from '../../../core/paying.ts';
 import type { Address, Payment, Receipt } from '../../../core/payment.ts';
 import type { UserEvent } from '../../../core/user-events.ts';
 import type { Telegram } from '../call.ts';
 import { PAYMENTS } from '../payments/records.ts';
+import { wireMedia } from './media.ts';
 import { wireDate, wireUser } from './parties.ts';
 
 const wireAddress = (address: Address): ShippingAddress => ({
@@ -53,6 +55,16 @@ export function wirePaymentUpdate(telegram: Telegram, event: Extract<UserEvent, 
     case 'subscription':
       return { user: from, invoice_payload: invoice.payload, state: event.state };
   }
+}
+
+/** The bot that sells them sees the items in full. */
+export function wirePaidItems(telegram: Telegram, message: Message): Native[] {
+  const { bot } = telegram.core.threads.get(message.threadId);
+  return (message.paidMedia?.items ?? []).map((item) => {
+    const fields = wireMedia(telegram, bot, { ...message, ...item });
+    const type = 'live_photo' in fields ? 'live_photo' : item.media.kind;
+    return { type, [type]: fields[type] };
+  });
 }
 
 export function receiptFields(telegram: Telegram, { kind, paymentId, chargeId, expiresAt }: Receipt): Native {
