@@ -88,6 +88,10 @@ export async function pressKey(
   return isStored;
 }
 
+/** Answers a message that asks for the user's location. */
+export const sendLocation = (chat: ChatModel, { id: replyTo }: Message) =>
+  post(chat, (envelope) => chat.host.client('sendMessage', { ...envelope, replyTo, location: GREENWICH }));
+
 export const refuseButton = (chat: ChatModel, text: string) =>
   chat.attempt(async () =>
     fail('not_simulated', `What “${text}” does is not simulated.`, 'The bot was told nothing.'),

@@ -32,6 +32,8 @@ export interface ChatState {
   faults: Fault[];
   /** Whose calls are open. */
   inspected?: { messageId: number } | Refusal;
+  /** The flow that is open, with the label of its button. */
+  flow?: { message: Message; label: string };
   /** Null if the config no longer has it. */
   bot?: BotInfo | null;
   users: UserInfo[];
@@ -67,6 +69,7 @@ export const NO_THREAD = {
   isAway: false,
   jump: undefined,
   inspected: undefined,
+  flow: undefined,
   commands: [],
   activity: undefined,
   botDraft: undefined,

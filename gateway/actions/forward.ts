@@ -12,7 +12,9 @@ import { find } from './targets.ts';
 /** A forward on a platform that has no rules of its own for one. */
 function plainForward({ threads }: Core, original: Message) {
   const { text, isTextless, media, location, contact, role, author, forwardedFrom = author } = original;
-  if (original.service || original.poll) return undefined;
+  const hasNoContent = media && !(media.file ?? location ?? contact);
+  if (original.service || original.poll || original.unsupported || original.flow || hasNoContent)
+    return undefined;
   const sender = role === 'user' ? senderOf(threads.get(original.threadId), original) : undefined;
   const originUser = original.originUser ?? sender;
   return { text: isTextless ? '' : text, media, location, contact, forwardedFrom, originUser };

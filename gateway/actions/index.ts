@@ -11,6 +11,7 @@ import { expectCall } from './expect-call.ts';
 import { expectProcess } from './expect-process.ts';
 import { expect } from './expect.ts';
 import { fault } from './fault.ts';
+import { flow } from './flow.ts';
 import { forward } from './forward.ts';
 import { inlineQuery } from './inline-query.ts';
 import { member } from './member.ts';
@@ -39,6 +40,7 @@ const ACTIONS = [
   // These come before `say`, which exports any message that is left.
   sayUnsupported,
   pressTemplate,
+  flow,
   forward,
   say,
   openLink,

@@ -13,6 +13,11 @@ import { Acting, ByMessage, defineRoute, targetIn } from './route.ts';
 import { sendMessage } from './sending.ts';
 import { failToFind, find, lookUp, on } from './targets.ts';
 
+const WAYS_TO_ANSWER = {
+  location: 'Use "say" with a "location", and with "replyTo" for its message.',
+  flow: 'Use "open flow" or "submit flow".',
+};
+
 const route = defineRoute({
   name: 'pressButton',
   method: 'POST',
@@ -28,6 +33,7 @@ const route = defineRoute({
     const buttons = target.buttons?.flat() ?? [];
     const {
       data,
+      asks,
       text: label,
       isPay,
     } = buttons.find((other) => other.data === button) ??
@@ -37,6 +43,7 @@ const route = defineRoute({
       `It has: ${buttons.map(({ text }) => text).join(', ') || 'none'}.`,
     );
     if (isPay) refuse(`"${button}" is a Pay button.`, 'Use "pay".');
+    if (asks) refuse(`"${button}" asks for a ${asks}.`, WAYS_TO_ANSWER[asks]);
     if (data === undefined)
       return refuse(`"${button}" sends nothing to the bot.`, 'Press a button that has data.');
     const [pressId, messageId] = [newQueryId(), target.id];

@@ -119,11 +119,14 @@ export class BotVariables implements BotFacts {
       for (const [field, pattern] of Object.entries(variables.others ?? {})) {
         const matching = names.filter((name) => pattern.test(name));
         if (matching.length === 0) continue;
+        // A bot may drop what names another id than the one in its code. A placeholder there is no id.
+        const constant = source.constant(pattern);
         const value =
           matching.map((name) => values[name]).find(Boolean) ??
           Reflect.get(bot.webhook ?? {}, field) ??
+          (/^\d+$/.test(constant ?? '') ? constant : undefined) ??
           Reflect.get(issued, field) ??
-          source.constant(pattern) ??
+          constant ??
           `${field}-${this.madeUp}`;
         learnSecret(field in issued ? '' : value, this.project.folder);
         for (const name of matching.filter(isOpen)) given[name] = values[name] || value;

@@ -5,7 +5,7 @@ const NAME = /\b[A-Za-z]\w{2,60}\b/g;
 /** As in process.env.NAME, os.environ["NAME"], os.Getenv("NAME"), env::var("NAME") and config("NAME"). */
 const VARIABLE_READ =
   /(?:\benv\??\.(?!get\b)|(?:env|environ|var|config|env\.\w+|environ\.get|settings?\.get)\s*[[(]\s*["'`])([A-Za-z]\w{1,60})/gi;
-const LITERAL = /\b(\w{1,60})["']?[ \t]*(?:=|:|:=|===?)[ \t]*["'`]([^"'`\s$]{1,200})["'`]/g;
+const LITERAL = /\b(\w{1,60})["']?[ \t]*(?:=|:|:=|===?)[ \t]*(?:["'`]([^"'`\s$]{1,200})["'`]|(\d{8,20})\b)/g;
 /** A path in a call, with the name of that call: app.post('/hook'), @bp.route("/hook"), HandleFunc("POST /hook"). */
 const ROUTE =
   /(\w{1,40})\s*(?:\(|=|:|[!=]==?|\|\||\?\?)\s*(?:(?:path|value)\s*=\s*)?["'`](GET |POST )?(\/[\w/.-]{0,100})["'`]([^\n]{0,60})/g;
@@ -35,10 +35,10 @@ export class SourceFacts {
     return this.project.sources.some(({ text }) => pattern.test(text));
   }
 
-  /** The text that the code gives to a constant, whose name is tested as a variable's would be spelt. */
+  /** The text or the long number that the code gives to a constant, whose name is tested as a variable's would be spelt. */
   constant(name: RegExp): string | undefined {
     for (const { text } of this.project.sources)
-      for (const [, key = '', value = ''] of text.matchAll(LITERAL))
+      for (const [, key = '', quoted, value = quoted ?? ''] of text.matchAll(LITERAL))
         if (
           name.test(key.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase()) &&
           !name.test(value.toUpperCase().replace('.', '_'))

@@ -76,6 +76,10 @@ export const Button = z
     inlineQuery: z.string().optional().describe('Pressing starts an inline query with this text.'),
     copyText: z.string().optional(),
     isPay: z.boolean().optional().describe('It pays the message’s invoice.'),
+    asks: z
+      .enum(['location', 'flow'])
+      .optional()
+      .describe('It is answered with a location, or opens a flow.'),
   })
   .describe('A button under a message. One with nothing but text does something that is not simulated.');
 export type Button = z.infer<typeof Button>;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Act } from './acts.ts';
 import { SettingsChange } from './chat-settings.ts';
 import { Button, Contact, Dice, Location, Media, Native, Poll, Span } from './content.ts';
+import { FlowAnswers } from './flow-answers.ts';
 import { Form } from './forms.ts';
 import { Invoice, PaidMedia, Receipt } from './payment.ts';
 import { UserKey } from './user-key.ts';
@@ -54,6 +55,7 @@ export const Message = z.object({
   receipt: Receipt.optional().describe('It is the line that tells of a charge or a refund.'),
   buttons: z.array(z.array(Button)).optional(),
   pressed: z.string().optional().describe('The data of the button that sent it.'),
+  flow: FlowAnswers.optional().describe('It is the response to the flow that `replyTo` offers.'),
   unsupported: z.string().optional().describe('The kind of its content, which the bot is not given.'),
   service: z
     .object({

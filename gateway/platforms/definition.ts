@@ -7,8 +7,10 @@ import type { HostRoute, RealHosts } from '../network/hosts.ts';
 
 /** The parts of Zod that settings are made with. A declaration file cannot name the type of the whole module. */
 export interface Zod {
+  array: typeof z.array;
   boolean: typeof z.boolean;
   int: typeof z.int;
+  looseObject: typeof z.looseObject;
   strictObject: typeof z.strictObject;
   string: typeof z.string;
   union: typeof z.union;

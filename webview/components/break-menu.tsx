@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import { clearFaults } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { faultsInPlay } from '../chat-state.ts';
@@ -15,7 +16,8 @@ interface DialogProps {
 }
 
 export function BreakMenu({ chat }: { chat: ChatModel }) {
-  const [dialog, setDialog] = useState<'fault' | 'time'>();
+  const [dialog, setDialog] = useState<'fault' | 'time' | 'template'>();
+  const { capabilities } = PLATFORMS[chat.target.platform];
   const faults = faultsInPlay(chat.state, chat.target.bot);
   function close() {
     setDialog(undefined);
@@ -27,7 +29,17 @@ export function BreakMenu({ chat }: { chat: ChatModel }) {
         <MenuItem label="Inject a fault…" onPick={() => setDialog('fault')} />
         {faults.length > 0 && <MenuItem label="Clear faults" onPick={() => clearFaults(chat, faults)} />}
         <MenuItem label="Advance time…" onPick={() => setDialog('time')} />
+        {capabilities.unsupportedMessages && (
+          <MenuItem
+            label="Send an unsupported message"
+            onPick={() => chat.inThread((id) => chat.host.client('sendUnsupported', { id }))}
+          />
+        )}
+        {capabilities.templates && (
+          <MenuItem label="Press a template’s button…" onPick={() => setDialog('template')} />
+        )}
       </Menu>
+      {dialog === 'template' && <TemplateDialog chat={chat} onClose={close} />}
       {dialog === 'fault' && <FaultDialog chat={chat} onClose={close} />}
       {dialog === 'time' && <TimeDialog chat={chat} onClose={close} />}
     </>
@@ -77,6 +89,26 @@ function FaultDialog({ chat, onClose }: DialogProps) {
           defaultValue={preset.fault.count?.toString()}
         />
       </label>
+    </FormDialog>
+  );
+}
+
+function TemplateDialog({ chat, onClose }: DialogProps) {
+  const press = (fields: FormData) =>
+    chat.host.client('pressTemplateButton', {
+      id: chat.state.threadId!,
+      button: fields.get('button') as string,
+      payload: (fields.get('payload') as string) || undefined,
+    });
+  return (
+    <FormDialog title="Press a template’s button" verb="Press" onSubmit={press} onClose={onClose}>
+      <label>
+        Label <input name="button" required />
+      </label>
+      <label>
+        Payload <input name="payload" placeholder="The button’s own" />
+      </label>
+      <p class="hint">The bot is not told which message the button was under.</p>
     </FormDialog>
   );
 }

@@ -5,6 +5,7 @@ import { Banners } from './banners.tsx';
 import { CallsDialog } from './calls.tsx';
 import { Composer, focusComposer } from './composer.tsx';
 import { Conditions } from './conditions.tsx';
+import { FlowDialog } from './flow-dialog.tsx';
 import { GroupBar } from './group-bar.tsx';
 import { Header } from './header.tsx';
 import { ReplyKeyboard } from './reply-keyboard.tsx';
@@ -15,7 +16,7 @@ import { Waiting } from './waiting.tsx';
 export function Chat({ chat }: { chat: ChatModel }) {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
-  const { threadId, thread, inspected, loadProblem, gatewayProblem } = chat.state;
+  const { threadId, thread, inspected, flow, loadProblem, gatewayProblem } = chat.state;
   const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
     <main class="chat" data-thread={threadId} data-platform={chat.target.platform}>
@@ -23,6 +24,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
       <Conditions chat={chat} />
       <Toast chat={chat} />
       {inspected && <CallsDialog chat={chat} subject={inspected} />}
+      {flow && <FlowDialog chat={chat} {...flow} />}
       <Timeline chat={chat} />
       {(isLoading || chat.outbox.entries.length > 0) && <Waiting entries={chat.outbox.entries} />}
       <Banners chat={chat} />

@@ -1,6 +1,6 @@
 import type { Button } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
-import { pressButton, refuseButton } from '../actions.ts';
+import { pressButton, refuseButton, sendLocation } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { Icon } from './icon.tsx';
 import { Link } from './link.tsx';
@@ -41,6 +41,8 @@ function InlineButton({ chat, message, button }: Props & { button: Button }) {
 
   const act = (): unknown => {
     if (data !== undefined) return pressButton(chat, message, data);
+    if (button.asks === 'flow') return chat.set({ flow: { message, label: text } });
+    if (button.asks === 'location') return sendLocation(chat, message);
     if (inlineQuery !== undefined) return chat.prefills.emit(inlinePrefix(chat) + inlineQuery);
     if (copyText === undefined) return refuseButton(chat, text);
     return navigator.clipboard.writeText(copyText).then(

@@ -14,6 +14,7 @@ import type { PlatformAccess } from '../definition.ts';
 import type { Disconnect } from './controls.ts';
 import type { Payments } from './payments.ts';
 import type { PortRoute } from './webhooks/post.ts';
+import type { FlowOf } from './flow-screens.ts';
 
 /** What can be seen of a bot that Threadlab starts, apart from its config. */
 export interface BotFacts {
@@ -75,6 +76,8 @@ export interface WirePlatform extends Service {
   disconnect?(bot: string, reason: Disconnect): boolean;
   /** Absent where nothing can be paid. */
   payments?: Payments;
+  /** For a platform whose messages can offer a flow. */
+  flowOf?: FlowOf;
   /** Called once the gateway listens. */
   start(): void;
   /** Rejects if the bot must not be started. */

@@ -1,5 +1,6 @@
 import type { PlatformDefinition } from '../definition.ts';
 import { CHAT_LINKS, PHONE_ACCOUNTS, phoneSetting } from '../shared/phone-accounts.ts';
+import { botSettings } from './settings.ts';
 
 export const whatsappCloud = {
   id: 'whatsapp-cloud',
@@ -25,7 +26,7 @@ export const whatsappCloud = {
       appSecret: Text.optional().describe('For whatsapp-cloud: what webhooks are signed with. Make one up.'),
       phoneNumberId: Text.optional().describe('For whatsapp-cloud: the only id that the bot may send from.'),
     };
-    return { user: phoneSetting(z), bot: {}, webhook };
+    return { user: phoneSetting(z), bot: botSettings(z), webhook };
   },
   config: {
     placeholders: ['apiRoot', 'token', 'phoneNumberId'],

@@ -67,6 +67,22 @@ export function invalidParameter(details: string): never {
   throw new GraphError(400, 100, '(#100) Invalid parameter', { details });
 }
 
+const TITLES = {
+  131008: 'Required parameter is missing',
+  131009: 'Parameter value is not valid',
+  132000: 'Number of parameters does not match the expected number of params',
+  132001: 'Template name does not exist in the translation',
+  132005: 'Translated text too long',
+  132012: 'Parameter format does not match format in the created template',
+  132015: 'Template is paused',
+  132016: 'Template is disabled',
+  132018: 'There’s an issue with the parameters in your template',
+};
+
+export function refuseWith(code: keyof typeof TITLES, details: string): never {
+  throw new GraphError(code === 132001 ? 404 : 400, code, `(#${code}) ${TITLES[code]}`, { details });
+}
+
 export function unknownObject(method: string, id: string): never {
   const message = `Unsupported ${method} request. Object with ID '${id}' does not exist, cannot be loaded due to missing permissions, or does not support this operation.`;
   throw new GraphError(400, 100, message, { subcode: 33 });

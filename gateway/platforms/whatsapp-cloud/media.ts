@@ -6,11 +6,15 @@ import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Business } from './business.ts';
 import { invalidParameter } from './errors.ts';
 import type { MediaSource } from './requests.ts';
+import { PREFIX } from './methods.ts';
 import { newGraphId } from './rules.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const MB = 2 ** 20;
 
+const URL_LIFETIME_MS = 5 * 60_000;
+
+export const DOWNLOAD_PATH = '/whatsapp_business/attachments/';
 export const MAX_UPLOAD_BYTES = 100 * MB;
 
 /** The types that Meta takes, and the size of each. */
@@ -42,8 +46,10 @@ export function saveUpload(
   bytes: Uint8Array,
   mimeType: string,
 ): string {
+  // A type may have parameters, as in "audio/ogg; codecs=opus".
+  const essence = mimeType.replace(/\s*;.*/, '').toLowerCase();
   const [, limit] =
-    TYPES.find(([pattern]) => pattern.test(mimeType)) ??
+    TYPES.find(([pattern]) => pattern.test(essence)) ??
     invalidParameter(`Param file cannot be of type '${mimeType}'`);
   if (bytes.length === 0 || bytes.length > limit)
     invalidParameter(`A file of type ${mimeType} must hold 1 to ${limit} bytes`);
@@ -73,6 +79,21 @@ export function findMedia(
   }
   const { expiresAt = 0, ...upload } = Upload.safeParse(state.settings.get(keyOf(business, id))).data ?? {};
   return expiresAt > clock.now() ? upload : undefined;
+}
+
+/** A redirected bot would send its real token to the gateway's own address, so it gets Meta's. */
+export function mediaUrlOf(host: PlatformHost, id: string, isRedirected: boolean): string {
+  const origin = isRedirected ? 'https://lookaside.fbsbx.com' : host.url() + PREFIX;
+  return `${origin}${DOWNLOAD_PATH}?mid=${id}&ext=${host.core.clock.now() + URL_LIFETIME_MS}`;
+}
+
+/** WhatsApp's Ogg files are all Opus, and Meta says so in their type. */
+export const wireTypeOf = ({ mimeType }: Pick<Media, 'mimeType'>) =>
+  mimeType === 'audio/ogg' ? 'audio/ogg; codecs=opus' : mimeType;
+
+/** An extended WebP header has a flag for it. */
+export function isAnimated(bytes: Uint8Array = new Uint8Array()): boolean {
+  return Buffer.from(bytes.subarray(8, 16)).toString() === 'WEBPVP8X' && ((bytes[20] ?? 0) & 2) !== 0;
 }
 
 export function deleteUpload({ core }: PlatformHost, business: Business, id: string): void {

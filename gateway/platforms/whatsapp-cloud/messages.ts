@@ -55,7 +55,8 @@ export function postMessage(host: PlatformHost, business: Business, body: unknow
   const contact = envelope.to
     ? { input: envelope.to, wa_id: thread.account }
     : { input: envelope.recipient, user_id: userIdOf(business, thread) };
-  return { messaging_product: 'whatsapp', contacts: [contact], messages: [{ id: platformId }] };
+  const accepted = { id: platformId, ...(envelope.type === 'template' && { message_status: 'accepted' }) };
+  return { messaging_product: 'whatsapp', contacts: [contact], messages: [accepted] };
 }
 
 function send(
@@ -70,7 +71,8 @@ function send(
   const content = type === 'reaction' ? undefined : readContent(host, business, envelope, type);
   if (content && !content.media && content.text.trim() === '')
     invalidParameter("The parameter text['body'] is required.");
-  if (type !== 'template' && !isWindowOpen(host, thread)) return lose(host, thread, 131047);
+  const isInWindow = isWindowOpen(host, thread);
+  if (type !== 'template' && !isInWindow) return lose(host, thread, 131047);
   if (thread.isBlocked) return lose(host, thread, 131026);
 
   const inChat = (wamid = '') =>
@@ -85,6 +87,8 @@ function send(
   }
   const message = threads.recordOutbound(thread, {
     ...content,
+    // What a template costs depends on the window.
+    ...(type === 'template' && { native: { ...content.native, isInWindow } }),
     author: thread.bot,
     replyTo: inChat(context?.message_id)?.id,
   });

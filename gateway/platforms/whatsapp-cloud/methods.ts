@@ -1,3 +1,6 @@
+/** Where the gateway serves the Graph API. */
+export const PREFIX = '/graph';
+
 /** The Graph API names no methods, so these are Threadlab's names for the calls that a bot makes. */
 export const CLOUD_METHODS = [
   'messages',

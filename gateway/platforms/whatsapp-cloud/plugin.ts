@@ -14,14 +14,17 @@ import {
   toGraphError,
   unknownObject,
 } from './errors.ts';
-import { deleteUpload, findMedia, MAX_UPLOAD_BYTES, saveUpload } from './media.ts';
+import {
+  deleteUpload,
+  DOWNLOAD_PATH,
+  findMedia,
+  MAX_UPLOAD_BYTES,
+  mediaUrlOf,
+  saveUpload,
+  wireTypeOf,
+} from './media.ts';
 import { methodOfPost, postMessage, threadOfPost } from './messages.ts';
-import type { CloudMethod } from './methods.ts';
-
-export const PREFIX = '/graph';
-
-const DOWNLOAD_PATH = '/whatsapp_business/attachments/';
-const URL_LIFETIME_MS = 5 * 60_000;
+import { PREFIX, type CloudMethod } from './methods.ts';
 
 type Request = FastifyRequest<{ Params: { '*'?: string }; Querystring: Record<string, string | undefined> }>;
 
@@ -149,13 +152,10 @@ function readCall(host: PlatformHost, business: Business, request: Request): Gra
 function describeMedia(host: PlatformHost, business: Business, id: string, { headers }: Request): object {
   const { file, mimeType } = findMedia(host, business, id) ?? {};
   if (!file) unknownObject('get', id);
-  // A redirected bot would send its real token to the gateway's own address, so it gets Meta's.
-  const origin = headers[PID_HEADER] ? 'https://lookaside.fbsbx.com' : host.url() + PREFIX;
-  const url = `${origin}${DOWNLOAD_PATH}?mid=${id}&ext=${host.core.clock.now() + URL_LIFETIME_MS}`;
   return {
     messaging_product: 'whatsapp',
-    url,
-    mime_type: mimeType,
+    url: mediaUrlOf(host, id, PID_HEADER in headers),
+    mime_type: wireTypeOf({ mimeType }),
     sha256: file.id,
     file_size: file.size,
     id,

@@ -4,8 +4,9 @@ import type { Thread } from '../../core/model.ts';
 import type { Delivery } from '../../core/user-events.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { hidesPhone, userIdOf, type Business } from './business.ts';
-import { mediaIdOf } from './media.ts';
+import { isAnimated, mediaIdOf, mediaUrlOf, wireTypeOf } from './media.ts';
 import { formOf } from './raw-payloads.ts';
+import { messageIdIn } from './rules.ts';
 
 export const STATUS_ERRORS = {
   131009: ['Parameter value is not valid', 'The message to react to was not found.'],
@@ -19,7 +20,6 @@ export const STATUS_ERRORS = {
 const MEDIA_TYPES: Record<string, string> = {
   photo: 'image',
   voice: 'audio',
-  animation: 'video',
   video_note: 'video',
 };
 
@@ -67,18 +67,16 @@ function contactsOf({ core, workspace }: PlatformHost, business: Business, deliv
   return new Map(
     deliveries.map(({ threadId }) => {
       const thread = core.ledger.state.thread(threadId);
-      const profile = { name: workspace.userName(thread.user) };
+      const { name = thread.user, lastName, username } = workspace.findUser(thread.user) ?? {};
+      const profile = { name: [name, lastName].filter(Boolean).join(' '), username };
       return [thread.account, { profile, wa_id: phoneOf(thread), user_id: userIdOf(business, thread) }];
     }),
   );
 }
 
 /** One of a change's `messages` or `statuses`. */
-function itemOf(
-  { core: { ledger, clock } }: PlatformHost,
-  business: Business,
-  { threadId, event, at, seq }: Delivery,
-): Native {
+function itemOf(host: PlatformHost, business: Business, { threadId, event, at, seq }: Delivery): Native {
+  const { ledger, clock } = host.core;
   const thread = ledger.state.thread(threadId);
   const [phone, userId] = [phoneOf(thread), userIdOf(business, thread)];
   const sentAt = event.kind === 'message' ? ledger.state.message(event.messageId).timestamp : at;
@@ -95,6 +93,9 @@ function itemOf(
       recipient_user_id: userId,
       biz_opaque_callback_data: tag,
       errors,
+      pricing: /sent|delivered/.test(status)
+        ? pricingOf(ledger.state.findMessage(messageIdIn(id)))
+        : undefined,
     };
   }
   if (event.kind !== 'message' && event.kind !== 'reaction') return {};
@@ -110,9 +111,17 @@ function itemOf(
       : {
           id: message.platformId,
           ...(original && { context: contextOf(business, thread, original) }),
-          ...(message.raw ?? contentOf(message, original)),
+          ...(message.forwardedFrom !== undefined && { context: { forwarded: true } }),
+          ...(message.raw ?? contentOf(host, business, message, original)),
         };
   return { from: phone, from_user_id: userId, timestamp, ...content };
+}
+
+/** Meta charges for each template, apart from a utility one within the 24-hour window. */
+function pricingOf(sent: Message | undefined): Native {
+  const { category = 'service', isInWindow } = sent?.native ?? {};
+  const billable = category !== 'service' && !(category === 'utility' && isInWindow);
+  return { billable, pricing_model: 'PMP', category, type: billable ? 'regular' : 'free_customer_service' };
 }
 
 const typed = (type: string, value: unknown) => ({ type, [type]: value });
@@ -125,14 +134,28 @@ const contextOf = (business: Business, thread: Thread, { role, platformId }: Mes
 function unsupported(type: string): Native {
   const [title, details] = ['Message type unknown', 'Message type is currently not supported.'];
   const errors = [{ code: 131051, title, message: title, error_data: { details } }];
-  return { errors, ...typed('unsupported', { type }) };
+  return { errors, ...typed('unsupported', { type: type === 'poll' ? 'poll_creation' : type }) };
 }
 
 /** An edit does not reach the bot, so this is the message as it was first sent. */
-function contentOf(message: Message, original: Message | undefined): Native {
+function contentOf(
+  host: PlatformHost,
+  business: Business,
+  message: Message,
+  original: Message | undefined,
+): Native {
   const { media, location, contact, pressed } = message;
   const { text, isTextless } = message.revisions?.[0] ?? message;
   if (message.unsupported) return unsupported(message.unsupported);
+  if (media?.kind === 'animation') return unsupported('gif');
+  if (message.flow) {
+    const reply = {
+      response_json: encodeLikeMeta(message.native?.response ?? {}),
+      body: 'Sent',
+      name: 'flow',
+    };
+    return typed('interactive', typed('nfm_reply', reply));
+  }
   if (pressed !== undefined) {
     const { type, choices = [] } = (original?.native ?? {}) as { type?: string; choices?: { id: string }[] };
     if (!original || type === 'template') return typed('button', { payload: pressed, text });
@@ -153,12 +176,21 @@ function contentOf(message: Message, original: Message | undefined): Native {
       },
     ]);
   if (!media?.file) return typed('text', { body: text });
-  return typed(MEDIA_TYPES[media.kind] ?? media.kind, {
-    id: mediaIdOf(message),
-    mime_type: media.mimeType,
+  const [type, id] = [MEDIA_TYPES[media.kind] ?? media.kind, mediaIdOf(message)];
+  return typed(type, {
+    id,
+    url: mediaUrlOf(host, id, isRedirected(host, business)),
+    mime_type: wireTypeOf(media),
     sha256: Buffer.from(media.file.id, 'hex').toString('base64'),
     ...(!isTextless && { caption: text }),
     ...(media.kind === 'document' && { filename: media.name }),
-    ...(media.kind === 'voice' && { voice: true }),
+    ...(type === 'audio' && { voice: media.kind === 'voice' }),
+    ...(type === 'sticker' && { animated: isAnimated(host.core.ledger.store.readFile(media.file.id)) }),
   });
+}
+
+/** A bot that Threadlab starts is, unless it was given the gateway's address. */
+function isRedirected({ workspace }: PlatformHost, { inbox }: Business): boolean {
+  const { command, env } = workspace.findBot(inbox.bot) ?? {};
+  return command !== undefined && !JSON.stringify([command, env]).includes(`${inbox.platform}.apiRoot`);
 }

@@ -22,6 +22,7 @@ const MAX_CONNECTIONS = 100;
 const PROBE_EVERY_MS = 200;
 /** The wait after a search that found nothing, which doubles each time. A bot may add its routes late. */
 const SEARCH_AGAIN_MS = 500;
+const BOT_IS_DOWN: Failure = { error: 'The bot is down', isPortClosed: true };
 const { others: NAMES } = whatsappCloud.variables;
 
 export type WebhookConfig = NonNullable<BotConfig['webhook']>;
@@ -49,6 +50,13 @@ export class Webhook {
 
   add(delivery: Delivery): void {
     this.sender?.add(delivery);
+  }
+
+  /** Posts to another path of the webhook's server, signed in the same way. */
+  async postTo(path: string, payload: object, withinMs: number): Promise<Answer | Failure> {
+    if (!this.isUp) return BOT_IS_DOWN;
+    const url = new URL(this.url).origin + path;
+    return this.outage() ?? this.post(url, payload, this.closing.signal, withinMs);
   }
 
   /** A new run has to pass the handshake again, and has an empty output. */
@@ -179,7 +187,8 @@ export class Webhook {
     const poster = new Poster(this.host, inbox, {
       isBatched: true,
       compose: (batch) => payloadOf(this.host, businessOf(this.host, this.bot), batch),
-      send: async (payload, signal, withinMs) => this.outage() ?? this.post(payload, signal, withinMs),
+      send: async (payload, signal, withinMs) =>
+        this.outage() ?? this.post(this.url, payload, signal, withinMs),
     });
     const sender = new Sender(core, inbox, {
       maxConnections: MAX_CONNECTIONS,
@@ -199,12 +208,17 @@ export class Webhook {
   private outage(): Failure | undefined {
     const { workspace, statusOf } = this.host;
     const isDown = workspace.findBot(this.bot)?.command && statusOf(this.bot).state !== 'running';
-    return isDown ? { error: 'The bot is down', isPortClosed: true } : undefined;
+    return isDown ? BOT_IS_DOWN : undefined;
   }
 
   /** Meta signs the bytes that it has escaped, which breaks a bot that signs its own re-encoding. */
-  private async post(payload: object, signal: AbortSignal, withinMs?: number): Promise<Answer | Failure> {
-    const { url, appSecret } = this;
+  private async post(
+    url: string,
+    payload: object,
+    signal: AbortSignal,
+    withinMs?: number,
+  ): Promise<Answer | Failure> {
+    const { appSecret } = this;
     const json = encodeLikeMeta(payload);
     const headers: Record<string, string> = { 'user-agent': 'facebookexternalua' };
     if (appSecret)

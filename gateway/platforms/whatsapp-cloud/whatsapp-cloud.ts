@@ -5,8 +5,9 @@ import { requeue } from '../shared/requeue.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import { businessOf } from './business.ts';
 import { whatsappCloud as definition } from './definition.ts';
-import { CLOUD_METHODS, FLOOD_LIMITS } from './methods.ts';
-import { PREFIX, serveGraphApi } from './plugin.ts';
+import { offeredFlow } from './flows/offered-flow.ts';
+import { CLOUD_METHODS, FLOOD_LIMITS, PREFIX } from './methods.ts';
+import { serveGraphApi } from './plugin.ts';
 import { readRaw } from './raw-payloads.ts';
 import { cloudRules } from './rules.ts';
 import { Webhook } from './webhook.ts';
@@ -41,6 +42,7 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
     transportOf: () => 'webhook',
     readRaw,
     redeliver: (thread, message) => requeue(core, thread, message),
+    flowOf: (thread, message) => offeredFlow(host, webhooks.get(thread.bot), thread, message),
     plugin: (app) => serveGraphApi(app, host),
     accessFor({ name }) {
       const { token, phoneNumberId } = businessOf(host, name);

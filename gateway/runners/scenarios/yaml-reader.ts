@@ -182,7 +182,8 @@ export class YamlReader {
     const optionFor = (type: string) =>
       options.find((option) => [option.type].flat().includes(type as never));
     const [list, object] = [optionFor('array'), optionFor('object')];
-    if (list) {
+    // Where a text or a list will do, one value is not a list of one.
+    if (list && (isSeq(node) || !optionFor('string'))) {
       return (isSeq(node) ? node.items : [node]).map((given, index) => {
         const item = this.resolve(given) ?? this.reject(given as Node, 'This entry is empty.', 'Remove it.');
         places.set([...path, index].join('.'), item);
@@ -194,6 +195,7 @@ export class YamlReader {
       if (!optionFor('string')) return null;
       this.reject(node, `YAML reads this as a ${isMap(node) ? 'mapping' : 'list'}.`, QUOTE_IT);
     }
+    if (list && optionFor('boolean') && typeof node.value === 'boolean') return node.value;
     if (optionFor('string')) return this.textOf(node);
     if ((optionFor('integer') ?? optionFor('number')) && DECIMAL.test(node.source!))
       return Number(node.source);

@@ -1,12 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
-import { EventEmitter, once } from 'node:events';
-import { createServer } from 'node:http';
-import { text as readText } from 'node:stream/consumers';
-import { keepForSuite } from '../../../support/cleanup.ts';
-import { serve } from '../../../support/gateway.ts';
-import { listening } from '../../../support/processes.ts';
-import { makeFolder, makePng, USERS } from '../../../support/workspace.ts';
+import { cloudStage } from '../../../support/cloud-api.ts';
+import { makePng } from '../../../support/workspace.ts';
 
 const textOf = (body) => ({ type: 'text', text: { body } });
 const button = (title, id = title) => ({ type: 'reply', reply: { id, title } });
@@ -14,66 +9,21 @@ const buttons = (...list) => ({
   type: 'interactive',
   interactive: { type: 'button', body: { text: 'x' }, action: { buttons: list } },
 });
-const list = (rows) => ({
+const list = (rows, header, ...others) => ({
   type: 'interactive',
-  interactive: { type: 'list', body: { text: 'x' }, action: { button: 'Open', sections: [{ rows }] } },
+  interactive: {
+    type: 'list',
+    header,
+    body: { text: 'x' },
+    action: { button: 'Open', sections: [{ rows }, ...others] },
+  },
 });
 
 describe('the Cloud API', () => {
-  const [received, arrivals] = [[], new EventEmitter()];
-  let gateway, access, id, hi, statusFor;
-
-  /** The first webhook, not yet taken, that has such a message or status. */
-  async function webhook(test) {
-    for (;;) {
-      const index = received.findIndex(({ item }) => test(item));
-      if (index >= 0) return received.splice(index, 1)[0];
-      await once(arrivals, 'webhook');
-    }
-  }
-  async function graph(path, body, token = access.token) {
-    const isJson = body && !(body instanceof FormData);
-    const response = await fetch(path.startsWith('http') ? path : `${access.apiRoot}/v25.0/${path}`, {
-      headers: { authorization: `Bearer ${token}`, ...(isJson && { 'content-type': 'application/json' }) },
-      ...(body && { method: 'POST', body: isJson ? JSON.stringify(body) : body }),
-    });
-    return path.startsWith('http') ? response : { status: response.status, ...(await response.json()) };
-  }
-  const send = (message) =>
-    graph(`${access.phoneNumberId}/messages`, {
-      messaging_product: 'whatsapp',
-      to: hi.item.from,
-      ...message,
-    });
-  function upload(bytes, type) {
-    const form = new FormData();
-    form.append('messaging_product', 'whatsapp');
-    form.append('file', new Blob([bytes], { type }), 'file');
-    return graph(`${access.phoneNumberId}/media`, form);
-  }
-
-  keepForSuite(async () => {
-    const server = createServer(async (request, response) => {
-      const raw = await readText(request);
-      const { value } = JSON.parse(raw).entry[0].changes[0];
-      const [item] = value.messages ?? value.statuses;
-      response.writeHead(statusFor(item)).end();
-      received.push({ raw, value, item, headers: request.headers });
-      arrivals.emit('webhook');
-    });
-    const hook = { url: `http://127.0.0.1:${await listening(server)}`, appSecret: 'secret' };
-    const bots = ['shop', 'other'].map((name) => ({ name, platforms: ['whatsapp-cloud'], webhook: hook }));
-    gateway = await serve(
-      makeFolder({ 'threadlab.json': { users: [...USERS, { key: 'vip', phone: '+1 555 010 0001' }], bots } }),
-    );
-    access = (await gateway.bot())['whatsapp-cloud'];
-  });
-  beforeEach(async () => {
-    statusFor = () => 200;
-    id = await gateway.mint('ada', 'shop', 'whatsapp-cloud');
-    const { platformId } = await gateway.say(id, 'hé 😀');
-    hi = await webhook((item) => item.id === platformId);
-  });
+  const stage = cloudStage();
+  const { received, webhook, graph, send, upload } = stage;
+  let gateway, id, hi;
+  beforeEach(() => void ({ gateway, id, hi } = stage));
 
   it('signs the escaped bytes of a webhook in Meta’s shape', () => {
     assert.ok(hi.raw.includes('h\\u00e9 \\ud83d\\ude00'));
@@ -124,7 +74,7 @@ describe('the Cloud API', () => {
     const { item } = await webhook(({ type }) => type === 'unsupported');
     assert.deepEqual(
       [item.unsupported, item.errors[0].code, item.text],
-      [{ type: 'poll' }, 131051, undefined],
+      [{ type: 'poll_creation' }, 131051, undefined],
     );
     await gateway.call('pressTemplateButton', { id, button: 'Stop', payload: 'STOP' });
     const press = (await webhook(({ type }) => type === 'button')).item;
@@ -139,8 +89,19 @@ describe('the Cloud API', () => {
       context: { message_id: hi.item.id },
     });
     assert.equal(contacts[0].user_id, hi.item.from_user_id);
-    for (const status of ['sent', 'delivered', 'read'])
-      assert.equal((await webhook((item) => item.id === messages[0].id)).item.status, status);
+    const free = {
+      billable: false,
+      pricing_model: 'PMP',
+      category: 'service',
+      type: 'free_customer_service',
+    };
+    for (const status of ['sent', 'delivered', 'read']) {
+      const { item, value } = await webhook((other) => other.id === messages[0].id);
+      assert.deepEqual(
+        [item.status, value.contacts, item.pricing],
+        [status, hi.value.contacts, status === 'read' ? undefined : free],
+      );
+    }
     const [asked, answer] = (await gateway.page(id)).messages;
     assert.equal(answer.replyTo, asked.id);
   });
@@ -156,12 +117,12 @@ describe('the Cloud API', () => {
   });
 
   it('retries anything but a 200, without holding up the next message', async () => {
-    statusFor = ({ text }) => (text?.body === 'poison' ? 204 : 200);
+    stage.statusFor = ({ text }) => (text?.body === 'poison' ? 204 : 200);
     const { id: poisonId } = await gateway.say(id, 'poison');
     await gateway.say(id, 'next');
     await webhook(({ text }) => text?.body === 'next');
     for (let attempt = 0; attempt < 2; attempt++) await webhook(({ text }) => text?.body === 'poison');
-    statusFor = () => 200;
+    stage.statusFor = () => 200;
     await gateway.call('advanceClock', { by: '1m' });
     await gateway.waitFor(({ message }) => message?.id === poisonId && message.delivery === 'delivered');
   });
@@ -243,6 +204,40 @@ describe('the Cloud API', () => {
     assert.equal((await graph(url)).status, 404);
   });
 
+  it('says of a file where it is, and whether it is a voice note or animated', async () => {
+    async function arrivalOf(kind, name, bytes) {
+      const { platformId } = await gateway.call('sendFile', { id, kind, name, base64: btoa(bytes) });
+      const { item } = await webhook((other) => other.id === platformId);
+      return item[item.type];
+    }
+    const voice = await arrivalOf('voice', 'a.ogg', 'sound');
+    assert.deepEqual([voice.voice, voice.mime_type], [true, 'audio/ogg; codecs=opus']);
+    assert.equal(await (await graph(voice.url)).text(), 'sound');
+    assert.equal((await arrivalOf('audio', 'a.mp3', 'song')).voice, false);
+    const webp = (flags) => `RIFF\x16\0\0\0WEBPVP8X\n\0\0\0${flags}${'\0'.repeat(9)}`;
+    assert.equal((await arrivalOf('sticker', 'a.webp', webp('\x02'))).animated, true);
+    assert.equal((await arrivalOf('sticker', 'a.webp', webp('\x10'))).animated, false);
+  });
+
+  it('takes an upload whose type has a parameter, in its part or in the field', async () => {
+    const type = 'audio/ogg; codecs=opus';
+    for (const { id: mediaId } of [await upload('a', type), await upload('a', '', type)])
+      assert.equal((await graph(mediaId)).mime_type, type);
+  });
+
+  it('asks for a location, which comes as a reply', async () => {
+    const interactive = {
+      type: 'location_request_message',
+      body: { text: 'Where?' },
+      action: { name: 'send_location' },
+    };
+    const { messages } = await send({ type: 'interactive', interactive });
+    const { id: replyTo, buttons: shown } = await stage.newest();
+    assert.deepEqual(shown, [[{ text: 'Send location', asks: 'location' }]]);
+    await gateway.call('sendMessage', { id, replyTo, location: { latitude: 1, longitude: 2 } });
+    assert.equal((await webhook(({ type }) => type === 'location')).item.context.id, messages[0].id);
+  });
+
   it('keeps an unsent upload through an erasure, and loses one that only the erased user had', async () => {
     const [sent, unsent] = [await upload('for Ada', 'text/plain'), await upload('for anyone', 'text/plain')];
     assert.equal(
@@ -266,8 +261,8 @@ describe('the Cloud API', () => {
         /messaging_product is required/,
       ],
       [() => send(buttons(...['a', 'b', 'c', 'd'].map((title) => button(title)))), 400, 100, /at most 3/],
-      [() => send(buttons(button('x'.repeat(21)))), 400, 100, /at most 20/],
-      [() => send(buttons(button('a', '1'), button('a', '2'))), 400, 100, /duplicate button title/],
+      [() => send(buttons(button('x'.repeat(21)))), 400, 131009, /Max length: 20/],
+      [() => send(buttons(button('a', '1'), button('a', '2'))), 400, 131009, /Duplicate button title/],
       [
         () =>
           send({
@@ -283,6 +278,15 @@ describe('the Cloud API', () => {
         /at most 4096/,
       ],
       [() => graph('debug_token'), 501, 3, /does not simulate/],
+      [() => send(list([{ id: 'a', title: 'x'.repeat(25) }])), 400, 131009, /Row title is too long/],
+      [
+        () => send(list([rows[0]], { type: 'image', image: { link: 'https://a.example/a.png' } })),
+        400,
+        131009,
+        /header of type text/,
+      ],
+      [() => send(list([rows[0]], { type: 'text' })), 400, 131009, /header lacks/],
+      [() => send(list([rows[0]], undefined, { rows: [rows[1]] })), 400, 131009, /needs a title/],
       [() => send(list(rows)), 400, 100, /at most 10 rows/],
       [() => send({ type: 'image', image: { id: '404' } }), 400, 100, /not a valid/],
       [() => upload(Buffer.alloc(5 * 2 ** 20 + 1), 'image/png'), 400, 100, /must hold/],
@@ -291,7 +295,7 @@ describe('the Cloud API', () => {
       [() => graph('undefined/messages', {}), 400, 100, /'undefined' does not exist/],
       [() => graph('1/messages', {}, 'wrong'), 401, 190, /access token/],
       [() => graph('1/message_templates'), 501, 3, /does not simulate/],
-      [() => send({ type: 'interactive', interactive: { type: 'flow' } }), 501, 3, /does not simulate/],
+      [() => send({ type: 'interactive', interactive: { type: 'product' } }), 501, 3, /does not simulate/],
     ]) {
       const { status: actual, error } = await call();
       assert.deepEqual(
@@ -314,13 +318,13 @@ describe('the Cloud API', () => {
       await send({ to: undefined, status: 'read', message_id: await say(text) });
       return (await gateway.page(id)).messages.map(({ delivery }) => delivery);
     };
-    statusFor = ({ text }) => (text?.body === 'bad' ? 500 : 200);
+    stage.statusFor = ({ text }) => (text?.body === 'bad' ? 500 : 200);
     await say('bad');
     await gateway.call('advanceClock', { by: '8d' });
     await say('bad');
     assert.deepEqual(await statesAfterReading('good'), ['read', 'expired', 'queued', 'read']);
 
-    statusFor = () => 200;
+    stage.statusFor = () => 200;
     await gateway.call('advanceClock', { by: '1h' });
     await gateway.drained();
     assert.deepEqual(await statesAfterReading('last'), ['read', 'expired', 'read', 'read', 'read']);
