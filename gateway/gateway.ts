@@ -9,6 +9,7 @@ import { apiPlugin } from './api/plugin.ts';
 import { createServer, listen } from './api/server.ts';
 import type { BotHost } from './bots/bot.ts';
 import { BotProcess } from './bots/bot-process.ts';
+import { BotClocks } from './bots/clock/bot-clocks.ts';
 import { BotFiles } from './bots/copy/bot-files.ts';
 import { SetupCommands } from './bots/copy/setup.ts';
 import { HandlerBots } from './bots/handlers/handler-bots.ts';
@@ -102,6 +103,7 @@ async function assemble(
       nameOf: (user) => workspace.userName(user),
       pinnedAccountOf: (user, platform) => workspace.findUser(user)?.pinnedAccounts[platform],
       hasHandler: (bot) => workspace.findBot(bot)?.handler !== undefined,
+      hostOf: (bot) => workspace.findBot(bot)?.runsIn ?? bot,
     },
     transcriptPolicy: () => workspace.config.transcripts,
     realNow: Date.now,
@@ -151,7 +153,10 @@ async function assemble(
     factsOf: (bot) => supervisor.bot(bot).variables,
     note: (bot, text) => supervisor.bot(bot).note(text),
     refuseRun: (bot, problem) => supervisor.bot(bot).refuse(problem),
-    onListening: (bot, pid) => supervisor.onListening(bot, pid),
+    onListening(bot, pid) {
+      clocks.onListening(bot);
+      supervisor.onListening(bot, pid);
+    },
     tell: (bot, line) => supervisor.bot(bot).log(`[Threadlab] ${line}`),
     onRefusal({ bot, method, status, reason: unmasked }, threadId) {
       const reason = maskForLog(unmasked);
@@ -236,6 +241,7 @@ async function assemble(
         isThrowaway: dataFolder !== dataFolderOf(workspace.folder),
         port: endpoint.port,
         monitor: { port: monitor.port, secret: tree.secret },
+        leadPath: clocks.attach(bot, tree),
         access: accessOf(bot),
         routing,
         network: botNetworks.of(bot.name),
@@ -257,6 +263,7 @@ async function assemble(
   };
   const supervisor: Supervisor = new Supervisor(workspace, botHost);
   const handlerBots: HandlerBots = new HandlerBots(core, workspace, supervisor, host);
+  const clocks = new BotClocks({ core, workspace, supervisor, handlerBots, network, wires, dataFolder });
 
   const app = createServer(onCrash);
   const services: Services = {
@@ -264,6 +271,7 @@ async function assemble(
     workspace,
     supervisor,
     handlerBots,
+    clocks,
     files,
     wires,
     assetFolder,
@@ -295,6 +303,9 @@ async function assemble(
       tasks: () => supervisor.bot(name).tree?.tasks,
       missed: () => botNetworks.missedBy(name),
       refreshTasks: async () => supervisor.bot(name).tree?.refresh(),
+      canMoveClock: () => clocks.obstacleOf(name) === undefined,
+      leadMs: () => core.clock.leadOf(name),
+      skip: (skip) => clocks.skip(name, skip),
     }),
     folderOf: (name) => files.folderOf(workspace.bot(name)),
     released: () => stream.released(),

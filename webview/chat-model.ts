@@ -208,8 +208,8 @@ export class ChatModel {
       case 'resync':
       case 'erased':
         return void this.reload();
-      case 'marker':
-        return event.marker.kind === 'time-passed' ? this.readConditions().catch(() => {}) : undefined;
+      case 'clock':
+        return this.set({ clockOffsetMs: event.offsetMs });
       case 'typing':
         return isHere ? this.showBriefly('activity', event.action, event.durationMs) : undefined;
       case 'draft':

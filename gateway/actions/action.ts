@@ -22,7 +22,7 @@ export interface StepContext {
   waiter: Waiter;
   faults: FaultWatch;
   calls: CallLog;
-  /** When the last action was done, in real time. */
+  /** When the last action was done, on the bot's clock. */
   actedAt: number;
   /** Performs the action. What the bot says from here on is in answer to it, so a step looks things up first. */
   call<Given extends Route>(route: Given, input: InputOf<Given>): Promise<OutputOf<Given>>;

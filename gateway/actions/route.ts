@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { BotInfo } from '../api/schemas.ts';
+import type { BotClocks } from '../bots/clock/bot-clocks.ts';
 import type { BotFiles } from '../bots/copy/bot-files.ts';
 import type { HandlerBots } from '../bots/handlers/handler-bots.ts';
 import type { Supervisor } from '../bots/supervisor.ts';
@@ -21,6 +22,7 @@ export interface Services {
   workspace: Workspace;
   supervisor: Supervisor;
   handlerBots: HandlerBots;
+  clocks: BotClocks;
   files: BotFiles;
   wires: Record<Platform, WirePlatform>;
   network: Network;

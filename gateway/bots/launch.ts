@@ -54,6 +54,7 @@ export interface LaunchContext {
   isThrowaway: boolean;
   port: number;
   monitor: Redirect['monitor'];
+  leadPath?: string;
   /** For the platforms that the bot speaks itself. */
   access: BotAccess;
   routing: Routing;
@@ -85,6 +86,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   const target = {
     port,
     monitor: context.monitor,
+    leadPath: context.leadPath,
     ...context.routing,
     proxy: { port: network.proxy.port, isInNamespace: namespace !== undefined },
     allow: allowedOf(bot),

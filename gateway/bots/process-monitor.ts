@@ -5,6 +5,7 @@ import { createBirpc } from 'birpc';
 import pTimeout from 'p-timeout';
 import { Emitter } from '../core/events.ts';
 import type { Target } from '../core/allowed.ts';
+import { ProcessClock } from './clock/process-clock.ts';
 import type { Refused } from './network/refusals.ts';
 import type { OwnPorts } from './own-ports.ts';
 import {
@@ -20,11 +21,16 @@ const ANSWER_WITHIN_MS = 200;
 /** Far more than a greeting needs. */
 const MAX_STRANGER_BYTES = 2 ** 16;
 
+/** A process that has ended gives no answer. */
+const ignoreClosed = () => {};
+
 export interface NodeProcess {
   pid: number;
   isBot: boolean;
   listsTasks: boolean;
   tasks: Task[];
+  /** Absent if it keeps real time. */
+  clock?: ProcessClock;
   /** Absent while it lives, and if a signal ended it. */
   exitCode?: number;
   /** The TCP ports that it has listened on, oldest first, by the numbers that it asked for. */
@@ -126,7 +132,7 @@ export class ProcessMonitor {
         asking ??= remote.listTasks().then((tasks) => {
           [asking, isOverdue, hasAnswered] = [undefined, false, true];
           if (JSON.stringify(tasks) !== JSON.stringify(process.tasks)) tasksChanged(tasks);
-        });
+        }, ignoreClosed);
         const fallback = () => {
           isOverdue = true;
           // A launcher that runs the bot with execSync never answers.
@@ -141,6 +147,7 @@ export class ProcessMonitor {
           tree = [...this.trees.values()].find((each) => each.secret === secret);
           if (!tree) return void socket.destroy();
           tree.processes.add(Object.assign(process, { pid, listsTasks: abilities?.listsTasks ?? true }));
+          if (abilities?.hasClock) process.clock = new ProcessClock(remote);
           emit('joined');
         },
         isBot() {
@@ -165,11 +172,14 @@ export class ProcessMonitor {
           process.prompt = text ?? undefined;
           emit('prompting');
         },
-        readsInput: () => void (process.typeLine = (line) => void remote.typeLine(line)),
+        readsInput: () => void (process.typeLine = (line) => void remote.typeLine(line).catch(ignoreClosed)),
       },
       lineChannel(socket.unref()),
     );
     socket.on('data', () => !tree && socket.bytesRead > MAX_STRANGER_BYTES && socket.destroy());
-    socket.on('close', () => tree?.processes.delete(process) && emit('left'));
+    socket.on('close', () => {
+      remote.$close();
+      if (tree?.processes.delete(process)) emit('left');
+    });
   }
 }

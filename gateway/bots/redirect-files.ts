@@ -7,6 +7,9 @@ import { preloadOption, type Redirect } from './redirect/settings.ts';
 
 const SHIM_FOLDER = 'node-shim';
 
+export const redirectFolderOf = (dataFolder: string, bot: string) =>
+  join(dataFolder, 'redirect', createHash('sha256').update(bot).digest('hex').slice(0, 12));
+
 /**
  * Writes the files through which a bot gets the redirect. They hold all of its settings, because task
  * runners such as Turborepo drop every variable but a few like NODE_OPTIONS and PATH.
@@ -20,7 +23,7 @@ export function writeRedirectFiles(
   },
   trusted: { authority: string; env: NodeJS.ProcessEnv },
 ): Redirect {
-  const folder = join(dataFolder, 'redirect', createHash('sha256').update(bot).digest('hex').slice(0, 12));
+  const folder = redirectFolderOf(dataFolder, bot);
   const shimFolder = process.platform === 'win32' ? undefined : join(folder, SHIM_FOLDER);
   mkdirSync(shimFolder ?? folder, { recursive: true, mode: 0o700 });
   const proxy = { ...target.proxy, ...writeTrustFiles(folder, trusted.authority, trusted.env) };

@@ -130,6 +130,12 @@ const Bot = z.strictObject({
     .enum(['copy', 'in-place'])
     .default('copy')
     .describe('The bot runs in a private copy of its project. With "in-place", it changes your own files.'),
+  clock: z
+    .enum(['simulated', 'real'])
+    .default('simulated')
+    .describe(
+      'Time that passes moves a Node or Python bot’s own clock, and fires its timers. "real" leaves it alone.',
+    ),
   setup: Text.optional().describe(
     'A shell command that runs before each scenario and check, as the bot would.',
   ),

@@ -10,6 +10,8 @@ export interface Directory {
   pinnedAccountOf(user: string, platform: Platform): string | undefined;
   /** A handler's messages are resolved when it takes them, since it may bring a resolver of its own. */
   hasHandler(bot: string): boolean;
+  /** The bot in whose process a bot runs, if that can be another. */
+  hostOf?(bot: string): string;
 }
 
 /** Finds the account that a user has on a platform, from their private threads. */

@@ -33,7 +33,7 @@ export interface Core {
 
 export function createCore({ store, platforms, directory, transcriptPolicy, realNow }: CoreOptions): Core {
   const ledger = new Ledger(store, () => clock.now());
-  const clock: Clock = new Clock(ledger, realNow);
+  const clock: Clock = new Clock(ledger, realNow, directory.hostOf);
   const deliveries = new Deliveries(ledger, clock, platforms, directory);
   const transcripts = new Transcripts(ledger, clock, transcriptPolicy);
   const threads = new Threads(ledger, clock, deliveries, transcripts, platforms, directory);

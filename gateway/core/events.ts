@@ -11,6 +11,8 @@ export type CoreEvent =
   /** Messages or threads are gone: read again whatever is shown. */
   | { type: 'erased' }
   | { type: 'marker'; marker: Marker }
+  /** Simulated time has moved. One advance can move it in many steps. */
+  | { type: 'clock'; offsetMs: number }
   /** The bot's answer to a press. Without text, it only ends the button's wait. */
   | { type: 'toast'; threadId: string; pressId: string; text?: string; isAlert: boolean; url?: string }
   | {

@@ -59,6 +59,7 @@ export class Ledger {
       case 'thread':
       case 'message':
       case 'marker':
+      case 'clock':
         return change;
       case 'amend-message': {
         // An erasure may amend a message and remove it in one commit.

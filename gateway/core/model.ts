@@ -35,6 +35,10 @@ export const Thread = z.object({
 });
 export type Thread = z.infer<typeof Thread>;
 
+/** What did not move when time passed. */
+export const ClockNote = z.object({ bot: z.string(), text: z.string() });
+export type ClockNote = z.infer<typeof ClockNote>;
+
 export const Happening = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('reset'), threadId: z.string(), botWasTold: z.boolean() }),
   z.object({ kind: z.enum(['cleared', 'blocked', 'unblocked']), threadId: z.string() }),
@@ -51,7 +55,12 @@ export const Happening = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('bot-restarted'), bot: z.string(), signal: StopSignal }),
   z.object({ kind: z.literal('bot-exited'), bot: z.string(), reason: z.string() }),
   z.object({ kind: z.literal('gateway-restarted') }),
-  z.object({ kind: z.literal('time-passed'), durationMs: z.int() }),
+  z.object({
+    kind: z.literal('time-passed'),
+    durationMs: z.int(),
+    botClock: z.boolean().optional(),
+    notes: z.array(ClockNote).optional(),
+  }),
 ]);
 export type Happening = z.infer<typeof Happening>;
 

@@ -40,7 +40,7 @@ export class ChatLog {
   readonly messages = new Map<number, Message>();
   /** The payments that were begun here, as they are now, by id and oldest first. */
   readonly payments = new Map<string, Payment>();
-  /** When each version of a message came, in real time. */
+  /** When each version of a message came, on the bot's clock. */
   readonly seenAt = new WeakMap<Message, number>();
   /** The record's own, so it is always up to date. */
   thread?: Thread;
@@ -56,11 +56,13 @@ export class ChatLog {
   private accountedFor = 0;
   private neededTo = 0;
 
+  constructor(private readonly botTime: () => number = Date.now) {}
+
   record(given: Message): void {
     const message = structuredClone(given);
     const old = this.messages.get(message.id);
     this.messages.set(message.id, message);
-    this.seenAt.set(message, Date.now());
+    this.seenAt.set(message, this.botTime());
     if (isFromBot(message) && !(old && isDeepStrictEqual(lookOf(old), lookOf(message))))
       this.all.push({ message });
   }

@@ -35,6 +35,8 @@ export interface DriverOptions extends ThrowawayOptions, Patience {
   timeline: { by: 'name' | 'userName'; maxTextLength: number };
   /** Under a debugger, no step times out. */
   debug?: Debug;
+  /** The waits of its steps move the bot's clock over its sleeps. */
+  skipsSleeps?: boolean;
   /** Ends every wait. */
   signal?: AbortSignal;
 }
@@ -55,6 +57,8 @@ export class Driver {
   readonly calls: CallLog;
   /** The calls that the simulator answered with 501, by reason, each with the step before its first. */
   readonly notSimulated = new Map<string, { method: string; after?: Step }>();
+  /** What did not move when time passed, each with the step of which it first held. */
+  readonly clockNotes = new Map<string, Step | undefined>();
   log: EventLog<Step>;
   private actedAt = 0;
   private lastAction?: Step;
@@ -72,6 +76,7 @@ export class Driver {
       config.users,
       async (user) => (await this.client('openThread', { bot: bot.name, platform, user })).threadId,
       this.isIgnored,
+      () => this.monitor.botTime,
     );
     this.exchanges = new Exchanges(
       new UnpromptedMessages(PLATFORMS[platform].capabilities.echo !== undefined),
@@ -150,7 +155,7 @@ export class Driver {
   /** The moment at which an action is done: it is recorded, and opens a new window on what the bot says. */
   private begin(step: Step, note: string | undefined, chat?: Chat): void {
     const isAside = STEPS[step.do].timing === 'aside';
-    [this.actedAt, this.lastAction] = [Date.now(), step];
+    [this.actedAt, this.lastAction] = [this.monitor.botTime, step];
     this.log.steps.push(step);
     if (note) this.log.note(note);
     if (chat) this.log.chats.set(chat.id, chat);
@@ -189,6 +194,12 @@ export class Driver {
       if (direction === 'from-bot' && status === 501 && !faultId && !this.notSimulated.has(reason))
         this.notSimulated.set(reason, { method, after: this.lastAction });
     }
+    if (event.type === 'marker' && event.marker.kind === 'time-passed')
+      for (const { bot, text } of event.marker.notes ?? [])
+        if (bot === this.options.bot.name && !this.clockNotes.has(text)) {
+          this.clockNotes.set(text, this.lastAction);
+          this.log.note(text);
+        }
     for (const part of [this.participants, this.exchanges, this.faults, this.calls, this.log, this.monitor])
       part.onEvent(event);
   }

@@ -1,7 +1,7 @@
 import type { GatewayEvent } from '../api/events.ts';
 import { BLOCKED, type Task } from '../bots/redirect/monitor-protocol.ts';
 import type { Refused } from '../bots/network/refusals.ts';
-import type { BotInspector } from '../bots/status.ts';
+import type { BotInspector, Skipped } from '../bots/status.ts';
 import type { BotState } from '../core/bot-status.ts';
 import type { Problem } from '../core/errors.ts';
 import { Emitter } from '../core/events.ts';
@@ -14,6 +14,10 @@ const WORK_IN_HAND_MS = { usual: 5000, proof: 20_000 };
 /** After so many waits that led to nothing, a bot's timers are taken for housekeeping. */
 const MAX_FRUITLESS_WAITS = 2;
 const MAX_TIMER_MS = 2 ** 31 - 1;
+/** A skip begins after this much real quiet on the wire, and one that got nowhere is tried again as soon. */
+const SKIP_AFTER_MS = 30;
+
+const sumOf = (skips: Skipped[]) => skips.reduce((sum, { skippedMs }) => sum + skippedMs, 0);
 
 /** How a wait ended. */
 export type Ending = 'met' | 'finished' | 'crashed' | 'timed-out';
@@ -36,10 +40,15 @@ export interface Wait {
   finishing?: Finishing;
   /** Also ends once the bot can send nothing more: it is stopped, or its handler's turns are over. */
   isForOutput?: boolean;
+  /**
+   * While the bot has nothing in flight, its clock is moved in place of waiting: over its sleeps, and over the
+   * quiet that shows it to have finished. `timeoutMs` is then measured on that clock.
+   */
+  skipsSleeps?: boolean;
   timeoutMs: number;
 }
 
-/** Follows what the bot is doing, and is the one place where anything waits on it. Times are real. */
+/** Follows what the bot is doing, and is the one place where anything waits on it. Times are real, unless they say otherwise. */
 export class BotMonitor {
   state: BotState = 'stopped';
   faults: Fault[] = [];
@@ -54,6 +63,10 @@ export class BotMonitor {
   private busyAt = 0;
   private wasBusy = false;
   private fruitlessWaits = 0;
+  private typingAt = 0;
+  /** When each skip began, and how far it moved the bot's clock. */
+  private readonly skips: { at: number; skippedMs: number }[] = [];
+  private skipping?: Promise<Skipped>;
   private changeCount = 0;
   private readonly changes = new Emitter<void>();
 
@@ -75,12 +88,22 @@ export class BotMonitor {
     return this.inspector.isExiting();
   }
 
-  /** How many events it has not confirmed. */
+  /** Whether `advance` fires its timers, and a wait can skip its sleeps. */
+  get canMoveClock(): boolean {
+    return this.inspector.canMoveClock();
+  }
+
+  /** The time on the bot's own clock. */
+  get botTime(): number {
+    return Date.now() + this.inspector.leadMs();
+  }
+
   /** The hosts that the bot was refused, and may have needed. */
   get missed(): Refused[] {
     return this.inspector.missed();
   }
 
+  /** How many events it has not confirmed. */
   get queued(): number {
     return this.inspector.queued();
   }
@@ -98,6 +121,7 @@ export class BotMonitor {
 
   onEvent(event: GatewayEvent): void {
     if (event.type === 'output') return;
+    if (event.type === 'typing') this.typingAt = Date.now();
     if (event.type === 'faults') this.faults = event.faults;
     if (event.type === 'call' && event.call.direction === 'from-bot' && (event.call.status ?? 0) >= 400)
       this.refusals++;
@@ -122,10 +146,12 @@ export class BotMonitor {
     this.signal?.removeEventListener('abort', this.onChange);
   }
 
-  async wait({ until, lookAgainAt, finishing, isForOutput, timeoutMs }: Wait): Promise<Ending> {
-    const deadline = Date.now() + timeoutMs;
-    let [lateAt, hadMoreComing, workEndedAt] = [deadline, false, 0];
+  async wait({ until, lookAgainAt, finishing, isForOutput, skipsSleeps, timeoutMs }: Wait): Promise<Ending> {
+    const [startedAt, firstSkip] = [Date.now(), this.skips.length];
+    const maySkip = skipsSleeps && this.canMoveClock;
+    let [extraMs, hadMoreComing, workEndedAt, triedSkipAt] = [0, false, 0, 0];
     for (;;) {
+      await this.skipping;
       this.signal?.throwIfAborted();
       if (finishing && !this.isHandler && !this.isBusy(finishing)) await this.inspector.refreshTasks();
       const seen = this.changeCount;
@@ -136,7 +162,8 @@ export class BotMonitor {
       const now = Date.now();
       const silenceMs = finishing ? this.silenceOwed(finishing) : 0;
       // The timeout is for the bot's work, so the silence that shows it to be over comes on top.
-      lateAt = Math.max(lateAt, deadline + (this.isCalling ? 0 : silenceMs));
+      extraMs = Math.max(extraMs, this.isCalling ? 0 : silenceMs);
+      const lateAt = startedAt + timeoutMs + extraMs - (maySkip ? sumOf(this.skips.slice(firstSkip)) : 0);
       let finishAt = Infinity;
       if (finishing) {
         // What a timer or a call sets off takes a moment to reach the wire.
@@ -145,7 +172,10 @@ export class BotMonitor {
         hadMoreComing = hasMoreComing;
         finishAt = this.finishTime(finishing, silenceMs, now >= lateAt, workEndedAt);
         if (finishAt <= now) {
-          if (hasMoreComing || workEndedAt > this.exchanges.activeAt + finishing.quietMs())
+          if (
+            hasMoreComing ||
+            this.backdated(workEndedAt) > this.backdated(this.exchanges.activeAt) + finishing.quietMs()
+          )
             this.fruitlessWaits++;
           return 'finished';
         }
@@ -153,11 +183,48 @@ export class BotMonitor {
       // Whether a process that is gone has crashed is known within seconds, and a short timeout must not hide it.
       const timeoutAt = this.isExiting ? Infinity : lateAt;
       if (now >= timeoutAt) return 'timed-out';
-      const typingEndsAt =
-        finishing && this.exchanges.typingEndsAt > now ? this.exchanges.typingEndsAt : Infinity;
-      if (seen === this.changeCount)
-        await this.nextChange(Math.min(timeoutAt, finishAt, typingEndsAt, lookAgainAt?.() ?? Infinity));
+      const typingEndsAt = finishing && this.typingEndsAt > now ? this.typingEndsAt : Infinity;
+      const nextAt = Math.min(timeoutAt, finishAt, typingEndsAt);
+      const skipAt = maySkip
+        ? Math.max(this.exchanges.activeAt, this.exchanges.heardAt, triedSkipAt) + SKIP_AFTER_MS
+        : Infinity;
+      if (seen !== this.changeCount) continue;
+      if (now < skipAt) await this.nextChange(Math.min(nextAt, skipAt, lookAgainAt?.() ?? Infinity));
+      else {
+        // A quiet that the user has set is for what cannot be seen, so it takes real time.
+        const { skippedMs, isCalling } = await this.skip(
+          nextAt - now,
+          finishAt < Infinity && !finishing?.isQuietSet,
+        );
+        if (skippedMs === 0) triedSkipAt = Date.now();
+        if (isCalling) workEndedAt = Date.now();
+      }
     }
+  }
+
+  /** Waits that run side by side share one skip. */
+  private skip(maxMs: number, isOwed: boolean): Promise<Skipped> {
+    const at = Date.now();
+    return (this.skipping ??= this.inspector
+      .skip({
+        maxMs: Math.ceil(Math.min(maxMs, MAX_TIMER_MS)),
+        isOwed,
+        background: [...(this.background ?? [])],
+      })
+      .then((skipped) => {
+        if (skipped.skippedMs > 0) this.skips.push({ at, skippedMs: skipped.skippedMs });
+        return skipped;
+      })
+      .finally(() => (this.skipping = undefined)));
+  }
+
+  /** A past moment, made as long ago as it is on the bot's clock, which has been skipped forward since. */
+  private backdated(time: number): number {
+    return time - sumOf(this.skips.slice(this.skips.findLastIndex(({ at }) => at <= time) + 1));
+  }
+
+  private get typingEndsAt(): number {
+    return this.exchanges.typingEndsAt - (this.typingAt - this.backdated(this.typingAt));
   }
 
   /** A background task counts as a loop, since it was there before any message and may be there for good. */
@@ -184,7 +251,7 @@ export class BotMonitor {
     if (this.isHandler || this.isDown || this.isHolding('hold')) return false;
     if (this.isCalling) return true;
     if (!isProof && this.fruitlessWaits >= MAX_FRUITLESS_WAITS) return false;
-    return this.exchanges.typingEndsAt > Date.now() || this.tasks.some(({ kind }) => kind !== 'loop');
+    return this.typingEndsAt > Date.now() || this.tasks.some(({ kind }) => kind !== 'loop');
   }
 
   private silenceOwed(finishing: Finishing): number {
@@ -204,7 +271,8 @@ export class BotMonitor {
     if (this.isBusy(finishing) || (isProof && this.isCalling)) return Infinity;
     // A proof trusts the guess at what is unprompted only once the bot has had all its time.
     const lastAt = isProof && !(isLate && unprompted.isOnSchedule) ? Math.max(activeAt, heardAt) : activeAt;
-    return Math.max(lastAt + silenceMs, Math.max(this.busyAt, workEndedAt) + finishing.quietMs());
+    const workedAt = Math.max(this.busyAt, workEndedAt);
+    return Math.max(this.backdated(lastAt) + silenceMs, this.backdated(workedAt) + finishing.quietMs());
   }
 
   private readonly onChange = (): void => {

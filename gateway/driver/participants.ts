@@ -28,6 +28,7 @@ export class Participants {
     private readonly users: UserConfig[],
     private readonly openThread: (user: string) => Promise<string>,
     private readonly isIgnored: (message: Message) => boolean,
+    private readonly botTime: () => number,
   ) {}
 
   get keys(): string[] {
@@ -109,6 +110,6 @@ export class Participants {
   }
 
   private logOf(threadId: string): ChatLog {
-    return this.logs.get(threadId) ?? this.logs.set(threadId, new ChatLog()).get(threadId)!;
+    return this.logs.get(threadId) ?? this.logs.set(threadId, new ChatLog(this.botTime)).get(threadId)!;
   }
 }

@@ -1,7 +1,7 @@
 import prettyMs from 'pretty-ms';
 import { parseDuration } from '../core/duration.ts';
 import type { Problem } from '../core/errors.ts';
-import type { BotMonitor, Ending, Finishing } from './monitor.ts';
+import type { BotMonitor, Ending, Finishing, Wait } from './monitor.ts';
 import type { Pace } from './pace.ts';
 
 export const DEFAULT_TIMEOUT = '10s';
@@ -35,7 +35,7 @@ export class Waiter {
     readonly monitor: BotMonitor,
     private readonly pace: Pace,
     private readonly bot: { name: string; handler?: string },
-    private readonly defaults: Patience & { isDebugging: boolean },
+    private readonly defaults: Patience & { isDebugging: boolean; skipsSleeps?: boolean },
   ) {}
 
   timeoutMs({ timeout, optional }: Patience = {}): number {
@@ -50,18 +50,18 @@ export class Waiter {
 
   /** Until the test passes, or the bot can send nothing more. */
   forOutput(until: Test, patience?: Patience): Promise<Ending> {
-    return this.monitor.wait({ until, isForOutput: true, timeoutMs: this.timeoutMs(patience) });
+    return this.wait({ until, isForOutput: true }, patience);
   }
 
   /** Until the test passes, or the bot seems to have finished. No verdict may rest on this. */
   forPause(until?: Test): Promise<Ending> {
-    return this.monitor.wait({ until, finishing: this.finishing({}), timeoutMs: this.timeoutMs() });
+    return this.wait({ until, finishing: this.finishing({}) });
   }
 
   /** Until the test passes, or the bot has really finished. */
   forEnd(until?: Test, patience: Patience = {}): Promise<Ending> {
     const finishing = { ...this.finishing(patience), isProof: true };
-    return this.monitor.wait({ until, finishing, timeoutMs: this.timeoutMs(patience) });
+    return this.wait({ until, finishing }, patience);
   }
 
   /** Why a wait ended without what it was for, to follow "Expected …, but". */
@@ -76,6 +76,11 @@ export class Waiter {
   explainUnfinished(ending: Ending, patience?: Patience): string {
     if (ending !== 'timed-out') return this.explain(ending);
     return `after ${prettyMs(this.timeoutMs(patience))} ${this.bot.name} ${this.monitor.occupation}`;
+  }
+
+  private wait(wait: Omit<Wait, 'timeoutMs'>, patience?: Patience): Promise<Ending> {
+    const { skipsSleeps } = this.defaults;
+    return this.monitor.wait({ ...wait, skipsSleeps, timeoutMs: this.timeoutMs(patience) });
   }
 
   /** A handler says when its turn ends, so it need not be quiet. */

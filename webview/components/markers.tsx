@@ -27,6 +27,8 @@ export function Markers({ chat, run }: { chat?: ChatModel; run: Marker[] }) {
 
 /** A refusal is drawn as the bubble that never came. */
 function Line({ chat, marker }: { chat?: ChatModel; marker: Marker }) {
+  const note =
+    marker.kind === 'time-passed' && marker.notes?.find(({ bot }) => bot === chat?.state.thread?.bot);
   return (
     <p class={`marker ${marker.kind}`} title={MOMENT.format(marker.timestamp)}>
       {marker.kind === 'refused' ? (
@@ -47,7 +49,10 @@ function Line({ chat, marker }: { chat?: ChatModel; marker: Marker }) {
           )}
         </>
       ) : (
-        <span>{describeMarker(marker)}</span>
+        <span>
+          {describeMarker(marker)}
+          {note && <small class="note">{note.text}</small>}
+        </span>
       )}
     </p>
   );

@@ -1,4 +1,5 @@
 import { createBirpc } from 'birpc';
+import pTimeout from 'p-timeout';
 import { fail } from '../../core/errors.ts';
 import { mapTexts } from '../../core/secrets.ts';
 import type { Handler, IdentityResolver, Turn } from '../../core/turns/turn.ts';
@@ -17,7 +18,9 @@ export interface ConnectionEvents {
   onFrozen(): void;
 }
 
-export function connectToHost(process: BotProcess, events: ConnectionEvents): void {
+/** Gives a function that settles once all that was on its way, in either direction, has arrived. It counts what has. */
+export function connectToHost(process: BotProcess, events: ConnectionEvents): () => Promise<number> {
+  let activity = 0;
   const turns = new Map<number, Turn>();
   let lastTurnId = 0;
 
@@ -40,10 +43,13 @@ export function connectToHost(process: BotProcess, events: ConnectionEvents): vo
         >;
         if (!(TURN_METHODS[part] as readonly string[]).includes(method)) return undefined;
         try {
+          activity++;
           return await target[method]?.(...args);
         } catch (error) {
           const { message, status, code } = error as Refused;
           throw { message, status, code } satisfies Refused;
+        } finally {
+          activity++;
         }
       },
     },
@@ -66,6 +72,7 @@ export function connectToHost(process: BotProcess, events: ConnectionEvents): vo
       void Promise.race([host.abort(turnId), process.gone]).finally(() => clearTimeout(patience));
     };
     turns.set(turnId, turn);
+    activity++;
     signal.addEventListener('abort', onAbort);
     try {
       await host
@@ -74,6 +81,12 @@ export function connectToHost(process: BotProcess, events: ConnectionEvents): vo
     } finally {
       signal.removeEventListener('abort', onAbort);
       turns.delete(turnId);
+      activity++;
     }
   }
+
+  return async () => {
+    await pTimeout(host.ping(), { milliseconds: FROZEN_AFTER_MS, fallback() {} });
+    return activity;
+  };
 }

@@ -20,6 +20,7 @@ export class HandlerBots {
   private readonly watches = new Map<string, { files: string[]; stop(): void }>();
   /** The output of a run that died of its own accord, for the run that takes its place. */
   private readonly crashes = new Map<string, string[]>();
+  private readonly flushes = new Map<string, () => Promise<number>>();
 
   constructor(
     private readonly core: Core,
@@ -30,6 +31,11 @@ export class HandlerBots {
 
   stopTurn(thread: Thread): boolean {
     return this.runners.get(thread.bot)?.stopTurn(thread.id) ?? stopCutOffTurn(this.core, thread);
+  }
+
+  /** Lets all that is on a handler's channel arrive. The number changes whenever the channel has been used. */
+  async flush(name: string): Promise<number> {
+    return (await this.flushes.get(name)?.()) ?? 0;
   }
 
   attach(config: BotConfig, handler: string, process: BotProcess, copy?: ProjectCopy): void {
@@ -47,7 +53,7 @@ export class HandlerBots {
     const known = [entry, ...(this.watches.get(name)?.files ?? [])];
     this.watch(name, known, launchedAt);
 
-    connectToHost(process, {
+    const flush = connectToHost(process, {
       // The owner's files are watched, and each start brings their edits to the copy.
       withOwnersPaths: (text) => copy?.withOwnersPaths(text) ?? text,
       onLoaded: (files, isReady) => this.watch(name, [...(isReady ? [entry] : known), ...files], launchedAt),
@@ -70,6 +76,8 @@ export class HandlerBots {
       },
     });
 
+    this.flushes.set(name, flush);
+
     process.windDown = async ({ signal, graceMs }) => {
       const isGraceful = signal !== 'SIGKILL';
       if (isGraceful) connector.stop();
@@ -80,6 +88,7 @@ export class HandlerBots {
       const wasCutOff = runner?.hasRunningTurn && !process.isStopping;
       runner?.close();
       this.runners.delete(name);
+      this.flushes.delete(name);
       if (!wasCutOff) return;
       // Someone is waiting for an answer. Each crash uses up an attempt, so this cannot loop.
       this.crashes.set(name, bot.output);

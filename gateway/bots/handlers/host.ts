@@ -53,6 +53,7 @@ const gateway = createBirpc<GatewayCalls, HostCalls>(
       }
     },
     abort: (turnId) => controllers.get(turnId)?.abort(),
+    ping() {},
   },
   channelOptions(
     (message) => process.send?.(message),

@@ -18,6 +18,8 @@ export interface HostCalls {
   handle(turnId: number, data: TurnData): Promise<void>;
   identity(context: IdentityContext): Promise<string | null | undefined>;
   abort(turnId: number): void;
+  /** Its answer comes after all that the host has sent so far. */
+  ping(): void;
 }
 
 /** What that process asks of the gateway. It can reach only the turns that it was given. */

@@ -12,6 +12,8 @@ export interface Task {
   kind: 'call' | 'wait' | 'loop' | 'child';
   /** Completes "It was waiting for …". */
   name: string;
+  /** It ends, or ticks, when the bot's clock says so. */
+  isTimer?: boolean;
 }
 
 export const BLOCKED: Task = { kind: 'wait', name: 'code that blocks its process' };
@@ -19,7 +21,7 @@ export const BLOCKED: Task = { kind: 'wait', name: 'code that blocks its process
 /** What a bot's process tells the gateway. */
 export interface MonitorCalls {
   /** A process that lists no tasks is never asked for them, and counts as one that cannot be seen into. */
-  hello(secret: string, pid: number, abilities?: { listsTasks: boolean }): void;
+  hello(secret: string, pid: number, abilities?: { listsTasks?: boolean; hasClock?: boolean }): void;
   /** It calls a platform or listens on a port, so it is the bot and not its launcher. */
   isBot(): void;
   tasksChanged(tasks: Task[]): void;
@@ -45,8 +47,56 @@ export interface MonitorCalls {
   readsInput(): void;
 }
 
-/** What the gateway asks of it. */
-export interface ProcessCalls {
+/** How a process stands while the gateway moves its clock. */
+export interface ClockState {
+  /** Until its next timer, or null if it has none. */
+  dueInMs: number | null;
+  /** The same for its next sleep, which is a timer that does not repeat and is no background task. */
+  sleepInMs: number | null;
+  /** What it has under way, apart from timers and calls to the gateway. */
+  work: Task[];
+  /** Its unanswered calls to the gateway, long polls included. */
+  openCalls: number;
+  /** It differs from the last look's if the process has read or written anything since. */
+  activity: number;
+  /** Since it last wrote to anything but the gateway, or null if it never has. */
+  queriedAgoMs: number | null;
+}
+
+export interface TimerRun {
+  leadMs: number;
+  fired: number;
+  /** A timer led to a call to the gateway. */
+  hasCalled: boolean;
+}
+
+/** What the gateway asks of a process whose clock it can move. The lead is how far that is ahead of real time. */
+export interface ClockCalls {
+  /** From here on timers fire only within the calls below, so that they keep their order. */
+  holdTimers(): void;
+  /** Fires what is overdue, and lets the process take in what has arrived. `background` names tasks. */
+  lookAtClock(background: string[]): Promise<ClockState>;
+  /**
+   * Steps from one timer to the next, and lets each one's work finish, but for the tasks named in `ignored`. It
+   * returns at that lead, after a call to the gateway, or when its slice of real time is used up. Such a call is
+   * kept back until the gateway next speaks, so that it arrives when the gateway's clock has caught up.
+   */
+  runTimers(untilLeadMs: number, ignored: string[]): Promise<TimerRun>;
+  /** A lead never shrinks. */
+  setLead(leadMs: number): void;
+  /**
+   * The gateway ends a long poll between a call with true and one with false. The timers that are set meanwhile are
+   * the next poll's time limits, and they stand still until the next such pair, or until the release.
+   */
+  markPollTimers(isMarking: boolean): void;
+  releaseTimers(): void;
+}
+
+/** How long one `runTimers` may take. */
+export const SLICE_MS = 100;
+
+/** What the gateway asks of any process. */
+export interface ProcessCalls extends ClockCalls {
   /** From the first call on, the process also tells of each change. */
   listTasks(): Task[];
   /** A launcher such as `tsx watch` reads the same standard input, and would take a line that was written there. */

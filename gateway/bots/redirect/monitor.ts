@@ -1,9 +1,10 @@
 import net from 'node:net';
 import { isMainThread } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
+import { serveClock } from './clock/clock.ts';
 import { lineChannel, socketName, type MonitorCalls, type ProcessCalls } from './monitor-protocol.ts';
 import type { Redirect } from './settings.ts';
-import { listTasks, trackTasks } from './tasks.ts';
+import { countAsBot, listTasks, trackTasks, watchResources } from './tasks.ts';
 import { reportWants } from './wants.ts';
 
 /** Node has no event for the end of a timer or a query, so the process looks at its own tasks this often. */
@@ -16,20 +17,23 @@ let announce = () => {};
 export const announceBot = () => announce();
 
 /** Keeps a line open to the gateway, which learns by it what the process is doing, and when it has ended. */
-export function connectToMonitor({ port, monitor }: Redirect): void {
+export function connectToMonitor({ port, proxy, monitor, leadPath }: Redirect): void {
   if (!isMainThread) return;
+  const gatewayPorts = [port, proxy.port];
   let isBot = false;
   let told: string | undefined;
 
   function tellOfChange(): void {
-    const tasks = listTasks(isBot);
+    const tasks = listTasks();
     if (told !== (told = JSON.stringify(tasks))) void gateway.tasksChanged(tasks);
   }
   const gateway = createBirpc<MonitorCalls, ProcessCalls>(
     {
+      ...serveClock(gatewayPorts),
       listTasks() {
+        watchResources();
         if (told === undefined) setInterval(tellOfChange, LOOK_EVERY_MS).unref();
-        const tasks = listTasks(isBot);
+        const tasks = listTasks();
         told = JSON.stringify(tasks);
         return tasks;
       },
@@ -49,10 +53,11 @@ export function connectToMonitor({ port, monitor }: Redirect): void {
       ],
     },
   );
-  void gateway.hello(monitor.secret, process.pid);
+  void gateway.hello(monitor.secret, process.pid, { hasClock: leadPath !== undefined });
   announce = () => {
     if (!isBot) void gateway.isBot();
     isBot = true;
+    countAsBot();
   };
   process.on('exit', (code) => void gateway.exiting(code));
 
@@ -73,5 +78,5 @@ export function connectToMonitor({ port, monitor }: Redirect): void {
     },
   });
   reportWants(gateway);
-  trackTasks([port, monitor.port]);
+  trackTasks(gatewayPorts, monitor.port);
 }

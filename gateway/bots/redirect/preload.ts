@@ -1,6 +1,7 @@
 import { syncBuiltinESMExports } from 'node:module';
 import { PRELOADS } from '../../platforms/preloads.ts';
 import { protectChildren } from './children.ts';
+import { installClock } from './clock/clock.ts';
 import { simulationVariables, withRedirect } from './environment.ts';
 import { redirectFetch } from './fetch.ts';
 import { guardDatagrams, guardSockets } from './guard.ts';
@@ -19,6 +20,7 @@ export function install(redirect: Redirect): void {
   leaveProxy(redirect);
   // A task runner may have dropped them on the way here.
   Object.assign(process.env, simulationVariables(redirect));
+  installClock(redirect.leadPath);
   connectToMonitor(redirect);
   const moved = redirect.portsFolder === undefined ? undefined : new MovedPorts(redirect.portsFolder);
   if (moved) movePorts(moved);

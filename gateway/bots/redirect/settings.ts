@@ -29,6 +29,8 @@ export interface Redirect extends Routing {
   portsFolder?: string;
   /** Absent for a bot that runs in place. */
   files?: SealedFiles;
+  /** The file that says how far the bot's clock is ahead. Absent for a bot that keeps real time. */
+  leadPath?: string;
   /** The script that installs the redirect with these settings. */
   loaderPath: string;
   /** The folder of the `node` shim, which must stay first on the PATH. */

@@ -1,108 +1,100 @@
+import { AsyncResource, createHook } from 'node:async_hooks';
 import { channel } from 'node:diagnostics_channel';
 import type { ClientRequest } from 'node:http';
 import net from 'node:net';
-import timers from 'node:timers';
-import timerPromises from 'node:timers/promises';
-import { callingFiles } from '../../platforms/shared/calling-files.ts';
-import { SHORT_TIMER_MS, type Task } from './monitor-protocol.ts';
+import { realNow } from './clock/dates.ts';
+import { timerTasks } from './clock/timers.ts';
+import type { Task } from './monitor-protocol.ts';
 
-const LIBRARY_FILE = /^node:|[/\\]node_modules[/\\]/;
 /** The names under which Node lists its own requests, such as a file that is being read. */
-const SYSTEM_REQUEST = /^(FSReq|GetAddrInfoReq|ConnectWrap)/;
+const SYSTEM_REQUEST = /^(FSReq|GetAddrInfoReq|ConnectWrap|CloseReq)/;
+/** The kinds of resource that are no input or output. */
+const SCHEDULING = new Set(['PROMISE', 'TickObject', 'Timeout', 'Microtask']);
+/** Node names its own kinds of resource in capitals, so any other is an add-on's, such as a query of sqlite3. */
+const UNLISTED_JOB = /[a-z]|REQUEST$|^(ZLIB|QUERYWRAP)$/;
+/** An add-on can also make a resource that it never calls back on. */
+const UNLISTED_JOB_MS = 5000;
 
 interface Entry extends Task {
   isOver(): boolean;
-  /** It is not over, and yet it promises nothing at present. */
-  isDormant?(): boolean;
+  /** The gateway sees such a call itself, so it is no task. */
+  isToGateway?: boolean;
 }
 
-const entries = new Map<object, Entry>();
+const entries = new Map<unknown, Entry>();
 let sweepAtSize = 100;
+let isBot = false;
+const sockets = new Set<net.Socket>();
 
-function track(key: object, entry: Entry): void {
+/** Counts what the process has begun. */
+export const activity = {
+  operations: 0,
+  immediates: 0,
+  processes: 0,
+  /** When it last wrote to anything but the gateway. */
+  queriedAt: -Infinity,
+  socketBytes: () =>
+    [...sockets].reduce((sum, { bytesRead, bytesWritten }) => sum + bytesRead + bytesWritten, 0),
+};
+
+function track(key: unknown, entry: Entry): void {
+  activity.operations++;
   if (entries.set(key, entry).size > sweepAtSize) sweep();
 }
 
-function sweep(): void {
+function sweep(): Entry[] {
   for (const [key, { isOver }] of entries) if (isOver()) entries.delete(key);
   sweepAtSize = 100 + 2 * entries.size;
+  return [...entries.values()];
 }
 
-/** What the process is at work on. A launcher's children are the bot itself, so only the bot's count. */
-export function listTasks(isBot: boolean): Task[] {
-  sweep();
-  const tasks: Task[] = [...entries.values()].filter(({ isDormant }) => !isDormant?.());
+/** A launcher's children are the bot itself, so only the bot's count as tasks. */
+export const countAsBot = () => void (isBot = true);
+
+const byName = (tasks: Task[]) => [
+  ...new Map(tasks.map(({ kind, name, isTimer }) => [name, { kind, name, isTimer }])).values(),
+];
+
+/** What the process is at work on, apart from its timers. */
+export function listWork(): Task[] {
+  const tasks: Task[] = sweep().filter(({ isToGateway }) => !isToGateway);
   let children = 0;
-  for (const resource of isBot ? (process.getActiveResourcesInfo?.() ?? []) : []) {
+  for (const resource of process.getActiveResourcesInfo?.() ?? []) {
     if (SYSTEM_REQUEST.test(resource)) tasks.push({ kind: 'wait', name: 'the system' });
-    if (resource === 'MessagePort') tasks.push({ kind: 'loop', name: 'a worker thread' });
-    if (resource === 'ProcessWrap') tasks.push({ kind: 'child', name: `child process ${++children}` });
+    if (isBot && resource === 'MessagePort') tasks.push({ kind: 'loop', name: 'a worker thread' });
+    if (isBot && resource === 'ProcessWrap')
+      tasks.push({ kind: 'child', name: `child process ${++children}` });
   }
-  return [...new Map(tasks.map(({ kind, name }) => [name, { kind, name }])).values()];
+  return byName(tasks);
 }
 
-/** Keeps note of timers, requests and queries. Those to the gateway are left out, since it sees them itself. */
-export function trackTasks(gatewayPorts: number[]): void {
-  trackTimers();
-  trackPromisedTimers();
-  trackRequests(gatewayPorts.map((port) => `127.0.0.1:${port}`));
-  trackQueries(gatewayPorts);
+export const listTasks = () => byName([...timerTasks(), ...listWork()]);
+
+export const openCallCount = () => sweep().filter(({ isToGateway }) => isToGateway).length;
+
+export function trackTasks(gatewayPorts: number[], monitorPort: number): void {
+  trackRequests(gatewayPorts.flatMap((port) => [`127.0.0.1:${port}`, `localhost:${port}`]));
+  trackQueries(gatewayPorts, monitorPort);
 }
 
-const timerTask = (delayMs: unknown, isInterval: boolean): Task =>
-  isInterval
-    ? { kind: 'loop', name: `an interval of ${Number(delayMs) || 1} ms` }
-    : { kind: 'wait', name: `a timer of ${Number(delayMs) || 1} ms` };
+const resources = createHook({
+  init(id, type, _, resource: { ondone?: unknown }) {
+    if (SCHEDULING.has(type) || resource instanceof AsyncResource) return;
+    if (type === 'Immediate') return void activity.immediates++;
+    if (type === 'PROCESSWRAP' || type === 'WORKER') activity.processes++;
+    if (type !== 'WRITEWRAP') activity.operations++;
+    if (!UNLISTED_JOB.test(type) || type.startsWith('HTTP')) return;
+    const endsAt = realNow() + UNLISTED_JOB_MS;
+    // A synchronous call of node:crypto or node:zlib makes a resource too, which gets no callback.
+    const isUnused = () =>
+      type === 'ZLIB' ? !Reflect.get(resource, 'buffer') : type.endsWith('REQUEST') && !resource.ondone;
+    track(id, { kind: 'wait', name: 'native code', isOver: () => isUnused() || realNow() > endsAt });
+  },
+  after: (id) => void entries.delete(id),
+});
 
-const isShort = (delayMs: unknown) => !(Number(delayMs) > SHORT_TIMER_MS);
-const isCalledByLibrary = () => LIBRARY_FILE.test(callingFiles().find((file) => file !== __filename) ?? '');
-
-function trackTimers(): void {
-  for (const name of ['setTimeout', 'setInterval'] as const) {
-    const tracking = new Proxy(timers[name], {
-      apply(original, self, args) {
-        const timer = Reflect.apply(original, self, args) as NodeJS.Timeout;
-        if (!isShort(args[1])) return timer;
-        // A library unrefs its housekeeping. The bot's own timer can send all the same.
-        const isLibrarys = isCalledByLibrary();
-        track(timer, {
-          ...timerTask(args[1], name === 'setInterval'),
-          isOver: () => Reflect.get(timer, '_destroyed') === true,
-          isDormant: () => isLibrarys && !timer.hasRef(),
-        });
-        return timer;
-      },
-    });
-    for (const owner of [timers, globalThis]) Object.assign(owner, { [name]: tracking });
-  }
-}
-
-function trackPromisedTimers(): void {
-  /** Gives what to call when the timer has ended. */
-  function begin(delayMs: unknown, isInterval: boolean, options?: { ref?: boolean }): () => void {
-    const key = {};
-    if (isShort(delayMs) && !(options?.ref === false && isCalledByLibrary()))
-      track(key, { ...timerTask(delayMs, isInterval), isOver: () => false });
-    return () => void entries.delete(key);
-  }
-  const sleeping = (optionsAt: number): ProxyHandler<() => Promise<unknown>> => ({
-    apply: (original, self, args) =>
-      Reflect.apply(original, self, args).finally(begin(args[0], false, args[optionsAt])),
-  });
-  const { setTimeout, setInterval, scheduler } = timerPromises;
-  Object.assign(timerPromises, {
-    setTimeout: new Proxy(setTimeout, sleeping(2)),
-    async *setInterval(...args: Parameters<typeof setInterval>) {
-      const end = begin(args[0], true, args[2]);
-      try {
-        yield* setInterval(...args);
-      } finally {
-        end();
-      }
-    },
-  });
-  if (scheduler) Object.assign(scheduler, { wait: new Proxy(scheduler.wait as never, sleeping(1)) });
-}
+/** From here on, work in Node's thread pool is seen too. It slows promises down, so it waits until it is needed. */
+export const watchResources = () => void resources.enable();
 
 /** Node forgets a channel, and its subscribers, once nothing refers to it. */
 const channels: unknown[] = [];
@@ -114,9 +106,13 @@ function onRequest<Request>(name: string, listener: (request: Request) => void):
 }
 
 function trackRequests(gatewayHosts: string[]): void {
-  function begin(request: object, host: string, isOver: () => boolean): void {
-    if (!gatewayHosts.includes(host)) track(request, { kind: 'call', name: `a call to ${host}`, isOver });
-  }
+  const begin = (request: object, host: string, isOver: () => boolean) =>
+    track(request, {
+      kind: 'call',
+      name: `a call to ${host}`,
+      isOver,
+      isToGateway: gatewayHosts.includes(host),
+    });
   onRequest<ClientRequest & { res?: { complete: boolean } }>('http.client.request.start', (request) =>
     begin(request, String(request.getHeader('host')), () => request.destroyed || !!request.res?.complete),
   );
@@ -128,14 +124,17 @@ function trackRequests(gatewayHosts: string[]): void {
 }
 
 /** A client that has written to its server, as to a database, waits until it has read something. */
-function trackQueries(gatewayPorts: number[]): void {
+function trackQueries(gatewayPorts: number[], monitorPort: number): void {
   net.Socket.prototype.write = new Proxy(net.Socket.prototype.write, {
     apply(original, socket: net.Socket & { server?: unknown }, args) {
       const { readable, server, bytesRead, remotePort } = socket;
+      if (remotePort === monitorPort) return Reflect.apply(original, socket, args);
+      if (remotePort && !sockets.has(socket)) sockets.add(socket.once('close', () => sockets.delete(socket)));
       // A launcher such as tsx is written to over a path, and never answers.
       const isAsking = remotePort ? !gatewayPorts.includes(remotePort) : bytesRead > 0;
       if (readable && !server && isAsking) {
         const name = `an answer from ${remotePort ? `port ${remotePort}` : 'a local socket'}`;
+        activity.queriedAt = realNow();
         track(socket, { kind: 'wait', name, isOver: () => socket.destroyed || socket.bytesRead > bytesRead });
       }
       return Reflect.apply(original, socket, args);

@@ -11,7 +11,7 @@ import { checkArguments } from './arguments.ts';
 import { TurnFailure } from './failures.ts';
 import type { Job } from './program.ts';
 import { historyFor, transcriptsFor } from './record-access.ts';
-import { contextOf, toChatMessage } from './session.ts';
+import { contextOf, toChatMessage, wireClockOf } from './session.ts';
 import { splitText } from './split-text.ts';
 import type { ReplyOptions, Turn } from './turn.ts';
 
@@ -53,20 +53,23 @@ export async function runAttempt(job: Job, attempt: 1 | 2): Promise<void> {
         return result;
       });
     return {
-      message: toChatMessage(clock, message),
+      message: toChatMessage(wireClockOf(clock, thread), message),
       platform: thread.platform,
       threadId: thread.id,
       userKey: message.userKey ?? null,
       attempt,
       signal,
-      context: contextOf(job).map((earlier) => toChatMessage(clock, earlier)),
-      sent: alreadySent.map((reply) => toChatMessage(clock, reply)),
+      context: contextOf(job).map((earlier) => toChatMessage(wireClockOf(clock, thread), earlier)),
+      sent: alreadySent.map((reply) => toChatMessage(wireClockOf(clock, thread), reply)),
       history: historyFor(job),
       transcripts: transcriptsFor(job, requireOpen),
       async reply(text, options) {
         requireOpen();
         const reply = checkArguments('reply', { ...options, text });
-        return toChatMessage(clock, await respond(() => sendReply({ ...job, signal }, reply, alreadySent)));
+        return toChatMessage(
+          wireClockOf(clock, thread),
+          await respond(() => sendReply({ ...job, signal }, reply, alreadySent)),
+        );
       },
       async react(emoji, messageId) {
         requireOpen();

@@ -1,7 +1,7 @@
 import { withDeadline } from './abortable.ts';
 import { stackOf } from './failures.ts';
 import type { Job } from './program.ts';
-import { toChatMessage } from './session.ts';
+import { toChatMessage, wireClockOf } from './session.ts';
 
 const RESOLVER_TIMEOUT_MS = 10_000;
 
@@ -21,7 +21,11 @@ export async function resolveIdentity({
     const author = { id: thread.account, name: message.author, configuredKey };
     const timeoutMs = program.policy.turnTimeout === Infinity ? Infinity : RESOLVER_TIMEOUT_MS;
     const key = await withDeadline({ clock, signal, timeoutMs }, () =>
-      identity({ platform: thread.platform, author, message: toChatMessage(clock, message) }),
+      identity({
+        platform: thread.platform,
+        author,
+        message: toChatMessage(wireClockOf(clock, thread), message),
+      }),
     );
     if (key && typeof key !== 'string') throw new TypeError(`It gave a ${typeof key}, not a string or null.`);
     return key || null;

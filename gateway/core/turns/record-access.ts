@@ -4,12 +4,12 @@ import type { TranscriptEntry } from '../model.ts';
 import { selectEntries } from '../transcripts.ts';
 import { checkArguments } from './arguments.ts';
 import type { Job } from './program.ts';
-import { toChatMessage, type WireClock } from './session.ts';
+import { toChatMessage, wireClockOf, type WireClock } from './session.ts';
 import type { History, Transcripts } from './turn.ts';
 
 /** A turn reads its own thread, and no other. */
 export const historyFor = ({ core, surroundings, thread }: Job): History =>
-  historyOver(core.clock, (query) => surroundings.readHistory(thread, query));
+  historyOver(wireClockOf(core.clock, thread), (query) => surroundings.readHistory(thread, query));
 
 export function historyOver(
   clock: WireClock,
@@ -36,7 +36,10 @@ export function transcriptsFor(
     bot,
     userKey: userKey ?? '',
   });
-  const onWire = (entry: TranscriptEntry) => ({ ...entry, timestamp: clock.toWireTime(entry.timestamp) });
+  const onWire = (entry: TranscriptEntry) => ({
+    ...entry,
+    timestamp: clock.toWireTime(entry.timestamp, bot),
+  });
   return {
     async append(entry) {
       requireOpen();

@@ -5,7 +5,14 @@ import { commandIn } from './commands.ts';
 import type { Job } from './program.ts';
 import type { ChatMessage } from './turn.ts';
 
-export type WireClock = Pick<Clock, 'toWireTime'>;
+/** Puts a simulated time on one bot's clock. */
+export interface WireClock {
+  toWireTime(timestamp: number): number;
+}
+
+export const wireClockOf = (clock: Clock, { bot }: { bot: string }): WireClock => ({
+  toWireTime: (timestamp) => clock.toWireTime(timestamp, bot),
+});
 
 export function toChatMessage(clock: WireClock, message: Message): ChatMessage {
   const { id, threadId, role, author, text, replyTo, media, isDeleted } = message;

@@ -63,11 +63,22 @@ export interface RawChat {
   group?: Pick<Group, 'kind' | 'title'>;
 }
 
+/** A bot's calls that wait for its messages, as they are steered while its clock moves. */
+export interface LongPollControl {
+  /** The ids of those that are waiting. */
+  open(): number[];
+  /** Answers them as if their time were up. */
+  end(): void;
+  /** Until the function that it gives is called, none ends for lack of messages. */
+  keepOpen(): () => void;
+}
+
 /** A platform whose protocol bots speak to the gateway. */
 export interface WirePlatform extends Service {
   rules: PlatformRules;
   accessFor(bot: BotConfig): PlatformAccess;
   transportOf(bot: string): Transport | undefined;
+  longPollsOf?(bot: string): LongPollControl;
   /** Hands over again a message that the bot has been given. */
   redeliver(thread: Thread, message: Message): void;
   /** Throws for a raw payload that cannot be delivered. Gives the chat that it names, if it names one. */

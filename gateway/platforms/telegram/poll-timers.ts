@@ -39,8 +39,7 @@ export function closePollsOnTime(
   const unsubscribe = ledger.events.subscribe((event) => {
     if (event.type === 'message') watch(event.message);
     // A timer rings only after the advance has been answered, and its caller may read the poll at once.
-    if (event.type === 'marker' && event.marker.kind === 'time-passed')
-      for (const id of timers.keys()) closeIfDue(id);
+    if (event.type === 'clock') for (const id of timers.keys()) closeIfDue(id);
   });
   return () => {
     unsubscribe();

@@ -36,7 +36,7 @@ export class Polling {
         this.batches.delete(bot);
         return (await batch.ruling) === 'go' ? this.give(call, batch.flow, limit) : cut(call);
       }
-      if (Date.now() >= deadline) return [];
+      if (Date.now() >= deadline && !call.polls.isKeptOpen(bot)) return [];
       const end = await call.polls.wait(bot, deadline - Date.now(), (listener) => (onHangUp = listener));
       if (end !== 'update') return end === 'cut' ? cut(call) : [];
     }

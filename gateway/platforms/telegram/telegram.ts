@@ -88,6 +88,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     plugin: (app) => serveBotApi(app, telegram, host, companions),
     accessFor: ({ name }) => ({ apiRoot: host.url(), token: telegram.settings.of(name).token }),
     transportOf,
+    longPollsOf: (bot) => telegram.polls.controlOf(bot),
     readRaw,
     redeliver: (thread, message) => redeliver(telegram, thread, message),
     payments: checkouts,

@@ -80,7 +80,7 @@ function itemOf(host: PlatformHost, business: Business, { threadId, event, at, s
   const thread = ledger.state.thread(threadId);
   const [phone, userId] = [phoneOf(thread), userIdOf(business, thread)];
   const sentAt = event.kind === 'message' ? ledger.state.message(event.messageId).timestamp : at;
-  const timestamp = String(Math.floor(clock.toWireTime(sentAt) / 1000));
+  const timestamp = String(Math.floor(clock.toWireTime(sentAt, thread.bot) / 1000));
   if (event.kind === 'status') {
     const { platformId: id, status, code, tag } = event;
     const [title, details] = STATUS_ERRORS[code as keyof typeof STATUS_ERRORS] ?? [];

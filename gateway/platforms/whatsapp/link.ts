@@ -25,5 +25,7 @@ export interface Link {
 }
 
 /** A time as stanzas carry it. By default, now. */
-export const wireSeconds = ({ core: { clock } }: Pick<Link, 'core'>, timestamp = clock.now()) =>
-  Math.floor(clock.toWireTime(timestamp) / 1000);
+export const wireSeconds = (
+  { core: { clock }, inbox }: Pick<Link, 'core' | 'inbox'>,
+  timestamp = clock.now(),
+) => Math.floor(clock.toWireTime(timestamp, inbox.bot) / 1000);

@@ -68,6 +68,7 @@ export class Run {
       ...options,
       ...setup,
       log: onOutput,
+      skipsSleeps: true,
       longestAnswerMs: LONG_QUIET_MS,
       timeline: { by: 'name', maxTextLength: 300 },
     });
@@ -90,10 +91,14 @@ export class Run {
 
   /** What a pass does not show, each with the step that led to it. */
   get notes(): { step?: Step; message: string }[] {
-    return Array.from(this.driver.notSimulated, ([reason, { method, after }]) => ({
-      step: after,
-      message: describeNotSimulated({ method, reason }),
-    }));
+    const { notSimulated, clockNotes } = this.driver;
+    return [
+      ...Array.from(notSimulated, ([reason, { method, after }]) => ({
+        step: after,
+        message: describeNotSimulated({ method, reason }),
+      })),
+      ...Array.from(clockNotes, ([message, step]) => ({ step, message })),
+    ];
   }
 
   /** Rejects with a StepError if the bot is at fault. Gives the messages that an `expect` was met by. */

@@ -78,13 +78,11 @@ export const gifts = {
     if (params.integer('star_count') !== stars) badRequest('wrong Premium subscription price specified');
     const premiumUntil = Math.max(core.clock.now(), premiumUntilOf(thread)) + months * MONTH_MS;
     const partner = { transaction_type: 'premium_purchase', premium_subscription_duration: months };
-    const changes = core.threads
-      .sharingAccount(thread)
-      .map(({ id, native }): Change => ({
-        type: 'amend-thread',
-        id,
-        fields: { native: { ...native, premiumUntil } },
-      }));
+    const changes = core.threads.sharingAccount(thread).map(({ id, native }): Change => ({
+      type: 'amend-thread',
+      id,
+      fields: { native: { ...native, premiumUntil } },
+    }));
     give(call, thread, `${months} months of Telegram Premium`, text, { amount: -stars, partner }, changes);
     return true;
   },
@@ -182,7 +180,7 @@ function listGifts(call: Call, owner: Thread, excludesAll = false): OwnedGifts {
       type: 'regular',
       gift: wireGift(core, offer),
       sender_user: botUser(call, sale.bot),
-      send_date: wireDate(call, sale.at),
+      send_date: wireDate(call, sale.at, call.inbox.bot),
       is_saved: true,
       ...sale.owned,
     })),

@@ -104,7 +104,7 @@ function wireLink(call: Call, link: InviteLink): ChatInviteLink {
     invite_link: url,
     ...(name && { name }),
     creator: botUser(call, call.inbox.bot),
-    ...(expiresAt !== undefined && { expire_date: wireDate(call, expiresAt) }),
+    ...(expiresAt !== undefined && { expire_date: wireDate(call, expiresAt, call.inbox.bot) }),
     ...(memberLimit !== undefined && { member_limit: memberLimit }),
     creates_join_request: needsApproval,
     is_primary: isPrimary,

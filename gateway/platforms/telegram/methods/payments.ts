@@ -87,7 +87,7 @@ export const payments = {
     const all = transactionsOf(core, inbox.bot).map((transaction) => wireTransaction(call, transaction));
     // What the config gives the bot counts as its owner's deposit.
     const amount = startingStarsOf(call, inbox.bot);
-    const date = all[0]?.date ?? wireDate(call, core.clock.now());
+    const date = all[0]?.date ?? wireDate(call, core.clock.now(), call.inbox.bot);
     if (amount > 0) all.unshift({ id: 'deposit', amount, date, source: { type: 'fragment' } });
     return { transactions: all.slice(offset, offset + limit) };
   },
@@ -134,7 +134,7 @@ function wireTransaction(call: Call, transaction: Transaction): StarTransaction 
     : { type: 'user', user: wireUser(call, thread, thread.user) };
   return {
     id: chargeIdOf(transaction),
-    date: wireDate(call, at),
+    date: wireDate(call, at, call.inbox.bot),
     [amount > 0 ? 'source' : 'receiver']: { ...party, ...partner, ...items } as TransactionPartner,
     amount: Math.abs(amount),
   };

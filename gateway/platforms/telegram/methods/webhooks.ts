@@ -26,7 +26,7 @@ export const webhooks = {
       url: webhook ? withoutTokens(webhook.registration, token).url : '',
       has_custom_certificate: webhook?.registration.hasCertificate ?? false,
       pending_update_count: core.deliveries.size(inbox),
-      last_error_date: webhook?.lastError && wireDate(call, webhook.lastError.at),
+      last_error_date: webhook?.lastError && wireDate(call, webhook.lastError.at, call.inbox.bot),
       last_error_message: webhook?.lastError?.message,
       max_connections: webhook?.registration.maxConnections,
       ip_address: webhook && shownAddress(webhook.registration, webhook.target),

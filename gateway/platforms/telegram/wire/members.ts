@@ -64,7 +64,7 @@ export function wireMember(
 ): ChatMember {
   const { status, rights, title, until, hasLeft, isPromotedByBot = false } = membership;
   const user = wireUser(telegram, thread, who);
-  const untilDate = { until_date: until === undefined ? 0 : wireDate(telegram, until) };
+  const untilDate = { until_date: until === undefined ? 0 : wireDate(telegram, until, thread.bot) };
   const [customTitle, tag] = [title && { custom_title: title }, title && { tag: title }];
   switch (status) {
     case 'creator':

@@ -39,14 +39,14 @@ export function wireMessage<Shape = WireMessage>(
     message_id: message.id,
     from,
     chat: wireChat(telegram, thread),
-    date: wireDate(telegram, message.timestamp),
+    date: wireDate(telegram, message.timestamp, thread.bot),
   };
   const add = (more: Native) => Object.assign(wire, more);
-  if (editedAt !== undefined) wire.edit_date = wireDate(telegram, editedAt);
+  if (editedAt !== undefined) wire.edit_date = wireDate(telegram, editedAt, thread.bot);
   if (topicId !== undefined) add({ message_thread_id: topicId, is_topic_message: true });
   else if (thread.group?.kind === 'supergroup' && replyTo !== undefined && !service)
     wire.message_thread_id = firstInThread(telegram, replyTo);
-  if (origin) add(forwardFields({ ...origin, date: wireDate(telegram, origin.date) }));
+  if (origin) add(forwardFields({ ...origin, date: wireDate(telegram, origin.date, thread.bot) }));
   if ((replyTo ?? topicId) && !isNested) add(replyFields(telegram, message));
   if (citation) add(citationFields(telegram, citation, isNested));
   if (albumId) wire.media_group_id = albumId;

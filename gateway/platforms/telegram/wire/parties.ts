@@ -3,7 +3,7 @@ import type { Group } from '../../../core/group.ts';
 import { accountOf } from '../../../core/membership.ts';
 import type { Thread } from '../../../core/model.ts';
 import { botName } from '../bot-profile.ts';
-import type { Telegram } from '../call.ts';
+import type { Call, Telegram } from '../call.ts';
 import { PERMISSIONS } from '../rights.ts';
 
 /** What `from` holds when a group speaks in its own name. */
@@ -78,10 +78,10 @@ export const wireGiftTypes = (areAccepted: boolean): AcceptedGiftTypes => ({
   gifts_from_channels: areAccepted,
 });
 
-/** Unix seconds, as a bot with an ordinary clock should see a simulated time. */
-export const wireDate = ({ core }: Telegram, timestamp: number) =>
-  Math.floor(core.clock.toWireTime(timestamp) / 1000);
+/** Unix seconds, on that bot's clock. */
+export const wireDate = ({ core }: Telegram, timestamp: number, bot: string) =>
+  Math.floor(core.clock.toWireTime(timestamp, bot) / 1000);
 
 /** The reverse, for a date that a bot gives. */
-export const fromWireDate = ({ core }: Telegram, seconds: number) =>
-  seconds * 1000 + core.ledger.state.clockOffsetMs;
+export const fromWireDate = ({ core, inbox }: Call, seconds: number) =>
+  seconds * 1000 - core.clock.toWireTime(0, inbox.bot);

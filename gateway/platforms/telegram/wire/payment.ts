@@ -78,7 +78,11 @@ export function receiptFields(telegram: Telegram, { kind, paymentId, chargeId, e
     ...(expiresAt !== undefined && {
       is_recurring: true,
       is_first_recurring: kind === 'payment' || undefined,
-      subscription_expiration_date: wireDate(telegram, expiresAt),
+      subscription_expiration_date: wireDate(
+        telegram,
+        expiresAt,
+        telegram.core.threads.get(payment.threadId).bot,
+      ),
     }),
   };
   return { successful_payment: successful };

@@ -27,7 +27,7 @@ export function wirePoll(telegram: Telegram, message: Message, poll: Poll): Wire
     ...(closesAt !== undefined &&
       !isClosed && {
         open_period: Math.round((closesAt - message.timestamp) / 1000),
-        close_date: wireDate(telegram, closesAt),
+        close_date: wireDate(telegram, closesAt, telegram.core.threads.get(message.threadId).bot),
       }),
     is_closed: isClosed,
     is_anonymous: poll.isAnonymous,

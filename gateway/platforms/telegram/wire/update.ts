@@ -32,7 +32,7 @@ function contentOf(telegram: Telegram, thread: Thread, { event, at }: Delivery):
     return wireMessage(telegram, asOfRevision(said, event.kind === 'edit' ? event.revision : 0));
   }
   if ('paymentId' in event) return wirePaymentUpdate(telegram, event);
-  const [chat, date] = [wireChat(telegram, thread), wireDate(telegram, at)];
+  const [chat, date] = [wireChat(telegram, thread), wireDate(telegram, at, thread.bot)];
   if (event.kind === 'status') return undefined;
   if (event.kind === 'membership') {
     const [old_chat_member, new_chat_member] = [event.from, event.to].map((state) =>

@@ -77,7 +77,7 @@ function changeStanza(
   { actor, at, ...stamp }: Stamp & { actor?: string; at: number },
 ): Stanza | undefined {
   const key = keyOf(link, thread, message, numberIn(link, thread, actor));
-  const timestampMs = link.core.clock.toWireTime(at);
+  const timestampMs = link.core.clock.toWireTime(at, link.inbox.bot);
   const from = { author: actor, isStatus: message.form === 'status' && event.kind === 'deletion' };
   const stanza = (content: proto.IMessage, attributes: Attributes) =>
     fromPhone(link, thread, from, { ...stamp, type: 'text', ...attributes }, content);

@@ -83,7 +83,7 @@ describe('a Baileys bot in trouble', () => {
     const { message } = await refusal(gateway.call('disconnectBot', { name: 'shop', reason: 'replaced' }));
     assert.match(message, /no WhatsApp socket open/);
     const old = await gateway.say(id, 'old');
-    await gateway.call('advanceClock', { by: '8h' });
+    const { clockOffsetMs } = await gateway.call('advanceClock', { by: '8h' });
     const recent = await gateway.say(id, 'recent');
     assert.deepEqual([old.delivery, (await gateway.bot()).queued], ['queued', 2]);
 
@@ -93,7 +93,7 @@ describe('a Baileys bot in trouble', () => {
     const seen = bot
       .all('upsert')
       .filter(({ key }) => [old, recent, live].some(({ platformId }) => platformId === key.id));
-    const hoursAgo = (seconds) => Math.round((Date.now() / 1000 - seconds + 1) / 3600);
+    const hoursAgo = (seconds) => Math.round(((Date.now() + clockOffsetMs) / 1000 - seconds + 1) / 3600);
     assert.deepEqual(
       seen.map(({ text, type, seconds }) => [text, type, hoursAgo(seconds)]),
       [
