@@ -46,6 +46,20 @@ async function assertRefused(platform, source, line) {
     );
   });
 
+  it('Baileys 6.7.7, which has another dictionary, pairs and chats', async () => {
+    const source = fixture('baileys-puppet.mjs').replace(/\* as baileys from .*/, "baileys from 'old-baileys';");
+    const bot = await startPuppet(makeBot('whatsapp', source));
+    const { id } = await bot.chat();
+    await bot.gateway.call('stopBot', { name: 'shop' });
+    const waiting = await bot.gateway.say(id, 'later');
+    await bot.gateway.call('startBot', { name: 'shop' });
+    await bot.gateway.replyAfter(waiting, 'echo later');
+    assert.deepEqual(
+      bot.gateway.events.filter(({ type }) => type === 'refusal'),
+      [],
+    );
+  });
+
   it('BuilderBot pairs, and follows a flow', async () => {
     const source = `
       import { addKeyword, createBot, createFlow, createProvider, MemoryDB } from '@builderbot/bot';

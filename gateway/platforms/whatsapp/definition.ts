@@ -50,7 +50,13 @@ export const whatsapp = {
   startUp: {
     awaited: 'logged in to WhatsApp',
     check: () => 'Check that it makes a new socket when one closes, as happens after pairing',
-    nextSteps: [[/is too old to log in/, INSTALL_BAILEYS]],
+    nextSteps: [
+      [/is too old to log in/, INSTALL_BAILEYS],
+      [
+        /makeWASocket is not a function/,
+        `Import { makeWASocket } by its name: in Baileys before 6.7.19, and in 6.17, the default export is the whole module. Or update it. ${INSTALL_BAILEYS}`,
+      ],
+    ],
     refusal: [
       /refused WhatsApp credentials/,
       'Give the bot a separate, empty place for its login under Threadlab, as its output shows.',

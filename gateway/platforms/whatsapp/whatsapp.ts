@@ -1,14 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
 import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import type { BotState, Transport } from '../../core/bot-status.ts';
 import type { PlatformAccess } from '../definition.ts';
 import type { Disconnect } from '../shared/controls.ts';
 import { INSTALL_BAILEYS } from './advice.ts';
-import { warnOfOldBaileys } from './baileys-version.ts';
 import { speaksWire, type BotConfig } from '../../config/schema.ts';
 import type { Native } from '../../core/content.ts';
 import { refuse } from '../../core/errors.ts';
@@ -93,13 +92,12 @@ export class WhatsApp implements WirePlatform {
 
   /** By now the bot's process is spawned, so the two load side by side. */
   onBotState(name: string, state: BotState): void {
-    const { workspace, tell, onCrash } = this.host;
+    const { workspace, onCrash } = this.host;
     const bot = workspace.findBot(name);
     if (state !== 'starting' || !bot || !speaksWire(bot, 'whatsapp')) return;
     this.warned.delete(name);
     try {
       this.server ??= this.load();
-      warnOfOldBaileys(resolve(workspace.folder, bot.cwd ?? '.'), (line) => tell(name, line));
     } catch (error) {
       onCrash(error);
     }

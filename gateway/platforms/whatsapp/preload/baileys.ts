@@ -2,12 +2,13 @@ import { EventEmitter } from 'node:events';
 import { writeSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { AuthenticationCreds, SocketConfig } from '@whiskeysockets/baileys';
+import { handOverDictionary, type Sender } from './dictionary.ts';
 import { paceHandshake } from './handshake.ts';
 import { silenceKeepAlive } from './keep-alive.ts';
 import { standInForPhone } from './pairing.ts';
 import { callingFiles } from '../../shared/calling-files.ts';
 import { EXIT_MISCONFIGURED } from '../../shared/refuse-client.ts';
-import { DEVICE_HEADER, ISSUER, ROOT_KEY_HEX, type DeviceCard } from './linked-device.ts';
+import { DEVICE_HEADER, ISSUER, ROOT_KEY_HEX, type DeviceCard, type Dictionary } from './linked-device.ts';
 
 const CLIENT_FILE = /^(.+)[/\\]Socket[/\\]Client[/\\]/;
 
@@ -27,7 +28,7 @@ function exitAtOnce(code: number): never {
   throw new Error(FOREIGN_CREDENTIALS);
 }
 
-interface Client extends EventEmitter {
+interface Client extends EventEmitter, Sender {
   url: URL;
   config: SocketConfig;
   socket?: { send(text: string, done: () => void): void };
@@ -66,7 +67,9 @@ function takeOver(client: Client): void {
   const headers = { [DEVICE_HEADER]: JSON.stringify(cardOf(creds, isPaired)) };
   client.config = { ...config, agent: undefined, options: { headers } };
 
-  paceHandshake(client, trustGateway());
+  let dictionary: Dictionary | undefined;
+  paceHandshake(client, prepareLibrary(findCaller()).then((found) => void (dictionary = found)));
+  handOverDictionary(client, () => dictionary);
   if (!isPaired)
     standInForPhone(client, creds, (secret) => client.socket?.send(JSON.stringify(secret), () => {}));
 }
@@ -87,13 +90,18 @@ function cardOf(creds: AuthenticationCreds, isPaired: boolean): DeviceCard {
   };
 }
 
-/** Swaps the root of trust in the copy of Baileys that is calling. A bundled copy is out of reach. */
-async function trustGateway(): Promise<void> {
+/** The address of the `lib` folder of the copy of Baileys that is calling. A bundled copy is out of reach. */
+function findCaller(): string | undefined {
   const folder = callingFiles()
     .map((file) => CLIENT_FILE.exec(file)?.[1])
     .find(Boolean);
-  if (!folder) return;
-  const url = folder.startsWith('file:') ? folder : pathToFileURL(folder).href;
+  return !folder || folder.startsWith('file:') ? folder : pathToFileURL(folder).href;
+}
+
+/** Swaps its root of trust, and gives its dictionary. */
+async function prepareLibrary(url: string | undefined): Promise<Dictionary | undefined> {
+  if (!url) return undefined;
   const { WA_CERT_DETAILS } = await import(`${url}/Defaults/index.js`);
   WA_CERT_DETAILS.PUBLIC_KEY = Buffer.from(ROOT_KEY_HEX, 'hex');
+  return import(`${url}/WABinary/constants.js`);
 }

@@ -18,5 +18,11 @@ export interface DeviceCard {
   awaitsHistory: boolean;
 }
 
+/** The words that a client's frames give by number, as Baileys names them. It travels as a text frame, before any other. */
+export interface Dictionary {
+  SINGLE_BYTE_TOKENS: string[];
+  DOUBLE_BYTE_TOKENS: string[][];
+}
+
 /** What a person would carry from the bot's screen to the phone. It travels as a text frame. */
 export type PairingSecret = { qrSecret: string } | { code: string };

@@ -1,13 +1,17 @@
-import { decodeBinaryNode } from '@whiskeysockets/baileys/lib/WABinary/decode.js';
+import * as OWN_CODEC from '@whiskeysockets/baileys/lib/WABinary/constants.js';
+import { decodeDecompressedBinaryNode } from '@whiskeysockets/baileys/lib/WABinary/decode.js';
 import { encodeBinaryNode } from '@whiskeysockets/baileys/lib/WABinary/encode.js';
 import type { WebSocket } from 'ws';
 import { NoiseHandshake, type NoiseChannel } from '../crypto/noise.ts';
 import { bigEndian, concat, EMPTY } from '../crypto/primitives.ts';
+import type { Dictionary } from '../preload/linked-device.ts';
 import type { BinaryNode } from './nodes.ts';
 
 const PROLOGUE_BYTES = 4;
 const LENGTH_BYTES = 3;
 const IS_COMPRESSED = 0b10;
+
+type Codec = typeof OWN_CODEC;
 
 export interface TransportListener {
   onSecured(): void;
@@ -23,6 +27,7 @@ export class Transport {
   private handshake?: NoiseHandshake;
   private hasAnsweredHello = false;
   private channel?: NoiseChannel;
+  private codec: Codec = OWN_CODEC;
 
   constructor(
     private readonly socket: WebSocket,
@@ -33,7 +38,7 @@ export class Transport {
     socket.on('error', () => socket.terminate());
     socket.on('message', (data: Buffer, isBinary) => {
       reading = reading
-        .then(() => (isBinary ? this.read(data) : listener.onText(data.toString())))
+        .then(() => (isBinary ? this.read(data) : this.readText(data.toString())))
         .catch((error: unknown) => {
           if (socket.readyState === socket.OPEN) listener.onBroken(error);
           socket.terminate();
@@ -42,11 +47,16 @@ export class Transport {
   }
 
   send(stanza: BinaryNode): void {
-    if (this.channel) this.sendFrame(this.channel.outgoing.encrypt(encodeBinaryNode(stanza)));
+    if (this.channel) this.sendFrame(this.channel.outgoing.encrypt(encodeBinaryNode(stanza, this.codec)));
   }
 
   private sendFrame(frame: Uint8Array): void {
     this.socket.send(concat(bigEndian(frame.length, LENGTH_BYTES), frame));
+  }
+
+  private readText(text: string): void {
+    if (this.handshake) this.listener.onText(text);
+    else this.codec = codecFor(JSON.parse(text));
   }
 
   private async read(data: Buffer): Promise<void> {
@@ -57,7 +67,7 @@ export class Transport {
       if (this.unread.length < end) return;
       const frame = this.unread.subarray(LENGTH_BYTES, end);
       this.unread = this.unread.subarray(end);
-      if (this.channel) this.listener.onStanza(await decode(this.channel.incoming.open(frame)));
+      if (this.channel) this.listener.onStanza(await decode(this.channel.incoming.open(frame), this.codec));
       else this.shakeHands(this.handshake, frame);
     }
   }
@@ -74,7 +84,15 @@ export class Transport {
 }
 
 /** Baileys compresses nothing that it sends, and its decoder would inflate a frame to any size. */
-function decode(frame: Buffer): Promise<BinaryNode> {
+async function decode(frame: Buffer, codec: Codec): Promise<BinaryNode> {
   if (frame.readUInt8() & IS_COMPRESSED) throw new Error('Threadlab does not simulate compressed frames');
-  return decodeBinaryNode(frame);
+  return decodeDecompressedBinaryNode(frame.subarray(1), codec);
+}
+
+function codecFor({ SINGLE_BYTE_TOKENS, DOUBLE_BYTE_TOKENS }: Dictionary): Codec {
+  const TOKEN_MAP = Object.fromEntries([
+    ...SINGLE_BYTE_TOKENS.map((word, index) => [word, { index }]),
+    ...DOUBLE_BYTE_TOKENS.flatMap((words, dict) => words.map((word, index) => [word, { dict, index }])),
+  ]);
+  return { TAGS: OWN_CODEC.TAGS, SINGLE_BYTE_TOKENS, DOUBLE_BYTE_TOKENS, TOKEN_MAP } as unknown as Codec;
 }

@@ -25,7 +25,7 @@ describe('the example Baileys bot, among others', () => {
     const bots = [
       { ...example, command: 'node bot.mjs' },
       // It hands the test its token, and exits.
-      { name: 'other', platforms: ['whatsapp'], command: 'node ../token.cjs', cwd: 'old' },
+      { name: 'other', platforms: ['whatsapp'], command: 'node token.cjs' },
       { name: 'py', platforms: ['whatsapp'], command: 'python bot.py', env: { A: '${telegram.apiRoot}' } },
       { name: 'shop', platforms: ['telegram'] },
       { name: 'desk', platforms: ['whatsapp'], handler: './desk.ts' },
@@ -33,7 +33,6 @@ describe('the example Baileys bot, among others', () => {
     const files = {
       'threadlab.json': { users: USERS, bots },
       'bot.mjs': exampleFile('baileys/bot.js'),
-      'old/node_modules/baileys/package.json': { version: '6.7.18' },
       'token.cjs': `const loader = Object.keys(require.cache).find((path) => path.endsWith('/load.cjs'));
         console.log('own:' + require('fs').readFileSync(loader, 'utf8').match(/"Bearer (\\w+)"/)[1]);`,
     };
@@ -53,15 +52,6 @@ describe('the example Baileys bot, among others', () => {
     const { text, replyTo } = await gateway.replyAfter(said);
     assert.deepEqual([text, replyTo], ['Noted: *saffron*, 3 h after you wrote.', said.id]);
     assert.ok(Date.now() - ready < 10_000, 'Baileys waited for a history');
-  });
-
-  it('says what to install for a Baileys before 6.7.19, and nothing of 7', () => {
-    const warnings = gateway.events.filter(({ line }) => /too old/.test(line));
-    assert.deepEqual(
-      warnings.map(({ bot }) => bot),
-      ['other'],
-    );
-    assert.match(warnings[0].line, /baileys 6\.7\.18 is installed.+npm install/);
   });
 
   it('turns a socket away with 412, never 401, unless it has a token and a card', async () => {
