@@ -11,6 +11,7 @@ import type { BotHost } from './bots/bot.ts';
 import { BotProcess } from './bots/bot-process.ts';
 import { BotClocks } from './bots/clock/bot-clocks.ts';
 import { BotFiles } from './bots/copy/bot-files.ts';
+import { supplyMissingFile } from './bots/copy/missing-files.ts';
 import { SetupCommands } from './bots/copy/setup.ts';
 import { HandlerBots } from './bots/handlers/handler-bots.ts';
 import { planLaunch, runsInNamespace, runtimeOf } from './bots/launch.ts';
@@ -220,6 +221,10 @@ async function assemble(
       await Promise.all(allWires.map((wire) => wire.beforeStart?.(bot)));
       files.prepare(bot);
       if (options.copyHome) await setups.runOnce(bot, supervisor.bot(bot.name));
+    },
+    supplyFile(bot, output, project) {
+      const { token } = accessOf(bot)[bot.platforms[0]!] ?? {};
+      return files.copyOf(bot) && supplyMissingFile({ output, project, folder: files.folderOf(bot), token });
     },
     onActivity: () => activity.emit(),
     onPorts: (bot) => allWires.forEach((wire) => wire.onPorts?.(bot)),

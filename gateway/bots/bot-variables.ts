@@ -5,7 +5,7 @@ import { Project } from '../config/detect/project.ts';
 import { fillPlaceholders, type BotAccess } from '../config/placeholders.ts';
 import type { BotConfig } from '../config/schema.ts';
 import { learnSecret } from '../config/secret-values.ts';
-import { readVariablesOf } from '../config/variables.ts';
+import { findSampleValue, readVariablesOf } from '../config/variables.ts';
 import { ALL_PLATFORMS, PLATFORMS } from '../platforms/registry.ts';
 import type { BotFacts } from '../platforms/shared/wire-platform.ts';
 import { SourceFacts } from './source-facts.ts';
@@ -20,6 +20,8 @@ const TOKEN_COMPLAINT =
 const OWNER_ID = /(^|_)(ADMIN|OWNER)S?_(\w+_)?IDS?$/;
 /** It is no simulated user's, so they all stay ordinary users. */
 const NOBODYS_ID = '1';
+/** An example with an absolute path could lead the bot to its owner's real data. */
+const OUTSIDE_PATH = /^(~|\/|[a-z]:[/\\])|:\/{4}|^file:\/|\.\.[/\\]/i;
 const PORT_DENIED = /listen EACCES|bind.{0,60}permission denied/i;
 /** The code may be edited between starts, and yet a quick restart should not wait for it to be read. */
 const READ_AGAIN_MS = 5000;
@@ -41,6 +43,8 @@ export class BotVariables implements BotFacts {
   private readonly supplied: string[] = [];
   /** The same for the id of its owner. */
   private readonly ownerIds: string[] = [];
+  /** The same for any other variable, with the value that the project gives as an example. */
+  private readonly samples: Record<string, string> = {};
   private port?: string;
   private readonly madeUp = randomBytes(16).toString('hex');
 
@@ -116,6 +120,12 @@ export class BotVariables implements BotFacts {
       for (const [index, name] of this.supplied.entries())
         given[name] ??= tokenAt(index > 0 || hasOwn ? tokens.length + index + 1 : 0);
 
+      // The bot's code may have a version of its own to fall back on, which must then be the one that is tested.
+      for (const [pattern, value] of bot.platforms.includes(id) ? (variables.defaults ?? []) : [])
+        for (const name of [...source.variables].filter((each) => pattern.test(each) && !values[each]))
+          if (!source.hasFallbackFor(name))
+            given[name] = findSampleValue(bot, this.workspaceFolder, name)?.value ?? value;
+
       for (const [field, pattern] of Object.entries(variables.others ?? {})) {
         const matching = names.filter((name) => pattern.test(name));
         if (matching.length === 0) continue;
@@ -133,6 +143,7 @@ export class BotVariables implements BotFacts {
       }
     }
     for (const name of this.ownerIds.filter((each) => !values[each])) given[name] = NOBODYS_ID;
+    for (const [name, value] of Object.entries(this.samples)) if (!values[name]) given[name] = value;
     // A host such as Heroku sets it, so a Procfile counts on it.
     if (/\$\{?PORT\b/.test(bot.command ?? '') && !values.PORT) this.port ??= anyPort();
     if (this.port) given.PORT = this.port;
@@ -172,6 +183,12 @@ export class BotVariables implements BotFacts {
     if (owner && !OTHER_SERVICE.test(owner) && !this.ownerIds.includes(owner)) {
       this.ownerIds.push(owner);
       return `It lacked ${owner}, so it was started again with an id there that is no user’s. To chat as its owner, set that to a pinned user’s id.`;
+    }
+    for (const name of this.lackedIn(output, missed).filter((each) => !/TOKEN|KEY|SECRET|PASS/.test(each))) {
+      const sample = name in this.samples ? undefined : findSampleValue(this.bot, this.workspaceFolder, name);
+      if (!sample || PLACEHOLDER.test(sample.value) || OUTSIDE_PATH.test(sample.value)) continue;
+      this.samples[name] = sample.value;
+      return `It lacked ${name}, so it was started again with the value that ${sample.file} gives it.`;
     }
     if (this.supplied.length >= MAX_SUPPLIED || !this.bot.platforms.some((id) => PLATFORMS[id].variables))
       return undefined;

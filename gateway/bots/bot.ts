@@ -1,5 +1,6 @@
 import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util';
-import { describeStaleBuild, isWatched } from '../config/detect/scripts.ts';
+import type { Project } from '../config/detect/project.ts';
+import { describeStaleBuild } from '../config/detect/scripts.ts';
 import type { BotConfig } from '../config/schema.ts';
 import type { BotState, BotStatus } from '../core/bot-status.ts';
 import { problemOf, refuse, ThreadlabError, type Problem } from '../core/errors.ts';
@@ -7,27 +8,17 @@ import type { Happening, StopSignal } from '../core/model.ts';
 import { maskForLog } from '../core/secrets.ts';
 import type { BotProcess } from './bot-process.ts';
 import { BotVariables } from './bot-variables.ts';
-import {
-  describeExit,
-  diagnoseExit,
-  diagnoseLostPoller,
-  diagnosePrompt,
-  diagnoseSilence,
-  stoppedEarly,
-  type Evidence,
-} from './diagnosis.ts';
+import { describeExit, diagnoseExit, diagnoseLostPoller, stoppedEarly, type Evidence } from './diagnosis.ts';
 import { listHeldPorts } from '../network/held-ports.ts';
 import type { NodeProcess, ProcessEvent, ProcessTree } from './process-monitor.ts';
-import { StartWatch } from './start-watch.ts';
-import { heldUp, isHeldUp, withRefusals } from './network/stuck-start.ts';
+import { withRefusals } from './network/stuck-start.ts';
+import { StartUp, SUCCESSION_MS, type Retry } from './start-up.ts';
 import type { BotEvent, Debug } from './status.ts';
 
 const KEPT_LINES = 500;
 const KEPT_LINE_LENGTH = 4000;
 /** Longer than the longest poll, after which a bot started by hand must be gone. */
 const ABSENCE_MS = 55_000;
-/** Time for a launcher to exit in its turn, or for a file watcher to start the next process. */
-const SUCCESSION_MS = 2000;
 /** From here on, an exit code tells of a signal, such as that of a file watcher. */
 const SIGNAL_EXIT_CODE = 128;
 /** What Node and file watchers print after a crash, which may come before the process has reported at all. */
@@ -38,6 +29,8 @@ export interface BotHost {
   prepare(config: BotConfig): Promise<unknown>;
   openTree(bot: string): ProcessTree;
   spawn(config: BotConfig, tree: ProcessTree, onLine: (line: string) => void): BotProcess;
+  /** Puts into the bot's copy a file or a folder for want of which it failed. Says what that was. */
+  supplyFile(config: BotConfig, output: string[], project: Project): string | undefined;
   mark(happening: Happening): void;
   emit(event: BotEvent): void;
   /** One of the bot's processes has come, gone or turned to other work. */
@@ -52,25 +45,9 @@ export interface BotHost {
 interface Run {
   config: BotConfig;
   process: BotProcess;
-  /** Settles when the bot connects, or with the reason that it did not. */
-  started: Promise<Problem | undefined>;
-  settleStart(problem?: Problem): void;
-  ended: Promise<void>;
-  isConnected: boolean;
   tree: ProcessTree;
-  watch: StartWatch;
-  /** Runs out if it does not connect. */
-  patience: NodeJS.Timeout;
-  /** The prompt that waits for a person, and what ends the asking. */
-  question?: { text: string; asking: AbortController };
-  /** The prompts that a person has answered, which takes a while. */
-  asked: string[];
-  /** It takes the place of a run that failed after a late answer. */
-  isReplay?: boolean;
-  /** It has crashed under a file watcher before it connected, unless another process comes. */
-  earlyCrash?: NodeJS.Timeout;
-  /** It is being ended so that a better start can take its place. */
-  retry?: Retry;
+  startUp: StartUp;
+  ended: Promise<void>;
   /** The process in the tree that takes the messages. */
   botPid?: number;
   /** The bot's process has ended, and its launcher has neither ended nor started another. */
@@ -80,15 +57,8 @@ interface Run {
   refusal?: Problem;
 }
 
-interface Retry {
-  note: string;
-  answers?: string[];
-}
-
-const answersToReplay = ({ asked, watch }: Run) => (asked.length > 0 ? watch.answers : undefined);
-
 function forgetLoss(run: Run): void {
-  clearTimeout(run.earlyCrash);
+  run.startUp.forgetCrash();
   clearTimeout(run.loss?.timer);
   run.loss = undefined;
 }
@@ -122,7 +92,7 @@ export class Bot {
 
   get status(): BotStatus {
     const { state, run, problem } = this;
-    return { state, pid: run?.process.pid, problem, prompt: run?.question?.text };
+    return { state, pid: run?.process.pid, problem, prompt: run?.startUp.question?.text };
   }
 
   get hasProcess(): boolean {
@@ -147,8 +117,8 @@ export class Bot {
     if (!this.run) await this.prepare(config);
     if (stops !== this.stops) throw new ThreadlabError(stoppedEarly(this.name));
     const run = (this.run ??= this.launch(config));
-    const problem = await run.started;
-    if (problem && !run.isConnected) throw new ThreadlabError(problem);
+    const problem = await run.startUp.outcome;
+    if (problem && !run.startUp.isConnected) throw new ThreadlabError(problem);
   }
 
   async stop(signal: StopSignal): Promise<void> {
@@ -169,13 +139,9 @@ export class Bot {
     void this.stop('SIGKILL');
   }
 
-  /** A start that a refused connection holds up is not waited out. The bot is left running, and may yet connect. */
   async onRefused(runsOnNode: boolean): Promise<void> {
     const { run } = this;
-    const isStarting = () => this.run === run && this.state === 'starting' && !this.debug;
-    if (!run || !(await isHeldUp(run.tree, runsOnNode, isStarting))) return;
-    this.enter('stalled', heldUp(this.name, run.tree));
-    run.settleStart(this.problem);
+    await run?.startUp.onRefused(runsOnNode, () => this.run === run);
   }
 
   /** Where a post to one of its ports must go. A run with its own ports is sent nothing at a port that it has not opened. */
@@ -196,9 +162,7 @@ export class Bot {
     // A webhook's port can open before any call has named the process behind it.
     const isNamedLate = isRunning && !run.botPid;
     const signal = isRunning ? 'SIGTERM' : this.restartedBy;
-    run.isConnected = true;
-    run.question?.asking.abort();
-    clearTimeout(run.earlyCrash);
+    run.startUp.onConnected();
     run.botPid = pid;
     if (isNamedLate) return;
     this.restartedBy = undefined;
@@ -206,7 +170,7 @@ export class Bot {
       signal ? { kind: 'bot-restarted', bot: this.name, signal } : { kind: 'bot-started', bot: this.name },
     );
     this.enter('running');
-    run.settleStart();
+    run.startUp.settle();
   }
 
   /** The same for a bot that is started by hand, whose process is unknown. */
@@ -219,8 +183,7 @@ export class Bot {
   answer(line: string): void {
     const { run } = this;
     if (!run || run.config.handler) refuse(`${this.name} has no command that is running.`, 'Start it first.');
-    run.asked.push(run.question?.text ?? '');
-    run.watch.answer(line);
+    run.startUp.answer(line);
   }
 
   note(text: string): void {
@@ -235,7 +198,7 @@ export class Bot {
     );
     if (this.output.push(line) > KEPT_LINES) this.output.shift();
     this.host.emit({ type: 'output', bot: this.name, line });
-    if (this.run && CRASH_LINE.test(line)) this.suspectEarlyCrash(this.run);
+    if (CRASH_LINE.test(line)) this.run?.startUp.suspectCrash();
   }
 
   private async end(signal: StopSignal): Promise<void> {
@@ -265,10 +228,11 @@ export class Bot {
     this.ports = [];
     if (!this.variables || !isDeepStrictEqual(this.variables.bot, config))
       this.variables = new BotVariables(config, this.workspaceFolder);
+    const { variables } = this;
     const tree = (this.lastTree = this.host.openTree(this.name));
     let process: BotProcess;
     try {
-      const stale = config.command && describeStaleBuild(config.command, this.variables.project);
+      const stale = config.command && describeStaleBuild(config.command, variables.project);
       if (stale) this.note(`${stale} Build it again, or run the source instead.`);
       if (retry) this.note(retry.note);
       process = this.host.spawn(config, tree, (line) => this.log(line));
@@ -276,45 +240,34 @@ export class Bot {
       this.failToLaunch(error);
     }
 
-    let settleStart!: Run['settleStart'];
-    const started = new Promise<Problem | undefined>((resolve) => (settleStart = resolve));
-    const patience = setTimeout(() => this.onSilence(run), config.startTimeout);
-    const watch = new StartWatch(process, tree, retry?.answers ?? config.input ?? [], config.startTimeout, {
-      isConnected: () => run.isConnected,
-      onPrompt: (text) => void this.onPrompt(run, text),
-      onPorts: () => {
-        this.ports = watch.ports;
+    const startUp = new StartUp(config, process, tree, retry?.answers, {
+      variables,
+      status: () => this.status,
+      isStopping: () => run.stoppedBy !== undefined,
+      isDebugging: () => this.debug !== undefined,
+      evidence: () => this.evidenceOf(run),
+      enter: (state, problem) => this.enter(state, problem),
+      onPorts: (ports) => {
+        this.ports = ports;
         this.host.onPorts(this.name);
       },
+      supplyFile: (output) => this.host.supplyFile(config, output, variables.project),
+      ask: (...question) => this.host.ask?.(this.name, ...question),
     });
     const ended = process.gone.then((exit) => {
-      clearTimeout(patience);
       unsubscribe();
       forgetLoss(run);
-      watch.close();
-      run.question?.asking.abort();
+      startUp.close();
       this.run = undefined;
       if (run.stoppedBy) return this.afterStop(run, run.stoppedBy);
-      if ((run.retry ??= this.findRetry(run))) return this.startAgain(run);
+      const next = startUp.findRetry();
+      if (next) return this.startAgain(run, next);
       this.restartedBy = undefined;
       this.host.mark({ kind: 'bot-exited', bot: this.name, reason: describeExit(exit) });
-      this.enter('failed', diagnoseExit(config, exit, run.isConnected, this.evidenceOf(run)));
-      return settleStart(this.problem);
+      this.enter('failed', diagnoseExit(config, exit, startUp.isConnected, this.evidenceOf(run)));
+      return startUp.settle(this.problem);
     });
-    const isReplay = retry?.answers !== undefined;
-    const run: Run = {
-      config,
-      process,
-      tree,
-      watch,
-      patience,
-      started,
-      settleStart,
-      ended,
-      isConnected: false,
-      isReplay,
-      asked: [],
-    };
+    const run: Run = { config, process, tree, startUp, ended };
     const unsubscribe = tree.events.subscribe((event) => this.onProcess(run, event));
     this.enter('starting');
     return run;
@@ -325,83 +278,13 @@ export class Bot {
     return { lines: this.output, ports: this.ports, lacked };
   }
 
-  /** It is left running: it may yet connect, and its output shows where it is stuck. */
-  private onSilence(run: Run): void {
-    if (run.isConnected || run.stoppedBy || run.question || this.debug || this.state === 'failed') return;
-    if (run.watch.prompt) return run.watch.report();
-    // A bot may complain of its token, and stay up for its web server's sake.
-    const retry = this.retryWithVariable(run);
-    if (retry) return this.endForRetry(run, retry);
-    this.enter('stalled', diagnoseSilence(run.config, this.evidenceOf(run)));
-    run.settleStart(this.problem);
-  }
-
-  private async onPrompt(run: Run, text: string | undefined): Promise<void> {
-    run.question?.asking.abort();
-    const question = (run.question =
-      text === undefined ? undefined : { text, asking: new AbortController() });
-    if (run.stoppedBy) return;
-    if (run.isConnected) return this.enter(this.state, this.problem);
-    if (!question) {
-      run.patience.refresh();
-      return this.enter('starting');
-    }
-    const problem = diagnosePrompt(run.config, question.text, this.output);
-    this.enter('stalled', problem);
-    const earlier = run.asked.filter((each) => each === question.text).length;
-    const line = await this.host.ask?.(this.name, question.text, earlier, question.asking.signal);
-    if (question.asking.signal.aborted) return;
-    if (line === undefined) run.settleStart(problem);
-    else this.answer(line);
-  }
-
-  /** What would let a start that has failed go better. */
-  private findRetry(run: Run): Retry | undefined {
-    if (run.isConnected) return undefined;
-    const retry = this.retryWithVariable(run);
-    if (retry) return retry;
-    const answers = answersToReplay(run);
-    // A login that was under way does not wait for a person.
-    if (!answers || run.isReplay) return undefined;
-    return { note: 'It exited after a late answer, so it was started again and answered at once.', answers };
-  }
-
-  private retryWithVariable(run: Run): Retry | undefined {
-    const note = this.variables?.supplyMissing(this.output, run.tree.missedVariables);
-    return note ? { note, answers: answersToReplay(run) } : undefined;
-  }
-
-  private endForRetry(run: Run, retry: Retry): void {
-    run.retry = retry;
-    run.process.stop({ signal: 'SIGKILL', graceMs: 0 });
-  }
-
-  private startAgain({ config, retry, settleStart }: Run): void {
+  private startAgain({ config, startUp }: Run, retry: Retry): void {
     try {
       this.run = this.launch(config, retry);
-      void this.run.started.then(settleStart);
+      void this.run.startUp.outcome.then(startUp.settle);
     } catch (error) {
-      settleStart(problemOf(error));
+      startUp.settle(problemOf(error));
     }
-  }
-
-  private suspectEarlyCrash(run: Run): void {
-    const { command } = run.config;
-    if (
-      this.state !== 'starting' ||
-      run.isConnected ||
-      !command ||
-      !isWatched(command, this.variables!.project)
-    )
-      return;
-    clearTimeout(run.earlyCrash);
-    run.earlyCrash = setTimeout(() => {
-      if (run.stoppedBy || run.tree.hasBot) return;
-      const retry = this.findRetry(run);
-      if (retry) return this.endForRetry(run, retry);
-      this.enter('failed', diagnoseLostPoller(run.config, this.evidenceOf(run)));
-      return run.settleStart(this.problem);
-    }, SUCCESSION_MS);
   }
 
   private failToLaunch(error: unknown): never {
@@ -418,8 +301,8 @@ export class Bot {
     // It has replaced its own program, as Python's os.execv does.
     if (type === 'joined' && process.pid === run.loss?.process.pid) forgetLoss(run);
     if (type === 'left' && process.exitCode && process.exitCode < SIGNAL_EXIT_CODE)
-      this.suspectEarlyCrash(run);
-    if (type === 'joined') clearTimeout(run.earlyCrash);
+      run.startUp.suspectCrash();
+    if (type === 'joined') run.startUp.forgetCrash();
     if (type === 'announced' && !run.botPid && !run.stoppedBy) {
       this.onSuccessor(run);
       if (this.state === 'failed') this.enter('starting');
@@ -442,10 +325,11 @@ export class Bot {
   }
 
   private afterStop(run: Run, signal: StopSignal): void {
-    if (run.isConnected && !this.restartedBy) this.host.mark({ kind: 'bot-stopped', bot: this.name, signal });
+    if (run.startUp.isConnected && !this.restartedBy)
+      this.host.mark({ kind: 'bot-stopped', bot: this.name, signal });
     if (run.refusal) this.enter('failed', run.refusal);
     else this.enter(this.restartedBy ? 'starting' : 'stopped');
-    run.settleStart(run.refusal ?? stoppedEarly(this.name));
+    run.startUp.settle(run.refusal ?? stoppedEarly(this.name));
   }
 
   private enter(state: BotState, problem?: Problem): void {

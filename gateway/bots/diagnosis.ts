@@ -4,6 +4,7 @@ import type { BotConfig } from '../config/schema.ts';
 import type { Problem } from '../core/errors.ts';
 import type { NextStep } from '../platforms/definition.ts';
 import { ALL_PLATFORMS, PLATFORMS } from '../platforms/registry.ts';
+import { MISSING_FOLDER } from './copy/missing-files.ts';
 import type { Exit } from './watchdog-protocol.ts';
 
 const SHOWN_LINES = 20;
@@ -23,6 +24,8 @@ const TURNED_AWAY: NextStep[] = [
 export const wasTurnedAway = (lines: string[]) =>
   TURNED_AWAY.some(([pattern]) => lines.some((line) => pattern.test(line)));
 
+const CREATE_FILE = 'Create the missing file, or correct the import.';
+
 /** The next step for failures that can be told from a bot's output. The first match wins. */
 const NEXT_STEPS: NextStep[] = [
   ...TURNED_AWAY,
@@ -31,9 +34,22 @@ const NEXT_STEPS: NextStep[] = [
     'List the platform in the bot’s "platforms", and call it with node:https or the global fetch.',
   ],
   [/does not simulate/, 'The bot called a method that is not simulated. Catch that error in the bot.'],
-  [/Cannot find module '\./, 'Create the missing file, or correct the import.'],
+  [
+    new RegExp(`${MISSING_FOLDER.source}|Cannot open database because the directory does not exist`),
+    'The folder of its SQLite file does not exist. Have the bot create that folder before it opens the database.',
+  ],
+  [
+    /SQLITE_CANTOPEN|unable to open database file/i,
+    'SQLite cannot open its file. Check that the file’s folder exists, since SQLite creates none.',
+  ],
+  [/Cannot find module '\./, CREATE_FILE],
   [/Cannot find module '[^']*[/\\](dist|build|out)\b/, 'Build the bot first, or run its source instead.'],
+  [/Cannot find module '(?![^']*node_modules)[^']*' imported from/, CREATE_FILE],
   [/Cannot find module '([/\\]|\w:)[^]*requireStack: \[\]/, `Correct "command" in ${CONFIG_FILE}.`],
+  [
+    /No module named '(config|settings|secrets?|credentials|creds|keys|local_settings)'/,
+    'It imports a file of settings that is not in the project. Create that file, as its README or a sample shows.',
+  ],
   [
     /MODULE_NOT_FOUND|Cannot find (module|package)|ModuleNotFoundError|No module named/,
     'Install the bot’s dependencies, and build it if it needs that.',

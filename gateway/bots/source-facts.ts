@@ -35,6 +35,11 @@ export class SourceFacts {
     return this.project.sources.some(({ text }) => pattern.test(text));
   }
 
+  /** As in getenv("NAME", "a"), getenv("NAME") or "a", and env.NAME ?? "a". */
+  hasFallbackFor(variable: string): boolean {
+    return this.includes(new RegExp(`\\b${variable}(["']\\s*,|["'\\])]*\\s*(\\|\\||\\?\\?|or\\b))`));
+  }
+
   /** The text or the long number that the code gives to a constant, whose name is tested as a variable's would be spelt. */
   constant(name: RegExp): string | undefined {
     for (const { text } of this.project.sources)

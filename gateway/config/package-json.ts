@@ -8,7 +8,7 @@ const Strings = z.record(z.string(), z.string()).catch({});
 
 const PackageJson = z.object({
   name: z.string().optional().catch(undefined),
-  version: z.string().optional().catch(undefined),
+  type: z.string().optional().catch(undefined),
   main: z.string().optional().catch(undefined),
   scripts: Strings,
   dependencies: Strings,

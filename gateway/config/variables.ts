@@ -1,4 +1,4 @@
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, relative, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { quote } from 'shell-quote';
 import { globSync } from 'tinyglobby';
@@ -60,6 +60,19 @@ export function readVariablesOf(bot: BotConfig, workspaceFolder: string) {
       .filter(({ path }) => dirname(resolve(path)) === folder)
       .flatMap(({ values }) => Object.keys(values)),
   };
+}
+
+/** What the samples of its `.env` files, or else its README, would have a variable set to. */
+export function findSampleValue(bot: BotConfig, workspaceFolder: string, name: string) {
+  const folder = resolve(workspaceFolder, bot.cwd ?? '.');
+  const samples = envFilesOf(bot, workspaceFolder).filter((path) => SAMPLE_FILE.test(path));
+  const readmes = globSync('readme*', { cwd: folder, absolute: true, caseSensitiveMatch: false, deep: 1 });
+  const setting = new RegExp(`^[ \\t]*(export[ \\t]+)?${name}[ \\t]*=.*`, 'm');
+  for (const path of [...samples, ...readmes]) {
+    const value = parseEnv(setting.exec(readIfSmall(path))?.[0].trim() ?? '')[name];
+    if (value) return { value, file: relative(folder, path) };
+  }
+  return undefined;
 }
 
 /** A search path is known by its value, since WEBHOOK_PATH may hold a secret where PYTHONPATH does not. */

@@ -111,6 +111,8 @@ export interface PlatformDefinition {
     token: RegExp;
     /** By the field of `webhook`, or of the platform's access, that each stands for. */
     others?: Record<string, RegExp>;
+    /** What a variable of such a name gets, if the bot reads it and it is not set. */
+    defaults?: [name: RegExp, value: string][];
     /** For a second bot in the same process. */
     spareToken?(token: string, index: number): string;
   };

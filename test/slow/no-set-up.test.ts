@@ -6,8 +6,9 @@ import { Config } from '../../gateway/config/schema.ts';
 import { check } from '../support/check.ts';
 import { refusal, serve } from '../support/gateway.ts';
 import { CLI, launch, runCli } from '../support/processes.ts';
+import { describeWith, makePythonProject, PYTHON } from '../support/python.ts';
 import { freePort } from '../support/webhook.ts';
-import { BOT_TOKEN, makeProject, makeWorkspace, ROOT } from '../support/workspace.ts';
+import { BOT_TOKEN, fixture, makeProject, makeWorkspace, ROOT } from '../support/workspace.ts';
 
 const SHOP = { name: 'shop' };
 
@@ -260,6 +261,80 @@ describe('a bot that asks questions', () => {
       await firstAnswer(makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': grammy(slow) })),
       'hi',
     );
+  });
+});
+
+describe('a fresh clone, which lacks what its owner keeps to themselves', () => {
+  const node = (files) => makeWorkspace({ command: 'node bot.mjs' }, files);
+
+  for (const [title, before] of [
+    ['a module', "import { token } from './token.mjs';"],
+    [
+      'a JSON file',
+      "const require = (await import('node:module')).createRequire(import.meta.url);\nconst config = require('./config.json');\nconst token = config.botToken;",
+    ],
+    ['a text file', "const token = (await import('node:fs')).readFileSync('token.txt', 'utf8');"],
+  ])
+    it(`is given its token in ${title}, in its copy alone`, async () => {
+      const folder = node({ 'bot.mjs': grammy(before, 'token') });
+      assert.equal(await firstAnswer(folder), 'hi');
+      assert.deepEqual(
+        readdirSync(folder).filter((name) => /token|config/.test(name)),
+        [],
+      );
+    });
+
+  it('is given no module from which it takes more than its token', async () => {
+    const gateway = await serve(
+      node({ 'bot.mjs': grammy("import { token, prices } from './config.mjs';", 'token') }),
+    );
+    assert.match((await refusal(gateway.call('startBot', SHOP))).fix, /Create the missing file/);
+  });
+
+  const needsDatabase = grammy(
+    "if (!process.env.DB_URI) throw new Error('No DB_URI');",
+    undefined,
+    'process.env.DB_URI',
+  );
+
+  it('is given the value that its README gives a variable', async () => {
+    const files = {
+      'bot.mjs': needsDatabase,
+      'README.md': '```\nDB_URI="sqlite:///shop.db" # Or any other\n```',
+    };
+    assert.equal(await firstAnswer(node(files)), 'sqlite:///shop.db');
+  });
+
+  it('is given no example that leads out of its copy', async () => {
+    const gateway = await serve(
+      node({ 'bot.mjs': needsDatabase, '.env.example': 'DB_URI=sqlite:////srv/shop.db' }),
+    );
+    assert.match((await refusal(gateway.call('startBot', SHOP))).fix, /names DB_URI/);
+  });
+
+  it('is given a version of the Graph API, unless it has its own to fall back on', async () => {
+    const source = cloud()
+      .replace("'com/v21.0/'", "'com/' + process.env.VERSION + '/'")
+      .replace("body: 'hi'", "body: process.env.API_VERSION ?? 'own'");
+    const bot = { command: 'node bot.mjs', platforms: ['whatsapp-cloud'] };
+    assert.equal(await firstAnswer(makeWorkspace(bot, { 'bot.mjs': source }), 'whatsapp-cloud'), 'own');
+  });
+
+  describeWith(PYTHON, 'in Python', () => {
+    const source = `from config import BOT_TOKEN\nimport sqlite3\nsqlite3.connect("data/shop.db")\n${fixture('python/console_bot.py')}`;
+    const open = (files) =>
+      serve(makePythonProject({ command: `${PYTHON} bot.py` }, { 'bot.py': source, ...files }));
+
+    it('is given its config.py, and the folder of its database that git ignores', async () => {
+      const gateway = await open({ '.gitignore': 'data/\n' });
+      await gateway.call('startBot', SHOP);
+      await gateway.outputLine(/It lacked the folder data/);
+    });
+
+    it('is told of such a folder that git does not ignore', async () => {
+      const { fix } = await refusal((await open({})).call('startBot', SHOP));
+      assert.match(fix, /The folder of its SQLite file does not exist/);
+    });
   });
 });
 

@@ -47,7 +47,10 @@ async function assertRefused(platform, source, line) {
   });
 
   it('Baileys 6.7.7, which has another dictionary, pairs and chats', async () => {
-    const source = fixture('baileys-puppet.mjs').replace(/\* as baileys from .*/, "baileys from 'old-baileys';");
+    const source = fixture('baileys-puppet.mjs').replace(
+      /\* as baileys from .*/,
+      "baileys from 'old-baileys';",
+    );
     const bot = await startPuppet(makeBot('whatsapp', source));
     const { id } = await bot.chat();
     await bot.gateway.call('stopBot', { name: 'shop' });

@@ -48,6 +48,7 @@ export const whatsappCloud = {
       appSecret: /^((WHATSAPP|WA|META|FB|FACEBOOK|M4D)_)?APP_SECRET$/,
       phoneNumberId: /(^|_)PHONE_(NUMBER_)?ID$/,
     },
+    defaults: [[/^((WHATSAPP|WA|META|FB|FACEBOOK|GRAPH|CLOUD|API)_)*VERSION$/, 'v21.0']],
   },
   hosts: { domains: ['graph.facebook.com', 'lookaside.fbsbx.com'] },
   routes: (token) => [

@@ -12,6 +12,14 @@ from .patching import Function, after_import, wrap
 _URI_ARGUMENT = 6
 
 
+def _explain_missing_folder(path: str) -> None:
+    """SQLite says only "unable to open database file". The gateway looks for this line."""
+    folder = os.path.dirname(os.path.abspath(path))
+    if not path.startswith("file:") and not os.path.isdir(folder):
+        line = f"[Threadlab] The folder {folder} does not exist, so SQLite cannot make its file there.\n"
+        os.write(2, os.fsencode(line))
+
+
 def guard_sqlite(tree: OwnersTree) -> None:
     def owners_file(database: Any) -> tuple[str, dict[str, str]] | None:
         """The real path and the URI's options, if it names a file of the owner's."""
@@ -56,7 +64,11 @@ def guard_sqlite(tree: OwnersTree) -> None:
 
                 database = f"{Path(found[0]).as_uri()}?mode=ro&immutable=1"
                 args, kwargs = args[:_URI_ARGUMENT], {**kwargs, "uri": True}
-            connection = original(database, *args, **kwargs)
+            try:
+                connection = original(database, *args, **kwargs)
+            except sqlite3.OperationalError:
+                _explain_missing_folder(os.fsdecode(database))
+                raise
             connection.set_authorizer(authorize)
             return connection
 

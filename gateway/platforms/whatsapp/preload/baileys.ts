@@ -68,7 +68,10 @@ function takeOver(client: Client): void {
   client.config = { ...config, agent: undefined, options: { headers } };
 
   let dictionary: Dictionary | undefined;
-  paceHandshake(client, prepareLibrary(findCaller()).then((found) => void (dictionary = found)));
+  paceHandshake(
+    client,
+    prepareLibrary(findCaller()).then((found) => void (dictionary = found)),
+  );
   handOverDictionary(client, () => dictionary);
   if (!isPaired)
     standInForPhone(client, creds, (secret) => client.socket?.send(JSON.stringify(secret), () => {}));

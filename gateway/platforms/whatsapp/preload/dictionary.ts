@@ -26,6 +26,9 @@ export function handOverDictionary(client: Sender, dictionary: () => Dictionary 
 }
 
 function refuse(): never {
-  writeSync(2, 'This Baileys is too old to log in from a bundle. Run the bot from its source, or update it.\n');
+  writeSync(
+    2,
+    'This Baileys is too old to log in from a bundle. Run the bot from its source, or update it.\n',
+  );
   return process.exit(EXIT_MISCONFIGURED);
 }
