@@ -30,7 +30,9 @@ import { Emitter } from './core/events.ts';
 import { Platform, type Happening } from './core/model.ts';
 import type { Platforms } from './core/platform.ts';
 import { maskForLog } from './core/secrets.ts';
+import { PLATFORMS } from './platforms/registry.ts';
 import { SERVERS } from './platforms/servers.ts';
+import { followAccount, openListedChats } from './platforms/shared/listed-chats.ts';
 import type { PlatformHost, WirePlatform } from './platforms/shared/wire-platform.ts';
 import { claimDataFolder } from './store/data-folder.ts';
 import { dataFolderOf, urlOf, type Endpoint } from './store/endpoint.ts';
@@ -295,6 +297,19 @@ async function assemble(
   await monitor.listen();
   mark({ kind: 'gateway-restarted' });
   for (const wire of allWires) wire.start();
+  function openChats(): void {
+    try {
+      for (const { name, platforms: ids, handler } of workspace.config.bots)
+        for (const id of handler ? [] : ids) openListedChats(core, workspace, name, PLATFORMS[id]);
+    } catch (error) {
+      onCrash(error);
+    }
+  }
+  openChats();
+  workspace.changes.subscribe(openChats);
+  core.ledger.events.subscribe(
+    (event) => event.type === 'thread' && !event.thread.group && followAccount(core, event.thread),
+  );
   const unwatch = workspace.watch();
 
   return {

@@ -25,7 +25,7 @@ const GREENWICH = { latitude: 51.4779, longitude: -0.0015 };
 /** From the range that is reserved for fiction. */
 const PHONE = '+12025550100';
 
-type Envelope = Pick<Input<'sendMessage'>, 'id' | 'user' | 'replyTo' | 'topicId'>;
+type Envelope = Pick<Input<'sendMessage'>, 'id' | 'user' | 'replyTo' | 'topicId' | 'senderChat'>;
 
 /** Uses up the pending reply. If the message is not stored, that comes back, and so does the `typed` text. */
 async function post(
@@ -34,7 +34,12 @@ async function post(
   typed = '',
 ): Promise<boolean> {
   const { state, outbox } = chat;
-  const envelope = { user: actorOf(state), replyTo: replyTargetOf(state)?.id, topicId: topicOf(state)?.id };
+  const envelope = {
+    user: actorOf(state),
+    replyTo: replyTargetOf(state)?.id,
+    topicId: topicOf(state)?.id,
+    senderChat: state.senderChat,
+  };
   cancelReply(chat);
   void showLatest(chat);
   const entry = typed === '' ? undefined : outbox.add(typed);
@@ -168,3 +173,10 @@ export const setMember = (
   member: string | undefined,
   status: Input<'setMember'>['status'],
 ) => chat.inThread((id) => chat.host.client('setMember', { id, user: actorOf(chat.state), member, status }));
+
+export const joinChat = (chat: ChatModel, user: string, link: string | undefined) =>
+  chat.inThread((id) => chat.host.client('joinChat', { id, user, link }));
+
+export async function upgradeGroup(chat: ChatModel): Promise<void> {
+  if (await chat.inThread((id) => chat.host.client('upgradeGroup', { id }))) await chat.followUpgrade();
+}

@@ -66,8 +66,16 @@ export class ChatModel {
     this.host.saveDraft(this.target, choice);
     const actor = actorOf(this.state);
     this.set(choice);
-    if (actorOf(this.state) !== actor) this.set({ editing: undefined });
+    if (actorOf(this.state) !== actor) this.set({ editing: undefined, senderChat: undefined });
     void this.enqueue(() => this.readCommands());
+  }
+
+  /** Goes on in the supergroup that the group in view has become. */
+  followUpgrade(): Promise<void> {
+    return this.load(async () => {
+      const next = this.state.thread?.group?.upgradedTo;
+      if (next) await this.show(next.threadId);
+    });
   }
 
   reset(keepHistory = true): Promise<boolean> {

@@ -45,6 +45,8 @@ export interface ChatState {
   /** In a group, the member who was chosen to speak, and where. */
   speaker?: string;
   topicId?: number;
+  /** The thread of the chat in whose name the speaker sends. */
+  senderChat?: string;
   replyTo?: number;
   editing?: Message;
   /** What each user has done with the keyboard or the prompt that a message brought them. */
@@ -73,6 +75,7 @@ export const NO_THREAD = {
   commands: [],
   activity: undefined,
   botDraft: undefined,
+  senderChat: undefined,
   replyTo: undefined,
   editing: undefined,
   keyboardChoices: [],
@@ -91,6 +94,7 @@ export function actorOf({ thread, speaker }: ChatState): string | undefined {
 }
 
 export function isOwn(state: ChatState, message: Message): boolean {
+  if (message.postId) return false;
   return message.role === 'user' && (!state.thread || senderOf(state.thread, message) === actorOf(state));
 }
 

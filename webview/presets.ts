@@ -1,4 +1,6 @@
+import type { Inbox, Thread } from '../gateway/core/model.ts';
 import type { FaultInput } from '../gateway/network/faults/schema.ts';
+import { PLATFORMS } from '../gateway/platforms/registry.ts';
 
 // What both the chat and the palette offer.
 
@@ -13,7 +15,19 @@ export const GROUP_KINDS = [
   { label: 'Supergroup', kind: 'supergroup', isForum: false },
   { label: 'Forum', kind: 'supergroup', isForum: true },
   { label: 'Basic group', kind: 'group', isForum: false },
+  { label: 'Channel', kind: 'channel', isForum: false },
 ] as const;
+
+/** The groups that a new channel can have for its discussions. */
+export const discussionsFor = ({ bot, platform }: Inbox, threads: Thread[]) =>
+  threads.filter(
+    ({ group, ...thread }) =>
+      PLATFORMS[platform].capabilities.senderChats &&
+      thread.bot === bot &&
+      thread.platform === platform &&
+      group?.kind === 'supergroup' &&
+      !group.topics,
+  );
 
 interface FaultPreset {
   label: string;

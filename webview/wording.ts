@@ -62,7 +62,7 @@ export const STATUS_NAMES: Record<Membership['status'], string> = {
   administrator: 'administrator',
   member: 'member',
   restricted: 'restricted',
-  left: 'not in the group',
+  left: 'not in the chat',
   kicked: 'banned',
 };
 

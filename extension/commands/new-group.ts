@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ChatTarget } from '../../webview/chat-target.ts';
-import { GROUP_KINDS } from '../../webview/presets.ts';
+import { discussionsFor, GROUP_KINDS } from '../../webview/presets.ts';
 import { forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { choose, chooseBot, choosePlatform } from './choices.ts';
@@ -11,6 +11,11 @@ const MAX_TITLE_LENGTH = 128;
 const BOT_ROLES = [
   { label: 'Member', detail: 'In privacy mode, it sees only what is addressed to it.', value: false },
   { label: 'Administrator', detail: 'It sees every message, and has all rights.', value: true },
+];
+
+const CHANNEL_ROLES = [
+  { label: 'Administrator', detail: 'It sees every post, and who subscribes.', value: true },
+  { label: 'No administrator', detail: 'On Telegram, it is then not in the channel.', value: false },
 ];
 
 export async function createGroup({ client, overview }: Project, hint: Hint): Promise<ChatTarget> {
@@ -34,13 +39,22 @@ export async function createGroup({ client, overview }: Project, hint: Hint): Pr
   if (creator === undefined) throw new vscode.CancellationError();
 
   const kinds = GROUP_KINDS.map(({ label, ...value }) => ({ label, value }));
+  const shape = await choose('What kind of group?', kinds);
+  const isChannel = shape.kind === 'channel';
+  const discussions = (isChannel ? discussionsFor({ bot: bot.name, platform }, overview.threads) : []).map(
+    ({ id, group }) => ({ label: forLabel(group?.title ?? ''), value: id }),
+  );
+  const discussion =
+    discussions.length > 0 &&
+    (await choose('Which group has its discussions?', [{ label: 'None', value: '' }, ...discussions]));
   const { threadId } = await client('createGroup', {
     bot: bot.name,
     platform,
     title,
     users: [creator, ...others],
-    ...(await choose('What kind of group?', kinds)),
-    botIsAdmin: await choose(`What is ${bot.name} in it?`, BOT_ROLES),
+    ...shape,
+    discussion: discussion || undefined,
+    botIsAdmin: await choose(`What is ${bot.name} in it?`, isChannel ? CHANNEL_ROLES : BOT_ROLES),
   });
   // The tab takes its title from there.
   await overview.refresh();

@@ -170,6 +170,8 @@ function threadItem(thread: ThreadInfo, { unread, queued }: Counts): vscode.Tree
     label: group?.title ?? bot,
     description: dotted(
       group && bot,
+      group?.kind === 'channel' && 'channel',
+      group?.upgradedTo && 'before its upgrade',
       isBlocked && 'blocked',
       tally(unread, 'unread'),
       tally(queued, 'queued'),

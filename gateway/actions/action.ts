@@ -115,6 +115,8 @@ export interface ExportContext {
   refOf(id: number): MessageRef | undefined;
   /** The messages of its album, or itself alone. Only the first of them is exported. */
   albumOf(message: Message): Message[];
+  /** How a step names a group or a channel. Undefined if it is not in the export. */
+  nameOfChat(threadId: string): string | undefined;
   /** Whether its side has said nothing since. */
   isNewest(message: Message): boolean;
   /** How many acts of a kind have been exported for a message, this one included. */

@@ -20,7 +20,7 @@ const route = defineRoute({
     const { id: messageId, role, service, media } = target;
     core.speakers.requireMayWrite(thread, user, 'send_messages');
     const hasText = !media || media.file || media.url;
-    if (role !== 'user' || senderOf(thread, target) !== user || service || !hasText)
+    if (role !== 'user' || senderOf(thread, target) !== user || service || target.postId || !hasText)
       refuse('That message cannot be edited.', 'Edit one of the user’s own texts or captions.');
     // An update that is still queued must show the message as it was.
     const { text: old, spans, isTextless, editedAt, revisions: earlier = [] } = target;

@@ -8,12 +8,14 @@ import { remove } from './delete.ts';
 import { disconnect } from './disconnect.ts';
 import { edit } from './edit.ts';
 import { expectCall } from './expect-call.ts';
+import { expectMember } from './expect-member.ts';
 import { expectProcess } from './expect-process.ts';
 import { expect } from './expect.ts';
 import { fault } from './fault.ts';
 import { flow } from './flow.ts';
 import { forward } from './forward.ts';
 import { inlineQuery } from './inline-query.ts';
+import { join } from './join.ts';
 import { member } from './member.ts';
 import { newChat } from './new-chat.ts';
 import { newGroup } from './new-group.ts';
@@ -62,6 +64,7 @@ const ACTIONS = [
   newGroup,
   upgrade,
   member,
+  join,
   startAndStop,
   purge,
   advance,
@@ -70,6 +73,7 @@ const ACTIONS = [
   expect,
   expectCall,
   expectProcess,
+  expectMember,
 ];
 
 type Action = (typeof ACTIONS)[number];

@@ -2,24 +2,29 @@ import { z } from 'zod';
 import { refuse } from '../core/errors.ts';
 import { Membership } from '../core/group.ts';
 import { isGroup } from '../core/groups.ts';
-import { hasRight, isAdmin, isAllowed, isPresent } from '../core/membership.ts';
+import {
+  hasRight,
+  isAdmin,
+  isAllowed,
+  isChannel,
+  isPresent,
+  rejoined,
+  requestOf,
+} from '../core/membership.ts';
 import { requireActive } from '../core/speakers.ts';
+import { PLATFORMS } from '../platforms/registry.ts';
 import { chatStep, defineAction, detailsOf } from './action.ts';
 import { fields, Text, where } from './fields.ts';
 import { Acting, actorIn, ById, defineRoute } from './route.ts';
 
 const Status = Membership.shape.status.exclude(['creator']);
 
-/** Leaving and coming back does not end a restriction. */
-const rejoined = ({ status, rights, until }: Membership): Membership =>
-  status === 'restricted' ? { status, rights, until } : { status: 'member' };
-
 function rightFor(from: Membership, to: Membership): string {
   if (isAdmin(from) || isAdmin(to)) return 'promote_members';
   return from.status === 'left' && to.status === 'member' ? 'invite_users' : 'restrict_members';
 }
 
-const route = defineRoute({
+export const setMember = defineRoute({
   name: 'setMember',
   method: 'POST',
   path: '/threads/:id/members',
@@ -40,6 +45,12 @@ const route = defineRoute({
     if (from.status === 'creator') refuse('The group’s creator stays as they are.', 'Change another member.');
     if (thread.group.kind === 'group' && (rights || status === 'restricted'))
       refuse('A basic group has no rights for single members.', 'Use a supergroup.');
+    if (isChannel(thread) && status === 'restricted')
+      refuse('A channel has no restricted members.', 'Ban them instead.');
+    const botMustBeAdmin =
+      isChannel(thread) && PLATFORMS[thread.platform].capabilities.channels === 'administrator';
+    if (botMustBeAdmin && member === undefined && status === 'member')
+      refuse('A bot can be in a channel only as an administrator.', 'Use "administrator" or "left".');
 
     if (by === member && status === 'left' && isPresent(from)) return groups.leave(thread, member);
     if (by === member && status === 'member' && !isPresent(from)) {
@@ -49,19 +60,25 @@ const route = defineRoute({
     const hasRights = status === 'administrator' || status === 'restricted';
     const to = { status, ...(hasRights && { rights }) };
     // Ordinary members can add others. Any other change takes an administrator with the right to it.
-    const [actor, right] = [speakers.requirePresent(thread, by), rightFor(from, to)];
-    if (!hasRight(actor, right) && !(right === 'invite_users' && isAllowed(thread, actor, right))) {
+    const isAnswer = requestOf(thread, member) && (status === 'member' || status === 'left');
+    const [actor, right] = [
+      speakers.requirePresent(thread, by),
+      isAnswer ? 'invite_users' : rightFor(from, to),
+    ];
+    const isForAnyone = right === 'invite_users' && !isChannel(thread) && !isAnswer;
+    if (!hasRight(actor, right) && !(isForAnyone && isAllowed(thread, actor, right))) {
       refuse(
         isAdmin(actor) ? `${by} lacks the right ${right}.` : `${by} is not an administrator.`,
         'Act as the group’s creator.',
       );
     }
-    groups.setMembership(thread, member, to, by);
+    if (isAnswer && member) groups.answerRequest(thread, member, status === 'member', by);
+    else groups.setMembership(thread, member, to, by);
   },
 });
 
 export const member = defineAction({
-  routes: [route],
+  routes: [setMember],
   steps: [
     chatStep({
       name: 'member',
@@ -75,7 +92,7 @@ export const member = defineAction({
       prompt: () => 'a change of members',
       describe: ({ user = 'the bot', status }, userName) => `${userName} sets ${user} to ${status}`,
       perform: ({ user: changed, status, rights }, { id, user }, { call }) =>
-        call(route, { id, user, member: changed, status, rights }),
+        call(setMember, { id, user, member: changed, status, rights }),
     }),
   ],
   export: {

@@ -49,6 +49,7 @@ const step = chatStep({
     form: Form.optional(),
     replyTo: message,
     topic: Text.optional().describe('The name of a forum’s topic.'),
+    sendAs: Text.optional().describe('In a supergroup: the title of the user’s channel, or the group’s own.'),
     fromBot: z.boolean().optional().describe('On WhatsApp: typed on the bot’s own phone.'),
   })
     .refine(
@@ -60,11 +61,12 @@ const step = chatStep({
       mistake('has more than one attachment', 'Send them one by one.'),
     ),
   prompt: (say) => (say.fromBot ? undefined : (say.text ?? `a ${given(say, ...CONTENT_FIELDS).join()}`)),
-  async perform(say, chat, { call, waiter, folder }) {
+  async perform(say, chat, { call, waiter, folder, participants }) {
     const { text, spans, formatted, forwardedFrom, form, location, contact, poll, dice, fromBot } = say;
     const original = say.replyTo ? await find(waiter, chat, say.replyTo, ANY_MESSAGE) : undefined;
     const topicId = say.topic ? topicNamed(chat, say.topic) : undefined;
     const replyTo = (original ?? promptIn(chat, topicId))?.id;
+    const senderChat = say.sendAs && (await participants.chatOf({ in: say.sendAs })).id;
     const sent = {
       id: chat.id,
       user: chat.user,
@@ -75,6 +77,7 @@ const step = chatStep({
       form,
       replyTo,
       topicId,
+      senderChat,
     };
     if (say.album) return call(sendAlbum, { ...sent, files: await albumOf(say.album, folder) });
     const file = await attachmentOf(say, folder);
@@ -127,6 +130,7 @@ export const say = defineAction({
         forwardedFrom: forwardedFrom && (originUser ?? forwardedFrom),
         topic: context.thread.group?.topics?.find(({ id }) => id === topicId)?.name,
         form: said.form,
+        sendAs: said.senderChat && context.nameOfChat(said.senderChat),
         replyTo: context.refOf(replyTo ?? 0),
       };
     },

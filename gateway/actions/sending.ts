@@ -11,6 +11,7 @@ import { rulesOf } from '../core/platform.ts';
 import { newQueryId } from '../core/speakers.ts';
 import type { Draft } from '../core/threads.ts';
 import { readMarks } from '../core/typed-marks.ts';
+import { appsWith, PLATFORMS } from '../platforms/registry.ts';
 import { CARD_KINDS, cardFields, cardOf } from './cards.ts';
 import { given, Text } from './fields.ts';
 import { Acting, actorIn, ById, defineRoute, type Services } from './route.ts';
@@ -38,6 +39,7 @@ const Sending = Acting.extend({
   ...wordingFields,
   replyTo: z.int().optional(),
   topicId: z.int().optional(),
+  senderChat: Message.shape.senderChat,
   form: Form.optional(),
 });
 
@@ -52,6 +54,11 @@ type Said = Omit<Draft, 'author'> & { formatted?: boolean };
 /** What a user typed, as their app would send it. */
 function draftOf({ core, workspace }: Services, thread: Thread, { formatted, ...said }: Said) {
   const { writeSpans, forwardOf } = rulesOf(core.platforms, thread.platform);
+  if (said.senderChat && !PLATFORMS[thread.platform].capabilities.senderChats)
+    refuse(
+      `On ${thread.platform}, users send only as themselves.`,
+      `Use a group on ${appsWith('senderChats')}.`,
+    );
   if (formatted && said.spans) refuse('The text has both marks and spans.', 'Leave out one of them.');
   if (formatted && said.text.length <= MAX_MARKED_LENGTH) {
     const { text, spans } = readMarks(said.text);

@@ -1,6 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { ALL_PLATFORMS } from '../platforms/registry.ts';
+import { DEFAULT_OWNER, misfitIn } from './chats.ts';
 import { PLACEHOLDERS, placeholdersIn } from './placeholders.ts';
 import { Config, speaksWire } from './schema.ts';
 
@@ -69,12 +70,14 @@ export function explainIssue(issue: z.core.$ZodIssue, name = label(issue.path as
 }
 
 /** The mistakes that no single value shows. */
-export function* conflictsIn({ bots, users }: Config): Generator<Mistake> {
+export function* conflictsIn({ bots, users, chats }: Config): Generator<Mistake> {
   yield* repeats('bots', 'name', bots, (bot) => bot.name);
   yield* repeats('users', 'key', users, (user) => user.key);
   yield* repeats('users', 'username', users, (user) => user.username?.toLowerCase());
   for (const { id, accounts } of ALL_PLATFORMS)
     yield* repeats('users', accounts.setting, users, (user) => user.pinnedAccounts[id]);
+
+  yield* conflictsInChats({ bots, users, chats });
 
   // One process would get the other's messages.
   yield* repeats(
@@ -101,6 +104,42 @@ export function* conflictsIn({ bots, users }: Config): Generator<Mistake> {
     yield* unknownPlaceholders(['bots', index, 'command'], bot.command ?? '');
     for (const [name, value] of Object.entries(bot.env)) {
       yield* unknownPlaceholders(['bots', index, 'env', name], value);
+    }
+  }
+}
+
+function* conflictsInChats({
+  chats,
+  bots,
+  users,
+}: Pick<Config, 'chats' | 'bots' | 'users'>): Generator<Mistake> {
+  for (const field of ['key', 'id', 'username', 'discussion'] as const)
+    yield* repeats('chats', field, chats, (chat) =>
+      field === 'username' ? chat.username?.toLowerCase() : chat[field],
+    );
+  const known = {
+    user: new Set([...users.map(({ key }) => key), DEFAULT_OWNER]),
+    bot: new Set(bots.map(({ name }) => name)),
+    supergroup: new Set(
+      chats.flatMap(({ key, kind, isForum }) => (kind === 'supergroup' && !isForum ? key : [])),
+    ),
+  };
+  for (const [index, chat] of chats.entries()) {
+    const misfit = misfitIn(chat);
+    if (misfit) yield { path: ['chats', index, misfit[0]], cause: misfit[1], fix: misfit[2] };
+    const references = [
+      ['owner', 'user', [chat.owner]],
+      ['admins', 'user', chat.admins],
+      ['members', 'user', chat.members],
+      ['bots', 'bot', Object.keys(chat.bots)],
+      ['discussion', 'supergroup', chat.discussion ? [chat.discussion] : []],
+    ] as const;
+    for (const [field, what, names] of references) {
+      const unknown = names.find((name) => !known[what].has(name));
+      if (unknown === undefined) continue;
+      const cause = `The chat ${chat.key} names "${unknown}", and there is no such ${what}.`;
+      const fix = known[what].size > 0 ? suggest(unknown, [...known[what]]) : 'Add it, or leave it out.';
+      yield { path: ['chats', index, field], cause, fix };
     }
   }
 }

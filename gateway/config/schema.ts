@@ -3,6 +3,7 @@ import { isLoopback } from '../core/loopback.ts';
 import { Platform } from '../core/model.ts';
 import { isSocketPath, parseEntry } from '../core/allowed.ts';
 import { ALL_PLATFORMS, type PlatformSettings } from '../platforms/registry.ts';
+import { ChatConfig } from './chats.ts';
 import { DRILL_IDS } from './drill-ids.ts';
 import { jsonSchemaOf } from './json-schema.ts';
 import {
@@ -13,15 +14,8 @@ import {
   Timeout,
   TranscriptSettings,
 } from './library-settings.ts';
+import { Name, Username } from './names.ts';
 import { placeholder } from './placeholders.ts';
-
-/** Names go into URLs and file-like keys, so they are kept plain. */
-const Name = z
-  .string()
-  .regex(
-    /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.@+ -]{0,63}$/u,
-    'must be 1 to 64 letters, digits, spaces or _ . @ + -, and start with a letter or a digit',
-  );
 
 const LocalUrl = Text.refine(
   (url) => /^https?:\/\//i.test(url) && URL.canParse(url) && isLoopback(new URL(url)),
@@ -38,10 +32,6 @@ type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) ext
 /** What all the platforms add to one part of the config. */
 const platformFields = <Part extends keyof PlatformSettings>(part: Part): Merged<PlatformSettings[Part]> =>
   Object.assign({}, ...ALL_PLATFORMS.map(({ settings }) => settings(z)[part]));
-
-const Username = z
-  .string()
-  .regex(/^[a-zA-Z]\w{0,31}$/, 'must be up to 32 letters, digits or underscores, with no @ before them');
 
 /** What bots see of a user besides their name. */
 export const Profile = z.object({
@@ -193,6 +183,7 @@ export const Config = z.strictObject({
     .min(1, 'is empty')
     .prefault([{ key: 'ada', name: 'Ada' }])
     .describe('The simulated people who chat with the bots.'),
+  chats: z.array(ChatConfig).default([]).describe('Groups and channels that the bots are in from the start.'),
   bots: z.array(Bot).describe('The bots under test.'),
   threadHistory: ThreadHistory,
   transcripts: TranscriptSettings.prefault({}).describe('Each user’s record across platforms and threads.'),

@@ -21,11 +21,25 @@ export const Member = Membership.extend({
   user: UserKey,
   account: z.string(),
   keyboard: Keyboard.optional().describe('Their own, in place of the thread’s.'),
+  joinedBy: z.string().optional().describe('The invite link that they came in by.'),
 });
 export type Member = z.infer<typeof Member>;
 
 export const Topic = z.object({ id: z.int(), name: z.string(), isClosed: z.boolean() });
 export type Topic = z.infer<typeof Topic>;
+
+export const Invite = z.object({
+  url: z.string(),
+  name: z.string().optional(),
+  expiresAt: z.int().optional(),
+  memberLimit: z.int().optional(),
+  needsApproval: z.boolean().optional(),
+  isPrimary: z.boolean().optional(),
+  subscription: z.object({ price: z.int(), periodMs: z.int() }).optional().describe('What it costs to stay.'),
+});
+export type Invite = z.infer<typeof Invite>;
+
+const JoinRequest = z.object({ user: UserKey, at: z.int(), invite: Invite.optional() });
 
 /** Another chat. Its address is kept, since its thread may be erased. */
 const Peer = z.object({ threadId: z.string(), account: z.string() });
@@ -44,6 +58,17 @@ export const Group = z.object({
     .optional()
     .describe('Present in a forum. Messages without a topic are in its general one.'),
   isGeneralTopicClosed: z.boolean().optional(),
+  username: z.string().optional().describe('The public name by which bots can address it.'),
+  listing: z
+    .object({ key: z.string(), digest: z.string() })
+    .optional()
+    .describe('Its entry in the config, and a digest by which an edit to that shows.'),
+  requests: z.array(JoinRequest).optional().describe('Those who wait to be let in.'),
+  bannedSenders: z
+    .array(z.string())
+    .optional()
+    .describe('The addresses of channels that may not post in it.'),
+  linkedTo: Peer.optional().describe('A channel’s discussion group, or that group’s channel.'),
   upgradedTo: Peer.optional().describe('The supergroup that it has become. Nothing more happens here.'),
   upgradedFrom: Peer.optional().describe('The basic group that it was.'),
 });

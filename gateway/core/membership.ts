@@ -50,8 +50,17 @@ export function standing<Given extends Membership>(membership: Given, now: numbe
   };
 }
 
+/** Leaving and coming back does not end a restriction. */
+export const rejoined = ({ status, rights, until }: Membership): Membership =>
+  status === 'restricted' ? { status, rights, until } : { status: 'member' };
+
 export const memberOf = ({ group }: Thread, user: string): Member | undefined =>
   group?.members.find((member) => member.user === user);
+
+export const requestOf = ({ group }: Thread, user: string | undefined) =>
+  group?.requests?.find((request) => request.user === user);
+
+export const isChannel = ({ group }: Thread) => group?.kind === 'channel';
 
 /** The key of the user who sent a message that is not the bot's. */
 export const senderOf = (thread: Thread, message: Message) => message.user ?? thread.user;

@@ -73,6 +73,11 @@ export const Message = z.object({
   disappearingMs: z.int().optional().describe('How long it lasts on the phones. The record keeps it.'),
   forwardedFrom: z.string().optional(),
   forwardOf: z.int().optional().describe('The message that a user forwarded.'),
+  senderChat: z
+    .string()
+    .optional()
+    .describe('The thread of the group or the channel in whose name it was sent.'),
+  postId: z.int().optional().describe('The channel’s post of which it is the automatic forward.'),
   originUser: UserKey.optional().describe('The user whose words it forwards or copies.'),
   isViaBot: z.boolean().optional().describe('The user chose it from the bot’s inline results.'),
   isPinned: z.boolean().optional(),

@@ -8,9 +8,10 @@ import { refuse } from './errors.ts';
 import type { Membership } from './group.ts';
 import { giveKeyboard, keyboardOf } from './keyboards.ts';
 import type { Ledger } from './ledger.ts';
-import { hasRight, isAdmin, isAllowed, isPresent, memberOf, standing } from './membership.ts';
+import { hasRight, isAdmin, isAllowed, isChannel, isPresent, memberOf, standing } from './membership.ts';
 import type { Message } from './message.ts';
 import type { Thread } from './model.ts';
+import { senderChatFor } from './sender-chats.ts';
 import type { Draft, Threads } from './threads.ts';
 import type { UserEvent } from './user-events.ts';
 
@@ -48,6 +49,8 @@ export class Speakers {
     const topicId = this.requireMaySay(thread, user, draft);
     const said: Draft = { author: this.directory.nameOf(user), ...draft, topicId };
     if (thread.group) said.user = user;
+    const chat = senderChatFor(this.ledger.state, thread, user, draft.senderChat);
+    if (chat) Object.assign(said, { senderChat: chat.id, author: chat.group.title });
     const message = this.threads.recordInbound(thread, said);
     this.usePrompt(thread, user, message);
     return message;
@@ -86,6 +89,11 @@ export class Speakers {
     if (thread.isBlocked) refuse(`${user} has blocked the bot.`, 'Unblock it first.');
     if (thread.settings?.onlyAdminsSend && !isAdmin(membership))
       refuse('Only administrators may send messages here.', 'Act as the group’s creator.');
+    if (isChannel(thread) && !hasRight(membership, 'post_messages'))
+      refuse(
+        `${user} may not post in this channel.`,
+        `Act as ${thread.user}, or make them an administrator.`,
+      );
     if (!isAdmin(membership) && !isAllowed(thread, membership, permission))
       refuse(`${user} may not send that here.`, 'Lift the restriction first.');
   }

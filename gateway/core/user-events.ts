@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Membership } from './group.ts';
+import { Invite, Membership } from './group.ts';
 import { UserKey } from './user-key.ts';
 
 const messageId = z.int();
@@ -36,7 +36,10 @@ export const UserEvent = z.discriminatedUnion('kind', [
     by: user.optional(),
     from: Membership,
     to: Membership,
+    invite: Invite.optional(),
+    wasRequested: z.boolean().optional(),
   }),
+  z.object({ kind: z.literal('join-request'), user, invite: Invite.optional() }),
   z.object({ kind: z.enum(['shipping-query', 'checkout-query']), user, id: z.string(), paymentId }),
   z.object({ kind: z.literal('media-purchase'), user, paymentId }),
   z.object({

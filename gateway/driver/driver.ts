@@ -77,6 +77,7 @@ export class Driver {
       async (user) => (await this.client('openThread', { bot: bot.name, platform, user })).threadId,
       this.isIgnored,
       () => this.monitor.botTime,
+      (thread) => thread.bot === bot.name && thread.platform === platform,
     );
     this.exchanges = new Exchanges(
       new UnpromptedMessages(PLATFORMS[platform].capabilities.echo !== undefined),
@@ -96,7 +97,11 @@ export class Driver {
 
   /** The bot is not started yet. */
   static async open(options: DriverOptions): Promise<Driver> {
-    return new Driver(await openThrowaway(options), options);
+    const driver = new Driver(await openThrowaway(options), options);
+    // The config's chats were opened before anything listened.
+    const { threads } = await driver.client('listThreads', {});
+    for (const thread of threads.toReversed()) driver.onEvent({ type: 'thread', thread });
+    return driver;
   }
 
   /** The folder that the bot runs in. */

@@ -3,6 +3,7 @@ import { suggest } from '../config/mistakes.ts';
 import type { UserConfig } from '../config/schema.ts';
 import { fail } from '../core/errors.ts';
 import type { Message } from '../core/message.ts';
+import type { Thread } from '../core/model.ts';
 import { isSameChat } from '../core/threads.ts';
 import { ChatLog, isFromBot, isFromUser, type Chat } from './chat-log.ts';
 
@@ -29,6 +30,8 @@ export class Participants {
     private readonly openThread: (user: string) => Promise<string>,
     private readonly isIgnored: (message: Message) => boolean,
     private readonly botTime: () => number,
+    /** Whether a thread is of the bot and on the platform that are being run. */
+    private readonly isInRun: (thread: Thread) => boolean,
   ) {}
 
   get keys(): string[] {
@@ -53,10 +56,11 @@ export class Participants {
       return this.privateChats.get(key) ?? this.addPrivate(await this.openThread(key), key);
     }
     const titles = [...this.titled.keys()];
-    const fix = titles.length > 0 ? suggest(title, titles) : 'Open it first, with "new group".';
+    const fix =
+      titles.length > 0 ? suggest(title, titles) : 'Open it first with "new group", or list it in "chats".';
     const chat =
       this.titled.get(title) ?? fail('scenario_invalid', `There is no chat or group "${title}".`, fix);
-    return as === undefined ? chat : { ...chat, user: as, userName: this.user(as).name };
+    return as === undefined || as === chat.user ? chat : { ...chat, user: as, userName: this.user(as).name };
   }
 
   /** The chat that an expectation is about. Threads on a pinned account are one chat to the bot. */
@@ -90,7 +94,7 @@ export class Participants {
   }
 
   onEvent(event: GatewayEvent): void {
-    if (event.type === 'thread') this.logOf(event.thread.id).thread = event.thread;
+    if (event.type === 'thread' || event.type === 'thread-changed') this.onThread(event.thread);
     if (event.type === 'toast' && event.text) this.logOf(event.threadId).recordToast(event.text);
     if (event.type === 'payment') this.logOf(event.threadId).payments.set(event.payment.id, event.payment);
     if (!('message' in event)) return;
@@ -102,8 +106,20 @@ export class Participants {
     this.written.add(log);
   }
 
+  /** A chat of the config goes by its key, and by its title unless another chat has that name. */
+  private onThread(thread: Thread): void {
+    const { id, user, group } = thread;
+    this.logOf(id).thread = thread;
+    if (!group?.listing || this.byId.has(id) || !this.isInRun(thread)) return;
+    const isTitleFree = [undefined, group.listing.key].includes(this.titled.get(group.title)?.name);
+    const chat = this.addTitled(id, group.listing.key, user);
+    if (isTitleFree) this.titled.set(group.title, chat);
+  }
+
   private add(byName: Map<string, Chat>, id: string, name: string, user: string): Chat {
-    const chat = { id, name, user, userName: this.user(user).name, log: this.logOf(id) };
+    // The creator of a chat in the config need not be one of the users.
+    const userName = this.users.find(({ key }) => key === user)?.name ?? user;
+    const chat = { id, name, user, userName, log: this.logOf(id) };
     this.byId.set(id, chat);
     byName.set(name, chat);
     return chat;

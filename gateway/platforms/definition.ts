@@ -1,8 +1,9 @@
 import type { z } from 'zod';
 import type { DrillId } from '../config/drill-ids.ts';
 import type { Span } from '../core/content.ts';
+import type { Invite } from '../core/group.ts';
 import type { Message } from '../core/message.ts';
-import type { Platform } from '../core/model.ts';
+import type { Platform, Thread } from '../core/model.ts';
 import type { HostRoute, RealHosts } from '../network/hosts.ts';
 
 /** The parts of Zod that settings are made with. A declaration file cannot name the type of the whole module. */
@@ -32,6 +33,10 @@ export interface Capabilities {
   socket: boolean;
   /** Whether a basic group can become a supergroup, with another address. */
   groupUpgrades?: boolean;
+  /** What a bot can be in a channel, where there are channels. */
+  channels?: 'administrator' | 'any';
+  /** Whether a user can speak in the name of a group or a channel, and a channel can have a discussion group. */
+  senderChats?: boolean;
   /** Whether a user's message can have a `form`, such as view-once or a status update. */
   forms?: boolean;
   /** Whether users can turn on disappearing messages, and change a group's title and rules. */
@@ -87,6 +92,10 @@ export interface PlatformDefinition {
   app: string;
   capabilities: Capabilities;
   accounts: Accounts;
+  /** The address of a group or a channel, from the id that bots know it by. Undefined for an id of another shape. */
+  groupAddressOf?(id: string): string | undefined;
+  /** A chat's invite links, where users can join by them or ask to be let in. */
+  invitesOf?(thread: Thread): Invite[];
   /** The links that open a chat with a bot and send it something. The pattern is global, to find them in a text. */
   deepLinks: { pattern: RegExp; example: string };
   /** The fields that it adds to a user, a bot and a bot's `webhook` in the config. */

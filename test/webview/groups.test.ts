@@ -171,3 +171,59 @@ describe('groups in the chat', () => {
     assert.equal(await chat.threadId(), id);
   });
 });
+
+describe('channels, joining and upgrades in the chat', () => {
+  const pick = async ({ page, chat }, item) => {
+    await chat.button('More').click();
+    await page.getByRole('menuitem', { name: item }).click();
+  };
+
+  it('upgrades a group, sends as it, and delivers a raw update', async () => {
+    const scene = await openScene((bot) => {
+      bot.on('message:text', (ctx) => ctx.reply(`From ${ctx.from.first_name}`));
+      bot.on('chat_boost', (ctx) => ctx.reply('Thanks'));
+    });
+    const { gateway, page, chat } = scene;
+    await createGroup(scene, { kind: 'Basic group', isAdmin: true });
+    await pick(scene, 'Upgrade to supergroup');
+    await page.getByLabel('Send as').selectOption('Book club');
+    await chat.send('Hush');
+    await chat.showsLines(['The group became a supergroup', 'Hush', 'From Group']);
+
+    const { thread } = await gateway.page(await chat.threadId());
+    await pick(scene, 'Raw update…');
+    await page.getByLabel('as JSON').fill('{');
+    await chat.button('Deliver').click();
+    await page.getByText('That is not JSON').waitFor();
+    await page
+      .getByLabel('as JSON')
+      .fill(JSON.stringify({ chat_boost: { chat: { id: Number(thread.account), type: 'supergroup' } } }));
+    await screenshots(page, 'raw-update');
+    await chat.button('Deliver').click();
+    await chat.bubble('Thanks').waitFor();
+    await screenshots(page, 'send-as');
+
+    await page.reload();
+    await chat.button('Open supergroup').waitFor();
+    await screenshots(page, 'upgraded');
+    await chat.button('Open supergroup').click();
+    await chat.bubble('Thanks').waitFor();
+  });
+
+  it('makes a channel, in which a user asks to join and is let in', async () => {
+    const scene = await openScene();
+    const { gateway, api, page, chat } = scene;
+    await createGroup(scene, { kind: 'Channel', isAdmin: true });
+    const { thread } = await gateway.page(await chat.threadId());
+    await api.createChatInviteLink(thread.account, { name: 'Ask first', creates_join_request: true });
+    await pick(scene, 'Members…');
+    const lin = page.getByRole('listitem', { name: 'Lin' });
+    await lin.getByRole('button', { name: 'Remove' }).click();
+    await page.getByLabel('Join by').selectOption('Ask first');
+    await lin.getByRole('button', { name: 'Join' }).click();
+    await lin.getByText('has asked to join').waitFor();
+    await screenshots(page, 'join-request');
+    await lin.getByRole('button', { name: 'Approve' }).click();
+    await lin.getByText('member', { exact: true }).waitFor();
+  });
+});

@@ -17,6 +17,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
   const { threadId, thread, inspected, flow, loadProblem, gatewayProblem } = chat.state;
+  const isUpgraded = thread?.group?.upgradedTo !== undefined;
   const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
     <main class="chat" data-thread={threadId} data-platform={chat.target.platform}>
@@ -28,8 +29,10 @@ export function Chat({ chat }: { chat: ChatModel }) {
       <Timeline chat={chat} />
       {(isLoading || chat.outbox.entries.length > 0) && <Waiting entries={chat.outbox.entries} />}
       <Banners chat={chat} />
-      {thread?.group && <GroupBar chat={chat} group={thread.group} />}
-      {thread?.isBlocked ? (
+      {thread?.group && !isUpgraded && <GroupBar chat={chat} group={thread.group} />}
+      {isUpgraded ? (
+        <Upgraded chat={chat} />
+      ) : thread?.isBlocked ? (
         <Blocked chat={chat} />
       ) : (
         <>
@@ -38,6 +41,19 @@ export function Chat({ chat }: { chat: ChatModel }) {
         </>
       )}
     </main>
+  );
+}
+
+function Upgraded({ chat }: { chat: ChatModel }) {
+  return (
+    <section class="banner blocked">
+      <p role="status">
+        <strong>This group has become a supergroup.</strong> What the bot sends to its old id is refused.
+      </p>
+      <div class="actions">
+        <button onClick={() => void chat.followUpgrade()}>Open supergroup</button>
+      </div>
+    </section>
   );
 }
 

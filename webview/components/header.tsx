@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
 import { isPresent } from '../../gateway/core/membership.ts';
 import { countOf } from '../../gateway/core/wording.ts';
-import { setBlocked } from '../actions.ts';
+import { PLATFORMS } from '../../gateway/platforms/registry.ts';
+import { setBlocked, upgradeGroup } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { nameOf } from '../chat-state.ts';
 import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../wording.ts';
@@ -11,11 +12,12 @@ import { Confirm } from './confirm.tsx';
 import { Icon } from './icon.tsx';
 import { Members } from './members.tsx';
 import { Menu, MenuItem } from './menu.tsx';
+import { RawUpdate } from './raw-update.tsx';
 
 export function Header({ chat }: { chat: ChatModel }) {
   const { group, isBlocked, id: threadId } = chat.state.thread ?? {};
   const { saveScenario } = chat.host;
-  const [dialog, setDialog] = useState<'clear' | 'members'>();
+  const [dialog, setDialog] = useState<'clear' | 'members' | 'raw'>();
 
   /** The second click of a double click is not a second request. */
   const once = (action: () => unknown) => (event: MouseEvent) => {
@@ -62,6 +64,14 @@ export function Header({ chat }: { chat: ChatModel }) {
               onPick={() => setBlocked(chat, !isBlocked)}
             />
           )}
+          {group?.kind === 'group' &&
+            !group.upgradedTo &&
+            PLATFORMS[chat.target.platform].capabilities.groupUpgrades && (
+              <MenuItem label="Upgrade to supergroup" onPick={() => upgradeGroup(chat)} />
+            )}
+          {chat.state.bot?.hasHandler === false && (
+            <MenuItem label="Raw update…" onPick={() => setDialog('raw')} />
+          )}
           {saveScenario && threadId && (
             <MenuItem label="Save as scenario…" onPick={() => saveScenario(threadId)} />
           )}
@@ -69,6 +79,7 @@ export function Header({ chat }: { chat: ChatModel }) {
         </Menu>
       </div>
       {dialog === 'members' && group && <Members chat={chat} group={group} onClose={closeDialog} />}
+      {dialog === 'raw' && threadId && <RawUpdate chat={chat} threadId={threadId} onClose={closeDialog} />}
       {dialog === 'clear' && (
         <Confirm
           question="Delete this thread’s history?"
@@ -101,7 +112,9 @@ function Parties({ chat }: { chat: ChatModel }) {
           <span class={`presence ${botState}`}>{group ? `${target.bot} ${presence}` : presence}</span>
         )}
         {PLATFORM_NAMES[target.platform]}
-        {group && `, ${countOf([...group.members, group.bot].filter(isPresent).length, 'member')}`}
+        {group &&
+          `, ${countOf([...group.members, group.bot].filter(isPresent).length, group.kind === 'channel' ? 'subscriber' : 'member')}`}
+        {group?.username && `, @${group.username}`}
         {!target.groupId && (
           <>
             , as <bdi>{nameOf(state, target.user)}</bdi>

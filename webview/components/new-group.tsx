@@ -1,23 +1,28 @@
+import { useState } from 'preact/hooks';
 import type { UserInfo } from '../../gateway/api/schemas.ts';
 import { fail } from '../../gateway/core/errors.ts';
+import type { Thread } from '../../gateway/core/model.ts';
 import type { ChatModel } from '../chat-model.ts';
 import type { ChatTarget } from '../chat-target.ts';
-import { GROUP_KINDS } from '../presets.ts';
+import { discussionsFor, GROUP_KINDS } from '../presets.ts';
 import { FormDialog } from './form-dialog.tsx';
 
 interface Props {
   chat: ChatModel;
   users: UserInfo[];
+  threads: Thread[];
   onCreated(target: ChatTarget): void;
   onClose(): void;
 }
 
-export function NewGroup({ chat: { host, target }, users, onCreated, onClose }: Props) {
+export function NewGroup({ chat: { host, target }, users, threads, onCreated, onClose }: Props) {
+  const [{ kind, isForum }, setKind] = useState<(typeof GROUP_KINDS)[number]>(GROUP_KINDS[0]);
+  const discussions = kind === 'channel' ? discussionsFor(target, threads) : [];
+
   async function create(form: FormData): Promise<void> {
     const { bot, platform } = target;
     const [creator, ...others] = form.getAll('user').map(String);
     if (creator === undefined) fail('invalid_request', 'A group needs a member.', 'Tick at least one.');
-    const { kind, isForum } = GROUP_KINDS.find(({ label }) => label === form.get('kind')) ?? GROUP_KINDS[0];
     const { threadId } = await host.client('createGroup', {
       bot,
       platform,
@@ -26,6 +31,8 @@ export function NewGroup({ chat: { host, target }, users, onCreated, onClose }: 
       kind,
       isForum,
       botIsAdmin: form.has('botIsAdmin'),
+      username: String(form.get('username') ?? '').replace(/^@/, '') || undefined,
+      discussion: String(form.get('discussion') ?? '') || undefined,
     });
     onCreated({ bot, platform, user: creator, groupId: threadId });
   }
@@ -37,12 +44,30 @@ export function NewGroup({ chat: { host, target }, users, onCreated, onClose }: 
       </label>
       <label>
         Kind
-        <select name="kind">
+        <select onChange={({ currentTarget }) => setKind(GROUP_KINDS[currentTarget.selectedIndex]!)}>
           {GROUP_KINDS.map(({ label }) => (
             <option key={label}>{label}</option>
           ))}
         </select>
       </label>
+      {kind !== 'group' && (
+        <label>
+          Username <input name="username" placeholder="Only if it is public" maxLength={33} />
+        </label>
+      )}
+      {discussions.length > 0 && (
+        <label>
+          Comments in
+          <select name="discussion">
+            <option value="">None</option>
+            {discussions.map(({ id, group }) => (
+              <option key={id} value={id}>
+                {group?.title}
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
       <fieldset>
         <legend>Members. The first is its creator.</legend>
         {users.map(({ key, name }) => (
@@ -52,7 +77,13 @@ export function NewGroup({ chat: { host, target }, users, onCreated, onClose }: 
         ))}
       </fieldset>
       <label>
-        <input type="checkbox" name="botIsAdmin" /> The bot is an administrator
+        <input
+          key={kind === 'channel'}
+          type="checkbox"
+          name="botIsAdmin"
+          defaultChecked={kind === 'channel'}
+        />{' '}
+        The bot is an administrator
       </label>
     </FormDialog>
   );

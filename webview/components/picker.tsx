@@ -34,7 +34,10 @@ export function Picker({ chat, overview: { bots, users, threads }, onPick }: Pro
   const groups = threads.filter(
     (thread) => thread.group && thread.bot === target.bot && thread.platform === target.platform,
   );
-  const groupOptions = groups.map(({ id, group }): Option => [id, group?.title ?? '']);
+  const groupOptions = groups.map(({ id, group }): Option => [
+    id,
+    `${group?.title}${group?.upgradedTo ? ' (before its upgrade)' : ''}`,
+  ]);
   // A group that was cleared is not listed until it holds a message again.
   if (groupId && !groups.some(({ id }) => id === groupId))
     groupOptions.unshift([groupId, state.thread?.group?.title ?? '…']);
@@ -78,7 +81,7 @@ export function Picker({ chat, overview: { bots, users, threads }, onPick }: Pro
       {groupOptions.length > 0 && (
         <Select
           label="Group"
-          value={groupId ?? ''}
+          value={(groupId && (state.threadId ?? groupId)) ?? ''}
           options={[['', 'None'], ...groupOptions]}
           onPick={pickGroup}
         />
@@ -100,7 +103,13 @@ export function Picker({ chat, overview: { bots, users, threads }, onPick }: Pro
         </>
       )}
       {isCreating && (
-        <NewGroup chat={chat} users={people} onCreated={onPick} onClose={() => setCreating(false)} />
+        <NewGroup
+          chat={chat}
+          users={people}
+          threads={threads}
+          onCreated={onPick}
+          onClose={() => setCreating(false)}
+        />
       )}
       <button class="secondary" onClick={() => setCreating(true)}>
         New group…

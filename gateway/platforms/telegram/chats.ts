@@ -1,22 +1,33 @@
+import { CONFIG_FILE } from '../../config/file.ts';
 import { isGroup } from '../../core/groups.ts';
-import { isAdmin, isPresent } from '../../core/membership.ts';
+import { isAdmin, isPresent, requestOf } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { isSameChat } from '../../core/threads.ts';
+import { openListedChats } from '../shared/listed-chats.ts';
 import type { Call } from './call.ts';
-import { badRequest, forbidden, UpgradedError } from './errors.ts';
+import { telegram } from './definition.ts';
+import { AdvisedError, badRequest, forbidden, UpgradedError } from './errors.ts';
 import { exactInteger } from './fields.ts';
 import type { Params } from './params.ts';
 
-/** The thread that a chat id names, among this bot's own. */
+/** What a call is to do in a chat. `members` is reading who is in it. */
+type Access = 'read' | 'members' | 'edit' | 'write';
+
+/** How long a bot may write to someone who has asked to join one of its chats. */
+const REQUEST_OPENS_CHAT_MS = 5 * 60_000;
+
+/** The thread that a chat id or a @username names, among this bot's own. */
 export function findThread({ core, inbox, params }: Call, name = 'chat_id'): Thread | undefined {
+  const given = params.text(name);
+  if (given.startsWith('@')) return core.groups.withUsername(inbox, given.slice(1));
   return core.ledger.state.currentThread(inbox, String(params.integer(name)));
 }
 
 /** The chat in a parameter, if the bot may read it, change what is in it, or send to it. */
-export function requireChat(call: Call, access: 'read' | 'edit' | 'write', name = 'chat_id'): Thread {
+export function requireChat(call: Call, access: Access, name = 'chat_id'): Thread {
   if (call.params.text(name) === '') badRequest('chat_id is empty');
-  const thread = findThread(call, name) ?? meetPinnedUser(call, name);
+  const thread = findThread(call, name) ?? findInConfig(call, name);
   checkAccess(call, thread, access);
   return thread;
 }
@@ -29,26 +40,45 @@ export function refuseBusiness({ params }: Call): void {
   badRequest('business connection not found');
 }
 
-export function checkAccess({ core }: Call, thread: Thread, access: 'read' | 'edit' | 'write'): void {
+export function checkAccess({ core }: Call, thread: Thread, access: Access): void {
   if (isGroup(thread)) {
-    const { kind, upgradedTo } = thread.group;
+    const { kind, upgradedTo, username } = thread.group;
     if (upgradedTo && access !== 'read') throw new UpgradedError(Number(upgradedTo.account));
     const bot = core.groups.membership(thread, undefined);
     if (isPresent(bot) || (kind === 'group' && access === 'read')) return;
+    if (username && bot.status !== 'kicked' && (access === 'read' || access === 'members')) return;
     forbidden(`bot ${bot.status === 'kicked' ? 'was kicked from' : 'is not a member of'} the ${kind} chat`);
   }
   if (access !== 'write') return;
   if (thread.isBlocked) forbidden('bot was blocked by the user');
-  if (!thread.pinned && !core.threads.isKnown(thread.id) && thread.resets.length === 0) {
+  if (thread.pinned || thread.resets.length > 0) return;
+  if (core.ledger.state.history(thread.id).some(({ role, acts }) => role === 'user' || acts)) return;
+  const askedAt = (chat: Thread) => requestOf(chat, thread.user)?.at ?? -Infinity;
+  if (!core.groups.all(thread).some((chat) => core.clock.now() - askedAt(chat) <= REQUEST_OPENS_CHAT_MS))
     forbidden("bot can't initiate conversation with a user");
-  }
 }
 
 /** A pinned user stands for someone who already knows the bot, such as the admin whom it greets on start. */
-function meetPinnedUser({ core, inbox, params, workspace }: Call, name: string): Thread {
-  const account = String(params.integer(name));
-  const user = workspace.findPinnedUser('telegram', account);
-  return user ? core.threads.mint(inbox, user.key) : badRequest('chat not found');
+function findInConfig(call: Call, name: string): Thread {
+  const { core, inbox, params, workspace } = call;
+  const user = workspace.findPinnedUser('telegram', String(params.integer(name)));
+  if (user) return core.threads.mint(inbox, user.key);
+  // A listed chat is gone once its only member has been erased.
+  openListedChats(core, workspace, inbox.bot, telegram);
+  const thread = findThread(call, name);
+  if (thread) return thread;
+  throw new AdvisedError(400, 'Bad Request: chat not found', howToAdd(params.text(name)));
+}
+
+function howToAdd(id: string): string {
+  const entry = (list: string, fields: string) =>
+    `To add it, put { ${fields} } in "${list}" of ${CONFIG_FILE}.`;
+  if (/^[1-9]\d{0,14}$/.test(id)) return entry('users', `"key": "admin", "telegramId": ${id}`);
+  if (telegram.groupAddressOf(id))
+    return `${entry('chats', `"key": "staff", "id": ${id}`)} For a channel, add "kind": "channel".`;
+  if (/^@[a-z]\w{0,31}$/i.test(id))
+    return `${entry('chats', `"key": "news", "kind": "channel", "username": "${id.slice(1)}"`)} A user has no such address.`;
+  return `${JSON.stringify(id.slice(0, 64))} is neither an id nor a @username. Check the bot’s setting for it.`;
 }
 
 /** A message that is still in the chat. */

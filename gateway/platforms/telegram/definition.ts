@@ -1,3 +1,4 @@
+import type { Invite } from '../../core/group.ts';
 import type { PlatformDefinition } from '../definition.ts';
 import { withAutomatic } from './formatting/automatic.ts';
 import { CLIENT_PACKAGES } from './packages.ts';
@@ -26,6 +27,8 @@ export const telegram = {
     lateRefusals: false,
     socket: false,
     groupUpgrades: true,
+    channels: 'administrator',
+    senderChats: true,
     polls: true,
     dice: true,
     spans: true,
@@ -36,6 +39,8 @@ export const telegram = {
     example: 'https://t.me/shop_bot?start=abc',
   },
   accounts: { setting: 'telegramId', fromSetting: (id) => id, prefix: '' },
+  groupAddressOf: (id) => /^-[1-9]\d{0,14}$/.exec(id)?.[0],
+  invitesOf: ({ native }) => (native?.inviteLinks ?? []) as Invite[],
   settings: (z) => ({
     user: {
       telegramId: z
@@ -60,6 +65,10 @@ export const telegram = {
             .min(0)
             .default(0)
             .describe('The Stars that the bot has to begin with, to spend on gifts.'),
+          joinRequestQueries: z
+            .boolean()
+            .optional()
+            .describe('The bot guards its chats: requests to join come with a query_id.'),
           inlineMode: z.boolean().default(true).describe('The bot takes inline queries.'),
         })
         .prefault({})

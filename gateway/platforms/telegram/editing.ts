@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isChannel } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Call, Content } from './call.ts';
-import { refuseBusiness, requireChat, requireMessage } from './chats.ts';
+import { hasAdminRight, refuseBusiness, requireChat, requireMessage } from './chats.ts';
 import { badRequest } from './errors.ts';
 import { parseReplyMarkup } from './reply-markup.ts';
 import { buttonFields, keepUpload } from './sending.ts';
@@ -15,6 +16,14 @@ export function isEditable(message: Message): boolean {
   const { origin, hasKeyboard } = nativeOf(message);
   return (
     (message.role === 'assistant' || message.isViaBot === true) && !message.service && !origin && !hasKeyboard
+  );
+}
+
+/** In a channel, the right to edit covers everyone's posts. */
+function isEditablePost({ core }: Call, message: Message): boolean {
+  const thread = core.threads.get(message.threadId);
+  return (
+    isChannel(thread) && hasAdminRight(thread, 'edit_messages') && !message.service && !message.forwardedFrom
   );
 }
 
@@ -55,7 +64,7 @@ export function edit<Shape>(
   const message = isInline
     ? findInlineMessage(call)
     : requireMessage(call, requireChat(call, 'edit'), 'edit');
-  if (!isEditable(message)) badRequest(refusal);
+  if (!isEditable(message) && !isEditablePost(call, message)) badRequest(refusal);
 
   const content = change(message);
   const { inline } = checkMarkup('edit');

@@ -19,6 +19,16 @@ export class TelegramError extends Error {
   }
 }
 
+/** The bot gets Telegram's words, and its developer also the advice. */
+export class AdvisedError extends TelegramError {
+  readonly reason: string;
+
+  constructor(status: number, description: string, advice: string) {
+    super(status, description);
+    this.reason = `${description}. ${advice}`;
+  }
+}
+
 export class UpgradedError extends TelegramError {
   constructor(private readonly chatId: number) {
     super(400, 'Bad Request: group chat was upgraded to a supergroup chat');

@@ -1,23 +1,14 @@
 import { z } from 'zod';
 import type { Native } from '../../core/content.ts';
+import { Invite } from '../../core/group.ts';
 import type { Thread } from '../../core/model.ts';
 import type { Telegram } from './call.ts';
-
-const InviteLink = z.object({
-  url: z.string(),
-  name: z.string().optional(),
-  expiresAt: z.int().optional(),
-  memberLimit: z.int().optional(),
-  needsApproval: z.boolean().optional(),
-  isPrimary: z.boolean().optional(),
-});
-export type InviteLink = z.infer<typeof InviteLink>;
 
 /** What only Telegram knows about a group. The bot wrote all of it, so erasing a user need not look here. */
 const GroupState = z.object({
   description: z.string().default(''),
   /** Nothing more can be done with a revoked link, so it is not kept. */
-  inviteLinks: z.array(InviteLink).default([]),
+  inviteLinks: z.array(Invite).default([]),
   /** Custom emoji ids, by topic id. */
   topicIcons: z.record(z.string(), z.string()).default({}),
   generalTopicName: z.string().default('General'),

@@ -1,11 +1,11 @@
 import type { Membership } from '../../core/group.ts';
 import type { GroupThread } from '../../core/groups.ts';
 import { accountOf, isAdmin, isPresent, isSameMembership } from '../../core/membership.ts';
+import { ANONYMOUS } from '../../core/sender-chats.ts';
 import type { Call } from './call.ts';
 import { hasAdminRight } from './chats.ts';
 import { badRequest, notSimulated } from './errors.ts';
 import type { Participant } from './participants.ts';
-import { ANONYMOUS } from './rights.ts';
 
 // What a bot may do to the members of a group, checked in the order of TDLib's DialogParticipantManager.
 
@@ -16,10 +16,13 @@ const CANNOT_ADD = "bots can't add new chat members";
 export function changeStatus(call: Call, thread: GroupThread, target: Participant, to: Membership): void {
   const from = target.membership;
   if (from.status === 'creator') badRequest("can't remove chat owner");
-  if (isSameMembership({ ...from, title: undefined }, to)) return;
+  // Telegram takes the ban of a stand-in, which stops no chat from posting.
+  if (target.standIn && !isAdmin(to)) return requireRestrictRight(thread);
+  if (target.standIn) badRequest('USER_NOT_MUTUAL_CONTACT');
+  if (isSameMembership({ ...from, title: undefined }, to)) return undefined;
   if (to.status === 'member' && from.status === 'left') badRequest(CANNOT_ADD);
   const changesAdminRights = isAdmin(to) || (isAdmin(from) && to.status === 'member');
-  (changesAdminRights ? promote : restrict)(call, thread, target, to);
+  return (changesAdminRights ? promote : restrict)(call, thread, target, to);
 }
 
 /** A basic group has no bans: whoever is removed can be added again. */
@@ -28,6 +31,11 @@ export function removeFromBasicGroup(call: Call, thread: GroupThread, target: Pa
   const mayRemove = hasAdminRight(thread, 'restrict_members') && !isAdmin(target.membership);
   if (target.user !== undefined && !mayRemove) badRequest('CHAT_ADMIN_REQUIRED');
   apply(call, thread, target, { status: 'left' });
+}
+
+export function requireRestrictRight(thread: GroupThread): void {
+  if (!hasAdminRight(thread, 'restrict_members'))
+    badRequest('not enough rights to restrict/unrestrict chat member');
 }
 
 function promote(call: Call, thread: GroupThread, target: Participant, to: Membership): void {
@@ -51,8 +59,7 @@ function restrict(call: Call, thread: GroupThread, target: Participant, to: Memb
     if (to.status !== 'left') badRequest(`can't ${to.status === 'member' ? 'unrestrict' : 'restrict'} self`);
     return apply(call, thread, target, to);
   }
-  if (!hasAdminRight(thread, 'restrict_members'))
-    badRequest('not enough rights to restrict/unrestrict chat member');
+  requireRestrictRight(thread);
   if (isAdmin(from) && !from.isPromotedByBot) badRequest('user is an administrator of the chat');
 
   if (isPresent(from) && to.status === 'left') {

@@ -9,7 +9,7 @@ const ANSWER_WITHIN_MS = 15_000;
 export const tooOld = () =>
   badRequest('query is too old and response timeout expired or query ID is invalid');
 
-/** The presses and inline queries that a bot has been given, and can still answer. */
+/** The presses and other queries that a bot has been given, and can still answer. */
 export class OpenQueries {
   private readonly open = new Map<string, Delivery>();
 
@@ -30,13 +30,13 @@ export class OpenQueries {
     return this.open.get(`${id}/${bot}`);
   }
 
-  require(inbox: Inbox, id: string, kind: 'press' | 'inline-query'): Delivery {
+  require(inbox: Inbox, id: string, kind: Delivery['event']['kind'], withinMs = ANSWER_WITHIN_MS): Delivery {
     const delivery = this.find(inbox, id);
-    return delivery?.event.kind === kind && this.isFresh(delivery) ? delivery : tooOld();
+    return delivery?.event.kind === kind && this.isFresh(delivery, withinMs) ? delivery : tooOld();
   }
 
-  private isFresh({ at, threadId }: Delivery): boolean {
+  private isFresh({ at, threadId }: Delivery, withinMs = ANSWER_WITHIN_MS): boolean {
     const bot = this.core.ledger.state.threads.get(threadId)?.bot;
-    return bot !== undefined && (this.core.clock.now() - at <= ANSWER_WITHIN_MS || this.isDebugging(bot));
+    return bot !== undefined && (this.core.clock.now() - at <= withinMs || this.isDebugging(bot));
   }
 }

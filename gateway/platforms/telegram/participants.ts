@@ -1,3 +1,4 @@
+import type { User } from '@grammyjs/types';
 import type { Membership } from '../../core/group.ts';
 import { isGroup } from '../../core/groups.ts';
 import { accountOf } from '../../core/membership.ts';
@@ -5,6 +6,7 @@ import type { Thread } from '../../core/model.ts';
 import type { Call } from './call.ts';
 import { badRequest } from './errors.ts';
 import type { Params } from './params.ts';
+import { STAND_INS } from './wire/senders.ts';
 
 const MAX_USER_ID = 2 ** 40 - 1;
 
@@ -16,6 +18,8 @@ export interface Account {
 
 export interface Participant extends Account {
   membership: Membership;
+  /** One of the accounts that stand in for a chat as a message's sender. They are in no group. */
+  standIn?: User;
 }
 
 export function readUserId(params: Params, name = 'user_id'): number {
@@ -44,6 +48,8 @@ export function requireAccount(call: Call, name: string): Account {
 /** Where an account stands in a chat. One that was never in a group counts as having left it. */
 export function findParticipant(call: Call, thread: Thread, id: number): Participant | undefined {
   checkUserId(id);
+  const standIn = thread.group && Object.values(STAND_INS).find((each) => each.id === id);
+  if (standIn) return { id, standIn, membership: { status: 'left' } };
   const account = findAccount(call, id);
   if (!account) return undefined;
   const isInChat = account.user === undefined || accountOf(thread, account.user) === String(id);
@@ -55,6 +61,7 @@ export function findParticipant(call: Call, thread: Thread, id: number): Partici
 }
 
 export function requireParticipant(call: Call, thread: Thread, id: number): Participant {
-  const refusal = thread.group?.kind === 'supergroup' ? 'PARTICIPANT_ID_INVALID' : 'member not found';
+  const refusal =
+    thread.group && thread.group.kind !== 'group' ? 'PARTICIPANT_ID_INVALID' : 'member not found';
   return findParticipant(call, thread, id) ?? badRequest(refusal);
 }

@@ -6,7 +6,7 @@ import { isObject } from './params.ts';
 
 const Chat = z.object({
   id: z.int(),
-  type: z.enum(['private', 'group', 'supergroup']).catch('private'),
+  type: z.enum(['private', 'group', 'supergroup', 'channel']).catch('private'),
   title: z.string().min(1).optional().catch(undefined),
 });
 

@@ -21,8 +21,8 @@ export interface ReplyMarkup {
   isSelective?: boolean;
 }
 
-/** An edit, like an inline result, takes only an inline keyboard. */
-type Place = 'private' | 'group' | 'edit';
+/** A channel, an edit and an inline result take only an inline keyboard. */
+type Place = 'private' | 'group' | 'channel' | 'edit';
 
 /** The server parses the markup before it looks for the chat. The result makes TDLib's checks, which come after. */
 export function parseReplyMarkup(params: Params): (place: Place) => ReplyMarkup {
@@ -42,7 +42,7 @@ export function parseReplyMarkup(params: Params): (place: Place) => ReplyMarkup 
     if (keys.length === 0 && inlineRows.length > 0)
       return { inline: toInlineKeyboard(checkRows(inlineRows, place)) };
     if (keys.length === 0 && !removes && !forcesReply) return {};
-    if (place === 'edit') badRequest('inline keyboard expected');
+    if (place === 'edit' || place === 'channel') badRequest('inline keyboard expected');
     if (keys.length === 0)
       return removes
         ? { keyboard: { rows: [] }, isSelective }
@@ -75,7 +75,9 @@ function checkRows<Checked>(rows: ParsedButton<Checked>[][], place: Place): Chec
   let room = MAX_BUTTONS;
   return rows
     .map((row) => row.filter(({ isBlank }) => !isBlank).slice(0, MAX_ROW_BUTTONS))
-    .map((row) => row.filter(() => room-- > 0).map((button) => button.check(place === 'group')))
+    .map((row) =>
+      row.filter(() => room-- > 0).map((button) => button.check(place === 'group' || place === 'channel')),
+    )
     .filter((row) => row.length > 0);
 }
 

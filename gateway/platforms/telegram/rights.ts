@@ -1,3 +1,4 @@
+import { ANONYMOUS } from '../../core/sender-chats.ts';
 import { badRequest, explained } from './errors.ts';
 import { Fields } from './fields.ts';
 import type { Params } from './params.ts';
@@ -18,9 +19,6 @@ export const ADMIN_RIGHTS = {
 
 /** All administrators of a basic group have the same rights. */
 export const BASIC_GROUP_RIGHTS = ADMIN_RIGHTS.group.filter((name) => !/^promote_|_stories$/.test(name));
-
-/** Stands among an administrator's rights for `is_anonymous`. */
-export const ANONYMOUS = 'anonymous';
 
 export const MEDIA_PERMISSIONS = names(
   'send_audios send_documents send_photos send_videos send_video_notes send_voice_notes',

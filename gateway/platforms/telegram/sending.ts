@@ -1,5 +1,6 @@
 import type { Native } from '../../core/content.ts';
 import { giveKeyboard } from '../../core/keyboards.ts';
+import { isChannel } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { formatAmount, sumOf } from '../../core/paying.ts';
@@ -49,7 +50,7 @@ export function readDestination(call: Call, takesMarkup = true): Destination {
   const thread = requireChat(call, 'write');
   const { original, citation } = findReply(thread);
   const topicId = readTopic(call, thread, original?.topicId);
-  const markup = checkMarkup?.(thread.group ? 'group' : 'private');
+  const markup = checkMarkup?.(isChannel(thread) ? 'channel' : thread.group ? 'group' : 'private');
   return { thread, replyTo: original?.id, citation, topicId, markup };
 }
 
@@ -64,7 +65,11 @@ export function readTopic({ params }: Call, thread: Thread, implied?: number): n
   return id;
 }
 
-export function checkPermitted(call: Call, thread: Thread, { media }: Content): void {
+export function checkPermitted(call: Call, thread: Thread, { media, poll }: Content): void {
+  if (isChannel(thread) && !hasAdminRight(thread, 'post_messages'))
+    badRequest('need administrator rights in the channel chat');
+  if (isChannel(thread) && poll?.isAnonymous === false)
+    badRequest("non-anonymous polls can't be sent to channel chats");
   const [permission, name] = NEEDS[media?.kind ?? 'text'] ?? ['send_messages', 'messages'];
   if (!isPermitted(call, thread, permission)) badRequest(`not enough rights to send ${name} to the chat`);
 }

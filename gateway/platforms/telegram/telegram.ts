@@ -6,6 +6,7 @@ import { Companions } from './companions.ts';
 import { telegram as definition } from './definition.ts';
 import { textOfLink } from './deep-links.ts';
 import { forwardOf } from './methods/forwards.ts';
+import { forwardPostsToDiscussions } from './discussions.ts';
 import { Polling } from './polling.ts';
 import { LongPolls } from './long-polls.ts';
 import { aboveRealIds, Numbering, UpdateIds } from './numbering.ts';
@@ -100,6 +101,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
         telegram.updateIds.note(delivery);
         telegram.polls.wake(inbox.bot);
       });
+      forwardPostsToDiscussions(telegram);
       webhooks.start();
       checkouts.start();
       stopPollTimers = closePollsOnTime(core, host.onCrash);

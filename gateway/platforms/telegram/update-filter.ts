@@ -1,5 +1,5 @@
 import type { Update } from '@grammyjs/types';
-import { isAdmin, isPresent } from '../../core/membership.ts';
+import { hasRight, isAdmin, isChannel, isPresent } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { UserEvent } from '../../core/user-events.ts';
@@ -32,6 +32,7 @@ const TYPE_OF = {
   'checkout-query': 'pre_checkout_query',
   'media-purchase': 'purchased_paid_media',
   subscription: 'subscription',
+  'join-request': 'chat_join_request',
   'inline-query': 'inline_query',
   'inline-choice': 'chosen_inline_result',
 } as const;
@@ -39,7 +40,17 @@ const TYPE_OF = {
 export const isUpdateType = (name: string): name is Exclude<keyof Update, 'update_id'> =>
   UPDATE_TYPES.includes(name);
 
-export function updateTypeOf(event: UserEvent) {
+/** A channel's reactions are anonymous, so a bot gets only their count. */
+const CHANNEL_TYPE_OF = {
+  message: 'channel_post',
+  edit: 'edited_channel_post',
+  reaction: 'message_reaction_count',
+} as const;
+
+export function updateTypeOf(thread: Thread, event: UserEvent) {
+  const { kind } = event;
+  if (isChannel(thread) && (kind === 'message' || kind === 'edit' || kind === 'reaction'))
+    return CHANNEL_TYPE_OF[kind];
   if (event.kind !== 'membership') return TYPE_OF[event.kind];
   return event.user === undefined ? 'my_chat_member' : 'chat_member';
 }
@@ -70,7 +81,7 @@ export function isDelivered(
     const name = rawTypeOf(message.raw);
     return isAllowed(name) || !UPDATE_TYPES.includes(name);
   }
-  const type = updateTypeOf(event);
+  const type = updateTypeOf(thread, event);
   if (!isAllowed(type) || message?.service?.kind === 'created') return false;
 
   const { privacyMode = true, inlineMode = true } = telegram.workspace.findBot(thread.bot)?.telegram ?? {};
@@ -84,6 +95,11 @@ export function isDelivered(
       if (!isPresent(group.bot))
         return message.service?.kind === 'left' && message.service.user === undefined;
       return !privacyMode || isAdmin(group.bot) || isMeantForBot(telegram, thread, message);
+    case 'chat_join_request':
+      return group !== undefined && hasRight(group.bot, 'invite_users');
+    case 'channel_post':
+    case 'edited_channel_post':
+    case 'message_reaction_count':
     case 'message_reaction':
     case 'chat_member':
       return !group || isAdmin(group.bot);

@@ -33,9 +33,13 @@ export function findUser({ core, workspace, inbox }: Link, number: string): stri
 export const isOnWhatsApp = (link: Link, number: string) =>
   number === link.ownNumber || findUser(link, number) !== undefined;
 
+const howToAdd = (jid = '', more = '') =>
+  `To add it, put { "key": "staff", "id": ${JSON.stringify(jid)}${more} } in "chats" of threadlab.json`;
+
 export function requireGroup(link: Link, jid: string | undefined): GroupThread {
   const thread = findChat(link, jid);
-  if (!thread || !isGroup(thread) || isChannel(thread)) return refuse(404, `There is no group ${jid}`);
+  if (!thread || !isGroup(thread) || isChannel(thread))
+    return refuse(404, `There is no group ${jid}. ${howToAdd(jid)}`);
   return isPresent(thread.group.bot) ? thread : refuse(403, `The bot is not in the group ${jid}`);
 }
 
@@ -46,7 +50,9 @@ export function requireAdminOf(link: Link, jid: string | undefined): GroupThread
 
 export function requireChannel(link: Link, jid: string | undefined): GroupThread {
   const thread = findChat(link, jid);
-  return thread && isGroup(thread) && isChannel(thread) ? thread : refuse(404, `There is no channel ${jid}`);
+  return thread && isGroup(thread) && isChannel(thread)
+    ? thread
+    : refuse(404, `There is no channel ${jid}. ${howToAdd(jid, ', "kind": "channel"')}`);
 }
 
 /** The chat to write in. Writing first to a pinned number, or to the bot's own, opens one. */

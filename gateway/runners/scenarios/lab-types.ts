@@ -16,6 +16,22 @@ export interface ScenarioUser {
   phone?: string;
 }
 
+/** An entry of `chats` in threadlab.json. */
+export interface ScenarioChat {
+  key: string;
+  kind?: 'group' | 'supergroup' | 'channel';
+  id?: number | string;
+  username?: string;
+  title?: string;
+  owner?: string;
+  admins?: string[];
+  members?: string[];
+  bots?: Record<string, 'administrator' | 'member' | 'left'>;
+  isForum?: boolean;
+  needsApproval?: boolean;
+  discussion?: string;
+}
+
 /** A bot's entry in threadlab.json. Here it needs no name. */
 export interface InlineBot {
   platforms: PlatformName[];
@@ -30,6 +46,8 @@ export interface Setting {
   bot?: string | InlineBot;
   /** They come before the config's users, and take the place of any with the same key. */
   users?: ScenarioUser[];
+  /** They take the place of any of the config's chats with the same key. */
+  chats?: ScenarioChat[];
   /** How long the bot may take. The default is "10s". */
   timeout?: string;
   /** The longest that the bot pauses with no sign of work. */

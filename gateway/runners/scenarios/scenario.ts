@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Part, patience, Text } from '../../actions/fields.ts';
 import type { Step } from '../../actions/index.ts';
+import { ChatConfig } from '../../config/chats.ts';
 import { Config } from '../../config/schema.ts';
 import { Platform } from '../../core/model.ts';
 import type { Setting } from './lab-types.ts';
@@ -23,6 +24,10 @@ export const HeadShape = z.strictObject({
   bot: Text.optional().describe('A bot in threadlab.json, or a bot’s own settings.'),
   platforms: z.array(Platform).min(1, 'is empty').optional().describe('By default, each of the bot’s.'),
   users: z.array(UserShape).optional().describe('They come before those in threadlab.json.'),
+  chats: z
+    .array(ChatConfig)
+    .optional()
+    .describe('They take the place of those in threadlab.json with their keys.'),
   ...patience,
   ignore: z
     .array(Part)

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { ChatConfig } from '../../config/chats.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { loadConfig } from '../../config/load.ts';
 import { conflictsIn, suggest } from '../../config/mistakes.ts';
@@ -24,7 +25,7 @@ export type Overrides = Record<string, unknown>;
 
 /** A scenario with its own bot needs no config, and reads none. */
 export function setupFor(
-  { bot: wanted, users = [] }: Setting,
+  { bot: wanted, users = [], chats: ownChats = [] }: Setting,
   workspaceFolder: string,
   overrides: Overrides = {},
 ): Setup {
@@ -34,7 +35,11 @@ export function setupFor(
   const bot = withOverrides(found, overrides);
   const own = users.map((user) => withDefaults(user, base.users));
   const others = base.users.filter(({ key }) => !own.some((user) => user.key === key));
-  const config = { ...base, bots: [bot], users: [...own, ...others] };
+  const inherited = base.chats
+    .filter(({ key }) => !ownChats.some((chat) => chat.key === key))
+    .map((chat) => ({ ...chat, bots: chat.bots[bot.name] ? { [bot.name]: chat.bots[bot.name]! } : {} }));
+  const chats = [...ownChats.map((chat) => ChatConfig.parse(chat)), ...inherited];
+  const config = { ...base, bots: [bot], users: [...own, ...others], chats };
   const [conflict] = conflictsIn(config);
   if (conflict) fail('scenario_invalid', conflict.cause, conflict.fix);
   return { workspaceFolder, config, bot, isInline };

@@ -1,6 +1,6 @@
 import type { Membership } from '../../../core/group.ts';
 import { isGroup, type GroupThread } from '../../../core/groups.ts';
-import { isPresent } from '../../../core/membership.ts';
+import { isAdmin, isPresent } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Call, Family } from '../call.ts';
@@ -15,10 +15,8 @@ import { wireChat, wireGiftTypes } from '../wire/parties.ts';
 const MAX_REACTION_COUNT = 11;
 const ACCENT_COLORS = 7;
 const PRIVATE_DETAILS = { can_send_gift: true };
+const CHANNEL_DETAILS = { can_send_paid_media: true } as const;
 const SUPERGROUP_DETAILS = { has_visible_history: true, join_to_send_messages: true } as const;
-
-/** The access that a list of members takes: a bot that has left a basic group can read all but that. */
-const READ_MEMBERS = 'edit';
 
 export const chatInfo = {
   getChat(call) {
@@ -32,27 +30,42 @@ export const chatInfo = {
       accent_color_id: Math.abs(chat.id) % ACCENT_COLORS,
     };
     const names = { active_usernames: chat.username ? [chat.username] : undefined };
+    const { linkedTo } = thread.group ?? {};
+    const linked = { linked_chat_id: linkedTo && Number(linkedTo.account) };
+    const permissions = wirePermissions(thread.group?.permissions);
     switch (chat.type) {
       case 'private':
         return { ...chat, ...details, ...names, ...PRIVATE_DETAILS };
       case 'group':
-        return { ...chat, ...details, ...groupDetails(thread) };
+        return { ...chat, ...details, ...groupDetails(thread), permissions };
       case 'supergroup':
-        return { ...chat, ...details, ...names, ...groupDetails(thread), ...SUPERGROUP_DETAILS };
+        return {
+          ...chat,
+          ...details,
+          ...names,
+          ...groupDetails(thread),
+          ...SUPERGROUP_DETAILS,
+          permissions,
+          ...linked,
+          join_by_request: thread.settings?.needsApproval || undefined,
+        };
+      case 'channel':
+        return { ...chat, ...details, ...names, ...groupDetails(thread), ...CHANNEL_DETAILS, ...linked };
     }
   },
 
   getChatMember(call) {
     const id = readUserId(call.params);
-    const thread = requireChat(call, id === call.settings.of(call.inbox.bot).id ? 'read' : READ_MEMBERS);
-    const { user, membership } = requireParticipant(call, thread, id);
+    const thread =
+      id === call.settings.of(call.inbox.bot).id ? requireChat(call, 'read') : requireMemberList(call);
+    const { user, membership, standIn } = requireParticipant(call, thread, id);
     const member = wireMember(call, thread, user, membership);
     // The group holds no account for someone who was never in it.
-    return { ...member, user: { ...member.user, id } };
+    return { ...member, user: standIn ?? { ...member.user, id } };
   },
 
   getChatAdministrators(call) {
-    const thread = requireChat(call, READ_MEMBERS);
+    const thread = requireMemberList(call);
     if (!isGroup(thread)) badRequest('there are no administrators in the private chat');
     return everyoneIn(call, thread)
       .map((member) => wireMember(call, thread, ...member))
@@ -68,8 +81,15 @@ export const chatInfo = {
   },
 } satisfies Family;
 
+function requireMemberList(call: Call): Thread {
+  const thread = requireChat(call, 'members');
+  if (thread.group?.kind === 'channel' && !isAdmin(thread.group.bot))
+    badRequest('member list is inaccessible');
+  return thread;
+}
+
 function countMembers(call: Call): number {
-  const thread = requireChat(call, READ_MEMBERS);
+  const thread = requireChat(call, 'members');
   return isGroup(thread) ? everyoneIn(call, thread).length : 2;
 }
 
@@ -85,7 +105,6 @@ function groupDetails(thread: Thread) {
   return {
     ...(description && { description }),
     ...(link && { invite_link: link.url }),
-    permissions: wirePermissions(thread.group?.permissions),
   };
 }
 

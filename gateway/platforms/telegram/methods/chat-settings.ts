@@ -41,6 +41,7 @@ export const chatSettings = {
   setChatPermissions(call) {
     const permissions = readPermissions(call.params);
     const thread = requireChat(call, 'edit');
+    if (thread.group?.kind === 'channel') badRequest("can't change channel chat permissions");
     checkMayChange(thread, 'permissions');
     call.core.groups.amend(thread, { permissions });
     return true;

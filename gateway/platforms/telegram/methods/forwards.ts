@@ -9,8 +9,8 @@ import { forwardedKeyboard } from '../reply-markup.ts';
 import { buttonFields, deliver, readDestination, readTopic, withPayButton } from '../sending.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
 import { nativeOf, originOf, wireMessage } from '../wire/message.ts';
-import { wireUser } from '../wire/parties.ts';
 import { pollIdOf } from '../wire/poll.ts';
+import { originFrom } from '../wire/senders.ts';
 import { canHaveCaption, captionFields, readCaption } from '../wording.ts';
 
 export const forwards = {
@@ -123,8 +123,7 @@ export function forwardOf(call: Telegram, original: Message): Content | undefine
   if (original.service || fields?.has_protected_content) return undefined;
   const content = sameContent(call, original);
   const thread = call.core.threads.get(original.threadId);
-  const sender = wireUser(call, thread, original.role === 'user' ? senderOf(thread, original) : undefined);
-  const origin = earlier ?? { type: 'user', sender_user: sender, date: original.timestamp };
+  const origin = earlier ?? originFrom(call, original, original.timestamp);
   const native = { ...content.native, origin, ...(original.poll && { pollId: pollIdOf(original) }) };
   const inline = forwardedKeyboard(fields?.reply_markup);
   return withPayButton({
@@ -132,6 +131,7 @@ export function forwardOf(call: Telegram, original: Message): Content | undefine
     native,
     ...(inline && buttonFields({ native }, inline)),
     ...forwardedPrice(original),
-    forwardedFrom: original.forwardedFrom ?? original.author,
+    forwardedFrom:
+      original.forwardedFrom ?? (thread.group?.kind === 'channel' ? thread.group.title : original.author),
   });
 }

@@ -9,6 +9,7 @@ import { files } from './files.ts';
 import { forwards } from './forwards.ts';
 import { gifts } from './gifts.ts';
 import { inviteLinks } from './invite-links.ts';
+import { joinRequests } from './join-requests.ts';
 import { members } from './members.ts';
 import { menuButton } from './menu-button.ts';
 import { messages } from './messages.ts';
@@ -33,6 +34,7 @@ export const METHODS = new Map<string, (call: Call) => unknown>(
     ...forwards,
     ...gifts,
     ...inviteLinks,
+    ...joinRequests,
     ...members,
     ...menuButton,
     ...messages,

@@ -1,18 +1,22 @@
 import { randomBytes } from 'node:crypto';
-import type { ChatInviteLink } from '@grammyjs/types';
+import type { Invite } from '../../../core/group.ts';
+import { isChannel } from '../../../core/membership.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Call, Family } from '../call.ts';
 import { hasAdminRight, requireChat } from '../chats.ts';
 import { badRequest } from '../errors.ts';
-import { groupStateOf, primaryLinkOf, updateGroupState, type InviteLink } from '../group-state.ts';
+import { groupStateOf, primaryLinkOf, updateGroupState } from '../group-state.ts';
 import { cleanName } from '../names.ts';
-import { botUser, fromWireDate, wireDate } from '../wire/parties.ts';
+import { wireInvite } from '../wire/members.ts';
+import { fromWireDate } from '../wire/parties.ts';
 
 const MAX_NAME_LENGTH = 32;
 const MAX_MEMBER_LIMIT = 99_999;
+const SUBSCRIPTION_SECONDS = 2_592_000;
+const MAX_SUBSCRIPTION_STARS = 2500;
 const MAX_DATE = 2 ** 31 - 1;
 
-type Terms = Pick<InviteLink, 'name' | 'expiresAt' | 'memberLimit' | 'needsApproval'>;
+type Terms = Pick<Invite, 'name' | 'expiresAt' | 'memberLimit' | 'needsApproval'>;
 
 export const inviteLinks = {
   exportChatInviteLink: (call) => replacePrimary(call, requireManagedChat(call)).url,
@@ -22,16 +26,37 @@ export const inviteLinks = {
     const terms = readTerms(call);
     checkMayInvite(thread);
     checkLimits(call, terms);
-    return wireLink(call, save(call, thread, { url: newUrl(), ...terms }));
+    return wireInvite(call, thread, save(call, thread, { url: newUrl(), ...terms }));
   },
 
   editChatInviteLink(call) {
     const thread = requireManagedChat(call);
     const terms = readTerms(call);
-    const { url, isPrimary } = requireLink(call, thread);
+    const { url, isPrimary, subscription } = requireLink(call, thread);
     if (isPrimary) badRequest('CHAT_INVITE_PERMANENT');
     checkLimits(call, terms);
-    return wireLink(call, save(call, thread, { url, ...terms }));
+    return wireInvite(call, thread, save(call, thread, { url, ...terms, subscription }));
+  },
+
+  createChatSubscriptionInviteLink(call) {
+    const thread = requireChat(call, 'edit');
+    const [period = 0, price = 0] = ['subscription_period', 'subscription_price'].map((name) =>
+      call.params.integer(name),
+    );
+    if (period <= 0 || price <= 0) badRequest('invalid subscription pricing specified');
+    checkMayInvite(thread);
+    if (!isChannel(thread)) badRequest('PRICING_CHAT_INVALID');
+    if (period !== SUBSCRIPTION_SECONDS) badRequest('SUBSCRIPTION_PERIOD_INVALID');
+    if (price > MAX_SUBSCRIPTION_STARS) badRequest('SUBSCRIPTION_AMOUNT_INVALID');
+    const link = { url: newUrl(), name: readName(call), subscription: { price, periodMs: period * 1000 } };
+    return wireInvite(call, thread, save(call, thread, link));
+  },
+
+  editChatSubscriptionInviteLink(call) {
+    const thread = requireManagedChat(call);
+    const link = requireLink(call, thread);
+    if (link.isPrimary) badRequest('CHAT_INVITE_PERMANENT');
+    return wireInvite(call, thread, save(call, thread, { ...link, name: readName(call) }));
   },
 
   revokeChatInviteLink(call) {
@@ -39,11 +64,13 @@ export const inviteLinks = {
     const link = requireLink(call, thread);
     if (link.isPrimary) replacePrimary(call, thread);
     else updateGroupState(call, thread, { inviteLinks: linksOtherThan(thread, link) });
-    return { ...wireLink(call, link), is_revoked: true };
+    return { ...wireInvite(call, thread, link), is_revoked: true };
   },
 } satisfies Family;
 
 const newUrl = () => `https://t.me/+${randomBytes(12).toString('base64url')}`;
+
+const readName = ({ params }: Call) => cleanName(params.text('name'), MAX_NAME_LENGTH);
 
 function requireManagedChat(call: Call): Thread {
   const thread = requireChat(call, 'edit');
@@ -56,7 +83,7 @@ function checkMayInvite(thread: Thread): void {
   if (!hasAdminRight(thread, 'invite_users')) badRequest('not enough rights to manage chat invite link');
 }
 
-function requireLink({ params }: Call, thread: Thread): InviteLink {
+function requireLink({ params }: Call, thread: Thread): Invite {
   const url = params.text('invite_link');
   if (url === '') badRequest('invite link must be non-empty');
   return (
@@ -73,7 +100,7 @@ function readTerms(call: Call): Terms {
     badRequest("member limit can't be specified for links requiring administrator approval");
   }
   return {
-    name: cleanName(params.text('name'), MAX_NAME_LENGTH),
+    name: readName(call),
     expiresAt: expireDate > 0 ? fromWireDate(call, expireDate) : undefined,
     memberLimit,
     needsApproval,
@@ -85,29 +112,15 @@ function checkLimits({ core }: Call, { expiresAt = Infinity, memberLimit = 0 }: 
   if (memberLimit > MAX_MEMBER_LIMIT) badRequest('USAGE_LIMIT_INVALID');
 }
 
-function replacePrimary(call: Call, thread: Thread): InviteLink {
+function replacePrimary(call: Call, thread: Thread): Invite {
   return save(call, thread, { url: newUrl(), isPrimary: true }, primaryLinkOf(thread));
 }
 
-function save(call: Call, thread: Thread, link: InviteLink, replaced = link): InviteLink {
+function save(call: Call, thread: Thread, link: Invite, replaced = link): Invite {
   updateGroupState(call, thread, { inviteLinks: [...linksOtherThan(thread, replaced), link] });
   return link;
 }
 
-function linksOtherThan(thread: Thread, { url }: InviteLink): InviteLink[] {
+function linksOtherThan(thread: Thread, { url }: Invite): Invite[] {
   return groupStateOf(thread).inviteLinks.filter((link) => link.url !== url);
-}
-
-function wireLink(call: Call, link: InviteLink): ChatInviteLink {
-  const { url, name, expiresAt, memberLimit, needsApproval = false, isPrimary = false } = link;
-  return {
-    invite_link: url,
-    ...(name && { name }),
-    creator: botUser(call, call.inbox.bot),
-    ...(expiresAt !== undefined && { expire_date: wireDate(call, expiresAt, call.inbox.bot) }),
-    ...(memberLimit !== undefined && { member_limit: memberLimit }),
-    creates_join_request: needsApproval,
-    is_primary: isPrimary,
-    is_revoked: false,
-  };
 }

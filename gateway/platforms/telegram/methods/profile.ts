@@ -6,7 +6,7 @@ import { cleanString, isBlank } from '../formatting/cleaning.ts';
 import type { Params } from '../params.ts';
 import { readAdminRights } from '../rights.ts';
 import { wireAdminRights } from '../wire/members.ts';
-import { botUser } from '../wire/parties.ts';
+import { botUser, isGuard } from '../wire/parties.ts';
 
 /** Each text by its parameter, with its limit in code points. */
 const TEXTS = {
@@ -30,7 +30,7 @@ export const profile = {
       has_topics_enabled: false,
       allows_users_to_create_topics: false,
       can_manage_bots: false,
-      supports_join_request_queries: false,
+      supports_join_request_queries: isGuard(call, call.inbox.bot),
     };
   },
 

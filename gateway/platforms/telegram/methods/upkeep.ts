@@ -90,7 +90,7 @@ function deleteAll({ core }: Call, thread: Thread, messages: Message[]): true {
     const isFreshDice = !thread.group && media?.kind === 'dice' && age < DAY_MS;
     if (hasRight && age <= 2 * DAY_MS && !isFreshDice && id !== topicId) continue;
     badRequest(
-      thread.group?.kind === 'supergroup'
+      thread.group && thread.group.kind !== 'group'
         ? "message can't be deleted"
         : "message can't be deleted for everyone",
     );
@@ -100,7 +100,10 @@ function deleteAll({ core }: Call, thread: Thread, messages: Message[]): true {
 }
 
 function requirePinRight(thread: Thread): void {
-  if (thread.group && !hasAdminRight(thread, 'pin_messages'))
+  if (
+    thread.group &&
+    !hasAdminRight(thread, thread.group.kind === 'channel' ? 'edit_messages' : 'pin_messages')
+  )
     badRequest('not enough rights to manage pinned messages in the chat');
 }
 

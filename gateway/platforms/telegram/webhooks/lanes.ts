@@ -18,6 +18,8 @@ export function laneOf(telegram: Telegram, { threadId, event }: Delivery): strin
       return `reaction/${thread.account}`;
     case 'membership':
       return event.user === undefined ? `own-membership/${thread.account}` : ofUser(event.user);
+    case 'join-request':
+      return `membership/${wireUser(telegram, thread, event.user).id}`;
     case 'status':
       return event.kind;
     case 'press':

@@ -1,9 +1,10 @@
-import type { ChatAdministratorRights, ChatMember } from '@grammyjs/types';
-import type { Membership } from '../../../core/group.ts';
+import type { ChatAdministratorRights, ChatInviteLink, ChatMember } from '@grammyjs/types';
+import type { Invite, Membership } from '../../../core/group.ts';
 import type { Thread } from '../../../core/model.ts';
+import { ANONYMOUS } from '../../../core/sender-chats.ts';
 import type { Telegram } from '../call.ts';
-import { ADMIN_RIGHTS, ANONYMOUS, BASIC_GROUP_RIGHTS, MEDIA_PERMISSIONS, PERMISSIONS } from '../rights.ts';
-import { wireDate, wireUser } from './parties.ts';
+import { ADMIN_RIGHTS, BASIC_GROUP_RIGHTS, MEDIA_PERMISSIONS, PERMISSIONS } from '../rights.ts';
+import { botUser, wireDate, wireUser } from './parties.ts';
 
 // The flags are written out, so that the compiler notices when the Bot API gains one.
 
@@ -70,15 +71,16 @@ export function wireMember(
     case 'creator':
       return { user, status, ...customTitle, is_anonymous: false };
     case 'administrator': {
+      const kind = thread.group?.kind ?? 'supergroup';
       const granted =
-        thread.group?.kind === 'group'
+        kind === 'group'
           ? wireAdminRights('group', BASIC_GROUP_RIGHTS)
-          : wireAdminRights('supergroup', rights ? ['manage_chat', ...rights] : ADMIN_RIGHTS.supergroup);
+          : wireAdminRights(kind, rights ? ['manage_chat', ...rights] : ADMIN_RIGHTS[kind]);
       const formerName = { can_manage_voice_chats: granted.can_manage_video_chats };
       return { user, status, can_be_edited: isPromotedByBot, ...granted, ...formerName, ...customTitle };
     }
     case 'member':
-      return { user, status, ...tag };
+      return { user, status, ...tag, ...(until !== undefined && untilDate) };
     case 'restricted':
       return { user, status, ...tag, ...untilDate, ...wirePermissions(rights ?? []), is_member: !hasLeft };
     case 'kicked':
@@ -86,4 +88,22 @@ export function wireMember(
     case 'left':
       return { user, status };
   }
+}
+
+export function wireInvite(telegram: Telegram, { bot, group }: Thread, link: Invite): ChatInviteLink {
+  const { url, name, expiresAt, memberLimit, needsApproval = false, isPrimary = false } = link;
+  const waiting = group?.requests?.filter(({ invite }) => invite?.url === url).length;
+  return {
+    invite_link: url,
+    ...(name && { name }),
+    creator: botUser(telegram, bot),
+    ...(expiresAt !== undefined && { expire_date: wireDate(telegram, expiresAt, bot) }),
+    ...(memberLimit !== undefined && { member_limit: memberLimit }),
+    pending_join_request_count: waiting || undefined,
+    subscription_period: link.subscription && link.subscription.periodMs / 1000,
+    subscription_price: link.subscription?.price,
+    creates_join_request: needsApproval,
+    is_primary: isPrimary,
+    is_revoked: false,
+  };
 }

@@ -1,6 +1,5 @@
 import type { MessageOrigin, Message as WireMessage } from '@grammyjs/types';
 import type { Native } from '../../../core/content.ts';
-import { senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Telegram } from '../call.ts';
@@ -8,10 +7,11 @@ import { withAutomatic } from '../formatting/automatic.ts';
 import { isObject } from '../params.ts';
 import { wireMedia } from './media.ts';
 import type { MessageNative } from './native.ts';
-import { ANONYMOUS_ADMIN, botUser, wireChat, wireDate, wireUser } from './parties.ts';
+import { botUser, wireChat, wireDate, wireUser } from './parties.ts';
 import { receiptFields, wirePaidItems } from './payment.ts';
 import { wirePoll } from './poll.ts';
 import { externalReply, quoteFields, type Citation } from './reply.ts';
+import { originFrom, senderFields } from './senders.ts';
 
 export const nativeOf = (message: Pick<Message, 'native'>): MessageNative => message.native ?? {};
 
@@ -33,11 +33,10 @@ export function wireMessage<Shape = WireMessage>(
   const { editedAt, replyTo, topicId, albumId, service, media, location, contact, poll } = message;
   const { fields, citation, liveUntil } = nativeOf(message);
   const origin = originOf(message);
-  const sender = message.role === 'user' ? senderOf(thread, message) : undefined;
-  const from = wireUser(telegram, thread, sender);
+  const sender = senderFields(telegram, thread, message);
   const wire: Native = {
     message_id: message.id,
-    from,
+    ...sender,
     chat: wireChat(telegram, thread),
     date: wireDate(telegram, message.timestamp, thread.bot),
   };
@@ -47,6 +46,7 @@ export function wireMessage<Shape = WireMessage>(
   else if (thread.group?.kind === 'supergroup' && replyTo !== undefined && !service)
     wire.message_thread_id = firstInThread(telegram, replyTo);
   if (origin) add(forwardFields({ ...origin, date: wireDate(telegram, origin.date, thread.bot) }));
+  if (message.postId) wire.is_automatic_forward = true;
   if ((replyTo ?? topicId) && !isNested) add(replyFields(telegram, message));
   if (citation) add(citationFields(telegram, citation, isNested));
   if (albumId) wire.media_group_id = albumId;
@@ -55,7 +55,7 @@ export function wireMessage<Shape = WireMessage>(
   if (media) add(wireMedia(telegram, thread.bot, message));
   if (location) wire.location = location;
   if (contact) {
-    const own = contact.name === from.first_name && { user_id: from.id };
+    const own = contact.name === sender.from?.first_name && { user_id: sender.from.id };
     wire.contact = { phone_number: contact.phone, first_name: contact.name, ...own };
   }
   if (poll) wire.poll = wirePoll(telegram, message, poll);
@@ -110,27 +110,26 @@ function replyFields(telegram: Telegram, { id, replyTo, topicId, service }: Mess
 function citationFields(telegram: Telegram, citation: Citation, isNested: boolean): Native {
   const original = telegram.core.ledger.state.findMessage(citation.id);
   if (!original) return {};
-  return {
-    ...(citation.isExternal &&
-      !isNested && { external_reply: externalReply(wireMessage<Native>(telegram, original, true)) }),
-    ...quoteFields(citation, original),
-  };
+  if (!citation.isExternal || isNested) return quoteFields(citation, original);
+  const { bot } = telegram.core.threads.get(original.threadId);
+  const origin = originFrom(telegram, original, wireDate(telegram, original.timestamp, bot));
+  const external = externalReply(wireMessage<Native>(telegram, original, true), origin);
+  return { external_reply: external, ...quoteFields(citation, original) };
 }
 
 function serviceFields(telegram: Telegram, thread: Thread, service: NonNullable<Message['service']>): Native {
-  if (service.kind === 'upgraded') return upgradeFields(telegram, thread);
+  if (service.kind === 'upgraded') return upgradeFields(thread);
   const user = wireUser(telegram, thread, service.user);
   if (service.kind === 'joined')
     return { new_chat_participant: user, new_chat_member: user, new_chat_members: [user] };
   return service.kind === 'left' ? { left_chat_participant: user, left_chat_member: user } : {};
 }
 
-/** The supergroup's first line is in its own name. */
-function upgradeFields(telegram: Telegram, thread: Thread): Native {
-  const { upgradedTo, upgradedFrom } = thread.group ?? {};
-  if (upgradedTo) return { migrate_to_chat_id: Number(upgradedTo.account) };
-  const sender = { from: ANONYMOUS_ADMIN, sender_chat: wireChat(telegram, thread) };
-  return { ...sender, migrate_from_chat_id: Number(upgradedFrom?.account) };
+function upgradeFields({ group }: Thread): Native {
+  const { upgradedTo, upgradedFrom } = group ?? {};
+  return upgradedTo
+    ? { migrate_to_chat_id: Number(upgradedTo.account) }
+    : { migrate_from_chat_id: Number(upgradedFrom?.account) };
 }
 
 function forwardFields(origin: MessageOrigin): Native {
@@ -138,6 +137,14 @@ function forwardFields(origin: MessageOrigin): Native {
     forward_origin: origin,
     ...(origin.type === 'user' && { forward_from: origin.sender_user }),
     ...(origin.type === 'hidden_user' && { forward_sender_name: origin.sender_user_name }),
+    ...(origin.type === 'chat' && {
+      forward_from_chat: origin.sender_chat,
+      forward_signature: origin.author_signature,
+    }),
+    ...(origin.type === 'channel' && {
+      forward_from_chat: origin.chat,
+      forward_from_message_id: origin.message_id,
+    }),
     forward_date: origin.date,
   };
 }

@@ -6,14 +6,6 @@ import { botName } from '../bot-profile.ts';
 import type { Call, Telegram } from '../call.ts';
 import { PERMISSIONS } from '../rights.ts';
 
-/** What `from` holds when a group speaks in its own name. */
-export const ANONYMOUS_ADMIN: User = {
-  id: 1087968824,
-  is_bot: true,
-  first_name: 'Group',
-  username: 'GroupAnonymousBot',
-};
-
 export function languageOf({ workspace }: Telegram, user: string): string | undefined {
   const { language = 'en' } = workspace.findUser(user) ?? {};
   return language === 'none' ? undefined : language;
@@ -23,6 +15,10 @@ function wireNames({ workspace }: Telegram, user: string) {
   const { lastName, username } = workspace.findUser(user) ?? {};
   return { first_name: workspace.userName(user), last_name: lastName, username };
 }
+
+/** Whether requests to join come to a bot as queries. */
+export const isGuard = ({ workspace }: Telegram, bot: string) =>
+  workspace.findBot(bot)?.telegram.joinRequestQueries === true;
 
 export function botUser(telegram: Telegram, bot: string): User & { username: string } {
   const { settings, workspace } = telegram;
@@ -52,14 +48,13 @@ export function wireUser(telegram: Telegram, thread: Thread, user: string | unde
   };
 }
 
-export function wireChat(
-  telegram: Telegram,
-  { account, user, group }: Thread,
-): Chat.PrivateChat | Chat.GroupChat | Chat.SupergroupChat {
+export function wireChat(telegram: Telegram, { account, user, group }: Thread): Chat {
   const id = Number(account);
   if (!group) return { id, ...wireNames(telegram, user), type: 'private' };
   if (group.kind === 'group') return { id, title: group.title, type: 'group', ...basicGroupFields(group) };
-  return { id, title: group.title, ...(group.topics && { is_forum: true }), type: 'supergroup' };
+  const { title, username } = group;
+  if (group.kind === 'channel') return { id, title, username, type: 'channel' };
+  return { id, title, username, ...(group.topics && { is_forum: true }), type: 'supergroup' };
 }
 
 /** The reference no longer lists these, but the server still sends them. */

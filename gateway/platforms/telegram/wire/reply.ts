@@ -1,3 +1,4 @@
+import type { MessageOrigin } from '@grammyjs/types';
 import type { Native, Span } from '../../../core/content.ts';
 import type { Message } from '../../../core/message.ts';
 import { isObject } from '../params.ts';
@@ -35,12 +36,12 @@ export function quoteFields({ range, editedAt }: Citation, original: Message): N
   return { quote: { text, ...(entities.length > 0 && { entities }), position: start, is_manual: true } };
 }
 
-/** From the original as it is on the wire. Only a supergroup's messages can be named outside it. */
-export function externalReply(original: Native): Native {
-  const { forward_origin: origin, from, date, chat, message_id } = original;
+/** From the original as it is on the wire. Only the messages of a supergroup or a channel can be named outside it. */
+export function externalReply(original: Native, ownOrigin: MessageOrigin): Native {
+  const { forward_origin: origin = ownOrigin, chat, message_id } = original;
   return {
-    origin: origin ?? { type: 'user', sender_user: from, date },
-    ...(isObject(chat) && chat.type === 'supergroup' && { chat, message_id }),
+    origin,
+    ...(isObject(chat) && (chat.type === 'supergroup' || chat.type === 'channel') && { chat, message_id }),
     ...Object.fromEntries(EXTERNAL_FIELDS.map((field) => [field, original[field]])),
   };
 }

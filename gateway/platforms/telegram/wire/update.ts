@@ -1,12 +1,13 @@
 import type { Update } from '@grammyjs/types';
+import { isChannel } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Delivery } from '../../../core/user-events.ts';
 import type { Telegram } from '../call.ts';
 import { updateTypeOf } from '../update-filter.ts';
-import { wireMember } from './members.ts';
+import { wireInvite, wireMember } from './members.ts';
 import { wireMessage } from './message.ts';
-import { wireChat, wireDate, wireUser } from './parties.ts';
+import { isGuard, wireChat, wireDate, wireUser } from './parties.ts';
 import { wirePaymentUpdate } from './payment.ts';
 import { pollIdOf, wirePoll } from './poll.ts';
 
@@ -22,11 +23,13 @@ export function wireUpdate(telegram: Telegram, delivery: Delivery): Update {
   const raw = event.kind === 'message' && telegram.core.ledger.state.message(event.messageId).raw;
   // The queue numbers every update, since a bot confirms them by their ids.
   if (raw) return { ...raw, update_id: seq };
+  if (event.kind === 'join-request' && isGuard(telegram, thread.bot))
+    telegram.queries.add(thread.bot, String(seq), delivery);
   if ('id' in event) telegram.queries.add(thread.bot, event.id, delivery);
-  return { update_id: seq, [updateTypeOf(event)]: contentOf(telegram, thread, delivery) };
+  return { update_id: seq, [updateTypeOf(thread, event)]: contentOf(telegram, thread, delivery) };
 }
 
-function contentOf(telegram: Telegram, thread: Thread, { event, at }: Delivery): unknown {
+function contentOf(telegram: Telegram, thread: Thread, { event, at, seq }: Delivery): unknown {
   if (event.kind === 'message' || event.kind === 'edit') {
     const said = telegram.core.ledger.state.message(event.messageId);
     return wireMessage(telegram, asOfRevision(said, event.kind === 'edit' ? event.revision : 0));
@@ -38,9 +41,24 @@ function contentOf(telegram: Telegram, thread: Thread, { event, at }: Delivery):
     const [old_chat_member, new_chat_member] = [event.from, event.to].map((state) =>
       wireMember(telegram, thread, event.user, state),
     );
-    return { chat, from: wireUser(telegram, thread, event.by), date, old_chat_member, new_chat_member };
+    const entry = event.invite
+      ? { invite_link: wireInvite(telegram, thread, event.invite) }
+      : { via_join_request: event.wasRequested };
+    return {
+      chat,
+      from: wireUser(telegram, thread, event.by),
+      date,
+      old_chat_member,
+      new_chat_member,
+      ...entry,
+    };
   }
   const from = wireUser(telegram, thread, 'user' in event ? event.user : undefined);
+  if (event.kind === 'join-request') {
+    const link = event.invite && wireInvite(telegram, thread, event.invite);
+    const query = isGuard(telegram, thread.bot) && { query_id: String(seq) };
+    return { chat, from, user_chat_id: from.id, date, invite_link: link, ...query };
+  }
   if (event.kind === 'inline-query') {
     return { id: event.id, from, chat_type: thread.group?.kind ?? 'sender', query: event.query, offset: '' };
   }
@@ -61,6 +79,8 @@ function contentOf(telegram: Telegram, thread: Thread, { event, at }: Delivery):
       };
     }
     case 'reaction': {
+      if (isChannel(thread))
+        return { chat, message_id: message.id, date, reactions: reactionCounts(message) };
       const [old_reaction, new_reaction] = [event.from, event.to].map((emoji) =>
         emoji ? [{ type: 'emoji', emoji }] : [],
       );
@@ -80,6 +100,12 @@ function contentOf(telegram: Telegram, thread: Thread, { event, at }: Delivery):
     case 'inline-choice':
       return { from, ...(message.buttons?.length && inline), query: event.query, result_id: event.resultId };
   }
+}
+
+function reactionCounts({ reactions = [] }: Message) {
+  const counts = new Map<string, number>();
+  for (const { emoji } of reactions) counts.set(emoji, (counts.get(emoji) ?? 0) + 1);
+  return Array.from(counts, ([emoji, total_count]) => ({ type: { type: 'emoji', emoji }, total_count }));
 }
 
 /** An update shows the message as it was then, whatever the user has made of it since. */

@@ -4,6 +4,7 @@ import { fail } from '../../../core/errors.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Marker, Thread } from '../../../core/model.ts';
 import type { PastFault } from '../../../network/faults/history.ts';
+import { comingsAndGoings, groupsAround } from './groups.ts';
 
 const MAX_MESSAGES = 10_000;
 const MAX_EARLIER_THREADS = 10;
@@ -15,6 +16,8 @@ export interface Recording {
   thread: Thread;
   /** The user's other chats that the bot can have remembered. */
   others: Thread[];
+  /** The groups and channels that the replay needs too. */
+  groups: Thread[];
   bot: BotInfo;
   /** Of all those threads, by rising id. */
   messages: Message[];
@@ -35,7 +38,7 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
   const [{ bots }, { users }, { threads }, { now }, { faults }] = await Promise.all([
     client('listBots', {}),
     client('listUsers', {}),
-    client('listThreads', { bot: thread.bot, user: thread.user }),
+    client('listThreads', { bot: thread.bot }),
     client('getGateway', {}),
     client('listPastFaults', {}),
   ]);
@@ -48,19 +51,33 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
     bot.hasHandler
       ? bot.platforms.includes(other.platform)
       : other.platform === thread.platform && other.account === thread.account;
-  const related = threads.filter((other) => other.id !== thread.id && !other.group && isRemembered(other));
+  const related = threads.filter(
+    (other) => other.id !== thread.id && !other.group && other.user === thread.user && isRemembered(other),
+  );
   const read = await Promise.all(
     related.slice(0, MAX_EARLIER_THREADS).map((other) => readThread(client, other.id, lastId)),
   );
   const others = read.filter(({ messages }) => messages.length > 0);
 
-  const messages = [own, ...others].flatMap((each) => each.messages).toSorted((a, b) => a.id - b.id);
+  const groups = await Promise.all(
+    groupsAround(thread, own.messages, threads).map(async ({ id: groupId }) => {
+      const group = await readThread(client, groupId, lastId);
+      return thread.group
+        ? group
+        : { ...group, messages: comingsAndGoings(group.messages, thread.user), markers: [] };
+    }),
+  );
+
+  const messages = [own, ...others, ...groups]
+    .flatMap((each) => each.messages)
+    .toSorted((a, b) => a.id - b.id);
   const markers = new Map(
-    [own, ...others].flatMap((each) => each.markers).map((marker) => [marker.id, marker]),
+    [own, ...others, ...groups].flatMap((each) => each.markers).map((marker) => [marker.id, marker]),
   );
   return {
     thread,
     others: others.map((each) => each.thread),
+    groups: groups.map((each) => each.thread),
     bot,
     messages,
     markers: [...markers.values()].toSorted((a, b) => a.id - b.id),

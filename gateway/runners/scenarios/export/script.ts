@@ -6,6 +6,7 @@ import type { Thread } from '../../../core/model.ts';
 import type { Where } from '../../../driver/participants.ts';
 import type { Scenario } from '../scenario.ts';
 import { labelsOf } from '../../../driver/wording.ts';
+import { foundingStep, nameOfGroup } from './groups.ts';
 import { MarkerSteps } from './marker-steps.ts';
 import type { Recording } from './recording.ts';
 import { timelineOf, type Moment } from './timeline.ts';
@@ -60,7 +61,9 @@ class Script {
   ) {
     this.users = new UserSteps(recording, this.notes);
     this.markers = new MarkerSteps(recording, this.notes);
-    this.threads = new Map([recording.thread, ...recording.others].map((thread) => [thread.id, thread]));
+    this.threads = new Map(
+      [recording.thread, ...recording.others, ...recording.groups].map((thread) => [thread.id, thread]),
+    );
   }
 
   write() {
@@ -68,8 +71,15 @@ class Script {
     if (others.length > 0)
       this.notes.add(`The user’s other chats are replayed too, since ${bot.name} can remember them.`);
     if (thread.group) this.notes.add('What the members told the bot outside this group is not here.');
-    if (thread.group) this.add(this.groupStep(), thread.createdAt, thread.id);
-    for (const moment of timelineOf(this.recording)) this.take(moment);
+    const groups = [...this.threads.values()]
+      .filter(({ group }) => group)
+      .toSorted((a, b) => a.createdAt - b.createdAt);
+    const unmade = [...groups];
+    for (const moment of timelineOf(this.recording)) {
+      while (unmade[0] && unmade[0].createdAt <= moment.at) this.found(unmade.shift()!, groups);
+      this.take(moment);
+    }
+    for (const group of unmade) this.found(group, groups);
     // The record goes on for as long as the bot is used, but the chat ends with its last word.
     const last = this.turns.findLastIndex(({ threadId, answers }) => threadId ?? answers.length > 0);
     const isSequel = /restart|expect exit/.test(this.turns[last + 1]?.step.do ?? '');
@@ -78,7 +88,8 @@ class Script {
     const steps = this.arrange();
     if (!steps.some((step) => step.do.startsWith('expect')))
       steps.push({ do: bot.state === 'running' ? 'expect running' : 'expect silence' });
-    const keys = thread.group?.members.map(({ user }) => user) ?? [thread.user];
+    const members = groups.flatMap(({ group }) => group?.members.map(({ user }) => user) ?? []);
+    const keys = thread.group ? [...new Set(members)] : [thread.user];
     const opening = messages.find(
       ({ threadId, role, service }) => threadId === thread.id && role === 'user' && !service,
     );
@@ -107,6 +118,11 @@ class Script {
       const isSilent = !isMixed && this.isSilentAfter(index);
       return [turn.step, ...expectations, ...(isSilent ? [{ do: 'expect silence' } as const] : [])];
     });
+  }
+
+  private found(group: Thread, groups: Thread[]): void {
+    const step = foundingStep(group, groups, this.recording.messages);
+    if (step) this.add(step, group.createdAt, group.id);
   }
 
   private take(moment: Moment): void {
@@ -141,7 +157,8 @@ class Script {
   private addUserStep(step: Step, at: number, threadId: string, user?: string, message?: Message): void {
     for (const earlier of this.markers.beforeUser(message)) this.add(earlier, at);
     if (!this.opened.has(threadId)) this.open(this.threads.get(threadId)!, at);
-    const as = user === this.recording.thread.user ? undefined : user;
+    // In a step that joins, it is the first user who acts by default, and not the group's creator.
+    const as = user === this.threads.get(threadId)!.user && step.do !== 'join' ? undefined : user;
     this.add({ ...step, as, ...this.whereIs(threadId) } as Step, at, threadId);
     this.causedAt = at;
   }
@@ -166,40 +183,21 @@ class Script {
   /** A chat gets a title only if the scenario comes back to it. */
   private whereIs(threadId: string): Where {
     const { group } = this.threads.get(threadId)!;
-    const ids = [...this.opened.keys()];
+    if (group) return { in: nameOfGroup(threadId, [...this.threads.values()]) };
+    const ids = [...this.opened.keys()].filter((id) => !this.threads.get(id)!.group);
     const opening = this.opened.get(threadId);
-    if (group || !opening || ids.at(-1) === threadId) return { in: group?.title };
+    if (!opening || ids.at(-1) === threadId) return {};
     return { in: (opening.title ??= `chat ${ids.indexOf(threadId) + 1}`) };
-  }
-
-  /** Its founders are those who did not join later. */
-  private groupStep(): Step {
-    const { thread, messages } = this.recording;
-    const { title, kind, members, topics, bot } = thread.group!;
-    const firstNews = (user: string) => messages.find(({ service }) => service?.user === user)?.service;
-    const users = members.map(({ user }) => user).filter((user) => firstNews(user)?.kind !== 'joined');
-    const wasChanged = messages.some(({ acts }) =>
-      acts?.some((act) => act.kind === 'membership' && act.member === undefined),
-    );
-    const botIsAdmin = (bot.status === 'administrator' && !wasChanged) || undefined;
-    return {
-      do: 'new group',
-      title,
-      users,
-      kind: kind === 'group' ? kind : undefined,
-      isForum: topics && true,
-      botIsAdmin,
-    };
   }
 
   /** `current` is the thread that an expectation is about unless it says otherwise. */
   private expectationsFor({ answers, isMixed }: Batch, current: string | undefined): Step<'expect'>[] {
     const steps: Step<'expect'>[] = [];
-    for (const [threadId] of this.threads) {
+    for (const [threadId, { group }] of this.threads) {
       const own = answers.filter(({ message }) => message.threadId === threadId);
       if (own.length === 0 || !(this.opened.has(threadId) || this.recording.thread.group)) continue;
       const where = { ...(threadId !== current && this.whereToLook(threadId)), early: isMixed || undefined };
-      const isWorded = threadId === this.recording.thread.id && !this.options.anyWording;
+      const isWorded = (threadId === this.recording.thread.id || group) && !this.options.anyWording;
       const tests = isWorded
         ? own.flatMap((answer) => (answer.isFinal && this.testOf(answer.message)) || [])
         : [];

@@ -34,7 +34,8 @@ export function batchesOf(turns: Turn[]): Map<Turn, Batch> {
   for (const [index, turn] of turns.entries()) {
     if (turn.answers.length > 0) pending.push(turn);
     const next = following.get(pending.at(-1)!);
-    const isAboutToStop = /stop|restart|expect exit/.test(turns[index + 1]?.step.do ?? '');
+    // After an upgrade, no step can name the old group.
+    const isAboutToStop = /stop|restart|expect exit|upgrade/.test(turns[index + 1]?.step.do ?? '');
     if (pending.length === 0 || (next && hurried.has(next) && !isAboutToStop)) continue;
     const isMixed = pending[0] !== turn || hurried.has(turn);
     batches.set(turn, { answers: pending.flatMap(({ answers }) => answers), isMixed });

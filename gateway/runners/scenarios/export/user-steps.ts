@@ -4,6 +4,7 @@ import { EXPORTERS, type Step } from '../../../actions/index.ts';
 import type { Act } from '../../../core/acts.ts';
 import type { Message } from '../../../core/message.ts';
 import { isFromBot, isFromUser } from '../../../driver/chat-log.ts';
+import { nameOfGroup } from './groups.ts';
 import type { Recording } from './recording.ts';
 
 const sideOf = (message: Message) => `${message.threadId} ${isFromBot(message)}`;
@@ -16,7 +17,7 @@ export class UserSteps {
   /** By thread, the ids of the newest message of each side so far. */
   private readonly newest = new Map<string, number>();
 
-  constructor({ thread, messages, files }: Recording, notes: Set<string>) {
+  constructor({ thread, groups, messages, files }: Recording, notes: Set<string>) {
     const byId = new Map(messages.map((message) => [message.id, message]));
     const [refs, counts] = [new Map<number, MessageRef>(), new Map<string, number>()];
     for (const message of messages.filter((each) => isFromBot(each) || isFromUser(each))) {
@@ -32,6 +33,7 @@ export class UserSteps {
       message: (id) => byId.get(id),
       refOf: (id) => refs.get(id),
       albumOf: (message) => albums.get(message.albumId) ?? [message],
+      nameOfChat: (id) => nameOfGroup(id, [thread, ...groups]),
       isNewest: (message) => this.newest.get(sideOf(message)) === message.id,
       timesDone: (act) => this.timesDone.get(deedOf(act)) ?? 0,
       file: (id) => files.get(id),
@@ -43,9 +45,9 @@ export class UserSteps {
     this.newest.set(sideOf(message), Math.max(message.id, this.newest.get(sideOf(message)) ?? 0));
   }
 
-  /** Nothing for the later messages of an album, which the step of its first one sends. */
+  /** Nothing for the later messages of an album, which the step of its first one sends, nor for an automatic forward. */
   forMessage(message: Message): Step | undefined {
-    if (this.context.albumOf(message)[0]?.id !== message.id) return undefined;
+    if (message.postId || this.context.albumOf(message)[0]?.id !== message.id) return undefined;
     return EXPORTERS.map((exporter) => exporter.message?.(message, this.context)).find(Boolean);
   }
 

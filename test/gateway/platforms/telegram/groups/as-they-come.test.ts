@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { dataFolderOf } from '../../../../../gateway/store/endpoint.ts';
 import { refusal, serve } from '../../../../support/gateway.ts';
 import { makeWorkspace, readAll } from '../../../../support/workspace.ts';
 import { useStage } from './stage.ts';
@@ -119,6 +120,6 @@ describe('a user who came through the control API', () => {
     assert.equal((await hans()).lastName, 'Vogelsang');
     await gateway.call('eraseUser', { key: 'hans' });
     assert.equal(await hans(), undefined);
-    assert.doesNotMatch(JSON.stringify(readAll(folder)), /Vogelsang|Geheimnis/);
+    assert.doesNotMatch(JSON.stringify(readAll(dataFolderOf(folder))), /Vogelsang|Geheimnis/);
   });
 });

@@ -3,7 +3,8 @@ import { keepForSuite } from '../../../../support/cleanup.ts';
 import { serve } from '../../../../support/gateway.ts';
 import { makeProject, USERS } from '../../../../support/workspace.ts';
 
-const UPDATE_TYPES = ['message', 'my_chat_member', 'chat_member'];
+const UPDATE_TYPES = `message edited_message my_chat_member chat_member channel_post edited_channel_post
+  chat_join_request message_reaction_count`.split(/\s+/);
 
 /** One gateway for a suite, with a bot named shop in privacy mode and one named open outside it. */
 export function useStage() {
@@ -11,7 +12,11 @@ export function useStage() {
   keepForSuite(async () => {
     const bots = [
       { name: 'shop', platforms: ['telegram'] },
-      { name: 'open', platforms: ['telegram'], telegram: { privacyMode: false, inlineMode: false } },
+      {
+        name: 'open',
+        platforms: ['telegram'],
+        telegram: { privacyMode: false, inlineMode: false, joinRequestQueries: true },
+      },
     ];
     const users = [
       ...USERS,
