@@ -9,7 +9,7 @@ async function converse(file, settings) {
   const name = `bot.${file.split('.').at(-1)}`;
   const folder = makeWorkspace(
     { command: `node ${name}`, ...settings },
-    { [name]: fixture(`clients/${file}`) },
+    { [name]: fixture(file.includes('/') ? file : `clients/${file}`) },
   );
   await converseIn(folder);
 }
@@ -36,9 +36,9 @@ describe('real Telegram clients, with formatted text, a button and a file each w
 
   if (PYTHON) {
     it('python-telegram-bot, polling', () =>
-      converse('python-telegram-bot.py', {
+      converse('python/ptb_bot.py', {
         command: `"${PYTHON}" bot.py`,
-        env: { API_ROOT: '${telegram.apiRoot}', TOKEN: '${telegram.token}' },
+        env: { MIRROR: '${telegram.apiRoot}', TOKEN: '${telegram.token}' },
       }));
   } else {
     it('python-telegram-bot (skipped: set PYTHON_WITH_TELEGRAM to a Python that has it)');
