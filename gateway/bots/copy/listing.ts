@@ -3,7 +3,6 @@ import {
   existsSync,
   lstatSync,
   readdirSync,
-  readFileSync,
   readlinkSync,
   realpathSync,
   statSync,
@@ -11,6 +10,7 @@ import {
 import type { Stats } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { readText } from '../../config/file.ts';
 import { isCredential, withoutCredentials } from './credentials.ts';
 import { isWithin, pathIn } from './places.ts';
 import { ifReadable } from './reading.ts';
@@ -235,7 +235,7 @@ function roleOf(parent: Folder, name: string, source: string): Role | 'linked' |
 
 function withIgnores(folder: Folder): Folder {
   const rules = ignore({ allowRelativePaths: true });
-  rules.add(ifReadable(() => readFileSync(join(folder.source, IGNORE_FILE), 'utf8')) ?? '');
+  rules.add(ifReadable(() => readText(join(folder.source, IGNORE_FILE))) ?? '');
   return { ...folder, ignores: [...folder.ignores, { folder: folder.path, rules }] };
 }
 

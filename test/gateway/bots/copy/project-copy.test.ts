@@ -149,6 +149,12 @@ describe('a project’s copy', () => {
       assert.equal(copy.relocate(text), text);
   });
 
+  it('reads a .threadlabignore as PowerShell writes it', () => {
+    const rules = Buffer.from('\uFEFF/media\r\n.threadlabignore\r\n', 'utf16le');
+    const { folder } = openCopy(makeFolder({ '.threadlabignore': rules, 'media/a.mov': '', 'bot.js': '' }));
+    assert.deepEqual(readdirSync(folder), ['bot.js']);
+  });
+
   it('is refused before anything is copied if it is too large, with the lines that cure it', () => {
     const root = makeFolder({
       'bot.js': '',
