@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import type { Client } from '../api/client.ts';
 import { allowHost, withAllowed } from '../config/edit-network.ts';
 import { CONFIG_FILE } from '../config/file.ts';
+import type { Config } from '../config/schema.ts';
 import { describeProblem, problemOf } from '../core/errors.ts';
 import { printable } from '../core/wording.ts';
 import type { CheckSubject } from './check-subjects.ts';
@@ -25,13 +26,15 @@ export async function askToAllow(
 
 let lastOffer = Promise.resolve();
 
-/** For `serve`. The questions take turns, so that each answer belongs to one. */
-export function offerToAllow(client: Client, name: string, host: string): void {
+/** For `serve`. The questions take turns, so that each answer belongs to one. A `guessed` config is in no file. */
+export function offerToAllow(client: Client, name: string, host: string, guessed?: Config): void {
   lastOffer = lastOffer
     .then(async () => {
-      const next = `add that to ${CONFIG_FILE} and restart it`;
+      const next = guessed ? 'until serve stops, and restart it' : `add that to ${CONFIG_FILE} and restart it`;
       if ((await askToAllow(name, [host], next, new AbortController().signal)).length === 0) return;
-      writeFileSync(CONFIG_FILE, allowHost(readFileSync(CONFIG_FILE, 'utf8'), name, host));
+      const bot = guessed?.bots.find((each) => each.name === name);
+      if (bot) Object.assign(bot, withAllowed(bot, [host]));
+      else writeFileSync(CONFIG_FILE, allowHost(readFileSync(CONFIG_FILE, 'utf8'), name, host));
       // The bot's own state tells of a start that fails.
       client('restartBot', { name }).catch(() => {});
     })

@@ -65,7 +65,7 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
     gateway.events.subscribe((event) => {
       if (event.type !== 'config' || !config) narrate(event);
       if (event.type === 'bot') void passAnswer(client, event.bot, event.prompt);
-      if (event.type === 'connection-refused' && !config) offerToAllow(client, event.bot, event.host);
+      if (event.type === 'connection-refused') offerToAllow(client, event.bot, event.host, config);
     });
   }
   if (json) console.log(JSON.stringify(address));
