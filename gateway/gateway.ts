@@ -14,9 +14,9 @@ import { BotFiles } from './bots/copy/bot-files.ts';
 import { supplyMissingFile } from './bots/copy/missing-files.ts';
 import { SetupCommands } from './bots/copy/setup.ts';
 import { HandlerBots } from './bots/handlers/handler-bots.ts';
-import { planLaunch, runsInNamespace, runtimeOf } from './bots/launch.ts';
+import { planLaunch, runtimeOf } from './bots/launch.ts';
 import { BotNetworks } from './bots/network/bot-networks.ts';
-import { guessServerPorts, OwnPorts, type PortMode } from './bots/own-ports.ts';
+import { OwnPorts, type PortMode } from './bots/own-ports.ts';
 import { ProcessMonitor } from './bots/process-monitor.ts';
 import { hasPreload } from './bots/runtime.ts';
 import type { BotInspector } from './bots/status.ts';
@@ -216,10 +216,12 @@ async function assemble(
       if (event.type === 'bot') for (const wire of allWires) wire.onBotState(event.bot, event.state);
     },
     async prepare(bot) {
-      const needsNamespace = runsInNamespace(bot, workspace.folder);
-      const wantedPorts =
-        needsNamespace && options.ports ? guessServerPorts(bot, workspace.folder) : new Set<number>();
-      await botNetworks.prepare(bot, needsNamespace, wantedPorts);
+      const isDebugging = supervisor.bot(bot.name).debug !== undefined;
+      await botNetworks.prepare(bot, {
+        workspaceFolder: workspace.folder,
+        isDebugging,
+        hasOwnPorts: options.ports !== undefined,
+      });
       await Promise.all(allWires.map((wire) => wire.beforeStart?.(bot)));
       files.prepare(bot);
       if (options.copyHome) await setups.runOnce(bot, supervisor.bot(bot.name));

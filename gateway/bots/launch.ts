@@ -81,8 +81,8 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     ELECTRON_RUN_AS_NODE: undefined,
   };
   const runtime = bot.command === undefined ? 'node' : findRuntime(bot.command, cwd);
-  const namespace =
-    needsNamespace(runtime) && typeof network.namespace === 'object' ? network.namespace : undefined;
+  const isHeld = needsNamespace(runtime) || (runtime === 'node' && network.holdsNode);
+  const namespace = isHeld && typeof network.namespace === 'object' ? network.namespace : undefined;
   const target = {
     port,
     monitor: context.monitor,

@@ -30,7 +30,9 @@ let lastOffer = Promise.resolve();
 export function offerToAllow(client: Client, name: string, host: string, guessed?: Config): void {
   lastOffer = lastOffer
     .then(async () => {
-      const next = guessed ? 'until serve stops, and restart it' : `add that to ${CONFIG_FILE} and restart it`;
+      const next = guessed
+        ? 'until serve stops, and restart it'
+        : `add that to ${CONFIG_FILE} and restart it`;
       if ((await askToAllow(name, [host], next, new AbortController().signal)).length === 0) return;
       const bot = guessed?.bots.find((each) => each.name === name);
       if (bot) Object.assign(bot, withAllowed(bot, [host]));

@@ -55,6 +55,8 @@ export class BotNetwork {
   readonly proxy: BotProxy;
   /** For a bot that no preload holds: its namespace, or why it has none. */
   namespace?: Namespace | string;
+  /** Whether a bot on Node runs in the namespace too, for the sake of its native clients. */
+  holdsNode = false;
   /** The refusals of all runs, but for web hosts that the bot tried only as it started, as telemetry does. */
   readonly missed = new Map<string, Refused>();
   private opening?: Promise<Namespace | string>;
@@ -123,8 +125,12 @@ export class BotNetwork {
   async refusalOf(target: Target, path = ''): Promise<string | undefined> {
     const platform = this.realHosts.has(target.host) ? target.host : this.realHosts.relayAt(path);
     if (platform) return this.tellOnce(platformRefusal(platform));
-    if (isAllowed(this.allowed, target)) return undefined;
     const isLocal = isSocketPath(target.host) || isThisMachine(target.host);
+    if (isAllowed(this.allowed, target)) {
+      if (this.holdsNode && this.namespace instanceof Namespace && target.port && !isLocal)
+        await this.namespace.openExit(target.port);
+      return undefined;
+    }
     if (await (isLocal ? this.isOwn(target) : this.isAllowedByName(target))) return undefined;
 
     const refusals = this.run?.tree.refused ?? new Map<string, Refused>();

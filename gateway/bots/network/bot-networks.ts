@@ -1,8 +1,11 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { BotConfig } from '../../config/schema.ts';
+import { runsInNamespace, runtimeOf } from '../launch.ts';
+import { guessServerPorts } from '../own-ports.ts';
 import type { Authority } from './authority.ts';
 import { BotNetwork } from './bot-network.ts';
+import { findNativeClient, requireDatabasesAllowed } from './native-clients.ts';
 import type { Refused } from './refusals.ts';
 
 export interface BotNetworksHost {
@@ -14,6 +17,12 @@ export interface BotNetworksHost {
   onRefused(bot: string, entry: string): void;
 }
 
+interface Circumstances {
+  workspaceFolder: string;
+  isDebugging: boolean;
+  hasOwnPorts: boolean;
+}
+
 /** Each bot's network, which lasts from its first start until the gateway closes. */
 export class BotNetworks {
   private authority?: Promise<Authority>;
@@ -22,10 +31,21 @@ export class BotNetworks {
 
   constructor(private readonly host: BotNetworksHost) {}
 
-  async prepare(bot: BotConfig, needsNamespace: boolean, wantedPorts: Set<number>): Promise<void> {
+  async prepare(bot: BotConfig, { workspaceFolder, isDebugging, hasOwnPorts }: Circumstances): Promise<void> {
     const opening = this.opening.get(bot.name) ?? this.open(bot);
     this.opening.set(bot.name, opening);
-    await (await opening).prepare(needsNamespace, wantedPorts);
+    const network = await opening;
+    const client =
+      runtimeOf(bot, workspaceFolder) === 'node' ? findNativeClient(bot, workspaceFolder) : undefined;
+    // A handler's host has no shell to enter a namespace from, and a debugger could not reach into one.
+    network.holdsNode = client !== undefined && !bot.handler && !isDebugging;
+    const needsNamespace = network.holdsNode || runsInNamespace(bot, workspaceFolder);
+    await network.prepare(
+      needsNamespace,
+      needsNamespace && hasOwnPorts ? guessServerPorts(bot, workspaceFolder) : new Set(),
+    );
+    if (client && !(network.holdsNode && typeof network.namespace === 'object'))
+      requireDatabasesAllowed(bot, workspaceFolder, client);
   }
 
   /** Of a bot that has been prepared. */

@@ -149,7 +149,8 @@ export class Namespace {
     }).finally(() => this.answers.delete(id));
   }
 
-  private async openExit(port: number, host?: string): Promise<void> {
+  /** Takes the bot's connections to that port, at one address or at all. */
+  async openExit(port: number, host?: string): Promise<void> {
     const key = `${host} ${port}`;
     if (!this.exits.has(key)) {
       const server = this.make<Server>({ kind: 'server', host, port }).then((made) => {

@@ -38,7 +38,9 @@ export function guardSockets(redirect: Redirect, moved?: MovedPorts): void {
     const isPlatform = blocked.has(target.host);
     // Node itself throws at a port that cannot be.
     const isMalformed = target.port !== undefined && !(target.port >= 0 && target.port < 2 ** 16);
-    if (!isPlatform && (isMalformed || isAllowed(redirect.allow, target))) return proceed();
+    // In a namespace, the gateway opens the way to a port when it is asked about it.
+    const isOpen = isAllowed(redirect.allow, target) && !redirect.proxy.isInNamespace;
+    if (!isPlatform && (isMalformed || isOpen)) return proceed();
 
     // A socket may be connected anew after it has closed.
     if (this.destroyed)

@@ -7,7 +7,8 @@ import { quote } from 'shell-quote';
 import { onCleanup } from '../../support/cleanup.ts';
 import { refusal, serve } from '../../support/gateway.ts';
 import { CLI, launch, listening, printed, runCli } from '../../support/processes.ts';
-import { fixture, makeFolder, makeWorkspace } from '../../support/workspace.ts';
+import { dialogue, ownersServer, runOffline } from '../../support/offline.ts';
+import { fixture, makeFolder, makeProject, makeWorkspace } from '../../support/workspace.ts';
 
 // Every address here is a server of the test's, or a reserved name.
 const SHOP = { name: 'shop' };
@@ -151,10 +152,11 @@ describe('a bot that needs a host to start', () => {
 describe('a terminal', () => {
   if (process.platform !== 'linux') return void it('(skipped: it needs the "script" of Linux)');
 
-  async function answerYes(...args) {
+  async function answerYes(args, { hasConfig = true } = {}) {
     const { port } = await database();
     const prelude = `await (await import('node:events')).once((await import('node:net')).connect(${port}), 'data');`;
-    const cwd = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': prelude + ECHO });
+    const files = { 'bot.mjs': prelude + ECHO, 'package.json': { name: 'shop', main: 'bot.mjs' } };
+    const cwd = hasConfig ? makeWorkspace({ command: 'node bot.mjs' }, files) : makeProject(files);
     const run = launch('script', ['-qec', `exec ${quote([process.execPath, CLI, ...args])}`, '/dev/null'], {
       cwd,
     });
@@ -168,17 +170,84 @@ describe('a terminal', () => {
   }
 
   it('asks in serve, and writes a yes into the config', async () => {
-    const { run, host, config } = await answerYes('serve');
+    const { run, host, config } = await answerYes(['serve']);
     await printed(run, /shop is running\./);
     assert.deepEqual(config().bots[0].network, { allow: [host] });
     run.child.stdin.write('\x03');
     await run.ended;
   });
 
+  it('asks in serve with no config, and writes none', async () => {
+    const { run, config } = await answerYes(['serve'], { hasConfig: false });
+    await printed(run, /shop is running\./);
+    assert.throws(config, { code: 'ENOENT' });
+    run.child.stdin.write('\x03');
+    await run.ended;
+  });
+
+  it('asks a bot’s prompt once for all the workers of a test', async () => {
+    const asks = `const lines = (await import('node:readline/promises')).createInterface(process.stdin, process.stdout);
+      if (await lines.question('Mode: ') !== 'pair') process.exit(1);`;
+    const steps = [{ say: 'hi' }, { expect: 'echo: hi' }];
+    const cwd = makeWorkspace(
+      { command: 'node bot.mjs' },
+      { 'bot.mjs': asks + ECHO, 'a.chat.yaml': steps, 'b.chat.yaml': steps },
+    );
+    const run = launch(
+      'script',
+      ['-qec', `exec ${quote([process.execPath, CLI, 'test', '--workers', '2'])}`, '/dev/null'],
+      { cwd },
+    );
+    await printed(run, /shop asks: Mode:/);
+    run.child.stdin.write('pair\n');
+    assert.equal(await run.ended, 0, run.stdout);
+    assert.equal(run.stdout.match(/shop asks/g).length, 1);
+  });
+
   it('asks in a check, and checks again', async () => {
-    const { run, config } = await answerYes('check', '--only', 'restart');
+    const { run, config } = await answerYes(['check', '--only', 'restart']);
     assert.equal(await run.ended, 0, run.stdout);
     assert.equal(config().bots[0].network, undefined);
+  });
+});
+
+describe('a Node bot with a client that its preload cannot see into', () => {
+  // Bash dials by itself, as an add-on does, and obeys no proxy.
+  const dial = (address) =>
+    `once(spawn('bash', ['-c', 'printf "GET /${address} HTTP/1.0\\\\r\\\\n\\\\r\\\\n" > /dev/tcp/${address.replace(':', '/')}; sleep 0.5']), 'exit').then(() => 'done')`;
+  const files = { 'bot.mjs': EVALUATING, 'package.json': { dependencies: { '@prisma/client': '6' } } };
+
+  if (process.platform === 'linux')
+    it('reaches only what is allowed, on any port of an allowed host', async () => {
+      const bot = { command: 'node bot.mjs', network: { allow: ['localhost:7001', '192.0.2.1'] } };
+      const answers = {
+        [dial('127.0.0.1:7001')]: 'done',
+        [dial('127.0.0.1:7002')]: 'done',
+        "fetch('http://192.0.2.1:7002/own').then((response) => response.text())": 'stock',
+      };
+      const beside = ['ip address add 192.0.2.1 dev lo', ownersServer(7001), ownersServer(7002)].join(' && ');
+      const { code, output } = await runOffline(
+        makeProject({ ...files, ...dialogue(bot, answers) }),
+        ['test'],
+        { beside },
+      );
+      assert.equal(code, 0, output);
+      assert.deepEqual(output.match(/REACHED .*/g), ['REACHED /127.0.0.1:7001', 'REACHED /own']);
+    });
+
+  it('is not started without a namespace until its database is allowed', async () => {
+    const start = async (bot) => {
+      const handler = {
+        'bot.ts': 'export default () => {}',
+        '.env': 'DATABASE_URL=postgres://db.invalid/shop',
+      };
+      const gateway = await serve(makeWorkspace({ handler: './bot.ts', ...bot }, { ...files, ...handler }));
+      return gateway.call('startBot', SHOP);
+    };
+    const { message, fix } = await refusal(start());
+    assert.match(message, /DATABASE_URL names db\.invalid:5432.*@prisma\/client/);
+    assert.match(fix, /"allow": \["db\.invalid:5432"]/);
+    await start({ network: { allow: ['db.invalid:5432'] } });
   });
 });
 
