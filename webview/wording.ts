@@ -1,3 +1,4 @@
+import type { Form } from '../gateway/core/forms.ts';
 import prettyMs from 'pretty-ms';
 import type { BotState } from '../gateway/core/bot-status.ts';
 import type { Media } from '../gateway/core/content.ts';
@@ -99,3 +100,10 @@ export function describeMarker(marker: Exclude<Marker, { kind: 'refused' }>): st
       return `${prettyMs(marker.durationMs, { verbose: true })} passed`;
   }
 }
+
+export const FORM_NAMES: Record<Form, string> = {
+  'view-once': 'View once',
+  'view-once-hidden': 'View once, kept from the bot',
+  status: 'Status update',
+  extended: 'Extended text',
+};

@@ -7,6 +7,10 @@ steps:
   - say: call Lin
   - expect: 'Noted: call Lin.'
 
+  - disappearing: 7d
+  - say: burn this
+  - expect: 'Noted: burn this.'
+
   - stop: SIGKILL
   - say: water the plants
   - advance: 8h

@@ -3,21 +3,14 @@ import { endCall, ring } from '../core/calls.ts';
 import type { Core } from '../core/core.ts';
 import { refuse } from '../core/errors.ts';
 import { Message } from '../core/message.ts';
-import { appsWith, PLATFORMS } from '../platforms/registry.ts';
 import { chatStep, defineAction, detailsOf } from './action.ts';
 import { fields, where } from './fields.ts';
-import { ById, defineRoute } from './route.ts';
+import { ById, defineRoute, threadWith } from './route.ts';
 
-function callableThread({ threads, speakers }: Core, id: string) {
-  const thread = threads.get(id);
-  const { title, capabilities } = PLATFORMS[thread.platform];
-  if (!capabilities.calls)
-    refuse(
-      `Calls are not simulated on ${title}.`,
-      `Use a bot that is a linked device of ${appsWith('calls')}.`,
-    );
+function callableThread(core: Core, id: string) {
+  const thread = threadWith(core, id, 'calls', 'simulated calls');
   if (thread.group) refuse('Group calls are not simulated.', 'Call from a private chat.');
-  speakers.requireMayWrite(thread, thread.user, 'send_messages');
+  core.speakers.requireMayWrite(thread, thread.user, 'send_messages');
   return thread;
 }
 

@@ -53,8 +53,12 @@ export function cardOf(core: Core, thread: Thread, cards: Cards): Partial<Draft>
 }
 
 function pollOf(core: Core, thread: Thread, given: z.infer<typeof NewPoll>): Partial<Draft> {
-  const { question, options, isAnonymous = true, allowsMultiple = false, correct } = given;
-  const { polls, unsupportedMessages } = PLATFORMS[thread.platform].capabilities;
+  const { polls, plainPolls, unsupportedMessages } = PLATFORMS[thread.platform].capabilities;
+  const { question, options, isAnonymous = !plainPolls, allowsMultiple = false, correct } = given;
+  if (plainPolls && (isAnonymous || correct !== undefined))
+    refuse('A poll here is never anonymous, nor a quiz.', 'Leave out "isAnonymous" and "correct".');
+  if (plainPolls && new Set(options).size < options.length)
+    refuse('Two of the poll’s options are the same.', 'Reword one.');
   if (!unsupportedMessages) threadWith(core, thread.id, 'polls', 'polls from users');
   if (correct !== undefined && !options.includes(correct))
     refuse(`The poll has no option "${correct}".`, 'Give "correct" the text of one.');

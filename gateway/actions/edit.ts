@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { refuse } from '../core/errors.ts';
+import { isViewOnce } from '../core/forms.ts';
 import { senderOf } from '../core/membership.ts';
 import { Message } from '../core/message.ts';
 import { chatStep, defineAction } from './action.ts';
@@ -19,7 +20,8 @@ const route = defineRoute({
     const { thread, user, message: target } = targetIn(core, input);
     const { id: messageId, role, service, media } = target;
     core.speakers.requireMayWrite(thread, user, 'send_messages');
-    const hasText = !media || media.file || media.url;
+    const isFinal = isViewOnce(target) || target.form === 'status';
+    const hasText = !isFinal && (!media || media.file || media.url);
     if (role !== 'user' || senderOf(thread, target) !== user || service || target.postId || !hasText)
       refuse('That message cannot be edited.', 'Edit one of the user’s own texts or captions.');
     // An update that is still queued must show the message as it was.

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Core } from '../core/core.ts';
 import { fail, refuse } from '../core/errors.ts';
+import { isViewOnce } from '../core/forms.ts';
 import { senderOf } from '../core/membership.ts';
 import { Message } from '../core/message.ts';
 import { rulesOf } from '../core/platform.ts';

@@ -90,6 +90,7 @@ export const sendMessage = defineRoute({
     const { core, workspace } = services;
     const { thread, user } = actorIn(core, { id, user: member });
     const [{ text }, cards] = [said, { location, contact, poll, dice }];
+    if (fromBot && said.form) refuse('What is typed on the bot’s phone has no form.', 'Leave out "form".');
     if (fromBot) return { ...core.threads.recordEcho(thread, { author: thread.bot, text }) };
     if (given(cards, ...CARD_KINDS).length > (text ? 0 : 1))
       refuse('A message is a text, a location, a contact, a poll or dice.', 'Send them one by one.');
@@ -151,7 +152,7 @@ export const sendAlbum = defineRoute({
   summary: 'Sends 2 to 10 files, 50 MiB in all, as an album. The text is the caption of the first',
   bodyLimit: UPLOAD_BODY_LIMIT,
   params: ById,
-  input: Sending.extend({
+  input: Sending.omit({ form: true }).extend({
     files: z
       .array(Upload.extend({ text: z.string().optional().describe('Its own caption.') }))
       .min(ALBUM_SIZE.min)

@@ -2,13 +2,11 @@ import { z } from 'zod';
 import { changeSettings, mayChange } from '../core/change-settings.ts';
 import { ChatSettings, SettingsChange } from '../core/chat-settings.ts';
 import { refuse } from '../core/errors.ts';
-import { appsWith, PLATFORMS } from '../platforms/registry.ts';
-import { GROUP_LIMITS, TIMERS_MS, type Timer } from '../platforms/shared/controls.ts';
+import { GROUP_LIMITS, timerNamed, TIMERS, TIMERS_MS } from '../platforms/shared/controls.ts';
 import { chatStep, defineAction, detailsOf } from './action.ts';
 import { fields, given, mistake, where } from './fields.ts';
-import { Acting, actorIn, ById, defineRoute } from './route.ts';
+import { Acting, actorIn, ById, defineRoute, threadWith } from './route.ts';
 
-const TIMERS = Object.keys(TIMERS_MS) as Timer[];
 const Disappearing = z.enum(TIMERS).describe('How long new messages last.');
 
 const groupFields = {
@@ -31,11 +29,7 @@ const route = defineRoute({
   input: Acting.extend({ disappearing: Disappearing.optional(), ...groupFields }),
   apply({ id, user: member, disappearing, ...ofGroup }, { core }) {
     const { thread, user } = actorIn(core, { id, user: member });
-    const { title, capabilities } = PLATFORMS[thread.platform];
-    if (!capabilities.chatSettings) {
-      const fix = `Use a bot that is a linked device of ${appsWith('chatSettings')}.`;
-      refuse(`A chat’s settings are not simulated on ${title}.`, fix);
-    }
+    threadWith(core, id, 'chatSettings', 'simulated settings');
     if (thread.group?.kind === 'channel') refuse('A channel has none of these settings.', 'Use a group.');
     if (!thread.group && given(ofGroup, ...Object.keys(groupFields)).length > 0)
       refuse('A private chat has only the setting "disappearing".', 'Change the others in a group.');
@@ -79,7 +73,7 @@ export const settings = defineAction({
       const details = detailsOf(act, 'settings', { change: SettingsChange });
       if (!details) return undefined;
       const { disappearingMs, ...ofGroup } = details.change;
-      const after = TIMERS.find((timer) => TIMERS_MS[timer] === disappearingMs);
+      const after = timerNamed(disappearingMs);
       return after ? { do: 'disappearing', after } : { do: 'group settings', ...ofGroup };
     },
   },

@@ -18,11 +18,13 @@ const CONTENTS: Record<Form, { kinds: string[]; named: string }> = {
   status: { kinds: ['text', 'animation', ...VIEW_ONCE.kinds], named: `a text, a GIF, ${VIEW_ONCE.named}` },
 };
 
+export const isViewOnce = ({ form }: { form?: Form }) => form === 'view-once' || form === 'view-once-hidden';
+
 export const fitsForm = (form: Form, media?: Media) => CONTENTS[form].kinds.includes(media?.kind ?? 'text');
 
 export function requireForm(form: Form, media: Media | undefined, groupKind: string | undefined): void {
   if (!fitsForm(form, media))
-    refuse(`The form "${form}" is for ${CONTENTS[form].named}.`, 'Leave out "form".');
+    refuse(`The form "${form}" is for ${CONTENTS[form].named}.`, 'Send that, or use another form.');
   if (form === 'status' ? groupKind : form !== 'extended' && groupKind === 'channel')
     refuse(`The form "${form}" is not for this kind of chat.`, 'Send it in the user’s private chat.');
 }

@@ -250,9 +250,6 @@ export class Threads {
     const { state } = this.ledger;
     const previous = state.history(this.get(thread.id).id).at(-1)?.timestamp ?? 0;
     const rules = rulesOf(this.platforms, thread.platform);
-    if (draft.form && !rules.hasForms)
-      refuse(`A message on ${thread.platform} has no form.`, 'Leave out "form".');
-    if (draft.form) requireForm(draft.form, draft.media, thread.group?.kind);
     const id = rules.nextMessageId?.(thread, state.lastMessageId) ?? state.lastMessageId + 1;
     // No two are equal in a thread, so paging by date can neither skip nor repeat a message.
     const timestamp = Math.max(Math.min(draft.sentAt ?? Infinity, this.clock.now()), previous + 1);
@@ -267,9 +264,12 @@ export class Threads {
 
   /** Throws for what the platform would not carry. One with `sentAt` it has carried already. */
   wordingOf(
-    { platform }: Thread,
-    { text, media, sentAt }: Pick<Draft, 'text' | 'media' | 'sentAt'>,
+    { platform, group }: Thread,
+    { text, media, sentAt, form }: Pick<Draft, 'text' | 'media' | 'sentAt' | 'form'>,
   ): Pick<Draft, 'text' | 'isTextless' | 'spans'> {
+    if (form && !rulesOf(this.platforms, platform).hasForms)
+      refuse(`A message on ${platform} has no form.`, 'Leave out "form".');
+    if (form) requireForm(form, media, group?.kind);
     if (text.trim() === '') {
       return media
         ? { text: labelOf(media), isTextless: true }

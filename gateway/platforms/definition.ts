@@ -49,6 +49,8 @@ export interface Capabilities {
   templates?: boolean;
   /** Whether a bot is given the polls that users send. */
   polls?: boolean;
+  /** Whether every poll shows its voters, and none is a quiz. */
+  plainPolls?: boolean;
   dice?: boolean;
   /** Whether formatting travels beside a text, and not as marks in it. */
   spans?: boolean;

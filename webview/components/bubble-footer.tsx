@@ -1,9 +1,10 @@
+import { durationText } from '../../gateway/core/duration.ts';
 import type { DeliveryState } from '../../gateway/core/message.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { nameOf } from '../chat-state.ts';
 import { MOMENT, TIME } from '../dates.ts';
 import type { BubbleRow } from '../rows.ts';
-import { DELIVERY_NAMES, TURN_NOTES } from '../wording.ts';
+import { DELIVERY_NAMES, FORM_NAMES, TURN_NOTES } from '../wording.ts';
 import { Icon } from './icon.tsx';
 
 type Props = Pick<BubbleRow, 'parts'>;
@@ -30,11 +31,12 @@ export function Reactions({ chat, parts }: Props & { chat?: ChatModel }) {
 }
 
 export function Footer({ parts }: Props) {
-  const { role, timestamp, delivery, turn, attempts = 1 } = parts[0];
+  const { role, timestamp, delivery, turn, attempts = 1, form, disappearingMs } = parts[0];
   const deleted = parts.filter(({ isDeleted }) => isDeleted).length;
   const notes = [
     turn && TURN_NOTES[turn],
     attempts > 1 && `${attempts} attempts`,
+    [form && FORM_NAMES[form], disappearingMs && `Disappears after ${durationText(disappearingMs)}`].filter(Boolean).join(', '),
     parts.some(({ isPinned }) => isPinned) && 'Pinned',
     parts.some(({ editedAt }) => editedAt !== undefined) && 'Edited',
     deleted > 0 && (deleted === parts.length ? 'Deleted' : `${deleted} deleted`),

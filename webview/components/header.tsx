@@ -12,12 +12,14 @@ import { Confirm } from './confirm.tsx';
 import { Icon } from './icon.tsx';
 import { Members } from './members.tsx';
 import { Menu, MenuItem } from './menu.tsx';
+import { PhoneItems, SendInFormDialog, SettingsDialog, type PhoneDialogName } from './phone-features.tsx';
 import { RawUpdate } from './raw-update.tsx';
 
 export function Header({ chat }: { chat: ChatModel }) {
-  const { group, isBlocked, id: threadId } = chat.state.thread ?? {};
+  const { thread } = chat.state;
+  const { group, isBlocked, id: threadId } = thread ?? {};
   const { saveScenario } = chat.host;
-  const [dialog, setDialog] = useState<'clear' | 'members' | 'raw'>();
+  const [dialog, setDialog] = useState<'clear' | 'members' | 'raw' | PhoneDialogName>();
 
   /** The second click of a double click is not a second request. */
   const once = (action: () => unknown) => (event: MouseEvent) => {
@@ -64,6 +66,7 @@ export function Header({ chat }: { chat: ChatModel }) {
               onPick={() => setBlocked(chat, !isBlocked)}
             />
           )}
+          <PhoneItems chat={chat} onOpen={setDialog} />
           {group?.kind === 'group' &&
             !group.upgradedTo &&
             PLATFORMS[chat.target.platform].capabilities.groupUpgrades && (
@@ -79,6 +82,8 @@ export function Header({ chat }: { chat: ChatModel }) {
         </Menu>
       </div>
       {dialog === 'members' && group && <Members chat={chat} group={group} onClose={closeDialog} />}
+      {dialog === 'settings' && thread && <SettingsDialog chat={chat} thread={thread} onClose={closeDialog} />}
+      {dialog === 'form' && thread && <SendInFormDialog chat={chat} thread={thread} onClose={closeDialog} />}
       {dialog === 'raw' && threadId && <RawUpdate chat={chat} threadId={threadId} onClose={closeDialog} />}
       {dialog === 'clear' && (
         <Confirm

@@ -43,9 +43,9 @@ export function requireGroup(link: Link, jid: string | undefined): GroupThread {
   return isPresent(thread.group.bot) ? thread : refuse(403, `The bot is not in the group ${jid}`);
 }
 
-export function requireAdminOf(link: Link, jid: string | undefined): GroupThread {
+export function requireAdminOf(link: Link, jid: string | undefined, status = 403): GroupThread {
   const thread = requireGroup(link, jid);
-  return isAdmin(thread.group.bot) ? thread : refuse(403, 'The bot is not an administrator of the group');
+  return isAdmin(thread.group.bot) ? thread : refuse(status, 'The bot is not an administrator of the group');
 }
 
 export function requireChannel(link: Link, jid: string | undefined): GroupThread {

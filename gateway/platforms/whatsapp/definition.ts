@@ -19,6 +19,8 @@ export const whatsapp = {
     chatSettings: true,
     calls: true,
     channels: 'any',
+    polls: true,
+    plainPolls: true,
   },
   accounts: PHONE_ACCOUNTS,
   groupAddressOf: (id) => /^([\d-]{5,40})@(g\.us|newsletter)$/.exec(id)?.[1],

@@ -45,6 +45,25 @@ for (const client of ['polling', 'baileys']) {
       assert.deepEqual((await context()).toSorted(), ['by hand', 'echo: by hand', 'sent by hand']);
     });
 
+    if (client === 'baileys')
+      it('answers wrapped messages, follows the timer, and ignores a status update and a call', async () => {
+        const photo = { id, name: 'a.png', base64: makePng(1, 1).toString('base64') };
+        await gateway.call('sendMessage', { id, text: 'away', form: 'status' });
+        await gateway.call('startCall', { id });
+        await gateway.call('hangUp', { id });
+        for (const [fields, reply] of [
+          [{ text: 'peek', form: 'view-once' }, /peek/],
+          [{ form: 'view-once-hidden' }, /\[view once]/],
+          [{ text: 'bill', kind: 'document' }, /bill/],
+        ])
+          assert.match((await gateway.replyAfter(await gateway.call('sendFile', { ...photo, ...fields }))).text, reply);
+        await gateway.call('changeSettings', { id, disappearing: '24h' });
+        assert.equal((await answer('brief')).disappearingMs, 86_400_000);
+        await gateway.call('changeSettings', { id, disappearing: 'off' });
+        assert.equal((await answer('lasting')).disappearingMs, undefined);
+        assert.doesNotMatch(String(await context()), /away|call/);
+      });
+
     it('waits out a 429 and a 502, and answers once', async () => {
       await fault('refuse', { status: 429, retryAfter: 2 });
       await answer('one');

@@ -15,11 +15,11 @@ import { node, type BinaryNode } from '../wire/nodes.ts';
 export const LINK_QUERIES = {
   'w:g2 get invite': (link: Link, { attrs: { code } }: BinaryNode, to?: string) => [
     code === undefined
-      ? node('invite', { code: inviteCodeOf(requireAdminOf(link, to)) })
+      ? node('invite', { code: inviteCodeOf(requireAdminOf(link, to, 401)) })
       : wireGroup(link, groupWithCode(link, code)),
   ],
   'w:g2 set invite': (link: Link, { attrs: { code } }: BinaryNode, to?: string) => [
-    code === undefined ? resetLink(link, requireAdminOf(link, to)) : join(link, groupWithCode(link, code)),
+    code === undefined ? resetLink(link, requireAdminOf(link, to, 401)) : join(link, groupWithCode(link, code)),
   ],
 };
 

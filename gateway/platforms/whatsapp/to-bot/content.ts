@@ -1,3 +1,4 @@
+import { isViewOnce } from '../../../core/forms.ts';
 import { senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
@@ -11,8 +12,6 @@ import { secretOf, wirePoll } from './polls.ts';
 
 export const authorNumber = (link: Link, thread: Thread, message: Message) =>
   numberIn(link, thread, message.role === 'user' ? senderOf(thread, message) : undefined);
-
-const isViewOnce = ({ form }: Message) => form === 'view-once' || form === 'view-once-hidden';
 
 /** A message's key, as the phone with the number `viewer` knows it. */
 export function keyOf(link: Link, thread: Thread, message: Message, viewer: string): proto.IMessageKey {

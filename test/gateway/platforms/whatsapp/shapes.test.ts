@@ -271,6 +271,37 @@ describe('a Baileys bot that meets all that WhatsApp has', () => {
       });
     }
 
+    it('gets a user’s poll, forward and GIF', async () => {
+      const { id, said } = await bot.chat();
+      const poll = { question: 'Tea?', options: ['Yes', 'No'] };
+      const { message } = await got(await gateway.call('sendMessage', { id, poll }));
+      assert.deepEqual(message.pollCreationMessageV3.options, [{ optionName: 'Yes' }, { optionName: 'No' }]);
+      assert.equal(Buffer.from(message.messageContextInfo.messageSecret, 'base64').length, 32);
+      const quiz = gateway.call('sendMessage', { id, poll: { ...poll, correct: 'Yes' } });
+      assert.match((await refusal(quiz)).message, /nor a quiz/);
+      assert.match((await refusal(gateway.call('sendMessage', { id, dice: '🎲' }))).message, /no dice/);
+
+      const forward = await got(await gateway.call('forwardMessage', { id, messageId: said.id }));
+      assert.equal(forward.message.extendedTextMessage.contextInfo.isForwarded, true);
+      const gif = await got(await gateway.call('sendFile', { id, ...PNG, kind: 'animation' }));
+      assert.equal(gif.message.videoMessage.gifPlayback, true);
+    });
+
+    it('gets a user’s album as an announcement and its items', async () => {
+      const { id, jid } = await bot.chat();
+      const { messages } = await gateway.call('sendAlbum', { id, files: [PNG, PNG, { ...PNG, kind: 'video' }] });
+      await bot.upsertOf(messages.at(-1));
+      const [album, ...items] = await bot.run(
+        ({ received, from }) => [...received.values()].filter(({ key }) => key.remoteJid === from).slice(-4),
+        { from: jid },
+      );
+      assert.deepEqual(album.message, { albumMessage: { expectedImageCount: 2, expectedVideoCount: 1 } });
+      assert.deepEqual(
+        items.map(({ key, message }) => [key.id, message.messageContextInfo.messageAssociation.parentMessageKey.id]),
+        messages.map(({ platformId }) => [platformId, album.key.id]),
+      );
+    });
+
     it('sends an album, and pins a message', async () => {
       const { id, jid, said } = await bot.chat();
       const last = await bot.send(
@@ -302,7 +333,7 @@ describe('a Baileys bot that meets all that WhatsApp has', () => {
       await gateway.say(id, 'Listen');
       await bot.refused(/Only administrators may send/);
       await assert.rejects(call('groupUpdateSubject', jid, 'Mine'), { code: 403 });
-      await assert.rejects(call('groupInviteCode', jid), { code: 403 });
+      await assert.rejects(call('groupInviteCode', jid), { code: 401 });
       assert.match(
         (await refusal(gateway.call('sendMessage', { id, user: 'lin', text: 'Me' }))).message,
         /Only admin/,
