@@ -100,6 +100,12 @@ export class Participants {
     if (!('message' in event)) return;
     const { message } = event;
     const log = this.logOf(message.threadId);
+    const group = log.thread?.group;
+    // No step has named a group that the bot made.
+    if (group?.bot.status === 'creator' && !this.byId.has(message.threadId)) {
+      const member = group.members.find(({ user }) => this.keys.includes(user));
+      this.addTitled(message.threadId, group.title, this.user(member?.user).key);
+    }
     if (!isFromBot(message) || !this.isIgnored(message)) log.record(message);
     if (event.type !== 'message' || !isFromUser(message)) return;
     this.written.delete(log);
