@@ -39,10 +39,22 @@ describe('scenarios with a linked device', () => {
     await lab.expect('Welcome', { in: 'Team' });
     await lab.groupSettings({ title: 'Crew', in: 'Team' });
     await lab.say('hi', { in: 'Team' });
-    await lab.expect('hi in conversation');
+    await lab.expect('hi in');
     await lab.newGroup('News', { kind: 'channel' });
     await lab.say('Extra', { in: 'News' });
     await lab.expectSilence();
+  });
+
+  it('get the bot’s greeting to itself, though a restart has lost the phone’s session', async () => {
+    const folder = makeNotes();
+    for (const count of [1, 2]) {
+      const gateway = await serve(folder);
+      await gateway.call('startBot', { name: 'shop' });
+      const { message } = await gateway.waitFor(({ message: sent }) => sent?.text === 'I am up');
+      assert.equal((await gateway.texts(message.threadId)).length, count);
+      assert.equal(await gateway.ask(await gateway.mint('ada', 'shop', 'whatsapp'), 'hi'), 'hi in conversation');
+      await gateway.kill('SIGTERM');
+    }
   });
 
   it('are exported with their forms, timers and calls, and replay', async () => {

@@ -4,7 +4,7 @@ import type { Thread } from '../../../core/model.ts';
 import { openChat } from '../chats.ts';
 import { notSimulated, orMalformed, refuse } from '../errors.ts';
 import { wireSeconds, type Link } from '../link.ts';
-import { accountOfJid, addressingOf, jidOf, STATUS_JID } from '../wire/addresses.ts';
+import { accountOfJid, addressingOf, jidOf, SELF, STATUS_JID } from '../wire/addresses.ts';
 import { menuOf } from '../wire/buttons.ts';
 import { bytesOf, childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
 import { unpadded, type proto } from '../wire/protobufs.ts';
@@ -57,15 +57,19 @@ export class Recipients {
       refuse(403, 'Only administrators may send messages in this group');
 
     const t = wireSeconds(link);
+    const isOwnChat = accountOfJid(to) === link.ownNumber;
     const receipts = readersOf(thread).map((participant) => ({ id, from: to, participant, t }));
     // A session that an earlier gateway held is gone. The bot mends it, as it would for a reinstalled phone.
     if (!content) {
+      if (receipts.length === 0) return refuse(400, 'The group has no other member who could decrypt the message');
       const retry = node('retry', { id, count: this.countRetry(id), v: 1 });
-      const own = accountOfJid(to) === link.ownNumber && { recipient: to };
+      // The bot may have written to its own device's address, but it is the phone that asks.
+      const own = isOwnChat && { from: to.replace(/:\d+@/, '@'), recipient: to };
       return [node('receipt', { ...receipts[0], ...own, type: 'retry' }, [retry])];
     }
     const mayBeHidden = menuOf(unwrap(content)) && !childOf(stanza, 'biz');
     record(link, thread, id, content, mayBeHidden ? { caveat: NO_BIZ_NODE } : undefined);
+    if (isOwnChat) return [];
     return [undefined, 'read'].flatMap((type) =>
       receipts.map((receipt) => node('receipt', { ...receipt, type })),
     );
@@ -113,6 +117,6 @@ export class Recipients {
 
 /** The `participant` of each receipt. A private chat has one receipt, without any. */
 function readersOf(thread: Thread): (string | undefined)[] {
-  const members = thread.group?.members.filter(isPresent);
+  const members = thread.group?.members.filter((member) => isPresent(member) && member.user !== SELF);
   return members?.map(({ account }) => jidOf(account, addressingOf(thread))) ?? [undefined];
 }

@@ -374,6 +374,11 @@ describe('a Baileys bot that meets all that WhatsApp has', () => {
       assert.equal((await gateway.texts(threadId))[0], 'shop created “Team”');
     });
 
+    it('writes in a group that has only itself', async () => {
+      const { id: jid } = await call('groupCreate', 'Log', []);
+      assert.equal((await send(jid, { text: 'Day one' })).text, 'Day one');
+    });
+
     it('leaves, and comes back by a link that has not been reset', async () => {
       const id = await newGroup('Door', { botIsAdmin: true });
       const jid = await jidOfGroup('Door');
