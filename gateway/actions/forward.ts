@@ -14,6 +14,7 @@ import { find } from './targets.ts';
 function plainForward({ threads }: Core, original: Message) {
   const { text, isTextless, media, location, contact, role, author, forwardedFrom = author } = original;
   const hasNoContent = media && !(media.file ?? location ?? contact);
+  if (isViewOnce(original)) return undefined;
   if (original.service || original.poll || original.unsupported || original.flow || hasNoContent)
     return undefined;
   const sender = role === 'user' ? senderOf(threads.get(original.threadId), original) : undefined;
