@@ -45,7 +45,7 @@ export function changeSettings(core: Core, thread: Thread, wanted: SettingsChang
       change.description !== undefined
         ? { description: { text: change.description, user: by, at: clock.now() } }
         : group && change.title !== undefined
-          ? { group: { ...group, title: change.title } }
+          ? { group: { firstTitle: group.title, ...group, title: change.title } }
           : { settings: { ...settings, ...ChatSettings.parse(change) } };
     ledger.commitAll(threads.sharingAccount(thread).map(({ id }) => ({ type: 'amend-thread', id, fields })));
     const text = `${by === undefined ? thread.bot : directory.nameOf(by)} ${WORDING[name](value as never)}`;

@@ -46,6 +46,7 @@ const Peer = z.object({ threadId: z.string(), account: z.string() });
 
 export const Group = z.object({
   title: z.string(),
+  firstTitle: z.string().optional().describe('What it was called before its settings first renamed it.'),
   kind: z.enum(['group', 'supergroup', 'channel']),
   members: z.array(Member).describe('Everyone who is or was in it.'),
   bot: Membership,

@@ -1,10 +1,9 @@
 import { isGroup, type GroupThread } from '../../core/groups.ts';
-import { isAdmin, isPresent } from '../../core/membership.ts';
+import { isAdmin, isChannel, isPresent } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { refuse } from './errors.ts';
 import type { Link } from './link.ts';
-import { isChannel } from './rules.ts';
 import { accountOfJid, SELF } from './wire/addresses.ts';
 
 // From the addresses that a bot gives to its own threads. Another bot's are never found.

@@ -1,6 +1,7 @@
 import { INSTALL_BAILEYS } from './advice.ts';
 import type { PlatformDefinition } from '../definition.ts';
 import { CHAT_LINKS, PHONE_ACCOUNTS, phoneSetting } from '../shared/phone-accounts.ts';
+import { invitesOf } from './invites.ts';
 import { ISSUER } from './preload/linked-device.ts';
 
 export const whatsapp = {
@@ -24,6 +25,7 @@ export const whatsapp = {
   },
   accounts: PHONE_ACCOUNTS,
   groupAddressOf: (id) => /^([\d-]{5,40})@(g\.us|newsletter)$/.exec(id)?.[1],
+  invitesOf,
   deepLinks: CHAT_LINKS,
   settings: (z) => ({ user: phoneSetting(z), bot: {}, webhook: {} }),
   config: { placeholders: [] },

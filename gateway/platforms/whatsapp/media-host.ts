@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { FileKind } from '../../core/content.ts';
 import type { Ledger } from '../../core/ledger.ts';
+import { isChannel } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import { sealMedia, type MediaClass } from './crypto/media-cipher.ts';
 import { sha256 } from './crypto/primitives.ts';
-import { isChannel } from './rules.ts';
 
 export const MEDIA_HOSTNAME = 'mmg.whatsapp.net';
 const KEPT_UPLOAD_BYTES = 256 * 2 ** 20;

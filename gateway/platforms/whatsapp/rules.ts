@@ -1,12 +1,10 @@
 import { randomBytes, randomInt } from 'node:crypto';
-import { isAdmin, isPresent } from '../../core/membership.ts';
+import { isAdmin, isChannel, isPresent } from '../../core/membership.ts';
 import type { Thread } from '../../core/model.ts';
 import type { PlatformRules } from '../../core/platform.ts';
 import { newPhoneNumber, WHATSAPP_CHAT_RULES } from '../shared/whatsapp-rules.ts';
 
 export const newGroupAddress = () => `120363${randomInt(10 ** 11, 10 ** 12)}`;
-
-export const isChannel = ({ group }: Thread) => group?.kind === 'channel';
 
 export const isBlockedByBot = ({ native }: Thread) => native?.isBlockedByBot === true;
 
@@ -22,6 +20,7 @@ const delivers: PlatformRules['delivers'] = (thread, event, message) => {
   // Of its own change to a private chat, the bot has had Baileys' echo.
   if (message?.change) return group ? isPresent(group.bot) : message.role === 'user';
   if (message?.call) return true;
+  if (event.kind === 'join-request') return group !== undefined && isAdmin(group.bot);
   const service = event.kind === 'message' ? message?.service : undefined;
   const isBotPresent = !group || isPresent(group.bot);
   if (service && !message?.raw)

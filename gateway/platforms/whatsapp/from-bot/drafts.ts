@@ -4,6 +4,7 @@ import { fitsForm } from '../../../core/forms.ts';
 import type { Draft } from '../../../core/threads.ts';
 import { openMedia } from '../crypto/media-cipher.ts';
 import { notSimulated, refuse } from '../errors.ts';
+import { groupLinkOf } from '../invites.ts';
 import type { Link } from '../link.ts';
 import { MEDIA_CLASSES } from '../media-host.ts';
 import { menuOf } from '../wire/buttons.ts';
@@ -74,7 +75,7 @@ function contentOf(link: Link, message: proto.IMessage): Content {
   if (poll) return pollOf(poll, message.messageContextInfo?.messageSecret);
   if (message.groupInviteMessage) {
     const { caption, groupName, inviteCode } = message.groupInviteMessage;
-    const button = { text: `Join ${groupName}`, url: `https://chat.whatsapp.com/${inviteCode}` };
+    const button = { text: `Join ${groupName}`, url: groupLinkOf(inviteCode ?? '') };
     return { text: caption || button.text, buttons: [[button]] };
   }
   const [text, attachment, kind] = [textOf(message), attachmentOf(link, message), kindOf(message)];

@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import { isGroup, type GroupThread } from '../../../core/groups.ts';
-import { isAdmin, isPresent } from '../../../core/membership.ts';
-import { requireChannel, threadsOf } from '../chats.ts';
+import type { GroupThread } from '../../../core/groups.ts';
+import { isAdmin, isChannel, isPresent } from '../../../core/membership.ts';
+import { requireChannel } from '../chats.ts';
 import { notSimulated, orMalformed, refuse } from '../errors.ts';
+import { inviteCodeOf } from '../invites.ts';
 import { wireSeconds, type Link } from '../link.ts';
-import { isChannel } from '../rules.ts';
 import { accountOfJid, chatJidOf, SELF } from '../wire/addresses.ts';
 import { bytesOf, node, type BinaryNode } from '../wire/nodes.ts';
-import { inviteCodeOf } from './group-links.ts';
 import { foundChat } from './groups.ts';
 
 const Variables = z.object({
@@ -91,7 +90,7 @@ function onChannel(change: (link: Link, thread: GroupThread, variables: Variable
 function lookUp(link: Link, { input }: Variables) {
   const isMeant = (thread: GroupThread) =>
     isChannel(thread) && (thread.account === accountOfJid(input?.key) || inviteCodeOf(thread) === input?.key);
-  const thread = threadsOf(link).filter(isGroup).find(isMeant);
+  const thread = link.core.groups.all(link.inbox).find(isMeant);
   return thread ? describe(link, thread) : null;
 }
 

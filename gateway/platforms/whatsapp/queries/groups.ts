@@ -1,13 +1,13 @@
 import { changeSettings, mayChange } from '../../../core/change-settings.ts';
 import type { SettingsChange } from '../../../core/chat-settings.ts';
 import type { Group, Member, Membership } from '../../../core/group.ts';
-import { isGroup, type GroupThread } from '../../../core/groups.ts';
-import { isPresent } from '../../../core/membership.ts';
+import type { GroupThread } from '../../../core/groups.ts';
+import { isChannel, isPresent } from '../../../core/membership.ts';
 import { GROUP_LIMITS } from '../../shared/controls.ts';
-import { findUser, requireAdminOf, requireGroup, threadsOf } from '../chats.ts';
+import { findUser, requireAdminOf, requireGroup } from '../chats.ts';
 import { refuse } from '../errors.ts';
 import type { Link } from '../link.ts';
-import { isChannel, newGroupAddress } from '../rules.ts';
+import { newGroupAddress } from '../rules.ts';
 import { accountOfJid, SELF } from '../wire/addresses.ts';
 import { wireGroup } from '../wire/group.ts';
 import { bytesOf, childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
@@ -39,8 +39,7 @@ export const GROUP_QUERIES = {
 };
 
 function listGroups(link: Link): BinaryNode[] {
-  const groups = threadsOf(link)
-    .filter(isGroup)
+  const groups = link.core.groups.all(link.inbox)
     .filter((thread) => !isChannel(thread) && isPresent(thread.group.bot))
     .map((thread) => wireGroup(link, thread));
   return [node('groups', {}, groups)];

@@ -1,9 +1,8 @@
 import { isViewOnce } from '../../../core/forms.ts';
-import { senderOf } from '../../../core/membership.ts';
+import { isChannel, senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import { wireSeconds, type Link } from '../link.ts';
-import { isChannel } from '../rules.ts';
 import { addressingOf, chatJidOf, idFrom, jidOf, STATUS_JID } from '../wire/addresses.ts';
 import { wirePress } from '../wire/buttons.ts';
 import { numberIn } from '../wire/group.ts';

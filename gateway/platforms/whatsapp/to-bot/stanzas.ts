@@ -1,10 +1,9 @@
 import { isGroup, type GroupThread } from '../../../core/groups.ts';
-import { isAdmin, senderOf } from '../../../core/membership.ts';
+import { isAdmin, isChannel, senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Delivery, UserEvent } from '../../../core/user-events.ts';
 import { wireSeconds, type Link } from '../link.ts';
-import { isChannel } from '../rules.ts';
 import { addressingOf, chatJidOf, idFrom, jidOf, otherAddressing, STATUS_JID } from '../wire/addresses.ts';
 import { numberIn, wireGroup, wireParticipant, wireSetting } from '../wire/group.ts';
 import { node, type Attributes, type BinaryNode } from '../wire/nodes.ts';
@@ -31,6 +30,10 @@ export function stanzasFor(link: Link, { event, threadId, seq, at }: Delivery): 
   if (event.kind === 'membership') {
     const change = membersChange(link, thread, isAdmin(event.to) ? 'promote' : 'demote', event.user);
     return [groupNotice(link, thread, stamp, event.by, change)];
+  }
+  if (event.kind === 'join-request') {
+    const request = node('created_membership_requests', { request_method: 'invite_link' });
+    return [groupNotice(link, thread, stamp, event.user, request)];
   }
   if (!('messageId' in event)) return [];
 

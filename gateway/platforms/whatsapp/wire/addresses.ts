@@ -1,8 +1,8 @@
 import { jidDecode } from '@whiskeysockets/baileys/lib/WABinary/jid-utils.js';
+import { isChannel } from '../../../core/membership.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Addressing } from '../../shared/controls.ts';
 import { sha256 } from '../crypto/primitives.ts';
-import { isChannel } from '../rules.ts';
 import { SERVER } from './nodes.ts';
 
 export const STATUS_JID = 'status@broadcast';

@@ -1,6 +1,7 @@
 import type { Step } from '../../../actions/index.ts';
 import type { Act } from '../../../core/acts.ts';
 import type { Membership } from '../../../core/group.ts';
+import { isAdmin } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 
@@ -38,8 +39,8 @@ export const comingsAndGoings = (messages: Message[], user: string): Message[] =
 
 /** What `in` calls a group. An upgrade leaves that as it was. */
 export function nameOfGroup(id: string, threads: Thread[]): string | undefined {
-  const { listing, upgradedFrom, title } = threads.find((thread) => thread.id === id)?.group ?? {};
-  return listing?.key ?? (upgradedFrom && nameOfGroup(upgradedFrom.threadId, threads)) ?? title;
+  const { listing, upgradedFrom, firstTitle, title } = threads.find((thread) => thread.id === id)?.group ?? {};
+  return listing?.key ?? (upgradedFrom && nameOfGroup(upgradedFrom.threadId, threads)) ?? firstTitle ?? title;
 }
 
 /** Nothing for a chat that the config or an upgrade makes. Its founders are those who did not join later. */
@@ -59,19 +60,20 @@ export function foundingStep(
   const joinedLater = (user: string) =>
     messages.find(({ service }) => service?.user === user)?.service?.kind === 'joined' ||
     firstChange(user) === 'member';
+  const switched = messages.find(({ change }) => change?.needsApproval !== undefined)?.change;
   const isChannel = kind === 'channel';
   const botChange = firstChange(undefined);
   // In a channel, a bot that was removed had been an administrator.
-  const wasAdmin = botChange ? isChannel && botChange !== 'administrator' : bot.status === 'administrator';
+  const wasAdmin = botChange ? isChannel && botChange !== 'administrator' : isAdmin(bot);
   return {
     do: 'new group',
-    title,
+    title: thread.group!.firstTitle ?? title,
     users: members.map(({ user }) => user).filter((user) => !joinedLater(user)),
     kind: kind === 'supergroup' ? undefined : kind,
     isForum: topics && true,
     botIsAdmin: isChannel ? wasAdmin : wasAdmin || undefined,
     username,
-    needsApproval: thread.settings?.needsApproval || undefined,
+    needsApproval: (switched ? !switched.needsApproval : thread.settings?.needsApproval) || undefined,
     discussion: isChannel && linkedTo ? nameOfGroup(linkedTo.threadId, threads) : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { exportThread } from '../../../../gateway/runners/scenarios/export.ts';
 import { LIN_PHONE, makeBaileysWorkspace, sendText, startPuppet } from '../../../support/baileys.ts';
 import { keepForSuite } from '../../../support/cleanup.ts';
 import { refusal } from '../../../support/gateway.ts';
@@ -330,6 +331,7 @@ describe('a Baileys bot that meets all that WhatsApp has', () => {
       await gateway.call('changeSettings', { id, title: 'Hush', onlyAdminsSend: true, onlyAdminsEdit: true });
       const stub = await got(({ messageStubParameters }) => messageStubParameters?.[0] === 'Hush');
       assert.deepEqual([stub.messageStubType, stub.message], ['GROUP_CHANGE_SUBJECT', undefined]);
+      assert.match(await exportThread(gateway.call, id), /new group: Quiet[^]*title: Hush\n\s+in: Quiet/);
       await gateway.say(id, 'Listen');
       await bot.refused(/Only administrators may send/);
       await assert.rejects(call('groupUpdateSubject', jid, 'Mine'), { code: 403 });
@@ -377,6 +379,22 @@ describe('a Baileys bot that meets all that WhatsApp has', () => {
     it('writes in a group that has only itself', async () => {
       const { id: jid } = await call('groupCreate', 'Log', []);
       assert.equal((await send(jid, { text: 'Day one' })).text, 'Day one');
+    });
+
+    it('hears of a request to join by its link, and answers it', async () => {
+      const id = await newGroup('Gate', { users: ['ada'], botIsAdmin: true });
+      const jid = await jidOfGroup('Gate');
+      await call('groupJoinApprovalMode', jid, 'on');
+      const link = `https://chat.whatsapp.com/${await call('groupInviteCode', jid)}`;
+      for (const [action, status] of [['reject', 'left'], ['approve', 'member']]) {
+        assert.deepEqual(await gateway.call('joinChat', { id, user: 'lin', link }), { isWaiting: true });
+        assert.deepEqual((await call('groupRequestParticipantsList', jid)).map((each) => each.jid), [LIN]);
+        assert.deepEqual(await call('groupRequestParticipantsUpdate', jid, [LIN], action), [{ status: '200', jid: LIN }]);
+        assert.deepEqual(await gateway.call('readMember', { id, member: 'lin' }), { status });
+      }
+      const { action, participant } = await bot.saw('group.join-request');
+      assert.deepEqual([action, participant], ['created', LIN]);
+      assert.equal((await call('groupRequestParticipantsUpdate', jid, [LIN], 'approve'))[0].status, '404');
     });
 
     it('leaves, and comes back by a link that has not been reset', async () => {
