@@ -17,10 +17,15 @@ describe('the chat with a linked device', () => {
     await dialog.getByLabel('Text', { exact: true }).fill('Just once');
     await dialog.getByRole('button', { name: 'Send' }).click();
     await chat.sees('is for a photo, a video or a voice note');
-    await dialog.getByLabel('File').setInputFiles({ name: 'a.png', mimeType: 'image/png', buffer: makePicture() });
+    await dialog
+      .getByLabel('File')
+      .setInputFiles({ name: 'a.png', mimeType: 'image/png', buffer: makePicture() });
     await screenshots(page, 'form-dialog');
     await dialog.getByRole('button', { name: 'Send' }).click();
-    assert.equal(await chat.bubble('Just once').locator('footer em').textContent(), 'View once, Disappears after 7d');
+    assert.equal(
+      await chat.bubble('Just once').locator('footer em').textContent(),
+      'View once, Disappears after 7d',
+    );
 
     await chat.more('View once or status…');
     await dialog.getByLabel('Send as').selectOption('Status update');
@@ -47,7 +52,11 @@ describe('the chat with a linked device', () => {
     await page.getByLabel('Only admins send messages').check();
     await screenshots(page, 'group-settings');
     await chat.button('Save').click();
-    await chat.showsLines(['Ada added shop', 'Ada changed the description', 'Ada let only admins send messages']);
+    await chat.showsLines([
+      'Ada added shop',
+      'Ada changed the description',
+      'Ada let only admins send messages',
+    ]);
     await bot.saw('groups.update', ({ desc }) => desc === 'Be kind');
   });
 });

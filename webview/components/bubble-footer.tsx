@@ -36,7 +36,9 @@ export function Footer({ parts }: Props) {
   const notes = [
     turn && TURN_NOTES[turn],
     attempts > 1 && `${attempts} attempts`,
-    [form && FORM_NAMES[form], disappearingMs && `Disappears after ${durationText(disappearingMs)}`].filter(Boolean).join(', '),
+    [form && FORM_NAMES[form], disappearingMs && `Disappears after ${durationText(disappearingMs)}`]
+      .filter(Boolean)
+      .join(', '),
     parts.some(({ isPinned }) => isPinned) && 'Pinned',
     parts.some(({ editedAt }) => editedAt !== undefined) && 'Edited',
     deleted > 0 && (deleted === parts.length ? 'Deleted' : `${deleted} deleted`),

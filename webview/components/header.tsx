@@ -82,7 +82,9 @@ export function Header({ chat }: { chat: ChatModel }) {
         </Menu>
       </div>
       {dialog === 'members' && group && <Members chat={chat} group={group} onClose={closeDialog} />}
-      {dialog === 'settings' && thread && <SettingsDialog chat={chat} thread={thread} onClose={closeDialog} />}
+      {dialog === 'settings' && thread && (
+        <SettingsDialog chat={chat} thread={thread} onClose={closeDialog} />
+      )}
       {dialog === 'form' && thread && <SendInFormDialog chat={chat} thread={thread} onClose={closeDialog} />}
       {dialog === 'raw' && threadId && <RawUpdate chat={chat} threadId={threadId} onClose={closeDialog} />}
       {dialog === 'clear' && (

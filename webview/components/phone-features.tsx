@@ -41,7 +41,10 @@ export function PhoneItems({ chat, onOpen }: { chat: ChatModel; onOpen(name: Pho
         </>
       )}
       {chatSettings && group?.kind !== 'channel' && (
-        <MenuItem label={group ? 'Group settings…' : 'Disappearing messages…'} onPick={() => onOpen('settings')} />
+        <MenuItem
+          label={group ? 'Group settings…' : 'Disappearing messages…'}
+          onPick={() => onOpen('settings')}
+        />
       )}
     </>
   );
@@ -72,19 +75,33 @@ export function SettingsDialog({ chat, thread: { id, group, settings, descriptio
       }),
     };
     const changed = Object.entries(entered).filter(([name, value]) => value !== Reflect.get(shown, name));
-    return chat.host.client('changeSettings', { id, user: actorOf(chat.state), ...Object.fromEntries(changed) });
+    return chat.host.client('changeSettings', {
+      id,
+      user: actorOf(chat.state),
+      ...Object.fromEntries(changed),
+    });
   }
 
   return (
-    <FormDialog title={group ? 'Group settings' : 'Disappearing messages'} verb="Save" onSubmit={save} onClose={onClose}>
+    <FormDialog
+      title={group ? 'Group settings' : 'Disappearing messages'}
+      verb="Save"
+      onSubmit={save}
+      onClose={onClose}
+    >
       {group && (
         <>
           <label>
-            Title <input name="title" required maxLength={GROUP_LIMITS.titleLength} defaultValue={shown.title} />
+            Title{' '}
+            <input name="title" required maxLength={GROUP_LIMITS.titleLength} defaultValue={shown.title} />
           </label>
           <label>
             Description{' '}
-            <textarea name="description" maxLength={GROUP_LIMITS.descriptionLength} defaultValue={shown.description} />
+            <textarea
+              name="description"
+              maxLength={GROUP_LIMITS.descriptionLength}
+              defaultValue={shown.description}
+            />
           </label>
         </>
       )}
@@ -111,10 +128,19 @@ export function SettingsDialog({ chat, thread: { id, group, settings, descriptio
 export function SendInFormDialog({ chat, thread: { id }, onClose }: Props) {
   async function send(entered: FormData) {
     const file = entered.get('file') as File;
-    const said = { id, user: actorOf(chat.state), text: String(entered.get('text')), form: entered.get('form') as Form };
+    const said = {
+      id,
+      user: actorOf(chat.state),
+      text: String(entered.get('text')),
+      form: entered.get('form') as Form,
+    };
     void showLatest(chat);
     if (file.name === '') return chat.host.client('sendMessage', said);
-    const kind = file.type.startsWith('video/') ? 'video' : file.type.startsWith('audio/') ? 'voice' : undefined;
+    const kind = file.type.startsWith('video/')
+      ? 'video'
+      : file.type.startsWith('audio/')
+        ? 'voice'
+        : undefined;
     return chat.host.client('sendFile', { ...said, ...(await readUpload(file)), kind });
   }
 

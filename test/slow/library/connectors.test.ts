@@ -56,7 +56,10 @@ for (const client of ['polling', 'baileys']) {
           [{ form: 'view-once-hidden' }, /\[view once]/],
           [{ text: 'bill', kind: 'document' }, /bill/],
         ])
-          assert.match((await gateway.replyAfter(await gateway.call('sendFile', { ...photo, ...fields }))).text, reply);
+          assert.match(
+            (await gateway.replyAfter(await gateway.call('sendFile', { ...photo, ...fields }))).text,
+            reply,
+          );
         await gateway.call('changeSettings', { id, disappearing: '24h' });
         assert.equal((await answer('brief')).disappearingMs, 86_400_000);
         await gateway.call('changeSettings', { id, disappearing: 'off' });

@@ -7,7 +7,8 @@ import { serve } from '../../support/gateway.ts';
 import { runCli } from '../../support/processes.ts';
 import { fixture, makePng, writeFiles } from '../../support/workspace.ts';
 
-const makeNotes = (files = {}) => makeBaileysWorkspace({}, { 'bot.mjs': fixture('baileys-notes.mjs'), ...files });
+const makeNotes = (files = {}) =>
+  makeBaileysWorkspace({}, { 'bot.mjs': fixture('baileys-notes.mjs'), ...files });
 
 async function openNotes(options) {
   const lab = await openLab({ folder: makeNotes(), ...options });
@@ -52,7 +53,10 @@ describe('scenarios with a linked device', () => {
       await gateway.call('startBot', { name: 'shop' });
       const { message } = await gateway.waitFor(({ message: sent }) => sent?.text === 'I am up');
       assert.equal((await gateway.texts(message.threadId)).length, count);
-      assert.equal(await gateway.ask(await gateway.mint('ada', 'shop', 'whatsapp'), 'hi'), 'hi in conversation');
+      assert.equal(
+        await gateway.ask(await gateway.mint('ada', 'shop', 'whatsapp'), 'hi'),
+        'hi in conversation',
+      );
       await gateway.kill('SIGTERM');
     }
   });
@@ -77,7 +81,16 @@ describe('scenarios with a linked device', () => {
 
     const text = await exportThread(gateway.call, id);
     await gateway.call('stopBot', { name: 'shop' });
-    for (const part of ['long in extendedText', 'form: view-once', 'bill in documentWithCaption', 'call: video', 'hang up', 'form: status', 'disappearing: 7d', 'brief in ephemeralMessage'])
+    for (const part of [
+      'long in extendedText',
+      'form: view-once',
+      'bill in documentWithCaption',
+      'call: video',
+      'hang up',
+      'form: status',
+      'disappearing: 7d',
+      'brief in ephemeralMessage',
+    ])
       assert.ok(text.includes(part), `${part}\n${text}`);
     writeFiles(folder, { 'saved.chat.yaml': text });
     const { code, stdout, stderr } = await runCli(folder, 'test');

@@ -61,7 +61,8 @@ export class Recipients {
     const receipts = readersOf(thread).map((participant) => ({ id, from: to, participant, t }));
     // A session that an earlier gateway held is gone. The bot mends it, as it would for a reinstalled phone.
     if (!content) {
-      if (receipts.length === 0) return refuse(400, 'The group has no other member who could decrypt the message');
+      if (receipts.length === 0)
+        return refuse(400, 'The group has no other member who could decrypt the message');
       const retry = node('retry', { id, count: this.countRetry(id), v: 1 });
       // The bot may have written to its own device's address, but it is the phone that asks.
       const own = isOwnChat && { from: to.replace(/:\d+@/, '@'), recipient: to };

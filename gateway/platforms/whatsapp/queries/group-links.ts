@@ -18,20 +18,23 @@ export const LINK_QUERIES = {
       : wireGroup(link, groupWithCode(link, code)),
   ],
   'w:g2 set invite': (link: Link, { attrs: { code } }: BinaryNode, to?: string) => [
-    code === undefined ? resetLink(link, requireAdminOf(link, to, 401)) : join(link, groupWithCode(link, code)),
+    code === undefined
+      ? resetLink(link, requireAdminOf(link, to, 401))
+      : join(link, groupWithCode(link, code)),
   ],
   'w:g2 get membership_approval_requests': listRequests,
   'w:g2 set membership_requests_action': answerRequests,
 };
 
 function groupWithCode(link: Link, code: string): GroupThread {
-  const groups = link.core.groups.all(link.inbox)
-    .filter((thread) => !isChannel(thread));
+  const groups = link.core.groups.all(link.inbox).filter((thread) => !isChannel(thread));
   const found = groups.find((thread) => inviteCodeOf(thread) === code);
   if (found) return found;
   const { state } = link.core.ledger;
   const wasReset = groups.some(
-    (thread) => firstCodeOf(thread) === code || state.history(thread.id).some(({ change }) => change?.inviteCode === code),
+    (thread) =>
+      firstCodeOf(thread) === code ||
+      state.history(thread.id).some(({ change }) => change?.inviteCode === code),
   );
   return wasReset
     ? refuse(410, 'The invite link was reset')

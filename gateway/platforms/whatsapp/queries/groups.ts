@@ -39,7 +39,8 @@ export const GROUP_QUERIES = {
 };
 
 function listGroups(link: Link): BinaryNode[] {
-  const groups = link.core.groups.all(link.inbox)
+  const groups = link.core.groups
+    .all(link.inbox)
     .filter((thread) => !isChannel(thread) && isPresent(thread.group.bot))
     .map((thread) => wireGroup(link, thread));
   return [node('groups', {}, groups)];

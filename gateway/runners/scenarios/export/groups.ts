@@ -39,7 +39,8 @@ export const comingsAndGoings = (messages: Message[], user: string): Message[] =
 
 /** What `in` calls a group. An upgrade leaves that as it was. */
 export function nameOfGroup(id: string, threads: Thread[]): string | undefined {
-  const { listing, upgradedFrom, firstTitle, title } = threads.find((thread) => thread.id === id)?.group ?? {};
+  const { listing, upgradedFrom, firstTitle, title } =
+    threads.find((thread) => thread.id === id)?.group ?? {};
   return listing?.key ?? (upgradedFrom && nameOfGroup(upgradedFrom.threadId, threads)) ?? firstTitle ?? title;
 }
 

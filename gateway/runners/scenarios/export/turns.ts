@@ -54,7 +54,8 @@ function* aheadOfAnswers(turns: Turn[]): Generator<Turn> {
     // The time that a bot is down does not count.
     owedSince = wasUp ? owedSince.filter((since) => at - since < LONGEST_DEBT_MS) : owedSince.fill(at);
     isAhead ||= owedSince.length > (wasUp ? 0 : 1);
-    if (threadId && !/reset|new chat|new group|block|addressing|disappearing|settings|fault/.test(step.do)) owedSince.push(at);
+    if (threadId && !/reset|new chat|new group|block|addressing|disappearing|settings|fault/.test(step.do))
+      owedSince.push(at);
     if (answers.length === 0) continue;
     if (isAhead) yield turn;
     isAhead = false;

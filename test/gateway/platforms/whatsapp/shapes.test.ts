@@ -290,7 +290,10 @@ describe('a Baileys bot that meets all that WhatsApp has', () => {
 
     it('gets a user’s album as an announcement and its items', async () => {
       const { id, jid } = await bot.chat();
-      const { messages } = await gateway.call('sendAlbum', { id, files: [PNG, PNG, { ...PNG, kind: 'video' }] });
+      const { messages } = await gateway.call('sendAlbum', {
+        id,
+        files: [PNG, PNG, { ...PNG, kind: 'video' }],
+      });
       await bot.upsertOf(messages.at(-1));
       const [album, ...items] = await bot.run(
         ({ received, from }) => [...received.values()].filter(({ key }) => key.remoteJid === from).slice(-4),
@@ -298,7 +301,10 @@ describe('a Baileys bot that meets all that WhatsApp has', () => {
       );
       assert.deepEqual(album.message, { albumMessage: { expectedImageCount: 2, expectedVideoCount: 1 } });
       assert.deepEqual(
-        items.map(({ key, message }) => [key.id, message.messageContextInfo.messageAssociation.parentMessageKey.id]),
+        items.map(({ key, message }) => [
+          key.id,
+          message.messageContextInfo.messageAssociation.parentMessageKey.id,
+        ]),
         messages.map(({ platformId }) => [platformId, album.key.id]),
       );
     });
@@ -386,10 +392,18 @@ describe('a Baileys bot that meets all that WhatsApp has', () => {
       const jid = await jidOfGroup('Gate');
       await call('groupJoinApprovalMode', jid, 'on');
       const link = `https://chat.whatsapp.com/${await call('groupInviteCode', jid)}`;
-      for (const [action, status] of [['reject', 'left'], ['approve', 'member']]) {
+      for (const [action, status] of [
+        ['reject', 'left'],
+        ['approve', 'member'],
+      ]) {
         assert.deepEqual(await gateway.call('joinChat', { id, user: 'lin', link }), { isWaiting: true });
-        assert.deepEqual((await call('groupRequestParticipantsList', jid)).map((each) => each.jid), [LIN]);
-        assert.deepEqual(await call('groupRequestParticipantsUpdate', jid, [LIN], action), [{ status: '200', jid: LIN }]);
+        assert.deepEqual(
+          (await call('groupRequestParticipantsList', jid)).map((each) => each.jid),
+          [LIN],
+        );
+        assert.deepEqual(await call('groupRequestParticipantsUpdate', jid, [LIN], action), [
+          { status: '200', jid: LIN },
+        ]);
         assert.deepEqual(await gateway.call('readMember', { id, member: 'lin' }), { status });
       }
       const { action, participant } = await bot.saw('group.join-request');
