@@ -73,6 +73,8 @@ const results = await Promise.all([
     entryPoints: { whatsapp: 'gateway/platforms/whatsapp/server.ts' },
     external: ['bufferutil', 'utf-8-validate'],
   }),
+  // Loaded only when a bot calls a model.
+  build({ ...node, entryPoints: { model: 'gateway/services/model/wire.ts' } }),
   // Loaded only when a bot's own store is read. pg does without its native binding.
   build({
     ...node,
@@ -124,7 +126,7 @@ cpSync('gateway/bots/python', 'dist/python', {
 writeFileSync('dist/threadlab.schema.json', execFileSync(process.execPath, ['dist/cli.cjs', 'schema']));
 writeFileSync(
   'dist/scenario.schema.json',
-  execFileSync(process.execPath, ['dist/cli.cjs', 'schema', '--scenario']),
+  execFileSync(process.execPath, ['dist/cli.cjs', 'schema', '--scenario'], { maxBuffer: Infinity }),
 );
 await writeStepTypes();
 // What went into each bundle, for the test of their licences.

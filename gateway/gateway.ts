@@ -41,6 +41,8 @@ import type { MediaLimit } from './store/media-files.ts';
 import type { ServiceHost } from './network/http.ts';
 import { Network } from './network/network.ts';
 import type { Service } from './network/service.ts';
+import type { Recording } from './services/model/recording.ts';
+import { WebServices } from './services/web-services.ts';
 
 export interface GatewayOptions {
   workspaceFolder: string;
@@ -56,7 +58,9 @@ export interface GatewayOptions {
   /** By default, and under a debugger, a bot keeps its fixed ports. */
   ports?: PortMode;
   mediaLimit?: MediaLimit;
-  /** The services that it answers besides the platforms. */
+  /** Keeps a real model's answers, or gives them again. */
+  recording?: Recording;
+  /** The services that it answers besides the platforms, the model and the stubs. */
   services?(host: ServiceHost): Service[];
   log(text: string): void;
   onNote?: BotHost['onNote'];
@@ -190,9 +194,15 @@ async function assemble(
         .map((platform) => [platform, wires[platform].accessFor(bot)]),
     );
 
+  const web = new WebServices({ ...host, recording: options.recording });
+  web.rules.changes.subscribe((rules) => {
+    botNetworks.publishIntercepts();
+    events.emit({ type: 'rules', rules });
+  });
   const monitor = new ProcessMonitor((bot, target) => botNetworks.of(bot).refusalOf(target));
   const botNetworks: BotNetworks = new BotNetworks({
     assetFolder,
+    web,
     ports: () => ({ gatewayPort: endpoint.port, monitorPort: monitor.port }),
     findBot: (name) => workspace.findBot(name),
     tell: host.tell,
@@ -207,6 +217,7 @@ async function assemble(
   });
   const activity = new Emitter<void>();
   core.ledger.departures.subscribe(() => activity.emit());
+  web.activity.subscribe(() => activity.emit());
   const files = new BotFiles(workspace, host.tell, options.copyHome);
   const setups = new SetupCommands((bot, onLine) => botHost.spawn(bot, botHost.openTree(bot.name), onLine));
   const botHost: BotHost = {
@@ -216,6 +227,7 @@ async function assemble(
       if (event.type === 'bot') for (const wire of allWires) wire.onBotState(event.bot, event.state);
     },
     async prepare(bot) {
+      web.prepare(bot);
       const isDebugging = supervisor.bot(bot.name).debug !== undefined;
       await botNetworks.prepare(bot, {
         workspaceFolder: workspace.folder,
@@ -285,13 +297,14 @@ async function assemble(
     wires,
     assetFolder,
     network,
+    web,
     transportOf: (bot, platform) => (bot.handler ? 'handler' : wires[platform].transportOf(bot.name)),
     accessOf,
     onCrash,
   };
   await app.register(apiPlugin, { prefix: '/api', token: endpoint.token, services, events: stream });
   await app.register(pagePlugin, { assetFolder });
-  for (const service of [...allWires, ...(options.services?.(host) ?? [])]) {
+  for (const service of [...allWires, ...web.services, ...(options.services?.(host) ?? [])]) {
     network.register(service);
     await app.register(service.plugin);
   }
@@ -322,7 +335,7 @@ async function assemble(
       changes: activity,
       queued: () => core.deliveries.total(name),
       isExiting: () => supervisor.bot(name).isExiting,
-      tasks: () => supervisor.bot(name).tree?.tasks,
+      tasks: () => web.withOpenCalls(name, supervisor.bot(name).tree?.tasks),
       missed: () => botNetworks.missedBy(name),
       refreshTasks: async () => supervisor.bot(name).tree?.refresh(),
       canMoveClock: () => clocks.obstacleOf(name) === undefined,

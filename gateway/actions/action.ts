@@ -24,6 +24,8 @@ export interface StepContext {
   calls: CallLog;
   /** When the last action was done, on the bot's clock. */
   actedAt: number;
+  /** When the last action that was no aside was done, in real time. */
+  causedAt: number;
   /** Performs the action. What the bot says from here on is in answer to it, so a step looks things up first. */
   call<Given extends Route>(route: Given, input: InputOf<Given>): Promise<OutputOf<Given>>;
   transcriptOf(user: string, role?: TranscriptEntry['role']): Promise<TranscriptEntry[]>;

@@ -10,6 +10,7 @@ import { edit } from './edit.ts';
 import { expectCall } from './expect-call.ts';
 import { expectMember } from './expect-member.ts';
 import { expectProcess } from './expect-process.ts';
+import { expectPrompt } from './expect-prompt.ts';
 import { expect } from './expect.ts';
 import { fault } from './fault.ts';
 import { flow } from './flow.ts';
@@ -17,6 +18,7 @@ import { forward } from './forward.ts';
 import { inlineQuery } from './inline-query.ts';
 import { join } from './join.ts';
 import { member } from './member.ts';
+import { model } from './model.ts';
 import { newChat } from './new-chat.ts';
 import { newGroup } from './new-group.ts';
 import { openLink } from './open-link.ts';
@@ -29,6 +31,7 @@ import { react } from './react.ts';
 import { redeliver } from './redeliver.ts';
 import { reset } from './reset.ts';
 import { sayUnsupported } from './say-unsupported.ts';
+import { rules } from './rules.ts';
 import { say } from './say.ts';
 import { settings } from './settings.ts';
 import { startAndStop } from './start-and-stop.ts';
@@ -70,10 +73,13 @@ const ACTIONS = [
   advance,
   disconnect,
   fault,
+  model,
+  rules,
   expect,
   expectCall,
   expectProcess,
   expectMember,
+  expectPrompt,
 ];
 
 type Action = (typeof ACTIONS)[number];

@@ -15,6 +15,7 @@ import type { Capabilities } from '../platforms/definition.ts';
 import { ALL_PLATFORMS, PLATFORMS } from '../platforms/registry.ts';
 import type { WirePlatform } from '../platforms/shared/wire-platform.ts';
 import type { Network } from '../network/network.ts';
+import type { WebServices } from '../services/web-services.ts';
 
 /** The parts of the gateway that a route can use. */
 export interface Services {
@@ -26,6 +27,7 @@ export interface Services {
   files: BotFiles;
   wires: Record<Platform, WirePlatform>;
   network: Network;
+  web: WebServices;
   assetFolder: string;
   transportOf(bot: BotConfig, platform: Platform): Transport | undefined;
   accessOf(bot: BotConfig): BotAccess;

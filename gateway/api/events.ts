@@ -3,6 +3,7 @@ import type { Problem } from '../core/errors.ts';
 import type { CoreEvent } from '../core/events.ts';
 import type { Fault } from '../network/faults/schema.ts';
 import type { Call } from '../network/traffic/schema.ts';
+import type { Rule } from '../services/rules.ts';
 
 export type GatewayEvent =
   | CoreEvent
@@ -11,6 +12,7 @@ export type GatewayEvent =
   /** Once in a run for each host. `host` is the entry of "network.allow" that would let the bot through. */
   | { type: 'connection-refused'; bot: string; host: string }
   | { type: 'faults'; faults: Fault[] }
+  | { type: 'rules'; rules: Rule[] }
   /** A call is held, or has ended. */
   | { type: 'call'; call: Call }
   | { type: 'config'; problem?: Problem }
@@ -18,4 +20,4 @@ export type GatewayEvent =
   | { type: 'resync' };
 
 /** Frequent, and worthless late or kept elsewhere: they are not replayed, and change no overview. */
-export const isFleeting = (type: string) => ['output', 'typing', 'draft', 'call'].includes(type);
+export const isFleeting = (type: string) => ['output', 'typing', 'draft', 'call', 'rules'].includes(type);

@@ -8,6 +8,7 @@ import { learnSecret } from '../config/secret-values.ts';
 import { findSampleValue, readVariablesOf } from '../config/variables.ts';
 import { ALL_PLATFORMS, PLATFORMS } from '../platforms/registry.ts';
 import type { BotFacts } from '../platforms/shared/wire-platform.ts';
+import { keyAmong, modelVariables, standInKeyFor } from '../services/model/keys.ts';
 import { SourceFacts } from './source-facts.ts';
 
 /** These names could be any service's, so a value that they hold is kept. */
@@ -45,6 +46,8 @@ export class BotVariables implements BotFacts {
   private readonly ownerIds: string[] = [];
   /** The same for any other variable, with the value that the project gives as an example. */
   private readonly samples: Record<string, string> = {};
+  /** The same for a model's key. */
+  private readonly modelKeys: string[] = [];
   private port?: string;
   private readonly madeUp = randomBytes(16).toString('hex');
 
@@ -89,9 +92,12 @@ export class BotVariables implements BotFacts {
         undefined,
         performance.now(),
       ];
-    if (bot.handler) return {};
     const { given, source } = this;
     const wanted = [...new Set([...source.variables, ...declared, ...source.words])];
+    const lacks = (name: string) => !bot.env[name] && PLACEHOLDER.test(values[name] ?? '');
+    Object.assign(given, modelVariables(source, wanted, lacks));
+    for (const name of this.modelKeys.filter(lacks)) given[name] = standInKeyFor(name);
+    if (bot.handler) return given;
     const names = [...new Set([...Object.keys(values), ...wanted])];
     const isOpen = (name: string) => !(name in given) && !bot.env[name];
 
@@ -165,6 +171,11 @@ export class BotVariables implements BotFacts {
 
   /** After a start that failed, finds a variable for want of which it did. Says what the next start is given. */
   supplyMissing(output: string[], missed: Set<string>): string | undefined {
+    const key = keyAmong(this.lackedIn(output, missed), this.source);
+    if (key && !this.modelKeys.includes(key)) {
+      this.modelKeys.push(key);
+      return `It lacked ${key}, so it was started again with a key for the stand-in model there.`;
+    }
     if (this.bot.handler) return undefined;
     const text = output.slice(-100).join('\n');
     const read = [...new Set([...missed, ...this.source.variables])];

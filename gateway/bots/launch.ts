@@ -101,6 +101,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     env: { ...inherited, ...own },
   });
   writePythonLoader(redirect, assetFolder);
+  network.publishIntercepts(redirect.interceptsPath);
   const env = withRedirect(
     npmRunPathEnv({
       cwd,

@@ -18,7 +18,7 @@ export function writeRedirectFiles(
   dataFolder: string,
   bot: string,
   preloadPath: string,
-  target: Omit<Redirect, 'loaderPath' | 'shimFolder' | 'proxy'> & {
+  target: Omit<Redirect, 'loaderPath' | 'interceptsPath' | 'shimFolder' | 'proxy'> & {
     proxy: Omit<Redirect['proxy'], keyof TrustFiles>;
   },
   trusted: { authority: string; env: NodeJS.ProcessEnv },
@@ -27,7 +27,8 @@ export function writeRedirectFiles(
   const shimFolder = process.platform === 'win32' ? undefined : join(folder, SHIM_FOLDER);
   mkdirSync(shimFolder ?? folder, { recursive: true, mode: 0o700 });
   const proxy = { ...target.proxy, ...writeTrustFiles(folder, trusted.authority, trusted.env) };
-  const redirect = { ...target, proxy, loaderPath: join(folder, 'load.cjs'), shimFolder };
+  const paths = { loaderPath: join(folder, 'load.cjs'), interceptsPath: join(folder, 'intercepts.json') };
+  const redirect = { ...target, proxy, ...paths, shimFolder };
 
   const loader = `require(${JSON.stringify(preloadPath)}).install(${JSON.stringify(redirect)});\n`;
   writeFileSync(redirect.loaderPath, loader, { mode: 0o600 });

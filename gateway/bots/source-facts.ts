@@ -40,6 +40,13 @@ export class SourceFacts {
     return this.includes(new RegExp(`\\b${variable}(["']\\s*,|["'\\])]*\\s*(\\|\\||\\?\\?|or\\b))`));
   }
 
+  /** What the first group of a global pattern finds, in all files. */
+  captures(pattern: RegExp): string[] {
+    return this.project.sources.flatMap(({ text }) =>
+      Array.from(text.matchAll(pattern), ([, found = '']) => found),
+    );
+  }
+
   /** The text or the long number that the code gives to a constant, whose name is tested as a variable's would be spelt. */
   constant(name: RegExp): string | undefined {
     for (const { text } of this.project.sources)

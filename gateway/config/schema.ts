@@ -16,6 +16,7 @@ import {
 } from './library-settings.ts';
 import { Name, Username } from './names.ts';
 import { placeholder } from './placeholders.ts';
+import { RULE_SETTINGS } from './rules.ts';
 
 const LocalUrl = Text.refine(
   (url) => /^https?:\/\//i.test(url) && URL.canParse(url) && isLoopback(new URL(url)),
@@ -116,6 +117,7 @@ const Bot = z.strictObject({
     .default({})
     .describe(`Extra environment. Values may hold ${placeholder('apiRoot')} and ${placeholder('token')}.`),
   network: Network.optional(),
+  ...RULE_SETTINGS,
   files: z
     .enum(['copy', 'in-place'])
     .default('copy')

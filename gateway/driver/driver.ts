@@ -61,6 +61,7 @@ export class Driver {
   readonly clockNotes = new Map<string, Step | undefined>();
   log: EventLog<Step>;
   private actedAt = 0;
+  private causedAt = 0;
   private lastAction?: Step;
   private readonly isIgnored: (message: Message) => boolean;
 
@@ -161,6 +162,7 @@ export class Driver {
   private begin(step: Step, note: string | undefined, chat?: Chat): void {
     const isAside = STEPS[step.do].timing === 'aside';
     [this.actedAt, this.lastAction] = [this.monitor.botTime, step];
+    if (!isAside) this.causedAt = Date.now();
     this.log.steps.push(step);
     if (note) this.log.note(note);
     if (chat) this.log.chats.set(chat.id, chat);
@@ -171,7 +173,7 @@ export class Driver {
   }
 
   private contextFor(begin: () => void): StepContext {
-    const { client, participants, waiter, faults, actedAt } = this;
+    const { client, participants, waiter, faults, actedAt, causedAt } = this;
     const { bot, platform, folder, debug, config } = this.options;
     return {
       bot: bot.name,
@@ -183,6 +185,7 @@ export class Driver {
       faults,
       calls: this.calls,
       actedAt,
+      causedAt,
       call({ name }: Route, input: unknown) {
         begin();
         return client(name as never, input as never);

@@ -109,7 +109,8 @@ export class EventLog<Step extends { do: string }> {
     if (isPlain && (changesMessage || call.threadIds.length === 0 || method === 'status')) return;
     const result = isPlain ? '' : state === 'done' ? `: ${status} ${reason ?? ''}` : `: ${state}`;
     const whose = call.threadIds.length > 0 ? ` (${call.threadIds.map(this.nameOfChat).join(', ')})` : '';
-    const what = `${method}${whose}${result}`.trimEnd();
+    const called = call.service === 'model' ? `the model for ${method}` : [method, call.url].join(' ').trim();
+    const what = `${called}${whose}${result}`.trimEnd();
     if (direction === 'to-bot') this.note(`delivers by ${what}`);
     else this.note(`calls ${what}`, bot);
   }

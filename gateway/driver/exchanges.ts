@@ -126,6 +126,9 @@ export class Exchanges {
 
   private onCall(call: Call): void {
     const { direction, method, state, threadIds, messageIds } = call;
+    // A call to a model is work on an answer, but no call to another service is part of an exchange.
+    if (call.service === 'model' && threadIds.length > 0) this.activeAt = Date.now();
+    if (!call.platform) return;
     const isUnprompted = (id: number) => this.sent.get(id)?.activity.isUnprompted;
     // Polls and pings concern no chat, and a status follows whatever is sent.
     if (method === 'status' || (direction === 'from-bot' && messageIds.some(isUnprompted))) return;

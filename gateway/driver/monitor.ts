@@ -123,7 +123,12 @@ export class BotMonitor {
     if (event.type === 'output') return;
     if (event.type === 'typing') this.typingAt = Date.now();
     if (event.type === 'faults') this.faults = event.faults;
-    if (event.type === 'call' && event.call.direction === 'from-bot' && (event.call.status ?? 0) >= 400)
+    if (
+      event.type === 'call' &&
+      event.call.platform &&
+      event.call.direction === 'from-bot' &&
+      (event.call.status ?? 0) >= 400
+    )
       this.refusals++;
     if (event.type === 'bot') {
       this.state = event.state;

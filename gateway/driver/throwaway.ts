@@ -26,7 +26,7 @@ export interface Throwaway {
 
 export type ThrowawayOptions = Pick<
   GatewayOptions,
-  'workspaceFolder' | 'assetFolder' | 'log' | 'onNote' | 'ask' | 'ports'
+  'workspaceFolder' | 'assetFolder' | 'log' | 'onNote' | 'ask' | 'ports' | 'recording'
 > & {
   config: Config;
   debug?: Debug;

@@ -5,6 +5,7 @@ import { PageSize } from '../../core/history.ts';
 import { PastFault } from '../../network/faults/history.ts';
 import { Fault } from '../../network/faults/schema.ts';
 import { Call, CallDetail } from '../../network/traffic/schema.ts';
+import { Conversation, maskConversation } from '../../services/model/log.ts';
 
 export const TRAFFIC_ROUTES = [
   defineRoute({
@@ -53,9 +54,16 @@ export const TRAFFIC_ROUTES = [
     name: 'readCall',
     method: 'GET',
     path: '/traffic/:id',
-    summary: 'A call with its request and response, without tokens or file bytes',
+    summary:
+      'A call with its request and response, without tokens or file bytes. A model call has its prompt',
     params: z.object({ id: NumericId }),
-    output: CallDetail,
-    apply: ({ id }, { network }) => network.log.read(id),
+    output: CallDetail.extend(Conversation.partial().shape),
+    apply({ id }, { network, web }) {
+      const conversation = web.model.log.find(id);
+      return {
+        ...network.log.read(id),
+        ...(conversation && { ...conversation, ...maskConversation(conversation) }),
+      };
+    },
   }),
 ];

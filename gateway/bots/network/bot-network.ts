@@ -1,8 +1,17 @@
 import { lookup } from 'node:dns/promises';
+import { writeFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
 import type { BotConfig } from '../../config/schema.ts';
 import { listHeldPorts } from '../../network/held-ports.ts';
 import type { Routing } from '../../network/hosts.ts';
+import {
+  addressOf,
+  comparableUrl,
+  matchesAny,
+  type Attempt,
+  type Intercepts,
+} from '../../network/intercepts.ts';
+import type { Reach, WebAnswers } from '../../network/web-call.ts';
 import type { NodeProcess, ProcessTree } from '../process-monitor.ts';
 import {
   entryFor,
@@ -28,10 +37,14 @@ const USUAL_PORTS = [
 /** A crawler must not fill the gateway's memory. */
 const MAX_REFUSALS = 100;
 
+const isOnThisMachine = ({ host }: Target) => isSocketPath(host) || isThisMachine(host);
+
 export const allowedOf = ({ network }: BotConfig): Allowed =>
   network === 'open' ? network : (network?.allow ?? []);
 
 export interface BotNetworkHost {
+  bot: string;
+  web: WebAnswers;
   /** As it is now, so that a host that has just been allowed needs no restart. */
   config(): BotConfig;
   gatewayPort: number;
@@ -64,6 +77,8 @@ export class BotNetwork {
   private realHosts = new BlockedHosts([]);
   private heldPorts = new Set<number>();
   private readonly told = new Set<string>();
+  private intercepts: Intercepts = { urls: [], addresses: [] };
+  private interceptsPath?: string;
 
   constructor(
     readonly authority: Authority,
@@ -78,6 +93,11 @@ export class BotNetwork {
         port: (isThisMachine(target.host) && this.run?.tree.ownPorts?.realOf(target.port)) || target.port,
       }),
       refusalOf: (target, path) => this.refusalOf(target, path),
+      isPlatform: (name, path) => this.platformAt(name, path) !== undefined,
+      reachOf: (target) => this.reachOf(target),
+      interceptsAddress: (target) => this.interceptsAddress(target),
+      interceptsUrl: (url) => matchesAny(this.intercepts.urls, comparableUrl(url)),
+      serve: (call) => host.web.serve({ ...call, bot: host.bot }),
       onDistrust: (name) =>
         this.tellOnce(
           `The bot does not trust the certificate with which Threadlab answers for ${name}. ` +
@@ -116,22 +136,33 @@ export class BotNetwork {
     if (this.namespace instanceof Namespace) this.namespace.follow(run.tree, run.process.gone);
   }
 
+  /** Keeps the file by which the preloads know which calls to hand to the proxy. A launch says where it is. */
+  publishIntercepts(path?: string): void {
+    const before = JSON.stringify(this.intercepts);
+    this.intercepts = this.host.web.interceptsOf(this.host.bot);
+    const text = JSON.stringify(this.intercepts);
+    this.interceptsPath = path ?? this.interceptsPath;
+    if (this.interceptsPath && (path || text !== before))
+      writeFileSync(this.interceptsPath, text, { mode: 0o600 });
+  }
+
   close(): void {
+    this.interceptsPath = undefined;
     this.proxy.close();
     void this.opening?.then((namespace) => namespace instanceof Namespace && namespace.close());
   }
 
   /** Why the bot may not go there, if it may not. The refusal is recorded and told. */
-  async refusalOf(target: Target, path = ''): Promise<string | undefined> {
-    const platform = this.realHosts.has(target.host) ? target.host : this.realHosts.relayAt(path);
+  async refusalOf(target: Attempt, path = ''): Promise<string | undefined> {
+    const platform = this.platformAt(target.host, path);
     if (platform) return this.tellOnce(platformRefusal(platform));
-    const isLocal = isSocketPath(target.host) || isThisMachine(target.host);
+    const isLocal = isOnThisMachine(target);
     if (isAllowed(this.allowed, target)) {
       if (this.holdsNode && this.namespace instanceof Namespace && target.port && !isLocal)
         await this.namespace.openExit(target.port);
       return undefined;
     }
-    if (await (isLocal ? this.isOwn(target) : this.isAllowedByName(target))) return undefined;
+    if ((await this.reachOf(target)) !== 'refused') return undefined;
 
     const refusals = this.run?.tree.refused ?? new Map<string, Refused>();
     const entry = refusals.has(target.host) ? target.host : entryFor(target);
@@ -151,7 +182,23 @@ export class BotNetwork {
     }
     const isWebHost = !isLocal && entry === entryFor({ host: target.host });
     if (refusals.has(entry) && !(isWebHost && this.host.isStarting())) this.missed.set(entry, refused);
+    this.host.web.logRefusal(this.host.bot, target, message);
     return message;
+  }
+
+  private platformAt(host: string, path = ''): string | undefined {
+    return this.realHosts.has(host) ? host : this.realHosts.relayAt(path);
+  }
+
+  private async reachOf(target: Target): Promise<Reach> {
+    const isLocal = isOnThisMachine(target);
+    if (isLocal && (await this.isOwn(target))) return 'own';
+    const isLetOut = isAllowed(this.allowed, target) || (!isLocal && (await this.isAllowedByName(target)));
+    return isLetOut ? 'allowed' : 'refused';
+  }
+
+  private interceptsAddress(target: Target): boolean {
+    return matchesAny(this.intercepts.addresses, addressOf(target));
   }
 
   private tellOnce(line: string): string {
@@ -200,10 +247,19 @@ export class BotNetwork {
   }
 
   private openNamespace(): Promise<Namespace | string> {
+    const webPorts = () => this.host.web.portsOf(this.host.bot);
     return Namespace.open(this.host.helperPath, {
-      ports: () => [443, ...this.ownPorts, ...this.entries().flatMap(({ port }) => port ?? [])],
+      ports: () => [
+        443,
+        ...this.ownPorts,
+        ...webPorts(),
+        ...this.entries().flatMap(({ port }) => port ?? []),
+      ],
       followsMachine: () => isAllowed(this.allowed, { host: 'localhost', port: 0 }),
       onLookup: async (host) => {
+        const answered = [443, 80, ...webPorts()].filter((port) => this.interceptsAddress({ host, port }));
+        // Any host may have an Ollama, so that port alone excuses no lookup.
+        if (answered.some((port) => !this.interceptsAddress({ host: '', port }))) return answered;
         if (this.isSimulated(host) || (await this.refusalOf({ host }))) return [];
         return USUAL_PORTS.filter((port) => isAllowed(this.allowed, { host, port }));
       },
@@ -214,7 +270,7 @@ export class BotNetwork {
   private async letOut(socket: Socket, target: Target): Promise<void> {
     const isForPlatform =
       this.isSimulated(target.host) || (this.realHosts.has(target.host) && target.port === 443);
-    if (isForPlatform) return this.proxy.accept(socket);
+    if (isForPlatform || (await this.proxy.reads(target))) return this.proxy.accept(socket);
     if (await this.refusalOf(target)) return void socket.resetAndDestroy();
     return join(socket, connect({ host: target.host, port: target.port ?? 0 }));
   }

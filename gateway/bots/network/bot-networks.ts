@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { BotConfig } from '../../config/schema.ts';
+import type { WebAnswers } from '../../network/web-call.ts';
 import { runsInNamespace, runtimeOf } from '../launch.ts';
 import { guessServerPorts } from '../own-ports.ts';
 import type { Authority } from './authority.ts';
@@ -10,6 +11,7 @@ import type { Refused } from './refusals.ts';
 
 export interface BotNetworksHost {
   assetFolder: string;
+  web: WebAnswers;
   ports(): { gatewayPort: number; monitorPort: number };
   findBot(name: string): BotConfig | undefined;
   tell(bot: string, line: string): void;
@@ -57,6 +59,10 @@ export class BotNetworks {
     return [...(this.networks.get(bot)?.missed.values() ?? [])];
   }
 
+  publishIntercepts(): void {
+    for (const network of this.networks.values()) network.publishIntercepts();
+  }
+
   close(): void {
     for (const opening of this.opening.values()) opening.then((network) => network.close()).catch(() => {});
   }
@@ -67,6 +73,8 @@ export class BotNetworks {
     this.authority ??= (createRequire(path)(path) as typeof import('./authority.ts')).createAuthority();
     const network = new BotNetwork(await this.authority, {
       ...host.ports(),
+      bot: bot.name,
+      web: host.web,
       config: () => host.findBot(bot.name) ?? bot,
       helperPath: join(host.assetFolder, 'namespace.cjs'),
       tell: (line) => host.tell(bot.name, line),

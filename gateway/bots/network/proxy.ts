@@ -6,12 +6,19 @@ import { pipeline } from 'node:stream';
 import tls, { type SecureContext } from 'node:tls';
 import { callbackify } from 'node:util';
 import { LRUCache } from 'lru-cache';
-import { canonicalHost, type Target } from '../../core/allowed.ts';
+import type { Target } from '../../core/allowed.ts';
+import { ORIGIN_HEADER, targetOfUrl, type Attempt } from '../../network/intercepts.ts';
 import type { Route } from '../../network/routing.ts';
+import {
+  outwardHeaders,
+  readWebBody,
+  withoutHopHeaders,
+  type Reach,
+  type WebCall,
+} from '../../network/web-call.ts';
 import type { Authority } from './authority.ts';
 
 const TLS_HANDSHAKE = 0x16;
-const HOP_HEADER = /^(connection|keep-alive|proxy-.*|upgrade|expect)$/;
 
 export interface ProxyRules {
   gatewayPort: number;
@@ -21,7 +28,14 @@ export interface ProxyRules {
   /** The same target, unless it is a port of the bot's that has been moved. */
   realTargetOf(target: Required<Target>): Required<Target>;
   /** Why the bot may not go there, if it may not. */
-  refusalOf(target: Target, path?: string): Promise<string | undefined>;
+  refusalOf(target: Attempt, path?: string): Promise<string | undefined>;
+  isPlatform(host: string, path?: string): boolean;
+  reachOf(target: Target): Promise<Reach>;
+  /** Whether a model or a stub may answer there. */
+  interceptsAddress(target: Target): boolean;
+  interceptsUrl(url: URL): boolean;
+  /** Says whether a model or a stub took the call. */
+  serve(call: Omit<WebCall, 'bot'>): Promise<boolean>;
   /** A client broke off the handshake, as one does that has its own list of authorities. */
   onDistrust(host: string): void;
 }
@@ -63,7 +77,12 @@ export class BotProxy {
     });
     this.tls.on('secureConnection', (socket) => this.http.emit('connection', socket));
     this.tls.on('tlsClientError', ({ code = '' }: NodeJS.ErrnoException, { servername }) => {
-      if (servername && /ALERT.*(CERTIFICATE|UNKNOWN_CA)/.test(code)) rules.onDistrust(servername);
+      if (!servername) return;
+      const target = { host: servername, port: 443 };
+      const isAnswered = rules.isSimulated(servername) || rules.interceptsAddress(target);
+      if (isAnswered && /ALERT.*(CERTIFICATE|UNKNOWN_CA)/.test(code)) rules.onDistrust(servername);
+      // The connection was taken only to see what it was for, so its refusal is yet to be told.
+      if (!isAnswered) void rules.refusalOf(target);
     });
     this.http.on('request', (request, response) => {
       this.serve(request, response).catch(() => response.destroy());
@@ -87,6 +106,14 @@ export class BotProxy {
     for (const socket of this.sockets) socket.destroy();
   }
 
+  /** Whether a connection to a host that is no platform is to be read. A model can be at any web host. */
+  async reads(target: Target): Promise<boolean> {
+    const { rules } = this;
+    if (rules.isPlatform(target.host)) return false;
+    if (rules.interceptsAddress(target)) return true;
+    return target.port === 443 && !net.isIP(target.host) && (await rules.reachOf(target)) === 'refused';
+  }
+
   /** Reads the calls on a connection, with or without TLS. */
   accept(socket: Socket): void {
     this.sockets.add(socket);
@@ -101,10 +128,10 @@ export class BotProxy {
   }
 
   private async tunnel(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
-    const target = this.rules.realTargetOf(targetOf(new URL(`https://${request.url}`)));
+    const target = this.rules.realTargetOf(targetOfUrl(new URL(`https://${request.url}`)));
     const establish = () => socket.write('HTTP/1.1 200 Connection established\r\n\r\n');
     if (head.length > 0) socket.unshift(head);
-    if (this.rules.isSimulated(target.host)) {
+    if (this.rules.isSimulated(target.host) || (await this.reads(target))) {
       establish();
       return this.accept(socket);
     }
@@ -119,20 +146,26 @@ export class BotProxy {
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { url: asked = '/', method, socket } = request;
+    const { url: asked = '/', method = 'GET', socket } = request;
+    const { rules } = this;
     const isDirect = asked.startsWith('/');
     const isSecure = socket instanceof tls.TLSSocket;
-    const url = new URL(isDirect ? `http${isSecure ? 's' : ''}://${request.headers.host}${asked}` : asked);
-    const [target, path] = [this.rules.realTargetOf(targetOf(url)), url.pathname + url.search];
+    const seen = new URL(isDirect ? `http${isSecure ? 's' : ''}://${request.headers.host}${asked}` : asked);
+    const origin = request.headers[ORIGIN_HEADER];
+    const path = seen.pathname + seen.search;
+    const url = origin && !isDirect ? new URL(`${origin}${path}`) : seen;
+    const target = rules.realTargetOf(targetOfUrl(url));
     // A web page can send such a request to any port of this machine.
-    if (isDirect && !isSecure && !this.rules.isSimulated(target.host))
-      return void response.writeHead(400).end();
+    const isExpected =
+      rules.isSimulated(target.host) || (rules.interceptsAddress(target) && !request.headers.origin);
+    if (isDirect && !isSecure && !isExpected) return void response.writeHead(400).end();
 
     const headers = withoutHopHeaders(request.headers);
-    const { gatewayPort } = this.rules;
+    const { gatewayPort } = rules;
     const isForGateway = target.host === '127.0.0.1' && target.port === gatewayPort;
-    const route = isForGateway ? { path, ...headers } : this.rules.routeFor(target.host, path);
+    const route = isForGateway ? { path, ...headers } : rules.routeFor(target.host, path);
     let onward: http.ClientRequest;
+    let body: Buffer | undefined;
     if (route) {
       delete headers.host;
       delete headers.authorization;
@@ -140,11 +173,20 @@ export class BotProxy {
       const gateway = { host: '127.0.0.1', port: gatewayPort, agent: this.agent };
       onward = http.request({ ...gateway, method, path: route.path, headers });
     } else {
-      const refusal = await this.rules.refusalOf(target, path);
+      const isPlatform = rules.isPlatform(target.host, path);
+      if (!isPlatform && rules.interceptsUrl(url)) {
+        body = await readWebBody(request, response);
+        if (!body) return undefined;
+        const reach = await rules.reachOf(target);
+        if (await rules.serve({ method, url, headers, body, reach, response })) return undefined;
+      }
+      const refusal = await rules.refusalOf({ ...target, request: { method, url: url.href } }, path);
+      // A client that believes it has reached the host must not take a refusal for the host's own answer.
+      if (refusal && !isPlatform && (isDirect || origin)) return void response.destroy();
       if (refusal) return void response.writeHead(403, 'Refused by Threadlab').end(`${refusal}\n`);
       onward = (url.protocol === 'https:' ? https : http).request(url, {
         method,
-        headers,
+        headers: outwardHeaders(headers),
         port: target.port,
       });
     }
@@ -155,14 +197,6 @@ export class BotProxy {
       response.writeHead(answer.statusCode ?? 502, withoutHopHeaders(answer.headers));
       pipeline(answer, response, () => {});
     });
-    return void request.pipe(onward);
+    return void (body ? onward.end(body) : request.pipe(onward));
   }
 }
-
-const targetOf = ({ hostname, port, protocol }: URL) => ({
-  host: canonicalHost(hostname),
-  port: Number(port) || (protocol === 'https:' ? 443 : 80),
-});
-
-const withoutHopHeaders = (headers: http.IncomingHttpHeaders): http.IncomingHttpHeaders =>
-  Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_HEADER.test(name)));

@@ -4,6 +4,7 @@ import tls from 'node:tls';
 import { createBirpc } from 'birpc';
 import { isAllowed, isThisMachine, type Target } from '../../core/allowed.ts';
 import { BlockedHosts } from '../../network/routing.ts';
+import { attemptAt } from './intercepts.ts';
 import { lineChannel, socketName, type MonitorCalls } from './monitor-protocol.ts';
 import type { MovedPorts } from './moved-ports.ts';
 import type { Redirect } from './settings.ts';
@@ -95,7 +96,10 @@ export function guardDatagrams(redirect: Redirect): void {
 function askGateway({ monitor }: Redirect, target: Target): Promise<Error | undefined> {
   const line = net.connect(monitor.port, '127.0.0.1');
   const gone = new Promise<string>((done) => line.on('close', () => done('Threadlab’s gateway is gone.')));
-  const answer = createBirpc<MonitorCalls>({}, lineChannel(line)).refusalOf(monitor.secret, target);
+  const answer = createBirpc<MonitorCalls>({}, lineChannel(line)).refusalOf(
+    monitor.secret,
+    attemptAt(target),
+  );
   return Promise.race([answer, gone]).then((message) => {
     line.destroy();
     // The code is that of a server which is down, so that the bot's libraries know what to do.

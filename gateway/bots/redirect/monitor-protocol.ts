@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { Target } from '../../core/allowed.ts';
+import type { Attempt } from '../../network/intercepts.ts';
 
 /** A longer timer is a plan for later, such as a reminder, and no part of an answer. */
 export const SHORT_TIMER_MS = 10_000;
@@ -35,7 +35,7 @@ export interface MonitorCalls {
    * another of the bot's processes may. Otherwise the gateway reports the refusal, and gives its text. It needs no
    * `hello`, so a thread can ask on a line of its own.
    */
-  refusalOf(secret: string, target: Target): Promise<string | null>;
+  refusalOf(secret: string, target: Attempt): Promise<string | null>;
   /** It has read a variable that is not set. Each name is told once. */
   missedVariable(name: string): void;
   /**

@@ -33,6 +33,8 @@ export interface Redirect extends Routing {
   leadPath?: string;
   /** The script that installs the redirect with these settings. */
   loaderPath: string;
+  /** The file of `Intercepts`, which changes as stubs come and go. */
+  interceptsPath: string;
   /** The folder of the `node` shim, which must stay first on the PATH. */
   shimFolder?: string;
 }

@@ -88,6 +88,7 @@ export class TrafficLog {
       const isGone =
         threadIds.some((threadId) => !state.threads.has(threadId)) ||
         messageIds.some((messageId) => !state.findMessage(messageId));
+      entry.call.url &&= URL.parse(entry.call.url)?.origin;
       if (isGone) this.remove(id);
       else
         for (const part of ['request', 'response'] as const) this.replace(entry, part, entry[part] && ERASED);

@@ -10,6 +10,11 @@ export const Call = z.object({
     .enum(['from-bot', 'to-bot'])
     .describe('Whatever hands events to the bot is `to-bot`, a poll with results included.'),
   method: z.string(),
+  url: z.string().optional().describe('For a model or another host, without its secrets.'),
+  isRefused: z
+    .boolean()
+    .optional()
+    .describe('The bot is not allowed that host, and no stub answers the call.'),
   isSend: z.boolean().describe('It puts a new message in a chat, or was meant to.'),
   state: z
     .enum(['open', 'held', 'done', 'lost'])

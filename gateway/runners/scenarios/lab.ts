@@ -67,7 +67,9 @@ export async function openLab({
   async function close(): Promise<void> {
     try {
       // After a failure, a second one from a `finally` would hide the first.
-      if (!hasFailed && queue.pending === 0 && !closing.signal.aborted) await run.requireFaultsHit();
+      if (hasFailed || queue.pending > 0 || closing.signal.aborted) return;
+      await run.requireFaultsHit();
+      await run.requireRulesHit();
     } catch (error) {
       rethrow(error, 'fault', close);
     } finally {

@@ -11,6 +11,7 @@ import { requireNotRunning } from '../../driver/throwaway.ts';
 import { Unmet } from '../../driver/waiter.ts';
 import { describeNotSimulated } from '../../driver/wording.ts';
 import type { StepFailure } from './report.ts';
+import { RuleWatch, UNUSED_RULE } from './rule-watch.ts';
 import type { Setup } from './setting.ts';
 
 const SHOWN_OUTPUT_LINES = 15;
@@ -31,6 +32,7 @@ export interface RunOptions extends Pick<
   | 'ask'
   | 'onNote'
   | 'ports'
+  | 'recording'
 > {
   setup: Setup;
   onOutput?(line: string): void;
@@ -50,9 +52,11 @@ export class StepError extends Error {
 export class Run {
   /** The last call that was refused since the last action. */
   private refusal?: string;
+  private readonly rules = new RuleWatch();
 
   private constructor(private readonly driver: Driver) {
     driver.events.subscribe((event) => {
+      this.rules.onEvent(event);
       if (event.type === 'refusal' && event.status >= 400)
         this.refusal = `${event.method} was refused with ${event.status}: ${event.reason}`;
     });
@@ -109,6 +113,7 @@ export class Run {
       await this.prepareFor(step);
       if (STEPS[step.do].timing !== 'aside') this.refusal = undefined;
       const known = driver.exchanges.all.length;
+      this.rules.expect(step);
       await driver.perform(step);
       driver.pace.learn(...driver.exchanges.all.slice(known));
       return [];
@@ -123,6 +128,7 @@ export class Run {
         await waiter.forPause();
       await this.letCatchUp(true);
       await this.requireFaultsHit();
+      await this.requireRulesHit();
     });
   }
 
@@ -136,6 +142,17 @@ export class Run {
       if (step && monitor.crashes.length === 0)
         throw new StepError(await this.describe(new Unmet(UNUSED_FAULT, 'a hit', '(nothing)')), step as Step);
       if (step) await this.letCatchUp();
+    });
+  }
+
+  /** The same for the `model` and `http` steps. */
+  requireRulesHit(verb?: 'model' | 'http'): Promise<void> {
+    return this.reporting(async () => {
+      if (this.rules.owed(verb)) await this.driver.waiter.forEnd(() => !this.rules.owed(verb));
+      const step = this.rules.owed(verb);
+      if (!step) return;
+      await this.letCatchUp();
+      throw new StepError(await this.describe(new Unmet(UNUSED_RULE, 'a call', '(nothing)')), step);
     });
   }
 
@@ -155,6 +172,8 @@ export class Run {
     if (isAnswerOwed && monitor.faults.length === 0 && timing !== 'interruption') await waiter.forPause();
     await this.letCatchUp(isAnswerOwed);
     if (step.do === 'clear faults') await this.requireFaultsHit(step.kind);
+    if (step.do === 'clear model') await this.requireRulesHit('model');
+    if (step.do === 'clear http') await this.requireRulesHit('http');
   }
 
   /**

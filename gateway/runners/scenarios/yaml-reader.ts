@@ -196,7 +196,9 @@ export class YamlReader {
       this.reject(node, `YAML reads this as a ${isMap(node) ? 'mapping' : 'list'}.`, QUOTE_IT);
     }
     if (list && optionFor('boolean') && typeof node.value === 'boolean') return node.value;
-    if (optionFor('string')) return this.textOf(node);
+    // A field such as "times" takes a number, or one word.
+    const isCount = optionFor('integer') && optionFor('string')?.const && DECIMAL.test(node.source!);
+    if (optionFor('string') && !isCount) return this.textOf(node);
     if ((optionFor('integer') ?? optionFor('number')) && DECIMAL.test(node.source!))
       return Number(node.source);
     // A user needs nothing but a key.

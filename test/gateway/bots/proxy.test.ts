@@ -24,6 +24,11 @@ async function setUp(answer = (request, response) => response.end(request.url)) 
     isSimulated: (host) => host === HOST,
     routeFor: (host, path) => routeFor(PLATFORMS.telegram.routes('1:simulated'), host, path),
     refusalOf: async ({ host, port }) => `Not ${host}:${port}.`,
+    realTargetOf: (target) => target,
+    isPlatform: (host) => host === HOST,
+    reachOf: async () => 'refused',
+    interceptsAddress: () => false,
+    interceptsUrl: () => false,
     onDistrust: () => {},
   });
   await proxy.listen();
@@ -49,8 +54,15 @@ describe('a bot’s proxy', () => {
   });
 
   it('refuses other hosts, and a request that a web page could send', async () => {
-    const { at, tunnel } = await setUp();
-    assert.equal((await tunnel('example.invalid:443'))[0].statusCode, 403);
+    const { at, secure, tunnel } = await setUp();
+    assert.equal((await tunnel('example.invalid:5432'))[0].statusCode, 403);
+    // A web host may be a model, so its request is read before its connection is cut.
+    const [, socket] = await tunnel('example.invalid:443');
+    const other = { servername: 'example.invalid', headers: { host: 'example.invalid' }, path: '/' };
+    await assert.rejects(
+      answerOf(https.get({ ...secure, ...other, socket, agent: false })),
+      /socket hang up/,
+    );
     assert.equal(
       await answerOf(http.get({ ...at, path: 'http://example.invalid/' })),
       'Not example.invalid:80.\n',

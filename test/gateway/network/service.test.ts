@@ -10,15 +10,15 @@ import { CLI } from '../../support/processes.ts';
 import { makeWorkspace } from '../../support/workspace.ts';
 
 /** A service that is no platform. It answers a prompt in capitals. */
-const modelOn = (host) => ({
-  id: 'model',
+const oracleOn = (host) => ({
+  id: 'oracle',
   methods: ['complete'],
   hosts: { domains: ['model.test'] },
-  routesFor: () => [{ host: '^api\\.model\\.test$', path: '^/v1', to: '/model' }],
+  routesFor: () => [{ host: '^api\\.model\\.test$', path: '^/v1', to: '/oracle' }],
   async plugin(app) {
     app.setErrorHandler((error, _request, reply) => reply.code(error.status).send(error.body));
-    app.post('/model/complete', async ({ body }, reply) => {
-      const opening = { bot: 'shop', service: 'model', method: 'complete', request: body };
+    app.post('/oracle/complete', async ({ body }, reply) => {
+      const opening = { bot: 'shop', service: 'oracle', method: 'complete', request: body };
       const answer = await serveCall(host, opening, reply, {
         run: () => ({ text: body.prompt.toUpperCase() }),
         inject: ({ status }) => Object.assign(new Error('Overloaded'), { status, body: { error: 'busy' } }),
@@ -41,7 +41,7 @@ describe('a service that is no platform', () => {
     gateway = await startGateway({
       workspaceFolder: folder,
       assetFolder: dirname(CLI),
-      services: (host) => [modelOn(host)],
+      services: (host) => [oracleOn(host)],
       log() {},
     });
     onCleanup(gateway.close);
@@ -49,7 +49,7 @@ describe('a service that is no platform', () => {
     call = createClient({ url, token: gateway.endpoint.token });
   });
   async function ask() {
-    const response = await fetch(`${url}/model/complete`, {
+    const response = await fetch(`${url}/oracle/complete`, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: '{"prompt":"hi"}',
@@ -64,7 +64,7 @@ describe('a service that is no platform', () => {
     const { service, platform, method, request, response } = await call('readCall', { id });
     assert.deepEqual(
       [service, platform, method, request, response],
-      ['model', undefined, 'complete', { prompt: 'hi' }, { text: 'HI' }],
+      ['oracle', undefined, 'complete', { prompt: 'hi' }, { text: 'HI' }],
     );
   });
 
@@ -77,7 +77,7 @@ describe('a service that is no platform', () => {
   });
 
   it('is refused in its own words, cut and held', async () => {
-    const scope = { service: 'model', count: 1 };
+    const scope = { service: 'oracle', count: 1 };
     await call('addFault', { ...scope, kind: 'refuse', status: 529, method: 'COMPLETE' });
     assert.deepEqual(await ask(), [529, { error: 'busy' }]);
     for (const kind of ['cut', 'lose-response']) {
@@ -108,7 +108,7 @@ describe('a service that is no platform', () => {
       await call('addFault', { ...scope, kind: 'refuse', status: 500 });
     assert.deepEqual(await ask(), ANSWERED);
     await call('clearFaults', {});
-    await call('addFault', { service: 'model', kind: 'cut' });
+    await call('addFault', { service: 'oracle', kind: 'cut' });
     const { telegram } = (await call('listBots', {})).bots[0];
     assert.equal((await fetch(`${telegram.apiRoot}/bot${telegram.token}/getMe`)).status, 200);
     const { service, platform } = (await call('listCalls', {})).calls.at(-1);
@@ -117,13 +117,13 @@ describe('a service that is no platform', () => {
 
   it('takes no fault that could not hit it', async () => {
     for (const [fault, message] of [
-      [{ service: 'modle' }, /no service "modle"/],
+      [{ service: 'orcale' }, /no service "orcale"/],
       [{ platform: 'telegram' }, /one or the other/],
-      [{ method: 'send' }, /no method "send" on model/],
+      [{ method: 'send' }, /no method "send" on oracle/],
       [{ kind: 'deliver-twice' }, /delivers nothing/],
       [{ kind: 'withhold' }, /no status webhooks/],
       [{ kind: 'flood-limits' }, /No flood limits/],
     ])
-      await assert.rejects(call('addFault', { kind: 'hold', service: 'model', ...fault }), message);
+      await assert.rejects(call('addFault', { kind: 'hold', service: 'oracle', ...fault }), message);
   });
 });

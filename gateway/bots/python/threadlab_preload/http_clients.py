@@ -1,4 +1,4 @@
-"""Hands a platform's calls to the gateway's proxy as plain HTTP, past any proxy of the bot's own.
+"""Hands the calls for a platform, a model or a stub to the gateway's proxy as plain HTTP, past the bot's own.
 
 Here the path can be seen, so a call to a mirror is caught too, and the call can name its process. Clients that
 are not patched here reach the gateway through sockets.py.
@@ -17,9 +17,10 @@ from .policy import Policy, canonical_host
 from .settings import LOOPBACK
 
 PID_HEADER = "x-threadlab-pid"
+ORIGIN_HEADER = "x-threadlab-origin"
 # urllib3 logs a warning for each connection that its pool has no room to keep.
 _POOL_SIZE = 100
-_ABSOLUTE_URL = re.compile(r"https?://([^/:]+)[^/]*(.*)", re.IGNORECASE)
+_ABSOLUTE_URL = re.compile(r"https?://(?:[^/]*@)?(\[.*?\]|[^/:]+)[^/]*(.*)", re.IGNORECASE)
 
 
 def redirect_http_clients(policy: Policy) -> None:
@@ -28,6 +29,7 @@ def redirect_http_clients(policy: Policy) -> None:
     after_import("urllib.request", redirect.patch_urllib)
     after_import("urllib3.connectionpool", redirect.patch_urllib3)
     after_import("httpx", redirect.patch_httpx)
+    after_import("httpx2", redirect.patch_httpx)
     after_import("aiohttp", redirect.patch_aiohttp)
 
 
@@ -37,15 +39,20 @@ class _Redirect:
         self._port = policy.proxy_port
         self._proxy_url = f"http://{LOOPBACK}:{self._port}"
 
-    def _url_for(self, host: str, path: str) -> str | None:
-        """What to ask the proxy for. None for a call that is meant for no platform."""
-        # A request through a plain HTTP proxy carries the whole URL as its path.
-        if absolute := _ABSOLUTE_URL.match(path):
-            host, path = absolute.groups()
-        host = canonical_host(host)
-        if not self._policy.is_for_platform(host, path):
+    def _detour(self, method: str, url: str, headers: Any) -> tuple[str, dict[str, str]] | None:
+        """What to ask the proxy for, and the headers to add. None for a call that goes its own way."""
+        absolute = _ABSOLUTE_URL.match(url)
+        if not absolute:
             return None
-        return f"http://[{host}]{path}" if ":" in host else f"http://{host}{path}"
+        host, path = canonical_host(absolute[1]), absolute[2]
+        added = {PID_HEADER: str(os.getpid())}
+        if not self._policy.is_for_platform(host, path):
+            is_upgrade = any(name.lower() == "upgrade" for name in headers or ())
+            wanted = None if is_upgrade else self._policy.intercepts.origin_of(method, url)
+            if not wanted:
+                return None
+            added[ORIGIN_HEADER], path = wanted
+        return f"http://[{host}]{path}" if ":" in host else f"http://{host}{path}", added
 
     def patch_tunnels(self, client: Any) -> None:
         @wrap(client.HTTPConnection, "set_tunnel")
@@ -57,12 +64,13 @@ class _Redirect:
     def patch_urllib(self, module: Any) -> None:
         @wrap(module.AbstractHTTPHandler, "do_open")
         def _(original: Function, handler: Any, http_class: Any, request: Any, **kwargs: Any) -> Any:
-            url = self._url_for("", request.full_url)
-            if not url:
+            detour = self._detour(request.get_method(), request.full_url, request.headers)
+            if not detour:
                 return original(handler, http_class, request, **kwargs)
+            url, added = detour
             request = copy.copy(request)
             request.host, request.selector, request._tunnel_host = f"{LOOPBACK}:{self._port}", url, None
-            request.headers = _with_pid(request.headers)
+            request.headers = {**request.headers, **added}
             return original(handler, module.http.client.HTTPConnection, request)
 
     def patch_urllib3(self, module: Any) -> None:
@@ -78,14 +86,19 @@ class _Redirect:
             **kwargs: Any,
         ) -> Any:
             is_retry = (pool.host, pool.port) == (LOOPBACK, self._port) and PID_HEADER in (headers or {})
-            proxied = None if is_retry else self._url_for(pool.host, url)
-            if not proxied:
+            host = f"[{pool.host}]" if ":" in pool.host else pool.host
+            origin = f"{pool.scheme}://{host}{f':{pool.port}' if pool.port else ''}"
+            # A request through a plain HTTP proxy carries the whole URL as its path.
+            whole = url if _ABSOLUTE_URL.match(url) else origin + url
+            detour = None if is_retry else self._detour(method, whole, headers)
+            if not detour:
                 return original(pool, method, url, body, headers, *args, **kwargs)
+            proxied, added = detour
             if "_threadlab_pool" not in vars(pool):
                 pool._threadlab_pool = module.HTTPConnectionPool(
                     LOOPBACK, self._port, timeout=pool.timeout, retries=pool.retries, maxsize=_POOL_SIZE
                 )
-            headers = _with_pid(pool.headers if headers is None else headers)
+            headers = {**(pool.headers if headers is None else headers), **added}
             kwargs["assert_same_host"] = False
             return original(pool._threadlab_pool, method, proxied, body, headers, *args, **kwargs)
 
@@ -93,9 +106,10 @@ class _Redirect:
         def patch(transport_class: Any, handle: str) -> None:
             @wrap(transport_class, handle)
             def _(original: Function, transport: Any, request: Any) -> Any:
-                url = self._url_for(request.url.host, request.url.raw_path.decode())
-                if not url:
+                detour = self._detour(request.method, str(request.url), request.headers)
+                if not detour:
                     return original(transport, request)
+                url, added = detour
                 if "_threadlab_transport" not in vars(transport):
                     transport._threadlab_transport = transport_class(
                         proxy=httpx.Proxy(self._proxy_url), verify=False, limits=httpx.Limits()
@@ -103,7 +117,7 @@ class _Redirect:
                 proxied = httpx.Request(
                     request.method,
                     url,
-                    headers=_with_pid(request.headers),
+                    headers={**request.headers, **added},
                     stream=request.stream,
                     extensions=request.extensions,
                 )
@@ -129,9 +143,9 @@ class _Redirect:
 
         @wrap(aiohttp.TCPConnector, "connect")
         def _connect(original: Function, connector: Any, req: Any, *args: Any, **kwargs: Any) -> Any:
-            if self._url_for(req.url.raw_host, req.url.raw_path_qs):
+            if detour := self._detour(req.method, str(req.url), req.headers):
                 req.url, req.proxy = req.url.with_scheme("http").with_port(None), proxy
-                req.headers[PID_HEADER] = str(os.getpid())
+                req.headers.update(detour[1])
             return original(connector, req, *args, **kwargs)
 
         # A subclass, as in aiohttp-socks, would dial a proxy of its own further down.
@@ -146,7 +160,3 @@ class _Redirect:
             except OSError as error:
                 raise aiohttp.ClientConnectorError(req.connection_key, error) from error
             return protocol
-
-
-def _with_pid(headers: Any) -> dict[str, str]:
-    return {**headers, PID_HEADER: str(os.getpid())}

@@ -10,6 +10,7 @@ import socket
 import time
 from collections.abc import Iterable
 
+from .intercepts import Intercepts
 from .monitor import Monitor
 from .settings import LOOPBACK, Settings
 
@@ -34,6 +35,7 @@ def is_address(host: str) -> bool:
 class Policy:
     def __init__(self, settings: Settings, monitor: Monitor, debugger_ports: Iterable[int]) -> None:
         self.proxy_port = settings["proxy"]["port"]
+        self.intercepts = Intercepts(settings["interceptsPath"], (settings["port"], self.proxy_port))
         self._settings = settings
         self._monitor = monitor
         self._open_ports = {settings["port"], self.proxy_port, settings["monitor"]["port"], *debugger_ports}
@@ -73,7 +75,10 @@ class Policy:
         now = time.monotonic()
         if self._permitted_until.get((host, port), 0) > now:
             return
-        refusal = self._monitor.refusal_of({"host": host} if port is None else {"host": host, "port": port})
+        attempt = {"host": host, "port": port, "request": self.intercepts.take_request(host, port)}
+        refusal = self._monitor.refusal_of(
+            {key: value for key, value in attempt.items() if value is not None}
+        )
         if refusal:
             raise ConnectionRefusedError(errno.ECONNREFUSED, refusal)
         self._permitted_until = {key: end for key, end in self._permitted_until.copy().items() if end > now}

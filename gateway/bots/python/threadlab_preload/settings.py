@@ -66,6 +66,7 @@ class Settings(_Optional):
     routes: list[Route]
     blocked: list[RealHosts]
     allow: Literal["open"] | list[str]
+    interceptsPath: str
     bytecodeFolder: str
     childVariables: ChildVariables
     refusedLibraries: list[RefusedLibrary]

@@ -69,7 +69,11 @@ class Sockets:
     def destination(self, host: str | bytes, port: int) -> tuple[Any, int]:
         """Where a stream that is meant for this host goes."""
         name = self._name_of(host)
-        if self._policy.is_simulated(name):
+        # An allowed host may be wanted for what the proxy does not pass on, such as a WebSocket.
+        is_intercepted = not self._policy.is_listed(name, port) and self._policy.intercepts.has_address(
+            name, port
+        )
+        if self._policy.is_simulated(name) or is_intercepted:
             return LOOPBACK, self._policy.proxy_port
         if _THIS_MACHINE.fullmatch(name):
             port = self._moved.real_of(port) or port

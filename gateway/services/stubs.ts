@@ -1,0 +1,101 @@
+import { escape, unescape } from 'node:querystring';
+import type { HttpRule } from '../config/rules.ts';
+import { maskForLog } from '../core/secrets.ts';
+import { addressOf, comparableUrl, type Intercepts } from '../network/intercepts.ts';
+import type { WebCall } from '../network/web-call.ts';
+import { jsonReply, parseJson, type OpenCall, type Reply } from './open-call.ts';
+import type { RuleOf } from './rules.ts';
+
+export const HTTP_METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPTIONS', 'CONNECT'];
+
+const PARTS = /^(?:(https?):\/\/)?([^/?:]*)(?::(\d+|\*))?([^#]*)/i;
+const SECRET_NAME = /key|token|secret|passw|auth|sig(nature)?$|appid|credential/i;
+const MAX_URL_LENGTH = 2000;
+
+const globPattern = (glob: string, any: string) =>
+  glob
+    .split(/\*+/)
+    .map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'))
+    .join(any);
+
+/** What a stub's URL matches. Both Node and Python read these patterns. */
+export function interceptsOf({ url }: Pick<HttpRule, 'url'>): Intercepts {
+  const [, scheme, given = '', port, rest = ''] = PARTS.exec(url)!;
+  const host = addressOf({ host: given, port: 0 }).replace(/:0$/, '');
+  const usualPort = { http: '80', https: '443' }[scheme?.toLowerCase() ?? ''];
+  const ownPort = port === usualPort ? undefined : port;
+  const path = rest.replace(/[^!-~]+/g, (text) => escape(Buffer.from(text).toString()));
+  // As in "*rates*", a star at either end of the host also stands for what is beyond it.
+  const hostPattern = globPattern(host, '[^/]*').replace(/\[\^\/\]\*$/, port ? '$&' : '.*');
+  const start = `^${scheme ?? 'https?'}://${hostPattern.replace(/^\[\^\/\]\*(?!\\\.)/, '.*')}`;
+  const portPattern = ownPort === '*' ? String.raw`(:\d+)?` : ownPort ? `:${ownPort}` : '';
+  const pathPattern = /^[/*]/.test(path) ? globPattern(path, '.*') : `/?${globPattern(path, '.*')}`;
+  const ports = port === '*' ? String.raw`\d+` : (port ?? usualPort ?? '(80|443)');
+  return {
+    urls: [`${start}${portPattern}${pathPattern}${path.includes('?') ? '' : String.raw`(\?.*)?`}$`],
+    addresses: [`^${globPattern(host, '.*')}:${ports}$`],
+  };
+}
+
+export const fitsCall = (rule: HttpRule, { method, url }: WebCall) =>
+  (rule.method ?? method).toUpperCase() === method &&
+  new RegExp(interceptsOf(rule).urls[0]!, 'i').test(comparableUrl(url));
+
+/** A URL as the log shows it. A key that is written in the bot's code is known only by the name that it is sent under. */
+export function urlForLog({ origin, pathname, search }: URL): string {
+  const query = search.replace(/([^?&=]+)=([^&]*)/g, (pair, name: string) =>
+    SECRET_NAME.test(name) ? `${name}=***` : pair,
+  );
+  return maskForLog(origin + pathname + query).slice(0, MAX_URL_LENGTH);
+}
+
+/** A stub's URL for a call in the log. What the log has masked is a run of stars, and so matches anything. */
+export const stubUrlFor = (logged: string) => `${logged.replace(/\?.*/, '')}*`.replace(/\*+/g, '*');
+
+/** A request's body as the log shows it. */
+export function bodyForLog({ headers, body }: WebCall): unknown {
+  const type = headers['content-type'] ?? '';
+  if (body.length === 0) return undefined;
+  const fields = /urlencoded/i.test(type)
+    ? Object.fromEntries(new URLSearchParams(body.toString()))
+    : parseJson(body);
+  if (fields === undefined) return /^text\/|xml/i.test(type) ? body.toString() : body;
+  if (typeof fields !== 'object' || fields === null || Array.isArray(fields)) return fields;
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [
+      name,
+      SECRET_NAME.test(name) && typeof value === 'string' ? '***' : value,
+    ]),
+  );
+}
+
+/** What a call may quote of a user's message. */
+export const wordsIn = ({ url, body }: Pick<WebCall, 'url' | 'body'>) =>
+  `${unescape(url.pathname + url.search.replaceAll('+', ' '))} ${body.toString('utf8', 0, 10_000)}`;
+
+function replyOf({ json, body = '', status = 200, headers = {} }: HttpRule): Reply {
+  const reply =
+    json === undefined
+      ? { status, headers: { 'content-type': 'text/plain; charset=utf-8' }, pieces: [body] }
+      : jsonReply(json, status);
+  const own = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
+  return { ...reply, headers: { ...reply.headers, ...Object.fromEntries(own) } };
+}
+
+/** Answers a call as its stub says. A call that a fault refuses does not use the stub up. */
+export async function serveStub(call: OpenCall, take: () => RuleOf<'http'> | undefined): Promise<void> {
+  const ruling = await call.admit();
+  if (!ruling) return undefined;
+  if (ruling !== true) {
+    const { status, retryAfter } = ruling;
+    const reply = jsonReply({ error: 'A fault refused this call.' }, status);
+    return call.send(reply, {}, status === 429 ? { retryAfter } : {});
+  }
+  const rule = take();
+  if (!rule) {
+    call.flow.lose('Its stub was gone by the time that a fault let it go');
+    return void call.web.response.destroy();
+  }
+  if (await call.wait(rule)) await call.send(replyOf(rule), { response: rule.json ?? rule.body }, rule);
+  return undefined;
+}

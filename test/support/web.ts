@@ -1,0 +1,35 @@
+import http from 'node:http';
+import { text } from 'node:stream/consumers';
+import { serve } from './gateway.ts';
+import { listening } from './processes.ts';
+import { fixture } from './workspace.ts';
+
+export const CONSOLE_BOT = { 'bot.mjs': fixture('console-bot.mjs') };
+export const STAND_IN = /^Stand-in answer [a-z]{6}$/;
+/** Shaped like a real key, and put together here so that secret scanners pass over it. */
+export const REAL_KEY = ['sk', 'proj', 'Zq81NotARealKey7x44KpLm902'].join('-');
+
+/** Starts console-bot.mjs. `run` gives what the code in a message returned. */
+export async function openNodeConsole(folder) {
+  const gateway = await serve(folder);
+  await gateway.call('startBot', { name: 'shop' });
+  const id = await gateway.mint();
+  const run = async (source, threadId = id) => JSON.parse(await gateway.ask(threadId, source));
+  return { gateway, id, run };
+}
+
+/** Stands where a real model would. It numbers its answers, and streams them if it is asked to. */
+export async function mockModel() {
+  const requests = [];
+  const server = http.createServer(async (request, response) => {
+    const body = JSON.parse((await text(request)) || '{}');
+    const content = `Real answer ${requests.push({ url: request.url, headers: request.headers, body })}`;
+    response.setHeader('content-type', body.stream ? 'text/event-stream' : 'application/json');
+    if (!body.stream) return response.end(JSON.stringify({ choices: [{ message: { content } }] }));
+    for (const word of content.split(/(?= )/))
+      response.write(`data: ${JSON.stringify({ choices: [{ delta: { content: word } }] })}\n\n`);
+    return response.end('data: [DONE]\n\n');
+  });
+  const port = await listening(server);
+  return { requests, host: `localhost:${port}`, url: `http://localhost:${port}/v1` };
+}
