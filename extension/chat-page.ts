@@ -21,7 +21,7 @@ export function loadChatPage(
 function pageFor(webview: vscode.Webview, assets: vscode.Uri): string {
   const nonce = randomBytes(16).toString('hex');
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name));
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; img-src blob:; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; img-src blob:; frame-src http://127.0.0.1:*; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>
 <html lang="en">
 <head>

@@ -47,6 +47,12 @@ export function changesFrom(event: StreamEvent, state: ChatState): Partial<ChatS
         presses: presses.filter(({ id }) => id !== event.pressId),
         ...((event.text || event.url) && { toast: event }),
       };
+    case 'payment':
+      return state.paying?.payment?.id === event.payment.id
+        ? { paying: { ...state.paying, payment: event.payment } }
+        : undefined;
+    case 'app-closed':
+      return state.launch?.id === event.launchId ? { launch: undefined } : undefined;
     case 'inline-results':
       return inline?.id === event.queryId ? { inline: { ...inline, results: event.results } } : undefined;
     default:

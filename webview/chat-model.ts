@@ -197,7 +197,7 @@ export class ChatModel {
     const { thread } = this.state;
     if (!thread) return;
     await this.host.client('listCommands', { id: thread.id, user: actorOf(this.state) }).then(
-      (menu) => this.set(menu),
+      ({ commands, app }) => this.set({ commands, menuApp: app }),
       () => {},
     );
   }

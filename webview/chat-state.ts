@@ -7,12 +7,24 @@ import { keyboardOf } from '../gateway/core/keyboards.ts';
 import { isPresent, memberOf, senderOf } from '../gateway/core/membership.ts';
 import type { Message } from '../gateway/core/message.ts';
 import type { Marker, Thread } from '../gateway/core/model.ts';
+import type { Invoice, Payment } from '../gateway/core/payment.ts';
 import type { Fault } from '../gateway/network/faults/schema.ts';
+import type { Launch } from '../gateway/platforms/shared/mini-apps.ts';
 import type { IsDrawn, MessageWindow } from './message-window.ts';
 
 type InlineResults = Extract<StreamEvent, { type: 'inline-results' }>['results'];
 
 type Refusal = Extract<Marker, { kind: 'refused' }>;
+
+/** The payment form that is open. */
+export interface Paying {
+  /** A message that can be paid, or a link to an invoice. */
+  source: { messageId?: number; link?: string };
+  invoice: Invoice;
+  /** The latest attempt. */
+  payment?: Payment;
+  onClose?(status: Payment['status'] | undefined): void;
+}
 
 export interface ChatState {
   threadId?: string;
@@ -38,6 +50,11 @@ export interface ChatState {
   bot?: BotInfo | null;
   users: UserInfo[];
   commands: Output<'listCommands'>['commands'];
+  /** The label of the menu button, if that opens a Mini App. */
+  menuApp?: string;
+  /** The Mini App that is open. */
+  launch?: Launch;
+  paying?: Paying;
   /** What the bot is doing, such as "typing". */
   activity?: string;
   /** A preview of the answer that the bot is writing. */
@@ -73,6 +90,9 @@ export const NO_THREAD = {
   inspected: undefined,
   flow: undefined,
   commands: [],
+  menuApp: undefined,
+  launch: undefined,
+  paying: undefined,
   activity: undefined,
   botDraft: undefined,
   senderChat: undefined,

@@ -9,6 +9,7 @@ import './styles/keys.css';
 import './styles/platforms.css';
 import './styles/composer.css';
 import './styles/overlays.css';
+import './styles/commerce.css';
 
 declare const acquireVsCodeApi: (() => EditorApi) | undefined;
 

@@ -40,6 +40,8 @@ interface Described<Name, Fields extends z.ZodType, Main> {
   fields: Fields;
   /** The field that a value right after the name sets, as in `say: hi`. */
   main?: Main;
+  /** Its typed method gives what `perform` does. */
+  hasAnswer?: boolean;
   /** A mapping after the name is that field's value too, and not a mapping of fields. */
   mainIsMapping?: boolean;
 }

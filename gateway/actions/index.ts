@@ -19,6 +19,7 @@ import { inlineQuery } from './inline-query.ts';
 import { join } from './join.ts';
 import { member } from './member.ts';
 import { model } from './model.ts';
+import { miniApp } from './mini-app.ts';
 import { newChat } from './new-chat.ts';
 import { newGroup } from './new-group.ts';
 import { openLink } from './open-link.ts';
@@ -55,6 +56,7 @@ const ACTIONS = [
   react,
   vote,
   pay,
+  miniApp,
   inlineQuery,
   redeliver,
   block,

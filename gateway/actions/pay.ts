@@ -156,7 +156,10 @@ const step = chatStep({
   prompt: () => 'a payment',
   describe: (_, userName) => `${userName} sets out to pay`,
   async perform(pay, chat, { call, waiter }) {
-    const { link, name, phone, email, address, shipping, tip, outcome, wait = true } = pay;
+    const { app } = chat.log;
+    const link = pay.link ?? (pay.message === undefined ? app?.invoiceLink : undefined);
+    if (app) app.invoiceLink = undefined;
+    const { name, phone, email, address, shipping, tip, outcome, wait = true } = pay;
     const usual = { description: 'an invoice to pay', test: (each: Message) => isPayable(each, chat.user) };
     const messageId = link ? undefined : (await find(waiter, chat, pay.message, usual)).id;
     const checkout = { name, phone, email, address, shipping, tip };

@@ -36,6 +36,7 @@ const route = defineRoute({
       asks,
       text: label,
       isPay,
+      app,
     } = buttons.find((other) => other.data === button) ??
     buttons.find((other) => other.text === button) ??
     refuse(
@@ -44,6 +45,7 @@ const route = defineRoute({
     );
     if (isPay) refuse(`"${button}" is a Pay button.`, 'Use "pay".');
     if (asks) refuse(`"${button}" asks for a ${asks}.`, WAYS_TO_ANSWER[asks]);
+    if (app) refuse(`"${button}" opens a Mini App.`, 'Use "open app".');
     if (data === undefined)
       return refuse(`"${button}" sends nothing to the bot.`, 'Press a button that has data.');
     const [pressId, messageId] = [newQueryId(), target.id];
@@ -88,7 +90,9 @@ const step = chatStep({
       return call(route, { ...on(chat, target), button });
     if (ending && !isKey()) failToFind(chat, usual.description, waiter.explain(ending));
     const keyboard = keyboardOf(log.thread!, user);
-    if (keyboard?.rows.flat().find(({ text }) => text === button)?.asks)
+    const key = keyboard?.rows.flat().find(({ text }) => text === button);
+    if (key?.app) fail('scenario_invalid', `"${button}" opens a Mini App.`, 'Use "send data" or "open app".');
+    if (key?.asks)
       fail('scenario_invalid', `"${button}" asks for something.`, 'Use "say" with a contact or a location.');
     // In a group a key is sent as a reply, so that a bot in privacy mode gets it.
     const brought = log.thread?.group ? log.messages.get(keyboard?.messageId ?? 0) : undefined;

@@ -14,6 +14,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   unknown_thread: 404,
   unknown_message: 404,
   unknown_file: 404,
+  unknown_button: 404,
   unknown_fault: 404,
   unknown_call: 404,
   bot_not_managed: 409,

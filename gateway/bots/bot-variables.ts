@@ -1,6 +1,7 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
 import { quote } from 'shell-quote';
+import { globSync } from 'tinyglobby';
 import { Project } from '../config/detect/project.ts';
 import { fillPlaceholders, type BotAccess } from '../config/placeholders.ts';
 import type { BotConfig } from '../config/schema.ts';
@@ -28,6 +29,8 @@ const PORT_DENIED = /listen EACCES|bind.{0,60}permission denied/i;
 const READ_AGAIN_MS = 5000;
 /** No bot needs more, and each costs a start. */
 const MAX_SUPPLIED = 3;
+const SETTINGS_FILES = ['**/*.{json,jsonc,yml,yaml,toml,ini,cfg,conf,txt,properties,xml,sh,env}', '**/.env*'];
+const MAX_SETTINGS_FILES = 200;
 
 /**
  * The variables that a bot is given beyond its config: the simulator's token in place of a real one, and whatever
@@ -66,6 +69,23 @@ export class BotVariables implements BotFacts {
     return Object.entries({ ...this.values, ...this.given }).find(
       ([key, value]) => value && name.test(key),
     )?.[1];
+  }
+
+  search(pattern: RegExp): string | undefined {
+    const { project } = this;
+    const findIn = (texts: (string | undefined)[]) =>
+      texts.map((text) => pattern.exec(text ?? '')?.[0]).find(Boolean);
+    const ignore = ['**/{node_modules,.git,.venv,venv,.threadlab}/**'];
+    const settings = () => globSync(SETTINGS_FILES, { cwd: project.folder, deep: 3, dot: true, ignore });
+    return (
+      findIn([...Object.values({ ...this.values, ...this.given }), this.bot.command]) ??
+      findIn(project.sources.map(({ text }) => text)) ??
+      findIn(
+        settings()
+          .slice(0, MAX_SETTINGS_FILES)
+          .map((path) => project.read(path)),
+      )
+    );
   }
 
   /** The bot as it is launched. A real token that its command repeats is swapped there too, so that the two agree. */

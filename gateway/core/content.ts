@@ -68,6 +68,8 @@ export const Poll = z.object({
 });
 export type Poll = z.infer<typeof Poll>;
 
+const App = z.string().optional().describe('The address of the Mini App that it opens.');
+
 export const Button = z
   .object({
     text: z.string(),
@@ -75,6 +77,7 @@ export const Button = z
     url: z.string().optional(),
     inlineQuery: z.string().optional().describe('Pressing starts an inline query with this text.'),
     copyText: z.string().optional(),
+    app: App,
     isPay: z.boolean().optional().describe('It pays the message’s invoice.'),
     asks: z
       .enum(['location', 'flow'])
@@ -87,7 +90,9 @@ export type Button = z.infer<typeof Button>;
 export const Keyboard = z
   .object({
     rows: z.array(
-      z.array(z.object({ text: z.string(), asks: z.enum(['contact', 'location', 'other']).optional() })),
+      z.array(
+        z.object({ text: z.string(), asks: z.enum(['contact', 'location', 'other']).optional(), app: App }),
+      ),
     ),
     isOneTime: z.boolean().optional(),
     placeholder: z.string().optional(),

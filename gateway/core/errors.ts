@@ -8,6 +8,7 @@ export type ErrorCode =
   | 'unknown_user'
   | 'unknown_thread'
   | 'unknown_message'
+  | 'unknown_button'
   | 'unknown_file'
   | 'check_failed'
   | 'turn_over'

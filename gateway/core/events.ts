@@ -25,6 +25,8 @@ export type CoreEvent =
   | { type: 'draft'; threadId: string; text: string }
   /** A payment has begun, moved on or ended. `threadId` is where it was begun. */
   | { type: 'payment'; threadId: string; payment: Payment }
+  /** A Mini App has done its work, by sending data or through the bot's answer to its query. */
+  | { type: 'app-closed'; threadId: string; launchId: string }
   /** The bot's command menu has changed. */
   | { type: 'commands'; bot: string }
   | { type: 'typing'; threadId: string; action: string; durationMs: number };

@@ -32,7 +32,7 @@ export const unitOf = (currency: string) =>
 export const formatAmount = (amount: number, currency: string) =>
   currency === STARS ? `⭐${amount}` : formatOf(currency).format(amount / unitOf(currency));
 
-const INVOICE_LINK = /\bt\.me\/(?:\$|invoice\/)([\w-]+)/;
+const INVOICE_LINK = /(?<![\w.-])t\.me\/(?:\$|invoice\/)([\w-]+)/;
 
 /** What names the invoice, if the text holds a link to one. */
 export const invoiceSlugIn = (text: string | undefined) => INVOICE_LINK.exec(text ?? '')?.[1];

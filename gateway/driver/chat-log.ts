@@ -3,6 +3,7 @@ import { keyboardOf } from '../core/keyboards.ts';
 import type { Message } from '../core/message.ts';
 import type { Thread } from '../core/model.ts';
 import type { Payment } from '../core/payment.ts';
+import type { Launch } from '../platforms/shared/mini-apps.ts';
 
 /** What the bot put before the user: a message as it was sent or edited, or the answer to a press. */
 export type Output = { message: Message; toast?: never } | { toast: string; message?: never };
@@ -44,6 +45,8 @@ export class ChatLog {
   readonly seenAt = new WeakMap<Message, number>();
   /** The record's own, so it is always up to date. */
   thread?: Thread;
+  /** The Mini App that was opened last, and the link to an invoice that its server has given it since. */
+  app?: { launch: Launch; invoiceLink?: string };
   /** A user has acted, and nothing has been expected since. */
   isAwaiting = false;
   private readonly all: Output[] = [];

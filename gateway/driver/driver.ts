@@ -60,6 +60,8 @@ export class Driver {
   /** What did not move when time passed, each with the step of which it first held. */
   readonly clockNotes = new Map<string, Step | undefined>();
   log: EventLog<Step>;
+  /** What the last step in a chat gave. */
+  answer: unknown;
   private actedAt = 0;
   private causedAt = 0;
   private lastAction?: Step;
@@ -140,7 +142,7 @@ export class Driver {
         if (prompt !== undefined) this.log.exchanges.push(exchanges.open(chat, prompt));
         this.begin(step, definition.describe?.(step, chat.userName), chat);
       };
-      await definition.perform(step, chat, this.contextFor(begin));
+      this.answer = await definition.perform(step, chat, this.contextFor(begin));
     }
     exchanges.activeAt = Date.now();
     return [];

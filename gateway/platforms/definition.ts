@@ -12,6 +12,7 @@ export interface Zod {
   boolean: typeof z.boolean;
   int: typeof z.int;
   looseObject: typeof z.looseObject;
+  record: typeof z.record;
   strictObject: typeof z.strictObject;
   string: typeof z.string;
   union: typeof z.union;

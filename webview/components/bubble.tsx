@@ -1,3 +1,4 @@
+import type { Media } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import type { Platform } from '../../gateway/core/model.ts';
 import type { ChatModel } from '../chat-model.ts';
@@ -9,6 +10,7 @@ import { FormattedText } from './formatted-text.tsx';
 import { Icon } from './icon.tsx';
 import { InlineButtons } from './inline-buttons.tsx';
 import { MessageMenu } from './message-menu.tsx';
+import { InvoiceCard, PaidMediaCard } from './payment.tsx';
 import { PollCard } from './poll.tsx';
 import { Quote } from './quote.tsx';
 
@@ -55,7 +57,7 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
         {replyTo !== undefined && <Quote chat={chat} messageId={replyTo} original={original} />}
         {isAlbum && <Album chat={chat} parts={parts} />}
         {poll && <PollCard chat={chat} message={message} poll={poll} />}
-        {media && !poll && !isAlbum && <Attachment chat={chat} media={media} />}
+        {media && !poll && !isAlbum && <Card chat={chat} message={message} media={media} />}
         <div class="body" dir="auto">
           {parts.map(
             (part) =>
@@ -76,6 +78,13 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
       {chat && !isAlbum && <MessageMenu chat={chat} message={message} />}
     </article>
   );
+}
+
+function Card({ chat, message, media }: { chat?: ChatModel; message: Message; media: Media }) {
+  const { invoice, paidMedia } = message;
+  if (invoice) return <InvoiceCard invoice={invoice} />;
+  if (paidMedia && chat) return <PaidMediaCard chat={chat} message={message} paidMedia={paidMedia} />;
+  return <Attachment chat={chat} media={media} />;
 }
 
 /** Each item is a message of its own to the bot, so each has its own actions. */

@@ -8,6 +8,8 @@ import { Conditions } from './conditions.tsx';
 import { FlowDialog } from './flow-dialog.tsx';
 import { GroupBar } from './group-bar.tsx';
 import { Header } from './header.tsx';
+import { MiniAppPanel } from './mini-app.tsx';
+import { PaymentDialog } from './payment.tsx';
 import { ReplyKeyboard } from './reply-keyboard.tsx';
 import { Timeline } from './timeline.tsx';
 import { Toast } from './toast.tsx';
@@ -16,7 +18,7 @@ import { Waiting } from './waiting.tsx';
 export function Chat({ chat }: { chat: ChatModel }) {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
-  const { threadId, thread, inspected, flow, loadProblem, gatewayProblem } = chat.state;
+  const { threadId, thread, inspected, paying, launch, flow, loadProblem, gatewayProblem } = chat.state;
   const isUpgraded = thread?.group?.upgradedTo !== undefined;
   const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
@@ -26,7 +28,9 @@ export function Chat({ chat }: { chat: ChatModel }) {
       <Toast chat={chat} />
       {inspected && <CallsDialog chat={chat} subject={inspected} />}
       {flow && <FlowDialog chat={chat} {...flow} />}
+      {paying && <PaymentDialog chat={chat} paying={paying} />}
       <Timeline chat={chat} />
+      {launch && <MiniAppPanel key={launch.id} chat={chat} launch={launch} />}
       {(isLoading || chat.outbox.entries.length > 0) && <Waiting entries={chat.outbox.entries} />}
       <Banners chat={chat} />
       {thread?.group && !isUpgraded && <GroupBar chat={chat} group={thread.group} />}

@@ -10,6 +10,7 @@ import {
   replyTargetOf,
 } from '../chat-state.ts';
 import { excerptOf } from '../excerpt.ts';
+import { openApp } from '../mini-app.ts';
 import { loadQuoted } from '../paging.ts';
 import { Icon, IconButton } from './icon.tsx';
 import { useSuggestions } from './suggestions.tsx';
@@ -17,7 +18,7 @@ import { useSuggestions } from './suggestions.tsx';
 export const focusComposer = () => document.querySelector<HTMLElement>('.composer textarea')?.focus();
 
 export function Composer({ chat }: { chat: ChatModel }) {
-  const { editing, commands } = chat.state;
+  const { editing, commands, menuApp } = chat.state;
   const [draft, setDraft] = useDraft(chat);
   // An edit has a text of its own, so that the draft is still there afterwards.
   const [revision, setRevision] = useState('');
@@ -94,6 +95,9 @@ export function Composer({ chat }: { chat: ChatModel }) {
         </div>
       )}
       <div class="entry">
+        {menuApp !== undefined && !editing && (
+          <IconButton icon="app" label={menuApp} onClick={() => void openApp(chat, { isMenu: true })} />
+        )}
         {commands.length > 0 && !editing && (
           <IconButton
             icon="slash"

@@ -60,9 +60,17 @@ function draw(chat: ChatModel | undefined, node: TextNode): ComponentChild {
     case 'spoiler':
       return <Spoiler>{children}</Spoiler>;
     case 'text_link':
-      return <Link url={span.url ?? ''}>{children}</Link>;
+      return (
+        <Link chat={chat} url={span.url ?? ''}>
+          {children}
+        </Link>
+      );
     case 'url':
-      return <Link url={hasScheme(spanText) ? spanText : `http://${spanText}`}>{children}</Link>;
+      return (
+        <Link chat={chat} url={hasScheme(spanText) ? spanText : `http://${spanText}`}>
+          {children}
+        </Link>
+      );
     case 'email':
       return <Link url={`mailto:${spanText}`}>{children}</Link>;
     case 'bot_command':

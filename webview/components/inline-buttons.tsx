@@ -1,7 +1,10 @@
 import type { Button } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
+import { invoiceSlugIn } from '../../gateway/core/paying.ts';
 import { pressButton, refuseButton, sendLocation } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
+import { openApp } from '../mini-app.ts';
+import { openInvoice } from '../paying.ts';
 import { Icon } from './icon.tsx';
 import { Link } from './link.tsx';
 import { inlinePrefix } from './suggestions.tsx';
@@ -27,8 +30,9 @@ export function InlineButtons({ chat, message }: Props) {
 }
 
 function InlineButton({ chat, message, button }: Props & { button: Button }) {
-  const { text, data, url, inlineQuery, copyText } = button;
-  if (url !== undefined) {
+  const { text, data, url, inlineQuery, copyText, app, isPay } = button;
+  const isInvoiceLink = invoiceSlugIn(url) !== undefined;
+  if (url !== undefined && !app && !isInvoiceLink) {
     return (
       <Link url={url}>
         <bdi>{text}</bdi> <Icon name="external" />
@@ -40,6 +44,8 @@ function InlineButton({ chat, message, button }: Props & { button: Button }) {
   const isPending = chat.state.presses.some((press) => press.messageId === message.id && press.data === data);
 
   const act = (): unknown => {
+    if (app) return openApp(chat, { messageId: message.id, button: text });
+    if (isPay || isInvoiceLink) return openInvoice(chat, isPay ? { messageId: message.id } : { link: url });
     if (data !== undefined) return pressButton(chat, message, data);
     if (button.asks === 'flow') return chat.set({ flow: { message, label: text } });
     if (button.asks === 'location') return sendLocation(chat, message);
@@ -55,19 +61,26 @@ function InlineButton({ chat, message, button }: Props & { button: Button }) {
   };
 
   return (
-    <button class="secondary" title={data ?? copyText} aria-busy={isPending} onClick={act}>
+    <button
+      class="secondary"
+      title={data ?? copyText ?? url}
+      disabled={isPay && message.invoice?.isPaid}
+      aria-busy={isPending}
+      onClick={act}
+    >
       {label} {isPending && <Icon name="clock" />}
     </button>
   );
 }
 
 /** A row of a WhatsApp list also has a description. */
-function Label({ message, button: { text, data, copyText } }: { message: Message; button: Button }) {
+function Label({ message, button: { text, data, copyText, app } }: { message: Message; button: Button }) {
   const choices = message.native?.choices as { id: string; description?: string }[] | undefined;
   const description = choices?.find(({ id }) => id === data)?.description;
   return (
     <>
       <bdi>{text}</bdi> {copyText !== undefined && <Icon name="copy" />}
+      {app && <Icon name="app" />}
       {description && <small dir="auto">{description}</small>}
     </>
   );

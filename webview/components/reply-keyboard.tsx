@@ -1,6 +1,7 @@
 import { pressKey } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { activeKeyboard, isKeyboardFolded } from '../chat-state.ts';
+import { openApp } from '../mini-app.ts';
 import { focusComposer } from './composer.tsx';
 
 export function ReplyKeyboard({ chat }: { chat: ChatModel }) {
@@ -16,7 +17,7 @@ export function ReplyKeyboard({ chat }: { chat: ChatModel }) {
               class="secondary"
               dir="auto"
               onClick={() => {
-                void pressKey(chat, key);
+                void (key.app ? openApp(chat, { button: key.text }) : pressKey(chat, key));
                 if (keyboard.isOneTime) focusComposer();
               }}
             >

@@ -1,3 +1,4 @@
+import { Fragment } from 'preact';
 import type { Platform } from '../../gateway/core/model.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { describeDay, MOMENT } from '../dates.ts';
@@ -5,6 +6,7 @@ import type { MessageWindow } from '../message-window.ts';
 import { arrangeRows } from '../rows.ts';
 import { Bubble } from './bubble.tsx';
 import { Markers } from './markers.tsx';
+import { SubscriptionButton } from './payment.tsx';
 
 interface Props extends Pick<MessageWindow, 'messages' | 'markers'> {
   /** Without a chat, the rows are only for reading. */
@@ -28,18 +30,22 @@ export function Rows({ chat, platform, messages, markers, foundId }: Props) {
       case 'markers':
         return <Markers key={row.key} chat={chat} run={row.run} />;
       case 'service': {
-        const { id, text, timestamp, isDeleted } = row.message;
+        const { id, text, timestamp, isDeleted, receipt } = row.message;
         return (
-          <p
-            key={row.key}
-            class={id === foundId ? 'service found' : 'service'}
-            dir="auto"
-            title={MOMENT.format(timestamp)}
-            data-ids={id}
-            tabIndex={-1}
-          >
-            {isDeleted ? <del>{text}</del> : text}
-          </p>
+          <Fragment key={row.key}>
+            <p
+              class={id === foundId ? 'service found' : 'service'}
+              dir="auto"
+              title={MOMENT.format(timestamp)}
+              data-ids={id}
+              tabIndex={-1}
+            >
+              {isDeleted ? <del>{text}</del> : text}
+            </p>
+            {chat && receipt?.expiresAt !== undefined && (
+              <SubscriptionButton chat={chat} message={row.message} />
+            )}
+          </Fragment>
         );
       }
       case 'bubble':

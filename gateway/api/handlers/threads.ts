@@ -124,11 +124,15 @@ export const THREAD_ROUTES = [
     summary: 'The command menu that the user sees',
     params: ById,
     input: Acting,
-    output: z.object({ commands: z.array(z.object({ command: z.string(), description: z.string() })) }),
-    apply(input, { core }) {
+    output: z.object({
+      commands: z.array(z.object({ command: z.string(), description: z.string() })),
+      app: z.string().optional().describe('The label of the menu button, if that opens a Mini App.'),
+    }),
+    apply(input, { core, wires }) {
       const { thread, user } = actorIn(core, input);
       if (core.directory.hasHandler(thread.bot)) return { commands: COMMAND_MENU };
-      return { commands: rulesOf(core.platforms, thread.platform).commandMenu?.(thread, user) ?? [] };
+      const commands = rulesOf(core.platforms, thread.platform).commandMenu?.(thread, user) ?? [];
+      return { commands, app: wires[thread.platform].miniApps?.menuLabel(thread) };
     },
   }),
   defineRoute({

@@ -12,6 +12,7 @@ import type { ServiceHost } from '../../network/http.ts';
 import type { Service } from '../../network/service.ts';
 import type { PlatformAccess } from '../definition.ts';
 import type { Disconnect } from './controls.ts';
+import type { MiniApps } from './mini-apps.ts';
 import type { Payments } from './payments.ts';
 import type { PortRoute } from './webhooks/post.ts';
 import type { FlowOf } from './flow-screens.ts';
@@ -20,6 +21,8 @@ import type { FlowOf } from './flow-screens.ts';
 export interface BotFacts {
   /** The value of its first variable with such a name. */
   valueOf(name: RegExp): string | undefined;
+  /** The first match in its variables, its command, its code or its files of settings. */
+  search(text: RegExp): string | undefined;
   source: {
     includes(text: RegExp): boolean;
     constant(name: RegExp): string | undefined;
@@ -87,6 +90,7 @@ export interface WirePlatform extends Service {
   disconnect?(bot: string, reason: Disconnect): boolean;
   /** Absent where nothing can be paid. */
   payments?: Payments;
+  miniApps?: MiniApps;
   /** For a platform whose messages can offer a flow. */
   flowOf?: FlowOf;
   /** Called once the gateway listens. */

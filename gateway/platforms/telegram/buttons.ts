@@ -55,8 +55,9 @@ export function parseKey(value: unknown): ParsedButton<Key> {
     isBlank,
     check(isInGroup) {
       if (name && isInGroup) badRequest(`${name} in private chats only`);
-      if (url !== undefined) checkSecureLink(url, 'keyboard button Web App', 'Web App URL buttons');
-      return { text: looks.text, ...(asks && { asks }) };
+      const app =
+        url === undefined ? url : checkSecureLink(url, 'keyboard button Web App', 'Web App URL buttons');
+      return { text: looks.text, ...(asks && { asks }), ...(app && { app }) };
     },
   };
 }
@@ -80,7 +81,14 @@ export function parseInlineButton(value: unknown): ParsedButton<Native> {
   const button = new Fields(value, 'inlineKeyboardButton must be an Object');
   const { isBlank, looks } = parseLooks(button);
   const action = parseAction(button);
-  return { isBlank, check: () => ({ ...looks, ...action() }) };
+  return {
+    isBlank,
+    check(isInGroup) {
+      const checked = action();
+      if (isInGroup && 'web_app' in checked) badRequest('BUTTON_TYPE_INVALID');
+      return { ...looks, ...checked };
+    },
+  };
 }
 
 function parseLooks(button: Fields) {

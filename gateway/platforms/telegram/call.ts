@@ -1,6 +1,8 @@
 import type { ApiMethods, Update } from '@grammyjs/types';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
+import type { InlineResult } from '../../core/inline-queries.ts';
+import type { Message } from '../../core/message.ts';
 import type { Inbox } from '../../core/model.ts';
 import type { ShippingOption } from '../../core/payment.ts';
 import type { Draft } from '../../core/threads.ts';
@@ -44,6 +46,12 @@ export interface Checkouts {
   answerCheckout(inbox: Inbox, queryId: string, refusal: string | undefined): void;
 }
 
+export interface OpenMiniApps {
+  /** By bot, the id that its own token began with in its last call. Undefined for the simulator's token. */
+  ownIds: Map<string, string | undefined>;
+  answer(inbox: Inbox, queryId: string, result: InlineResult): Message;
+}
+
 /** What every method works with. */
 export interface Telegram {
   core: Core;
@@ -56,6 +64,7 @@ export interface Telegram {
   webhooks: WebhookRegistry;
   queries: OpenQueries;
   checkouts: Checkouts;
+  miniApps: OpenMiniApps;
 }
 
 export interface Call extends Telegram {

@@ -1,5 +1,5 @@
 import type { Invite } from '../../core/group.ts';
-import type { PlatformDefinition } from '../definition.ts';
+import type { PlatformDefinition, Zod } from '../definition.ts';
 import { withAutomatic } from './formatting/automatic.ts';
 import { CLIENT_PACKAGES } from './packages.ts';
 
@@ -15,6 +15,14 @@ export const OWN_ID_MARK = '~';
 /** Telegram's published ranges, for bots that dial an address to get round blocked name servers. */
 const NETWORKS = `91.105.192.0/23 91.108.4.0/22 91.108.8.0/21 91.108.16.0/21 91.108.56.0/22 149.154.160.0/20
   185.76.151.0/24 2001:67c:4e8::/48 2001:b28:f23c::/47 2001:b28:f23f::/48 2a0a:f280::/32`;
+
+const localAddress = (z: Zod) =>
+  z
+    .string()
+    .regex(
+      /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?(\/[^\s?#]*)?$/,
+      'must be an address on this machine, such as "http://localhost:5173"',
+    );
 
 export const telegram = {
   id: 'telegram',
@@ -60,6 +68,13 @@ export const telegram = {
             .boolean()
             .default(true)
             .describe('In groups, the bot sees only commands and replies meant for it.'),
+          miniApp: z
+            .union(
+              [localAddress(z), z.record(z.string().regex(/^https:\/\/\S+$/), localAddress(z))],
+              'must be an address on this machine, such as "http://localhost:5173", or map https addresses to such',
+            )
+            .optional()
+            .describe('Where its Mini App is served on this machine. By default, on the bot’s own port.'),
           stars: z
             .int()
             .min(0)

@@ -45,6 +45,14 @@ export function requireAccount(call: Call, name: string): Account {
   return findAccount(call, readUserId(call.params, name)) ?? badRequest('user not found');
 }
 
+/** The private chat of the user in `user_id`. A pinned user may have none yet. */
+export function requireUserChat(call: Call): Thread {
+  const { core, inbox } = call;
+  const { id, user } = requireAccount(call, 'user_id');
+  if (user === undefined) badRequest('USER_ID_INVALID');
+  return core.ledger.state.currentThread(inbox, String(id)) ?? core.threads.mint(inbox, user);
+}
+
 /** Where an account stands in a chat. One that was never in a group counts as having left it. */
 export function findParticipant(call: Call, thread: Thread, id: number): Participant | undefined {
   checkUserId(id);

@@ -38,8 +38,12 @@ export async function serveBotApi(
   async function identify(request: FastifyRequest, given: string, method: string): Promise<string> {
     const [token = '', ownId] = given.split(OWN_ID_MARK);
     const bot = authenticate(telegram, token);
-    if (ownId === undefined) return bot;
-    return companions.botFor(bot, { ownId, method: method.toLowerCase(), pid: pidOf(request) });
+    const caller =
+      ownId === undefined
+        ? bot
+        : await companions.botFor(bot, { ownId, method: method.toLowerCase(), pid: pidOf(request) });
+    telegram.miniApps.ownIds.set(caller, ownId);
+    return caller;
   }
 
   async function handler(request: Request, reply: FastifyReply) {

@@ -103,6 +103,7 @@ function toButton(button: Native): Button {
     url: textOf(button.url) ?? inner(button.web_app, 'url'),
     inlineQuery: textOf(button.switch_inline_query_current_chat) ?? textOf(button.switch_inline_query),
     copyText: inner(button.copy_text, 'text'),
+    app: inner(button.web_app, 'url'),
     isPay: button.pay === true || undefined,
   };
 }

@@ -9,6 +9,7 @@ import { forwardOf } from './methods/forwards.ts';
 import { forwardPostsToDiscussions } from './discussions.ts';
 import { Polling } from './polling.ts';
 import { LongPolls } from './long-polls.ts';
+import { Launches } from './mini-apps/launches.ts';
 import { aboveRealIds, Numbering, UpdateIds } from './numbering.ts';
 import { OpenQueries } from './open-queries.ts';
 import { Checkouts } from './payments/checkouts.ts';
@@ -34,6 +35,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
   const polling = new Polling();
   const webhooks: Webhooks = new Webhooks(() => telegram, host);
   const checkouts = new Checkouts(host);
+  const miniApps: Launches = new Launches(host, () => telegram);
   const telegram: Telegram = {
     core,
     workspace,
@@ -45,6 +47,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     queries: new OpenQueries(core, host.isDebugging),
     webhooks,
     checkouts,
+    miniApps,
   };
   const [updates, messages] = [new Numbering(host, 'update'), new Numbering(host, 'message')];
   function transportOf(bot: string) {
@@ -93,6 +96,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     readRaw,
     redeliver: (thread, message) => redeliver(telegram, thread, message),
     payments: checkouts,
+    miniApps,
     start() {
       for (const { name } of workspace.config.bots) noteBacklog(name);
       companions.restore();
@@ -115,6 +119,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     close() {
       stopPollTimers?.();
       checkouts.close();
+      miniApps.close();
       webhooks.close();
     },
   };

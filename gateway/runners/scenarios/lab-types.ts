@@ -97,7 +97,7 @@ type WithPatterns<Given> = {
     ? Given[Field] | RegExp
     : Given[Field];
 };
-type Fields<Name extends Verb> = Name extends `expect${string}`
+type Fields<Name extends Verb> = Name extends `expect${string}` | 'call app'
   ? WithPatterns<StepFields[Name]>
   : StepFields[Name];
 
@@ -110,7 +110,14 @@ type MethodName<Name> = Name extends `${infer First} ${infer Rest}`
   ? `${First}${Capitalize<MethodName<Rest>>}`
   : Name;
 
-type Answer<Name> = Promise<Name extends 'expect' ? Reply[] : void>;
+interface Answers {
+  expect: Reply[];
+  /** `url` is the page with its launch parameters, if it is served on this machine. */
+  'open app': { initData: string; queryId?: string; url?: string };
+  'call app': { status: number; text: string };
+}
+
+type Answer<Name> = Promise<Name extends keyof Answers ? Answers[Name] : void>;
 type WithFields<Name extends Verb> =
   {} extends Fields<Name> ? (fields?: Fields<Name>) => Answer<Name> : (fields: Fields<Name>) => Answer<Name>;
 type WithMain<Name extends Verb, Main extends keyof Fields<Name>> = (

@@ -52,13 +52,13 @@ export async function openLab({
     throw new AssertionError({ ...maskAll(error.failure), operator, stackStartFn });
   }
   const methodFor = (verb: Verb) =>
-    async function method(...parts: unknown[]): Promise<Reply[] | undefined> {
+    async function method(...parts: unknown[]): Promise<unknown> {
       const step = stepOf(verb, parts);
-      const messages = await queue
-        .add(() => run.perform(step))
+      const [messages, answer] = await queue
+        .add(async () => [await run.perform(step), run.answer] as const)
         .catch((error) => rethrow(error, verb, method));
-      if (verb !== 'expect') return undefined;
-      return messages.map((message) => ({
+      if (verb !== 'expect') return STEPS[verb].hasAnswer ? answer : undefined;
+      return messages.map((message): Reply => ({
         text: message.text,
         buttons: labelsOf(message),
         media: message.media?.kind,

@@ -89,6 +89,10 @@ export class Run {
     }
   }
 
+  get answer(): unknown {
+    return this.driver.answer;
+  }
+
   get botFolder(): string {
     return this.driver.botFolder;
   }

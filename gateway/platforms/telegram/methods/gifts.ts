@@ -5,7 +5,7 @@ import type { Thread } from '../../../core/model.ts';
 import type { Call, Family } from '../call.ts';
 import { requireChat } from '../chats.ts';
 import { badRequest, postponed } from '../errors.ts';
-import { requireAccount } from '../participants.ts';
+import { requireUserChat } from '../participants.ts';
 import { TRANSACTIONS, type Transaction } from '../payments/records.ts';
 import { balanceOf, transact } from '../payments/stars.ts';
 import { botUser, premiumUntilOf, wireDate } from '../wire/parties.ts';
@@ -91,13 +91,6 @@ export const gifts = {
 
   getChatGifts: (call) => listGifts(call, requireChat(call, 'read'), call.params.boolean('exclude_saved')),
 } satisfies Family;
-
-function requireUserChat(call: Call): Thread {
-  const { core, inbox } = call;
-  const { id, user } = requireAccount(call, 'user_id');
-  if (user === undefined) badRequest('USER_ID_INVALID');
-  return core.ledger.state.currentThread(inbox, String(id)) ?? core.threads.mint(inbox, user);
-}
 
 function readGiftText(call: Call) {
   const { text, spans } = readFormatted(

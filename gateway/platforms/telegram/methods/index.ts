@@ -13,6 +13,7 @@ import { joinRequests } from './join-requests.ts';
 import { members } from './members.ts';
 import { menuButton } from './menu-button.ts';
 import { messages } from './messages.ts';
+import { miniApps } from './mini-apps.ts';
 import { payments } from './payments.ts';
 import { polls } from './polls.ts';
 import { profile } from './profile.ts';
@@ -38,6 +39,7 @@ export const METHODS = new Map<string, (call: Call) => unknown>(
     ...members,
     ...menuButton,
     ...messages,
+    ...miniApps,
     ...payments,
     ...polls,
     ...profile,

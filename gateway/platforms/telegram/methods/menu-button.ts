@@ -16,6 +16,7 @@ export const menuButton = {
     const [given, chat] = [readButton(call.params), readChat(call)];
     const { menuButtons } = profileOf(call, call.inbox.bot);
     updateProfile(call, call.inbox.bot, { menuButtons: { ...menuButtons, [chat]: checkButton(given) } });
+    call.core.ledger.events.emit({ type: 'commands', bot: call.inbox.bot });
     return true;
   },
 

@@ -66,7 +66,7 @@ export class Checkouts implements Payments {
     speakers.requirePresent(thread, user);
     const invoice = this.invoiceOf(thread, source);
     const { tip = 0 } = checkout;
-    const [message, link] = typeof source === 'string' ? [undefined, source] : [source];
+    const message = typeof source === 'string' ? this.messageWith(thread, source) : source;
     if (invoice.isPaid) refuse('The invoice has been paid.', 'Ask the bot for another.');
     if (message?.paidMedia?.buyers.includes(user))
       refuse(`${user} has unlocked it already.`, 'Pay as another member, or for other media.');
@@ -85,7 +85,7 @@ export class Checkouts implements Payments {
       tip: tip || undefined,
       total: sumOf(invoice.prices) + tip,
       status: 'checkout',
-      act: { place: ledger.place(), link, checkout: { ...checkout } },
+      act: { place: ledger.place(), checkout: { ...checkout } },
     };
     if (!message?.paidMedia) return this.ask(payment, invoice.isFlexible ? 'shipping' : 'checkout');
     payment.status = 'paid';
@@ -157,6 +157,14 @@ export class Checkouts implements Payments {
     charge(this.core, payment, 'payment', [...this.closeInvoice(payment), ...this.noteOf(payment)]);
   }
 
+  /** A link differs in each run, so an export names the message that held it. */
+  private messageWith({ id }: Thread, link: string): Message | undefined {
+    const holdsIt = (message: Message) => invoiceSlugIn(invoiceLinkOf(message)) === invoiceSlugIn(link);
+    return this.core.ledger.state
+      .history(id)
+      .findLast((each) => !each.invoice && !each.paidMedia && holdsIt(each));
+  }
+
   private privateThreadOf(thread: Thread, user: string): Thread {
     if (!thread.group) return thread;
     const { threads, ledger } = this.core;
@@ -216,8 +224,8 @@ export class Checkouts implements Payments {
 
   private noteOf({ begunIn, user, messageId, status, act }: StoredPayment): Change[] {
     const thread = this.core.ledger.state.threads.get(begunIn);
-    const { place, link, checkout } = act;
-    const details = { kind: 'pay', user, messageId, link, checkout, outcome: status };
+    const { place, checkout } = act;
+    const details = { kind: 'pay', user, messageId, checkout, outcome: status };
     return thread ? this.core.threads.note(thread, details, place) : [];
   }
 

@@ -8,7 +8,7 @@ const StoredPayment = Payment.extend({
   /** The query that the bot has yet to answer. */
   query: z.object({ id: z.string(), dueAt: z.int() }).optional(),
   /** What the user did, and where in the record. It becomes an act once the outcome is known. */
-  act: z.object({ place: Place, link: z.string().optional(), checkout: Native }),
+  act: z.object({ place: Place, checkout: Native }),
 });
 export type StoredPayment = z.infer<typeof StoredPayment>;
 

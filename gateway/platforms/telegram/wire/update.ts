@@ -11,7 +11,7 @@ import { isGuard, wireChat, wireDate, wireUser } from './parties.ts';
 import { wirePaymentUpdate } from './payment.ts';
 import { pollIdOf, wirePoll } from './poll.ts';
 
-const inlineMessageIdOf = ({ id }: Message) => Buffer.from(`inline:${id}`).toString('base64url');
+export const inlineMessageIdOf = ({ id }: Message) => Buffer.from(`inline:${id}`).toString('base64url');
 
 export const messageIdOfInline = (inlineId: string) =>
   Number(/^inline:(\d+)$/.exec(Buffer.from(inlineId, 'base64url').toString())?.[1]) || undefined;
