@@ -55,6 +55,7 @@ export const MEDIA_NAMES: Record<Media['kind'], string> = {
   poll: 'Poll',
   invoice: 'Invoice',
   game: 'Game',
+  checklist: 'Checklist',
   paid_media: 'Paid media',
 };
 

@@ -38,7 +38,7 @@ export const AlbumItem = z.union([
     ),
 ]);
 
-export function exportAttachment({ media }: Message, context: ExportContext): Attachment {
+export function exportAttachment({ media }: Pick<Message, 'media'>, context: ExportContext): Attachment {
   if (!media?.file) return {};
   const { kind, name, mimeType = 'application/octet-stream', file } = media;
   const base64 = context.file(file.id);

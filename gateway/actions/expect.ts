@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Media } from '../core/content.ts';
 import { describeMessage } from '../core/message-text.ts';
 import { TranscriptRole } from '../core/model.ts';
-import type { Output } from '../driver/chat-log.ts';
+import { isSeenIn, type Output } from '../driver/chat-log.ts';
 import {
   hasCounts,
   hasTests,
@@ -74,8 +74,8 @@ const message = expectation({
     const subject: Subject<Output> = {
       noun: step.toast === undefined ? ['message', 'messages'] : ['notice', 'notices'],
       place: `to ${name}`,
-      read: () => log.latest(step.early),
-      readVersions: () => log.outputs(step.early),
+      read: () => log.latest(step.early).filter(isSeenIn(chat)),
+      readVersions: () => log.outputs(step.early).filter(isSeenIn(chat)),
       missed: () => (step.early ? [] : log.missed()),
       passes: outputTester(step, chat),
       textsOf: (output) =>

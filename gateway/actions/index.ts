@@ -3,6 +3,8 @@ import type { Exporter, Paced, StepDefinition } from './action.ts';
 import { addressing } from './addressing.ts';
 import { advance } from './advance.ts';
 import { block } from './block.ts';
+import { boost } from './boost.ts';
+import { business } from './business.ts';
 import { call } from './call.ts';
 import { remove } from './delete.ts';
 import { disconnect } from './disconnect.ts';
@@ -27,6 +29,7 @@ import { pressTemplate } from './press-template.ts';
 import { newUser } from './new-user.ts';
 import { pay } from './pay.ts';
 import { press } from './press.ts';
+import { profile } from './profile.ts';
 import { purge } from './purge.ts';
 import { react } from './react.ts';
 import { redeliver } from './redeliver.ts';
@@ -36,6 +39,8 @@ import { rules } from './rules.ts';
 import { say } from './say.ts';
 import { settings } from './settings.ts';
 import { startAndStop } from './start-and-stop.ts';
+import { stopDraft } from './stop-draft.ts';
+import { tick } from './tick.ts';
 import { update } from './update.ts';
 import { upgrade } from './upgrade.ts';
 import { vote } from './vote.ts';
@@ -55,6 +60,11 @@ const ACTIONS = [
   remove,
   react,
   vote,
+  tick,
+  stopDraft,
+  boost,
+  profile,
+  business,
   pay,
   miniApp,
   inlineQuery,

@@ -38,7 +38,7 @@ export const setMember = defineRoute({
   apply({ member, status, rights, ...input }, { core, workspace }) {
     const { thread, user: by } = actorIn(core, input);
     const { groups, speakers } = core;
-    if (!isGroup(thread)) refuse('That thread is not a group.', 'Create one first.');
+    if (!isGroup(thread) || thread.group.business) refuse('That thread is not a group.', 'Create one first.');
     requireActive(thread);
     if (member !== undefined) workspace.user(member);
     const from = groups.membership(thread, member);

@@ -11,6 +11,7 @@ import type { Transport } from '../core/bot-status.ts';
 import type { Core } from '../core/core.ts';
 import { refuse } from '../core/errors.ts';
 import type { Platform } from '../core/model.ts';
+import { requireVisible } from '../core/speakers.ts';
 import type { Capabilities } from '../platforms/definition.ts';
 import { ALL_PLATFORMS, PLATFORMS } from '../platforms/registry.ts';
 import type { WirePlatform } from '../platforms/shared/wire-platform.ts';
@@ -106,7 +107,7 @@ export function threadWith({ threads }: Core, id: string, capability: keyof Capa
 /** The thread and who acts in it, with the message that it names. */
 export function targetIn(core: Core, input: { id: string; user?: string; messageId: number }) {
   const { thread, user } = actorIn(core, input);
-  return { thread, user, message: core.threads.message(thread, input.messageId) };
+  return { thread, user, message: requireVisible(core.threads.message(thread, input.messageId), user) };
 }
 
 export function describeBot(services: Services, config: BotConfig): BotInfo {

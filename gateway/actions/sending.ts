@@ -19,7 +19,7 @@ import { Acting, actorIn, ById, defineRoute, type Services } from './route.ts';
 // The routes by which a user sends something new. The `say` step chooses among them.
 
 export const ALBUM_SIZE = { min: 2, max: 10 };
-const UPLOAD_BODY_LIMIT = Math.ceil(MAX_FILE_BYTES / 3) * 4 + 2 ** 16;
+export const UPLOAD_BODY_LIMIT = Math.ceil(MAX_FILE_BYTES / 3) * 4 + 2 ** 16;
 /** It bounds the search for marks. Such a text is too long for every platform that strips them. */
 const MAX_MARKED_LENGTH = 2 ** 16;
 
@@ -43,7 +43,7 @@ const Sending = Acting.extend({
   form: Form.optional(),
 });
 
-const Upload = z.strictObject({
+export const Upload = z.strictObject({
   name: z.string().min(1).max(255),
   base64: z.string().min(1, 'is empty'),
   kind: FileKind.optional().describe('By default, a photo if it is an image, and otherwise a document.'),
@@ -101,7 +101,10 @@ export const sendMessage = defineRoute({
   },
 });
 
-function decode({ name, base64, kind }: z.infer<typeof Upload>): { bytes: Buffer; media: Media } {
+export function decodeUpload({ name, base64, kind }: z.infer<typeof Upload>): {
+  bytes: Buffer;
+  media: Media;
+} {
   const bytes = Buffer.from(base64, 'base64');
   if (bytes.length === 0 || /[^\w+/=\s-]/.test(base64))
     refuse('The file is not in base64.', 'Encode its bytes alone.');
@@ -114,7 +117,7 @@ function decode({ name, base64, kind }: z.infer<typeof Upload>): { bytes: Buffer
   return { bytes, media };
 }
 
-function store({ ledger }: Core, { bytes, media }: ReturnType<typeof decode>): Media {
+export function storeUpload({ ledger }: Core, { bytes, media }: ReturnType<typeof decodeUpload>): Media {
   return { ...media, file: { id: ledger.store.saveFile(bytes), size: bytes.length } };
 }
 
@@ -130,10 +133,10 @@ export const sendFile = defineRoute({
   apply({ id, user: member, name, base64, kind, ...said }, services) {
     const { core } = services;
     const { thread, user } = actorIn(core, { id, user: member });
-    const file = decode({ name, base64, kind });
+    const file = decodeUpload({ name, base64, kind });
     const draft = draftOf(services, thread, { ...said, media: file.media });
     core.speakers.requireMaySay(thread, user, draft);
-    return { ...core.speakers.say(thread, user, { ...draft, media: store(core, file) }) };
+    return { ...core.speakers.say(thread, user, { ...draft, media: storeUpload(core, file) }) };
   },
 });
 
@@ -164,7 +167,7 @@ export const sendAlbum = defineRoute({
     const { thread, user } = actorIn(core, { id, user: member });
     const albumId = newQueryId();
     const items = files.map(({ text, ...upload }, index) => {
-      const file = decode(upload);
+      const file = decodeUpload(upload);
       if (!upload.kind && file.media.mimeType?.startsWith('video/')) file.media.kind = 'video';
       const wording = index === 0 && caption ? { text: caption, spans } : { text: text ?? '' };
       return {
@@ -178,7 +181,7 @@ export const sendAlbum = defineRoute({
     // All is checked first, so that a refusal leaves no half of an album.
     for (const { draft } of items) core.speakers.requireMaySay(thread, user, draft);
     const messages = items.map(({ file, draft }) => ({
-      ...core.speakers.say(thread, user, { ...draft, media: store(core, file) }),
+      ...core.speakers.say(thread, user, { ...draft, media: storeUpload(core, file) }),
     }));
     return { messages };
   },

@@ -22,12 +22,15 @@ export const ownMessage = ({ user }: Chat): Usual => ({
   test: (message) => isFromUser(message) && (message.user ?? user) === user,
 });
 
-export function lookUp({ log }: Chat, ref: MessageRef | undefined, usual: Usual): Message | undefined {
+export function lookUp({ log, user }: Chat, ref: MessageRef | undefined, usual: Usual): Message | undefined {
   const all = [...log.messages.values()];
   if (typeof ref === 'object') return all.filter(ref.from === 'bot' ? isFromBot : isFromUser)[ref.nth - 1];
   const holdsText = (message: Message) =>
     readingsOf(message).some((text) => fold(text).includes(fold(ref ?? '')));
-  return all.findLast((message) => !message.isDeleted && usual.test(message) && holdsText(message));
+  return all.findLast(
+    (message) =>
+      !message.isDeleted && (message.visibleTo ?? user) === user && usual.test(message) && holdsText(message),
+  );
 }
 
 /** Waits for the message, since the bot may be about to send it. */

@@ -19,7 +19,7 @@ const route = defineRoute({
     const { title, capabilities } = PLATFORMS[thread.platform];
     if (!capabilities.groupUpgrades)
       refuse(`${title} has no supergroups.`, `Use a group on ${appsWith('groupUpgrades')}.`);
-    if (!isGroup(thread) || thread.group.kind !== 'group')
+    if (!isGroup(thread) || thread.group.kind !== 'group' || thread.group.business)
       refuse('Only a basic group can be upgraded.', 'Create one with the kind "group".');
     if (core.speakers.requirePresent(thread, user).status !== 'creator')
       refuse(`${user} did not create the group, and so cannot upgrade it.`, `Act as ${thread.user}.`);

@@ -35,7 +35,7 @@ export const StoredFile = z.object({ id: z.string().describe('Read it from /file
 export const Media = z.object({
   kind: z.union([
     FileKind,
-    z.enum(['location', 'venue', 'contact', 'dice', 'poll', 'invoice', 'game', 'paid_media']),
+    z.enum(['location', 'venue', 'contact', 'dice', 'poll', 'invoice', 'game', 'paid_media', 'checklist']),
   ]),
   file: StoredFile.optional(),
   url: z.string().optional().describe('Shown, never fetched.'),
@@ -69,6 +69,20 @@ export const Poll = z.object({
 export type Poll = z.infer<typeof Poll>;
 
 const App = z.string().optional().describe('The address of the Mini App that it opens.');
+
+export const Checklist = z.object({
+  title: z.string(),
+  tasks: z.array(
+    z.object({
+      id: z.int(),
+      text: z.string(),
+      done: z.array(z.object({ user: UserKey, at: z.int() })).describe('Who marked it, if anyone has.'),
+    }),
+  ),
+  othersCanAdd: z.boolean(),
+  othersCanTick: z.boolean(),
+});
+export type Checklist = z.infer<typeof Checklist>;
 
 export const Button = z
   .object({

@@ -38,7 +38,7 @@ export function createCore({ store, platforms, directory, transcriptPolicy, real
   const transcripts = new Transcripts(ledger, clock, transcriptPolicy);
   const threads = new Threads(ledger, clock, deliveries, transcripts, platforms, directory);
   const groups = new Groups(ledger, clock, deliveries, threads, platforms, directory);
-  const speakers = new Speakers(ledger, clock, deliveries, threads, directory);
+  const speakers = new Speakers(ledger, clock, deliveries, threads, platforms, directory);
   const inlineQueries = new InlineQueries(ledger, deliveries, speakers);
   return {
     ledger,

@@ -53,8 +53,11 @@ export function eraseUser(ledger: Ledger, key: string): { threads: number; messa
   return { threads: threadIds.size, messages: messages.length };
 }
 
-const isOnlyTheirs = ({ user, group }: Thread, key: string) =>
-  user === key && (group?.members ?? []).every((member) => member.user === key);
+/** A business chat is private, so it goes with either of its two people. */
+function isOnlyTheirs({ user, group }: Thread, key: string): boolean {
+  const theirs = (group?.members ?? []).map((member) => member.user === key);
+  return group?.business ? theirs.includes(true) : user === key && !theirs.includes(false);
+}
 
 /** Where a resolver has named them in a private thread, what it has not yet resolved there is theirs too. */
 function messagesOf(state: State, { id, group }: Thread, key: string): Message[] {

@@ -21,8 +21,8 @@ export type CoreEvent =
       queryId: string;
       results: { id: string; title: string; description?: string }[];
     }
-  /** A preview of the answer that the bot is writing. It is not a message, and is never stored. */
-  | { type: 'draft'; threadId: string; text: string }
+  /** A preview of the answer that the bot is writing. It is not a message, and is never stored. One with an id can be stopped. */
+  | { type: 'draft'; threadId: string; text: string; draftId?: number }
   /** A payment has begun, moved on or ended. `threadId` is where it was begun. */
   | { type: 'payment'; threadId: string; payment: Payment }
   /** A Mini App has done its work, by sending data or through the bot's answer to its query. */

@@ -41,6 +41,9 @@ export type Invite = z.infer<typeof Invite>;
 
 const JoinRequest = z.object({ user: UserKey, at: z.int(), invite: Invite.optional() });
 
+export const Boost = z.object({ id: z.string(), user: UserKey, since: z.int() });
+export type Boost = z.infer<typeof Boost>;
+
 /** Another chat. Its address is kept, since its thread may be erased. */
 const Peer = z.object({ threadId: z.string(), account: z.string() });
 
@@ -70,6 +73,13 @@ export const Group = z.object({
     .optional()
     .describe('The addresses of channels that may not post in it.'),
   linkedTo: Peer.optional().describe('A channel’s discussion group, or that group’s channel.'),
+  boosts: z.array(Boost).optional(),
+  business: z
+    .object({ ownerThreadId: z.string() })
+    .optional()
+    .describe(
+      'It is the private chat of its two members, a customer and the owner for whom the bot answers.',
+    ),
   upgradedTo: Peer.optional().describe('The supergroup that it has become. Nothing more happens here.'),
   upgradedFrom: Peer.optional().describe('The basic group that it was.'),
 });

@@ -60,6 +60,9 @@ export const memberOf = ({ group }: Thread, user: string): Member | undefined =>
 export const requestOf = ({ group }: Thread, user: string | undefined) =>
   group?.requests?.find((request) => request.user === user);
 
+/** A chat of two people, one of whom is the bot or lets it answer for them. */
+export const isPrivate = ({ group }: Thread) => !group || group.business !== undefined;
+
 export const isChannel = ({ group }: Thread) => group?.kind === 'channel';
 
 /** The key of the user who sent a message that is not the bot's. */

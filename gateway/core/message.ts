@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Act } from './acts.ts';
 import { SettingsChange } from './chat-settings.ts';
-import { Button, Contact, Dice, Location, Media, Native, Poll, Span } from './content.ts';
+import { Button, Checklist, Contact, Dice, Location, Media, Native, Poll, Span } from './content.ts';
 import { FlowAnswers } from './flow-answers.ts';
 import { Form } from './forms.ts';
 import { Invoice, PaidMedia, Receipt } from './payment.ts';
@@ -45,11 +45,26 @@ export const Message = z.object({
   replyTo: z.int().optional(),
   topicId: z.int().optional(),
   media: Media.optional(),
+  isRich: z
+    .boolean()
+    .optional()
+    .describe('It is a document of blocks, of which the text is a plain rendering.'),
+  attachments: z.array(Media).optional().describe('The files among those blocks.'),
   albumId: z.string().optional(),
   location: Location.optional(),
   contact: Contact.optional(),
   poll: Poll.optional(),
   dice: Dice.optional(),
+  checklist: Checklist.optional(),
+  ticked: z
+    .object({ taskId: z.int(), isDone: z.boolean() })
+    .optional()
+    .describe('What a service message tells of a checklist.'),
+  scores: z
+    .array(z.object({ user: UserKey, account: z.string(), score: z.int() }))
+    .optional()
+    .describe('A game’s, highest first.'),
+  showsScores: z.boolean().optional(),
   invoice: Invoice.optional(),
   paidMedia: PaidMedia.optional(),
   receipt: Receipt.optional().describe('It is the line that tells of a charge or a refund.'),
@@ -80,6 +95,7 @@ export const Message = z.object({
   postId: z.int().optional().describe('The channel’s post of which it is the automatic forward.'),
   originUser: UserKey.optional().describe('The user whose words it forwards or copies.'),
   isViaBot: z.boolean().optional().describe('The user chose it from the bot’s inline results.'),
+  visibleTo: UserKey.optional().describe('In a group, the one member who sees it besides the bot.'),
   isPinned: z.boolean().optional(),
   isDeleted: z.boolean().optional().describe('Gone from the platform. The record keeps it.'),
   native: Native.optional(),

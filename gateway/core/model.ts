@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Connection } from './business.ts';
 import { ChatSettings, Description } from './chat-settings.ts';
 import { Keyboard, Native } from './content.ts';
 import { Group } from './group.ts';
@@ -30,6 +31,8 @@ export const Thread = z.object({
   isBlocked: z.boolean().optional(),
   settings: ChatSettings.optional(),
   description: Description.optional(),
+  connection: Connection.optional().describe('The user has let the bot answer for their own account.'),
+  badge: z.string().optional().describe('What the bot has verified the user or the group as.'),
   keyboard: Keyboard.optional(),
   native: Native.optional(),
 });

@@ -28,6 +28,12 @@ export interface PlatformRules {
   forwardOf?(
     original: Message,
   ): Omit<Message, 'id' | 'threadId' | 'role' | 'author' | 'timestamp'> | undefined;
+  /** The fields that say whom a user's message is for, where that is not simply the chat. */
+  audienceOf?(
+    thread: Thread,
+    user: string,
+    said: Pick<Message, 'text' | 'replyTo' | 'native'>,
+  ): Partial<Message>;
   /** What the user's app sends for a deep link. It throws for one that does not lead to this chat. */
   textOfLink?(thread: Thread, link: URL): string;
   /** The only emoji that are reactions, if there is such a list. */

@@ -11,6 +11,7 @@ import type { Ledger } from './ledger.ts';
 import { hasRight, isAdmin, isAllowed, isChannel, isPresent, memberOf, standing } from './membership.ts';
 import type { Message } from './message.ts';
 import type { Thread } from './model.ts';
+import { rulesOf, type Platforms } from './platform.ts';
 import { senderChatFor } from './sender-chats.ts';
 import type { Draft, Threads } from './threads.ts';
 import type { UserEvent } from './user-events.ts';
@@ -35,6 +36,11 @@ export function requireActive({ group }: Thread): void {
   if (group?.upgradedTo) refuse(`${group.title} has become a supergroup.`, 'Go on in that chat.');
 }
 
+export function requireVisible(message: Message, user: string): Message {
+  const { visibleTo = user } = message;
+  return visibleTo === user ? message : refuse(`${user} cannot see that message.`, `Act as ${visibleTo}.`);
+}
+
 /** Lets a person speak and act in a chat, as far as their app would. */
 export class Speakers {
   constructor(
@@ -42,6 +48,7 @@ export class Speakers {
     private readonly clock: Clock,
     private readonly deliveries: Deliveries,
     private readonly threads: Threads,
+    private readonly platforms: Platforms,
     private readonly directory: Directory,
   ) {}
 
@@ -49,6 +56,7 @@ export class Speakers {
     const topicId = this.requireMaySay(thread, user, draft);
     const said: Draft = { author: this.directory.nameOf(user), ...draft, topicId };
     if (thread.group) said.user = user;
+    Object.assign(said, rulesOf(this.platforms, thread.platform).audienceOf?.(thread, user, said));
     const chat = senderChatFor(this.ledger.state, thread, user, draft.senderChat);
     if (chat) Object.assign(said, { senderChat: chat.id, author: chat.group.title });
     const message = this.threads.recordInbound(thread, said);
@@ -59,7 +67,8 @@ export class Speakers {
   /** Throws for what the user's app would not send. Gives the topic that it goes to. */
   requireMaySay(thread: Thread, user: string, draft: Omit<Draft, 'author'>): number | undefined {
     this.requireMayWrite(thread, user, PERMISSIONS[draft.media?.kind ?? ''] ?? 'send_messages');
-    const { topicId } = draft.replyTo === undefined ? draft : this.threads.message(thread, draft.replyTo);
+    const { topicId } =
+      draft.replyTo === undefined ? draft : requireVisible(this.threads.message(thread, draft.replyTo), user);
     this.requireOpenTopic(thread, user, topicId);
     if (draft.spans?.some(({ offset, length }) => offset + length > draft.text.length))
       refuse('A span reaches past the end of the text.', 'Count in UTF-16 units.');

@@ -229,7 +229,11 @@ export class State {
 
   /** Those of messages, and of settings with a `file`, such as an upload that is yet to be sent. */
   fileIds(): Set<string | undefined> {
-    return new Set([...this.filesOfMessages(), ...Array.from(this.settings.values(), fileOfSetting)]);
+    const kept = [...this.settings.values()].flatMap((value) => [
+      fileOfSetting(value),
+      mediaOfSetting(value),
+    ]);
+    return new Set([...this.filesOfMessages(), ...kept]);
   }
 
   private flagEntriesOf(deleted: Message): void {
@@ -241,8 +245,8 @@ export class State {
 
   private filesOfMessages(): Set<string | undefined> {
     const ids = new Set<string | undefined>();
-    for (const { media, paidMedia } of this.messages.values()) {
-      ids.add(media?.file?.id);
+    for (const { media, paidMedia, attachments = [] } of this.messages.values()) {
+      for (const each of [media, ...attachments]) ids.add(each?.file?.id);
       for (const item of paidMedia?.items ?? []) ids.add(item.media.file?.id);
     }
     return ids;
@@ -309,6 +313,8 @@ export class State {
 }
 
 const fileOfSetting = (value: unknown) => (value as { file?: { id?: string } } | null)?.file?.id;
+/** Unlike a `file`, this stays when a message with the same bytes is erased. */
+const mediaOfSetting = (value: unknown) => fileOfSetting((value as { media?: unknown } | null)?.media);
 /** A setting with a `threadId`, such as a payment, is erased with that thread. */
 const threadOfSetting = (value: unknown) => (value as { threadId?: string } | null)?.threadId ?? '';
 

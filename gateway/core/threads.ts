@@ -7,6 +7,7 @@ import { fail, refuse } from './errors.ts';
 import { requireForm } from './forms.ts';
 import type { Group } from './group.ts';
 import type { Ledger } from './ledger.ts';
+import { isPrivate } from './membership.ts';
 import { putFields, type Fields } from './message-fields.ts';
 import { labelOf } from './message-text.ts';
 import type { Message } from './message.ts';
@@ -107,7 +108,9 @@ export class Threads {
   /** Every send by a bot passes through here, whatever its platform. */
   recordOutbound(thread: Thread, draft: Draft): Message {
     // In a group, only a reply is said to anyone in particular.
-    const hearer = thread.group ? this.ledger.state.findMessage(draft.replyTo ?? 0)?.user : thread.user;
+    const hearer =
+      draft.visibleTo ??
+      (isPrivate(thread) ? thread.user : this.ledger.state.findMessage(draft.replyTo ?? 0)?.user);
     const userKey = hearer === undefined ? null : this.directory.userKeyOf(hearer);
     return this.record(thread, this.compose(thread, 'assistant', draft, userKey), false);
   }
@@ -144,11 +147,14 @@ export class Threads {
 
   /** The same for a change that the other side sees as an edit. Give `text` whenever the media changes. */
   edit(message: Message, fields: Fields, along: Change[] = []): void {
-    const { text, media = message.media } = fields;
+    const { text, media = message.media, isRich = message.isRich } = fields;
     const wording =
       text === undefined
         ? {}
-        : { isTextless: false, ...this.wordingOf(this.get(message.threadId), { ...message, text, media }) };
+        : {
+            isTextless: false,
+            ...this.wordingOf(this.get(message.threadId), { ...message, text, media, isRich }),
+          };
     const edited = putFields({}, { ...fields, ...wording, editedAt: this.clock.now() });
     this.amend(message, edited, [...along, ...this.transcripts.retranscribe({ ...message, ...edited })]);
   }
@@ -262,10 +268,10 @@ export class Threads {
     return putFields(putFields(message, draft), this.wordingOf(thread, draft));
   }
 
-  /** Throws for what the platform would not carry. One with `sentAt` it has carried already. */
+  /** Throws for what the platform would not carry. One with `sentAt` it has carried already, and a rich one has limits of its own. */
   wordingOf(
     { platform, group }: Thread,
-    { text, media, sentAt, form }: Pick<Draft, 'text' | 'media' | 'sentAt' | 'form'>,
+    { text, media, sentAt, form, isRich }: Pick<Draft, 'text' | 'media' | 'sentAt' | 'form' | 'isRich'>,
   ): Pick<Draft, 'text' | 'isTextless' | 'spans'> {
     if (form && !rulesOf(this.platforms, platform).hasForms)
       refuse(`A message on ${platform} has no form.`, 'Leave out "form".');
@@ -277,7 +283,7 @@ export class Threads {
     }
     const rules = rulesOf(this.platforms, platform);
     const [what, limit] = media ? ['caption', rules.maxCaptionLength] : ['message', rules.maxTextLength];
-    if (sentAt !== undefined || text.length <= limit || [...text].length <= limit)
+    if (sentAt !== undefined || isRich || text.length <= limit || [...text].length <= limit)
       return rules.findSpans ? { text, spans: rules.findSpans(text) } : { text };
     return refuse(`A ${what} on ${platform} holds at most ${limit} characters.`, 'Send it in parts.');
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Invite, Membership } from './group.ts';
+import { Connection } from './business.ts';
+import { Boost, Invite, Membership } from './group.ts';
 import { UserKey } from './user-key.ts';
 
 const messageId = z.int();
@@ -48,6 +49,9 @@ export const UserEvent = z.discriminatedUnion('kind', [
     paymentId,
     state: z.enum(['active', 'canceled', 'failed']),
   }),
+  z.object({ kind: z.literal('connection'), user, connection: Connection }),
+  z.object({ kind: z.enum(['boost', 'unboost']), user, boost: Boost }),
+  z.object({ kind: z.literal('draft-stop'), user, draftId: z.int() }),
   z.object({ kind: z.literal('inline-query'), user, id: z.string(), query: z.string() }),
   z.object({ kind: z.literal('inline-choice'), messageId, user, resultId: z.string(), query: z.string() }),
 ]);

@@ -24,6 +24,12 @@ export const isFromBot = ({ role, service, delivery }: Message) =>
   role === 'assistant' && !service && !delivery;
 export const isFromUser = ({ role, service }: Message) => role === 'user' && !service;
 
+/** What the bot says to one member of a group is not there for the others. */
+export const isSeenIn =
+  ({ user }: Chat) =>
+  ({ message }: Output) =>
+    (message?.visibleTo ?? user) === user;
+
 /** The labels of the reply keyboard that the chat's user has. */
 export const keysOf = ({ log: { thread }, user }: Chat) =>
   (thread && keyboardOf(thread, user))?.rows.flat().map(({ text }) => text) ?? [];
@@ -47,6 +53,8 @@ export class ChatLog {
   thread?: Thread;
   /** The Mini App that was opened last, and the link to an invoice that its server has given it since. */
   app?: { launch: Launch; invoiceLink?: string };
+  /** The draft that the bot is writing, if the user can stop it. */
+  draftId?: number;
   /** A user has acted, and nothing has been expected since. */
   isAwaiting = false;
   private readonly all: Output[] = [];
@@ -66,6 +74,7 @@ export class ChatLog {
     const old = this.messages.get(message.id);
     this.messages.set(message.id, message);
     this.seenAt.set(message, this.botTime());
+    if (!old && isFromBot(message)) this.draftId = undefined;
     if (isFromBot(message) && !(old && isDeepStrictEqual(lookOf(old), lookOf(message))))
       this.all.push({ message });
   }

@@ -1,7 +1,7 @@
 import prettyMs from 'pretty-ms';
 import { parseDuration } from '../core/duration.ts';
 import type { Message } from '../core/message.ts';
-import { keysOf, type Chat, type ChatLog, type Output } from './chat-log.ts';
+import { isSeenIn, keysOf, type Chat, type ChatLog, type Output } from './chat-log.ts';
 import { fold, isPattern, readingsOf, textTester, type TextTest } from './patterns.ts';
 import { Unmet, type Patience, type Waiter } from './waiter.ts';
 import { labelsOf, quote, showOutput } from './wording.ts';
@@ -56,6 +56,7 @@ export function outputTester(step: Expect, chat: Chat): (output: Output) => bool
   return ({ message, toast }) =>
     message
       ? step.toast === undefined &&
+        isSeenIn(chat)({ message }) &&
         readingsOf(message).some(textPasses) &&
         (step.media === undefined || step.media === message.media?.kind) &&
         (step.buttons === undefined || hasButtons(message, step.buttons))

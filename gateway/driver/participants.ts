@@ -97,6 +97,7 @@ export class Participants {
     if (event.type === 'thread' || event.type === 'thread-changed') this.onThread(event.thread);
     if (event.type === 'toast' && event.text) this.logOf(event.threadId).recordToast(event.text);
     if (event.type === 'payment') this.logOf(event.threadId).payments.set(event.payment.id, event.payment);
+    if (event.type === 'draft') this.logOf(event.threadId).draftId = event.draftId;
     if (!('message' in event)) return;
     const { message } = event;
     const log = this.logOf(message.threadId);

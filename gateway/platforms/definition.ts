@@ -53,6 +53,13 @@ export interface Capabilities {
   /** Whether every poll shows its voters, and none is a quiz. */
   plainPolls?: boolean;
   dice?: boolean;
+  /** Whether a user can let a bot answer for their own account. */
+  businessAccounts?: boolean;
+  boosts?: boolean;
+  /** Whether a bot can read the photos, the music and the bio that a user has chosen. */
+  profiles?: boolean;
+  /** Whether a bot can show an answer while it writes it. */
+  drafts?: boolean;
   /** Whether formatting travels beside a text, and not as marks in it. */
   spans?: boolean;
 }

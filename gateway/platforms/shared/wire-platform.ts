@@ -1,7 +1,7 @@
 import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { BotState, BotStatus, Transport } from '../../core/bot-status.ts';
-import type { Native } from '../../core/content.ts';
+import type { Media, Native } from '../../core/content.ts';
 import type { Core } from '../../core/core.ts';
 import type { Problem } from '../../core/errors.ts';
 import type { Group } from '../../core/group.ts';
@@ -88,6 +88,8 @@ export interface WirePlatform extends Service {
   readRaw(payload: Native): RawChat | undefined;
   /** With the `socket` capability, ends the bot's. Says whether one was open. */
   disconnect?(bot: string, reason: Disconnect): boolean;
+  /** With the `profiles` capability, changes that of a private thread's user. */
+  addToProfile?(thread: Thread, added: { bio?: string; media?: Media }): void;
   /** Absent where nothing can be paid. */
   payments?: Payments;
   miniApps?: MiniApps;

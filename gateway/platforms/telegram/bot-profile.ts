@@ -18,6 +18,8 @@ const BotProfile = z.object({
   short_description: ByLanguage,
   /** By chat id. The empty id holds the one for all other chats. */
   menuButtons: z.record(z.string(), MenuButton).default({}),
+  /** The ids of kept files, newest first. */
+  photos: z.array(z.string()).default([]),
   defaultRights: z.partialRecord(z.enum(['supergroup', 'channel']), z.array(z.string())).default({}),
 });
 export type BotProfile = z.infer<typeof BotProfile>;

@@ -124,6 +124,7 @@ const always = (action: Native) => () => action;
 
 const ACTIONS: Record<string, (button: Fields, field: string) => () => Native> = {
   callback_game: () => always({ callback_game: {} }),
+  disabled: () => always({ disabled: {} }),
   pay: () => always({ pay: true }),
   switch_inline_query: (button, field) => always({ [field]: button.string(field) }),
   switch_inline_query_chosen_chat(button, field) {

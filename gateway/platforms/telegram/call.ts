@@ -88,6 +88,8 @@ export interface Call extends Telegram {
 export type Content = Omit<Draft, 'author' | 'replyTo' | 'topicId'> & {
   /** The bytes of `media`, until they are stored. */
   upload?: Uint8Array;
+  /** The same for each of the `attachments`. */
+  uploads?: (Uint8Array | undefined)[];
 };
 
 export type MethodName = keyof ApiMethods<never>;

@@ -5,6 +5,7 @@ import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { isSameChat } from '../../core/threads.ts';
 import { openListedChats } from '../shared/listed-chats.ts';
+import { requireBusinessChat } from './business.ts';
 import type { Call } from './call.ts';
 import { telegram } from './definition.ts';
 import { AdvisedError, badRequest, forbidden, UpgradedError } from './errors.ts';
@@ -32,13 +33,9 @@ export function requireChat(call: Call, access: Access, name = 'chat_id'): Threa
   return thread;
 }
 
-/** No bot here is connected to a business account. */
-export function refuseBusiness({ params }: Call): void {
-  if (params.text('business_connection_id') === '') return;
-  const chatId = params.text('chat_id') || badRequest('chat identifier is empty');
-  if (exactInteger(chatId, 64) === undefined) badRequest('chat identifier must be a valid Integer');
-  badRequest('business connection not found');
-}
+/** The same for a method that can also act in a business account's chat. */
+export const requireTarget = (call: Call, access: Access): Thread =>
+  call.params.text('business_connection_id') ? requireBusinessChat(call, 'reply') : requireChat(call, access);
 
 export function checkAccess({ core }: Call, thread: Thread, access: Access): void {
   if (isGroup(thread)) {
@@ -81,10 +78,13 @@ function howToAdd(id: string): string {
   return `${JSON.stringify(id.slice(0, 64))} is neither an id nor a @username. Check the bot’s setting for it.`;
 }
 
-/** A message that is still in the chat. */
+/** A message that is still in the chat. An ephemeral one has no id there. */
 export function findMessage({ core: { ledger } }: Call, thread: Thread, id: number): Message | undefined {
   const message = ledger.state.findMessage(id);
-  return message && !message.isDeleted && isSameChat(ledger.state.thread(message.threadId), thread)
+  return message &&
+    !message.isDeleted &&
+    !message.visibleTo &&
+    isSameChat(ledger.state.thread(message.threadId), thread)
     ? message
     : undefined;
 }

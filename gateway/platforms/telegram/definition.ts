@@ -39,6 +39,10 @@ export const telegram = {
     senderChats: true,
     polls: true,
     dice: true,
+    businessAccounts: true,
+    boosts: true,
+    profiles: true,
+    drafts: true,
     spans: true,
   },
   deepLinks: {
@@ -84,6 +88,11 @@ export const telegram = {
             .boolean()
             .optional()
             .describe('The bot guards its chats: requests to join come with a query_id.'),
+          guestMode: z
+            .boolean()
+            .default(false)
+            .describe('The bot can be called on in groups that it is not in.'),
+          verifier: z.boolean().default(false).describe('The bot may verify users and chats.'),
           inlineMode: z.boolean().default(true).describe('The bot takes inline queries.'),
         })
         .prefault({})

@@ -3,6 +3,7 @@ import type { Thread } from '../../core/model.ts';
 import type { Flow } from '../../network/flow.ts';
 import { runCall } from '../../network/http.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
+import { findBusinessChat, findOwner } from './business.ts';
 import type { Call } from './call.ts';
 import { findThread } from './chats.ts';
 import { injectedError, notSimulated, TelegramError, toTelegramError } from './errors.ts';
@@ -68,5 +69,7 @@ function threadOf(call: Call): Thread | undefined {
   const { params, queries, inbox, core } = call;
   const queryId = QUERY_IDS.map((name) => params.text(name)).find(Boolean);
   const query = queryId && queries.find(inbox, queryId);
-  return query ? core.ledger.state.threads.get(query.threadId) : findThread(call);
+  if (query) return core.ledger.state.threads.get(query.threadId);
+  const owner = params.text('business_connection_id') ? findOwner(call) : undefined;
+  return owner ? (findBusinessChat(call, owner) ?? owner) : findThread(call);
 }

@@ -2,12 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { isChannel } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Call, Content } from './call.ts';
-import { hasAdminRight, refuseBusiness, requireChat, requireMessage } from './chats.ts';
+import { hasAdminRight, requireMessage, requireTarget } from './chats.ts';
 import { badRequest } from './errors.ts';
+import type { Params } from './params.ts';
 import { parseReplyMarkup } from './reply-markup.ts';
 import { buttonFields, keepUpload } from './sending.ts';
 import { nativeOf, wireMessage } from './wire/message.ts';
-import { messageIdOfInline } from './wire/update.ts';
+import { isInlineMessage, messageIdOfInline } from './wire/update.ts';
 
 const NOT_MODIFIED =
   'message is not modified: specified new message content and reply markup are exactly the same as a current content and reply markup of the message';
@@ -32,6 +33,7 @@ const EDITABLE_KINDS = new Set([
   undefined,
   'animation',
   'audio',
+  'checklist',
   'document',
   'game',
   'paid_media',
@@ -49,27 +51,28 @@ export function requireEditableContent({ core }: Call, message: Message): void {
 }
 
 /**
- * The whole of a method that edits a message, named by its chat or as an inline message. `change` gives
+ * The whole of a method that edits a message, named by its chat, as an inline message, or as `find` knows. `change` gives
  * the fields that differ. The buttons are always replaced: leaving them out removes them.
  */
 export function edit<Shape>(
   call: Call,
   change: (message: Message) => Partial<Content>,
   refusal = "message can't be edited",
+  find?: (call: Call) => Message,
 ): Shape | true {
   const { params } = call;
   const checkMarkup = parseReplyMarkup(params);
-  const isInline = params.text('chat_id') === '' && params.integer('message_id') <= 0;
-  if (!isInline) refuseBusiness(call);
-  const message = isInline
-    ? findInlineMessage(call)
-    : requireMessage(call, requireChat(call, 'edit'), 'edit');
+  const isInline = !find && namesInlineMessage(params);
+  const message =
+    find?.(call) ??
+    (isInline ? findInlineMessage(call) : requireMessage(call, requireTarget(call, 'edit'), 'edit'));
   if (!isEditable(message) && !isEditablePost(call, message)) badRequest(refusal);
 
   const content = change(message);
   const { inline } = checkMarkup('edit');
   const changed = keepUpload(call, content);
-  const fields = { ...changed, ...buttonFields({ native: nativeAfter(message, changed) }, inline) };
+  const unset = message.isRich && changed.native && { isRich: false, attachments: [] };
+  const fields = { ...unset, ...changed, ...buttonFields({ native: nativeAfter(message, changed) }, inline) };
   const before = appearanceOf({ ...message, text: message.isTextless ? '' : message.text });
   if (isDeepStrictEqual(before, appearanceOf({ ...before, ...fields }))) badRequest(NOT_MODIFIED);
   call.core.threads.edit(message, {
@@ -97,17 +100,33 @@ function nativeAfter(message: Message, { native }: Partial<Content>): Message['n
 }
 
 /** With empty and absent made alike. */
-function appearanceOf({ text, spans = [], media, native }: Partial<Message>): Partial<Message> {
-  const { fields = {}, liveUntil } = nativeOf({ native });
-  return JSON.parse(JSON.stringify({ text, spans, media, native: { fields, liveUntil } }));
+function appearanceOf({
+  text,
+  spans = [],
+  media,
+  attachments = [],
+  checklist,
+  native,
+}: Partial<Message>): Partial<Message> {
+  const { fields = {}, liveUntil, rich } = nativeOf({ native });
+  return JSON.parse(
+    JSON.stringify({ text, spans, media, attachments, checklist, native: { fields, liveUntil, rich } }),
+  );
 }
 
-function findInlineMessage({ core: { ledger }, inbox, params }: Call): Message {
+export const namesInlineMessage = (params: Params) =>
+  params.text('chat_id') === '' && params.integer('message_id') <= 0;
+
+export function findInlineMessage({ core, inbox, params }: Call): Message {
+  const { ledger } = core;
   const id = params.text('inline_message_id') || badRequest('message identifier is not specified');
   const message = ledger.state.findMessage(
     messageIdOfInline(id) ?? badRequest('invalid inline message identifier specified'),
   );
   const isOwn =
-    message?.isViaBot && !message.isDeleted && ledger.state.thread(message.threadId).bot === inbox.bot;
+    message &&
+    isInlineMessage(core, message) &&
+    !message.isDeleted &&
+    ledger.state.thread(message.threadId).bot === inbox.bot;
   return isOwn ? message : badRequest('MESSAGE_ID_INVALID');
 }

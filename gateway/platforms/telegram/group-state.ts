@@ -11,6 +11,9 @@ const GroupState = z.object({
   inviteLinks: z.array(Invite).default([]),
   /** Custom emoji ids, by topic id. */
   topicIcons: z.record(z.string(), z.string()).default({}),
+  /** The id of a kept file. */
+  photo: z.string().optional(),
+  stickerSet: z.string().optional(),
   generalTopicName: z.string().default('General'),
   isGeneralTopicHidden: z.boolean().default(false),
 });

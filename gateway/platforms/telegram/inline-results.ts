@@ -1,13 +1,15 @@
 import type { FileKind } from '../../core/content.ts';
 import type { InlineResult } from '../../core/inline-queries.ts';
 import type { Call, Content } from './call.ts';
-import { badContent, badRequest, explained, notSimulated, postponed } from './errors.ts';
+import { badContent, badRequest, explained, postponed } from './errors.ts';
 import { Fields } from './fields.ts';
+import { readGame } from './games.ts';
 import { readFileContent } from './input-files.ts';
 import { readInvoiceMessage } from './payments/invoices.ts';
 import { readContact, readLocation, readVenue } from './places.ts';
 import { parseReplyMarkup } from './reply-markup.ts';
-import { buttonFields, withPayButton } from './sending.ts';
+import { readRichMessage } from './rich/blocks.ts';
+import { buttonFields, keepUpload, withPayButton, withPlayButton } from './sending.ts';
 import { readCaption, readText } from './wording.ts';
 
 /** Each type of result that is a file: its kind, and what its `_url` and `_file_id` fields start with. */
@@ -50,7 +52,9 @@ export function parseInlineResult(call: Call, value: unknown): () => InlineResul
       // Only an article has no content of its own, and it must have a replacement.
       const fallback = own();
       const content = replacement() ?? fallback ?? badRequest('input message content is not specified');
-      const draft = withPayButton({ ...content, ...buttonFields(content, checkMarkup('edit').inline) });
+      const draft = withPlayButton(
+        withPayButton({ ...content, ...buttonFields(content, checkMarkup('edit').inline) }),
+      );
       return { id, title, ...params.pick('description'), draft };
     };
   });
@@ -59,7 +63,7 @@ export function parseInlineResult(call: Call, value: unknown): () => InlineResul
 function readOwnContent(call: Call, type: string, result: Fields): Content {
   if (type === 'location' || type === 'venue') return readPlace(call, result, type === 'venue');
   if (type === 'contact') return readCard(result);
-  if (type === 'game') notSimulated(`games as inline results, such as "${result.string('game_short_name')}"`);
+  if (type === 'game') return readGame(result.string('game_short_name'));
   const [kind, prefix] =
     FILE_RESULTS.get(type) ?? badRequest(`type "${type}" is unsupported for the inline query result`);
   const url = type === 'sticker' ? '' : result.string(`${prefix}_url`, '');
@@ -82,6 +86,8 @@ function readReplacement(call: Call, result: Fields, isRequired: boolean): Conte
     return readText(call, params, 'MESSAGE_TOO_LONG', 'message_text');
   }
   if (isLegacy) return undefined;
+  if (content.has('rich_message'))
+    return keepUpload(call, readRichMessage(call, content.raw('rich_message')));
   if (content.has('latitude') && content.has('longitude'))
     return readPlace(call, content, content.has('title') && content.has('address'));
   if (content.has('phone_number')) return readCard(content);

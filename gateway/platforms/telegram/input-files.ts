@@ -3,7 +3,9 @@ import type { FileKind, Media, Native } from '../../core/content.ts';
 import { describeFile } from '../../core/files.ts';
 import { senderOf } from '../../core/membership.ts';
 import type { Call, Content } from './call.ts';
-import { badContent } from './errors.ts';
+import { badContent, badRequest } from './errors.ts';
+import type { Fields } from './fields.ts';
+import { KEPT_FILES } from './kept-files.ts';
 import type { Params, Upload } from './params.ts';
 import { withFields } from './sending.ts';
 import { decodeFileId, digestOf } from './wire/media.ts';
@@ -57,6 +59,13 @@ export function findInputFile(
   return value || params.upload(name);
 }
 
+/** The part that a field names by "attach://", where neither a file_id nor a URL will do. */
+export function requireUpload(call: Call, owner: Fields, name: string, title: string): Upload {
+  owner.string(name);
+  const input = findInputFile(call, owner.check({}), name);
+  return typeof input === 'object' ? input : badRequest(`${title} must be uploaded as a file`);
+}
+
 /** A file with its caption. An upload is not stored until `keepUpload`, so a refused send leaves nothing. */
 export function readFileContent(
   call: Call,
@@ -64,7 +73,7 @@ export function readFileContent(
   kind: FileKind,
   input: InputFile,
   tooLong?: string,
-): Content {
+): Content & { media: Media } {
   const { numbers = [], texts = [], canBeSpoiler, isCaptionless } = FILE_KINDS[kind];
   const wording = isCaptionless ? { text: '', spans: [] } : readCaption(call, params, tooLong);
   const { media, known, originUser }: KnownFile =
@@ -86,7 +95,7 @@ export function readFileContent(
     },
     canBeSpoiler && params.boolean('has_spoiler') ? { has_media_spoiler: true } : {},
   );
-  return typeof input === 'string' ? content : { ...content, upload: input.bytes };
+  return typeof input === 'string' ? { ...content, media } : { ...content, media, upload: input.bytes };
 }
 
 /** Makes a photo a live photo. */
@@ -146,12 +155,14 @@ function whyUnknown(fileId: string): string {
 
 /** The file that one of this bot's ids stands for. It outlives an edit of its message, though without its name. */
 export function findByFileId(
-  { core: { ledger }, settings, inbox }: Pick<Call, 'core' | 'settings' | 'inbox'>,
+  { core, settings, inbox }: Pick<Call, 'core' | 'settings' | 'inbox'>,
   fileId: string,
 ): KnownFile | undefined {
-  const reference = decodeFileId(fileId);
+  const [{ ledger }, reference] = [core, decodeFileId(fileId)];
   if (reference?.botId !== settings.of(inbox.bot).id) return undefined;
   const { kind, digest, messageId } = reference;
+  const kept = KEPT_FILES.find(core, String(messageId));
+  if (kept) return digestOf(kept.media) === digest ? { media: kept.media, known: kept.known } : undefined;
   const message = ledger.state.findMessage(messageId);
   if (!message || ledger.state.thread(message.threadId).bot !== inbox.bot) return undefined;
   const originUser =
@@ -161,6 +172,8 @@ export function findByFileId(
     return { media: { ...message.media, kind }, known, originUser };
   const item = message.paidMedia?.items.find(({ media }) => digestOf(media) === digest);
   if (item) return { media: { ...item.media, kind }, known: nativeOf(item).file, originUser };
+  const attached = message.attachments?.find((media) => digestOf(media) === digest);
+  if (attached) return { media: { ...attached, kind }, originUser };
   if (motion?.digest === digest) return { media: { kind } };
   // The store is shared, so a hash that this message never had may be another bot's file.
   const bytes = formerFiles?.includes(digest) ? ledger.store.readFile(digest) : undefined;

@@ -1,3 +1,4 @@
+import { badRequest } from './errors.ts';
 import { cleanString, isBlank } from './formatting/cleaning.ts';
 
 // Telegram shortens a title or a description that is too long, instead of refusing it.
@@ -14,3 +15,13 @@ export function cleanDescription(text: string, maxLength: number): string {
 /** The same, on one line and with single spaces. */
 export const cleanName = (text: string, maxLength: number) =>
   cleanDescription(text, maxLength).replace(/[ \n\u00a0]+/g, ' ');
+
+const MAX_RANK_LENGTH = 16;
+const EMOJI = /\p{Emoji_Presentation}|\ufe0f/u;
+
+/** An administrator's title or a member's tag. Unlike other names, it is refused if it is too long. */
+export function readRank(text: string, kind: 'CUSTOM_TITLE' | 'TAG'): string | undefined {
+  const rank = cleanString(text).trim();
+  if (EMOJI.test(rank)) badRequest(`${kind}_EMOJI_NOT_ALLOWED`);
+  return [...rank].length > MAX_RANK_LENGTH ? badRequest(`${kind}_INVALID`) : rank || undefined;
+}

@@ -6,6 +6,7 @@ import type { Thread } from '../../core/model.ts';
 import type { Call } from './call.ts';
 import { badRequest } from './errors.ts';
 import type { Params } from './params.ts';
+import { homeOf } from './user-profile.ts';
 import { STAND_INS } from './wire/senders.ts';
 
 const MAX_USER_ID = 2 ** 40 - 1;
@@ -51,6 +52,12 @@ export function requireUserChat(call: Call): Thread {
   const { id, user } = requireAccount(call, 'user_id');
   if (user === undefined) badRequest('USER_ID_INVALID');
   return core.ledger.state.currentThread(inbox, String(id)) ?? core.threads.mint(inbox, user);
+}
+
+/** The thread that holds what belongs to the person in `user_id`. */
+export function requireHome(call: Call): Thread {
+  const thread = requireUserChat(call);
+  return homeOf(call.core, call.inbox, thread.account) ?? thread;
 }
 
 /** Where an account stands in a chat. One that was never in a group counts as having left it. */

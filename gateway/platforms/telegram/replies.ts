@@ -25,7 +25,10 @@ export function parseReply(call: Call): (thread: Thread) => Reply {
         allow_sending_without_reply: params.boolean('allow_sending_without_reply'),
       });
   if (!given || given.isEmpty) return () => ({});
-  const [chatId, id] = [given.string('chat_id', ''), given.integer('message_id')];
+  const [chatId, id] = [
+    given.string('chat_id', ''),
+    given.integer('message_id', given.has('ephemeral_message_id') ? 0 : undefined),
+  ];
   const isOptional = given.flag('allow_sending_without_reply');
   const reply = given.check({
     texts: ['quote', 'quote_parse_mode', 'poll_option_id'],

@@ -94,12 +94,13 @@ export function forwardedKeyboard(wire: InlineKeyboard['wire'] | undefined): Inl
   return rows.flat().every(isLink) ? toInlineKeyboard(rows) : undefined;
 }
 
-function toButton(button: Native): Button {
+export function toButton(button: Native): Button {
   const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
   const inner = (value: unknown, field: string) => (isObject(value) ? textOf(value[field]) : undefined);
   return {
     text: String(button.text),
-    data: textOf(button.callback_data),
+    // No real callback has empty data, so that stands for starting a game.
+    data: button.callback_game ? '' : textOf(button.callback_data),
     url: textOf(button.url) ?? inner(button.web_app, 'url'),
     inlineQuery: textOf(button.switch_inline_query_current_chat) ?? textOf(button.switch_inline_query),
     copyText: inner(button.copy_text, 'text'),

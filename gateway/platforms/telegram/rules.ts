@@ -24,6 +24,8 @@ export const telegramRules = {
   maxTextLength: 4096,
   maxCaptionLength: 1024,
   reactions: new Set(REACTIONS.split(/\s+/)),
+  // Only in a business account's chats.
+  tellsOfDeletions: true,
   hasReadReceipts: false,
   echoesOwnMessages: false,
 } satisfies PlatformRules;

@@ -1,11 +1,12 @@
-import type { Native } from '../../core/content.ts';
+import type { Media, Native } from '../../core/content.ts';
 import { giveKeyboard } from '../../core/keyboards.ts';
-import { isChannel } from '../../core/membership.ts';
+import { isChannel, isPrivate } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { formatAmount, sumOf } from '../../core/paying.ts';
 import type { Call, Content } from './call.ts';
-import { hasAdminRight, isPermitted, refuseBusiness, requireChat } from './chats.ts';
+import { hasAdminRight, isPermitted, requireTarget } from './chats.ts';
+import { readReceiver } from './ephemeral.ts';
 import { badRequest, postponed } from './errors.ts';
 import { exactInteger, Fields } from './fields.ts';
 import { parseReply } from './replies.ts';
@@ -33,12 +34,23 @@ const NEEDS: Record<string, [permission: string, name: string]> = {
   poll: ['send_polls', 'polls'],
 };
 
+/** The methods that send these pass over a receiver, so everyone sees them. */
+const NEVER_EPHEMERAL = new Set<string | undefined>([
+  'poll',
+  'dice',
+  'game',
+  'invoice',
+  'paid_media',
+  'checklist',
+]);
+
 export interface Destination {
   thread: Thread;
   replyTo?: number;
   topicId?: number;
   citation?: Citation;
   markup?: ReplyMarkup;
+  visibleTo?: string;
 }
 
 /** The parameters that every send method shares, checked in Telegram's order. An album has no markup. */
@@ -46,11 +58,10 @@ export function readDestination(call: Call, takesMarkup = true): Destination {
   const findReply = parseReply(call);
   Fields.of(call.params, 'suggested_post_parameters', 'suggested post parameters');
   const checkMarkup = takesMarkup ? parseReplyMarkup(call.params) : undefined;
-  refuseBusiness(call);
-  const thread = requireChat(call, 'write');
+  const thread = requireTarget(call, 'write');
   const { original, citation } = findReply(thread);
   const topicId = readTopic(call, thread, original?.topicId);
-  const markup = checkMarkup?.(isChannel(thread) ? 'channel' : thread.group ? 'group' : 'private');
+  const markup = checkMarkup?.(isChannel(thread) ? 'channel' : isPrivate(thread) ? 'private' : 'group');
   return { thread, replyTo: original?.id, citation, topicId, markup };
 }
 
@@ -65,7 +76,8 @@ export function readTopic({ params }: Call, thread: Thread, implied?: number): n
   return id;
 }
 
-export function checkPermitted(call: Call, thread: Thread, { media, poll }: Content): void {
+export function checkPermitted(call: Call, thread: Thread, { media, poll, attachments = [] }: Content): void {
+  for (const attached of attachments) checkPermitted(call, thread, { text: '', media: attached });
   if (isChannel(thread) && !hasAdminRight(thread, 'post_messages'))
     badRequest('need administrator rights in the channel chat');
   if (isChannel(thread) && poll?.isAnonymous === false)
@@ -82,7 +94,7 @@ export function withFields(content: Content, fields: Native): Content {
 /** The fields that give a message these buttons, or none, in place of those that it has. */
 export function buttonFields({ native }: Pick<Content, 'native'>, inline: InlineKeyboard | undefined) {
   return {
-    buttons: inline?.buttons ?? [],
+    buttons: [...(nativeOf({ native }).richButtons ?? []), ...(inline?.buttons ?? [])],
     native: { ...native, fields: { ...nativeOf({ native }).fields, reply_markup: inline?.wire } },
   };
 }
@@ -100,30 +112,44 @@ export function withPayButton(content: Content): Content {
   return { ...content, ...buttonFields(content, inline) };
 }
 
+/** A game's first button starts it, and is added in the same way. */
+export function withPlayButton(content: Content): Content {
+  const { media, buttons = [] } = content;
+  if (media?.kind !== 'game' || buttons[0]?.[0]?.data === '') return content;
+  if (buttons.length > 0) badRequest('REPLY_MARKUP_GAME_EMPTY');
+  const text = `Play ${media.name}`;
+  const wire = { inline_keyboard: [[{ text, callback_game: {} }]] };
+  return { ...content, ...buttonFields(content, { buttons: [[{ text, data: '' }]], wire }) };
+}
+
 export function keepUpload<Given extends Partial<Content>>(
   { core }: Call,
   given: Given,
-): Omit<Given, 'upload'> {
-  if (!given.upload) return given;
-  const { upload, ...content } = given;
+): Omit<Given, 'upload' | 'uploads'> {
+  const { upload, uploads, ...content } = given;
+  const withFile = (media: Media, bytes: Uint8Array | undefined): Media =>
+    bytes ? { ...media, file: { id: core.ledger.store.saveFile(bytes), size: bytes.length } } : media;
   return {
     ...content,
-    media: { ...content.media, file: { id: core.ledger.store.saveFile(upload), size: upload.length } },
+    ...(given.media && { media: withFile(given.media, upload) }),
+    ...(uploads && {
+      attachments: given.attachments?.map((media, index) => withFile(media, uploads[index])),
+    }),
   };
 }
 
 export function deliver(
   call: Call,
-  { thread, replyTo, citation, topicId, markup = {} }: Destination,
+  { thread, replyTo, citation, topicId, markup = {}, visibleTo }: Destination,
   given: Content,
 ): Message {
   const { ledger, threads } = call.core;
   checkPermitted(call, thread, given);
   const effect = exactInteger(call.params.text('message_effect_id'), 64);
-  if (effect && thread.group) badRequest("can't use message effects in the chat");
+  if (effect && !isPrivate(thread)) badRequest("can't use message effects in the chat");
   let content: Content = keepUpload(call, given);
   if (markup.inline) content = { ...content, ...buttonFields(given, markup.inline) };
-  content = withPayButton(content);
+  content = withPlayButton(withPayButton(content));
   if (call.params.boolean('protect_content')) content = withFields(content, { has_protected_content: true });
   if (effect) content = withFields(content, { effect_id: String(effect) });
   if (citation) content = { ...content, native: { ...content.native, citation } };
@@ -131,14 +157,20 @@ export function deliver(
   // In a private chat, everything is for its one user.
   const isSelective = markup.isSelective && thread.group !== undefined;
 
-  const message = threads.recordOutbound(thread, { author: thread.bot, replyTo, topicId, ...content });
+  const message = threads.recordOutbound(thread, {
+    author: thread.bot,
+    replyTo,
+    topicId,
+    visibleTo,
+    ...content,
+  });
   if (markup.keyboard) {
     const keyboard = {
       ...markup.keyboard,
       messageId: message.id,
       ...(markup.forcesReply && { replyTo: message.id }),
     };
-    const users = isSelective ? selectedMembers(call, thread, message) : undefined;
+    const users = visibleTo ? [visibleTo] : isSelective ? selectedMembers(call, thread, message) : undefined;
     ledger.commit(giveKeyboard(thread, keyboard, users));
   }
   return message;
@@ -147,5 +179,13 @@ export function deliver(
 /** The whole of a method that sends one message. */
 export function send<Shape>(call: Call, read: () => Content): Shape {
   const content = postponed(read);
-  return wireMessage<Shape>(call, deliver(call, readDestination(call), content()));
+  const destination = readDestination(call);
+  const receiver = NEVER_EPHEMERAL.has(content().media?.kind)
+    ? undefined
+    : readReceiver(call, destination.thread);
+  const privately = receiver && {
+    visibleTo: receiver.user,
+    replyTo: receiver.replyTo ?? destination.replyTo,
+  };
+  return wireMessage<Shape>(call, deliver(call, { ...destination, ...privately }, content()));
 }

@@ -12,12 +12,16 @@ const BotSettings = z.object({
   companions: z.array(z.string()).optional(),
   /** Absent for the default set. */
   allowedUpdates: z.array(z.string()).optional(),
+  /** When a server last started the bot, in simulated time. */
+  launchedAt: z.int().optional(),
   webhook: Registration.optional(),
   commands: z.array(
     z.object({
       scope: z.string(),
       language: z.string(),
-      list: z.array(z.object({ command: z.string(), description: z.string() })),
+      list: z.array(
+        z.object({ command: z.string(), description: z.string(), is_ephemeral: z.boolean().optional() }),
+      ),
     }),
   ),
 });
@@ -33,7 +37,9 @@ export class Settings {
     let settings = this.parsed.get(bot);
     if (!settings) {
       const stored = this.ledger.state.settings.get(`telegram/${bot}`);
-      settings = stored ? BotSettings.parse(stored) : this.save(bot, newBot());
+      settings = stored
+        ? BotSettings.parse(stored)
+        : this.save(bot, { ...newBot(), launchedAt: this.ledger.place().timestamp });
       this.parsed.set(bot, settings);
     }
     return settings;

@@ -1,5 +1,6 @@
 import { speaksWire } from '../../config/schema.ts';
 import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
+import { audienceOf } from './audience.ts';
 import type { Telegram } from './call.ts';
 import { commandMenu } from './command-menu.ts';
 import { Companions } from './companions.ts';
@@ -21,6 +22,7 @@ import { redeliver } from './redelivery.ts';
 import { telegramRules } from './rules.ts';
 import { Settings } from './settings.ts';
 import { isDelivered } from './update-filter.ts';
+import { addToProfile } from './user-profile.ts';
 import { Webhooks } from './webhooks/webhooks.ts';
 
 /** Telegram's Bot FAQ allows "short bursts" in a chat, and gives no number for them. */
@@ -68,6 +70,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
       nextMessageId: ({ bot, pinned }, last) => messages.next(bot, pinned ? aboveRealIds(last) : last),
       delivers: (thread, event, message) => isDelivered(telegram, thread, event, message),
       forwardOf: (original) => forwardOf(telegram, original),
+      audienceOf: (thread, user, said) => audienceOf(telegram, thread, user, said),
       textOfLink: (thread, link) => textOfLink(telegram, thread, link),
       commandMenu: (thread, user) => commandMenu(telegram, thread, user),
     },
@@ -94,6 +97,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     transportOf,
     longPollsOf: (bot) => telegram.polls.controlOf(bot),
     readRaw,
+    addToProfile: (thread, added) => addToProfile(core, thread, added),
     redeliver: (thread, message) => redeliver(telegram, thread, message),
     payments: checkouts,
     miniApps,

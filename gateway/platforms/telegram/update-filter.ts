@@ -13,15 +13,21 @@ const UPDATE_TYPES =
   `message edited_message channel_post edited_channel_post inline_query chosen_inline_result callback_query
   custom_event custom_query shipping_query pre_checkout_query poll poll_answer my_chat_member chat_member chat_join_request
   chat_boost removed_chat_boost message_reaction message_reaction_count business_connection business_message
-  edited_business_message deleted_business_messages purchased_paid_media subscription managed_bot guest_message`.split(
-    /\s+/,
-  );
+  edited_business_message deleted_business_messages purchased_paid_media subscription managed_bot guest_message
+  stopped_message_generation`.split(/\s+/);
+
+/** All that a bot hears of in a business account's chats. */
+const BUSINESS_TYPES = [
+  'business_message',
+  'edited_business_message',
+  'deleted_business_messages',
+  'callback_query',
+];
 
 const TYPE_OF = {
   message: 'message',
   edit: 'edited_message',
-  // Never queued: Telegram does not tell a bot of a deletion.
-  deletion: '',
+  deletion: 'deleted_business_messages',
   press: 'callback_query',
   reaction: 'message_reaction',
   vote: 'poll_answer',
@@ -33,6 +39,10 @@ const TYPE_OF = {
   'media-purchase': 'purchased_paid_media',
   subscription: 'subscription',
   'join-request': 'chat_join_request',
+  connection: 'business_connection',
+  boost: 'chat_boost',
+  unboost: 'removed_chat_boost',
+  'draft-stop': 'stopped_message_generation',
   'inline-query': 'inline_query',
   'inline-choice': 'chosen_inline_result',
 } as const;
@@ -47,8 +57,11 @@ const CHANNEL_TYPE_OF = {
   reaction: 'message_reaction_count',
 } as const;
 
-export function updateTypeOf(thread: Thread, event: UserEvent) {
+export function updateTypeOf(thread: Thread, event: UserEvent, message?: Message) {
   const { kind } = event;
+  if (thread.group?.business && kind === 'message') return 'business_message';
+  if (thread.group?.business && kind === 'edit') return 'edited_business_message';
+  if (kind === 'message' && message?.native?.guestQuery) return 'guest_message';
   if (isChannel(thread) && (kind === 'message' || kind === 'edit' || kind === 'reaction'))
     return CHANNEL_TYPE_OF[kind];
   if (event.kind !== 'membership') return TYPE_OF[event.kind];
@@ -81,12 +94,19 @@ export function isDelivered(
     const name = rawTypeOf(message.raw);
     return isAllowed(name) || !UPDATE_TYPES.includes(name);
   }
-  const type = updateTypeOf(thread, event);
+  const type = updateTypeOf(thread, event, message);
   if (!isAllowed(type) || message?.service?.kind === 'created') return false;
 
   const { privacyMode = true, inlineMode = true } = telegram.workspace.findBot(thread.bot)?.telegram ?? {};
   const { group } = thread;
+  if (group?.business)
+    return (
+      telegram.core.threads.get(group.business.ownerThreadId).connection?.isEnabled === true &&
+      BUSINESS_TYPES.includes(type)
+    );
   switch (type) {
+    case 'deleted_business_messages':
+      return false;
     case 'message':
     case 'edited_message':
       if (message?.native?.isUntold) return false;
@@ -100,6 +120,8 @@ export function isDelivered(
     case 'channel_post':
     case 'edited_channel_post':
     case 'message_reaction_count':
+    case 'chat_boost':
+    case 'removed_chat_boost':
     case 'message_reaction':
     case 'chat_member':
       return !group || isAdmin(group.bot);
@@ -119,11 +141,11 @@ export function isDelivered(
 function isMeantForBot(
   telegram: Telegram,
   { bot }: Thread,
-  { text, service, isViaBot, replyTo, topicId }: Message,
+  { text, service, isViaBot, visibleTo, replyTo, topicId }: Message,
 ): boolean {
   // In a topic, a message that replies to nothing is a reply to the line that opened it.
   const original = telegram.core.ledger.state.findMessage(replyTo ?? topicId ?? 0);
-  if (service || isViaBot || (original && involvesBot(original))) return true;
+  if (service || isViaBot || visibleTo || (original && involvesBot(original))) return true;
   const own = botUser(telegram, bot).username.toLowerCase();
   return findEntities(text).some(({ type, offset, length }) => {
     const [, addressee] = text

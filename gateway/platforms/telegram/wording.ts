@@ -86,7 +86,7 @@ export function captionFields(owner: Pick<Message, 'media' | 'native'>, caption:
 }
 
 /** Every member of a group has a private thread, so that is where a user is looked up. */
-function findUser(call: Call, id: number): User | undefined {
+export function findUser(call: Call, id: number): User | undefined {
   const own = botUser(call, call.inbox.bot);
   const thread = call.core.ledger.state.currentThread(call.inbox, String(id));
   if (id === own.id) return own;

@@ -12,18 +12,7 @@ export const cards = {
   sendVenue: (call) => send(call, () => readVenue(call.params)),
   sendContact: (call) => send(call, () => readContact(call.params)),
   sendDice: (call) => send(call, () => readDice(call.params)),
-  sendGame: (call) => send(call, () => readGame(call.params)),
 } satisfies Family;
 
 const readDice = (params: Params): Content =>
   throwDice(params.text('emoji') || undefined) ?? badContent('EMOTICON_INVALID');
-
-function readGame(params: Params): Content {
-  const title = params.required('game_short_name');
-  return {
-    text: '',
-    media: { kind: 'game', name: title },
-    native: { fields: { game: { title, description: title, photo: [] } } },
-    caveat: 'Playing is not simulated.',
-  };
-}

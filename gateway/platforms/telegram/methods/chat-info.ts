@@ -7,7 +7,10 @@ import type { Call, Family } from '../call.ts';
 import { hasAdminRight, requireChat } from '../chats.ts';
 import { badRequest } from '../errors.ts';
 import { groupStateOf, primaryLinkOf } from '../group-state.ts';
-import { readUserId, requireAccount, requireParticipant } from '../participants.ts';
+import { readUserId, requireParticipant } from '../participants.ts';
+import { findSet } from '../stickers/sets.ts';
+import { homeOf, userProfileOf } from '../user-profile.ts';
+import { wireChatPhoto } from '../wire/kept.ts';
 import { wireMember, wirePermissions } from '../wire/members.ts';
 import { wireMessage } from '../wire/message.ts';
 import { wireChat, wireGiftTypes } from '../wire/parties.ts';
@@ -23,8 +26,17 @@ export const chatInfo = {
     const thread = requireChat(call, 'read');
     const chat = wireChat(call, thread);
     const pinned = newestPinned(call, thread);
+    const profile = userProfileOf(homeOf(call.core, call.inbox, thread.account));
     const details = {
-      accepted_gift_types: wireGiftTypes(!thread.group),
+      photo: wireChatPhoto(
+        call,
+        thread.bot,
+        thread.group ? groupStateOf(thread).photo : (profile.photos[0] ?? profile.publicPhoto),
+      ),
+      accepted_gift_types: {
+        ...wireGiftTypes(!thread.group),
+        ...Object.fromEntries(profile.refusedGifts.map((name) => [name, false])),
+      },
       ...(pinned && { pinned_message: wireMessage(call, pinned, true) }),
       max_reaction_count: MAX_REACTION_COUNT,
       accent_color_id: Math.abs(chat.id) % ACCENT_COLORS,
@@ -35,7 +47,7 @@ export const chatInfo = {
     const permissions = wirePermissions(thread.group?.permissions);
     switch (chat.type) {
       case 'private':
-        return { ...chat, ...details, ...names, ...PRIVATE_DETAILS };
+        return { ...chat, ...details, ...names, ...PRIVATE_DETAILS, bio: profile.bio || undefined };
       case 'group':
         return { ...chat, ...details, ...groupDetails(thread), permissions };
       case 'supergroup':
@@ -45,6 +57,7 @@ export const chatInfo = {
           ...names,
           ...groupDetails(thread),
           ...SUPERGROUP_DETAILS,
+          ...stickerDetails(call, thread),
           permissions,
           ...linked,
           join_by_request: thread.settings?.needsApproval || undefined,
@@ -74,11 +87,6 @@ export const chatInfo = {
 
   getChatMemberCount: countMembers,
   getChatMembersCount: countMembers,
-
-  getUserProfilePhotos(call) {
-    requireAccount(call, 'user_id');
-    return { total_count: 0, photos: [] };
-  },
 } satisfies Family;
 
 function requireMemberList(call: Call): Thread {
@@ -105,6 +113,13 @@ function groupDetails(thread: Thread) {
   return {
     ...(description && { description }),
     ...(link && { invite_link: link.url }),
+  };
+}
+
+function stickerDetails(call: Call, thread: Thread) {
+  return {
+    sticker_set_name: findSet(call, groupStateOf(thread).stickerSet ?? '')?.name,
+    ...(hasAdminRight(thread, 'change_info') && ({ can_set_sticker_set: true } as const)),
   };
 }
 

@@ -55,7 +55,11 @@ function readCommands(params: Params): BotCommand[] {
   return given.map((value: unknown) =>
     explained("can't parse BotCommand", () => {
       const fields = new Fields(value);
-      return { command: fields.string('command'), description: fields.string('description') };
+      return {
+        command: fields.string('command'),
+        description: fields.string('description'),
+        is_ephemeral: fields.flag('is_ephemeral'),
+      };
     }),
   );
 }
@@ -65,7 +69,7 @@ function cleanCommand(given: BotCommand): BotCommand {
   const description = cleanString(given.description).trim();
   checkLength('command', command, MAX_COMMAND_LENGTH);
   checkLength('command description', description, MAX_DESCRIPTION_LENGTH);
-  return { command, description };
+  return { command, description, ...(given.is_ephemeral && { is_ephemeral: true }) };
 }
 
 function checkLength(what: string, text: string, maxLength: number): void {

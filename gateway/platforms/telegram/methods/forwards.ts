@@ -88,7 +88,16 @@ function sendAll(
 /** The content alone, without buttons, protection or effect. */
 function sameContent({ core }: Telegram, original: Message): Content {
   const { text, isTextless, spans = [], media, location, contact, poll, dice, role, isViaBot } = original;
-  const { file, motion, liveUntil, poll: pollFields, fields: all = {} } = nativeOf(original);
+  const { isRich, attachments } = original;
+  const {
+    file,
+    motion,
+    rich,
+    richButtons,
+    liveUntil,
+    poll: pollFields,
+    fields: all = {},
+  } = nativeOf(original);
   const { reply_markup: _buttons, has_protected_content: _protection, effect_id: _effect, ...fields } = all;
   // What is sent on of a live location is where it stands now.
   if (liveUntil !== undefined) fields.location = location;
@@ -104,8 +113,11 @@ function sameContent({ core }: Telegram, original: Message): Content {
     contact,
     poll,
     dice,
+    isRich,
+    attachments,
+    buttons: richButtons,
     originUser,
-    native: { file, motion, poll: pollFields, fields },
+    native: { file, motion, rich, richButtons, poll: pollFields, fields },
   };
 }
 
@@ -120,7 +132,8 @@ function copyOf(call: Call, original: Message): Content | undefined {
 
 export function forwardOf(call: Telegram, original: Message): Content | undefined {
   const [earlier, { fields }] = [originOf(original), nativeOf(original)];
-  if (original.service || fields?.has_protected_content) return undefined;
+  if (original.service || original.visibleTo || original.checklist || fields?.has_protected_content)
+    return undefined;
   const content = sameContent(call, original);
   const thread = call.core.threads.get(original.threadId);
   const origin = earlier ?? originFrom(call, original, original.timestamp);

@@ -3,10 +3,12 @@ import { business } from './business.ts';
 import { cards } from './cards.ts';
 import { chatInfo } from './chat-info.ts';
 import { chatSettings } from './chat-settings.ts';
+import { checklists } from './checklists.ts';
 import { commands } from './commands.ts';
 import { edits } from './edits.ts';
 import { files } from './files.ts';
 import { forwards } from './forwards.ts';
+import { games } from './games.ts';
 import { gifts } from './gifts.ts';
 import { inviteLinks } from './invite-links.ts';
 import { joinRequests } from './join-requests.ts';
@@ -14,10 +16,15 @@ import { members } from './members.ts';
 import { menuButton } from './menu-button.ts';
 import { messages } from './messages.ts';
 import { miniApps } from './mini-apps.ts';
+import { moderation } from './moderation.ts';
 import { payments } from './payments.ts';
+import { photos } from './photos.ts';
 import { polls } from './polls.ts';
 import { profile } from './profile.ts';
 import { queries } from './queries.ts';
+import { sessions } from './sessions.ts';
+import { stickers } from './stickers.ts';
+import { stories } from './stories.ts';
 import { topics } from './topics.ts';
 import { updates } from './updates.ts';
 import { upkeep } from './upkeep.ts';
@@ -29,10 +36,12 @@ export const METHODS = new Map<string, (call: Call) => unknown>(
     ...cards,
     ...chatInfo,
     ...chatSettings,
+    ...checklists,
     ...commands,
     ...edits,
     ...files,
     ...forwards,
+    ...games,
     ...gifts,
     ...inviteLinks,
     ...joinRequests,
@@ -40,13 +49,19 @@ export const METHODS = new Map<string, (call: Call) => unknown>(
     ...menuButton,
     ...messages,
     ...miniApps,
+    ...moderation,
     ...payments,
+    ...photos,
     ...polls,
     ...profile,
     ...queries,
+    ...sessions,
+    ...stickers,
+    ...stories,
     ...topics,
     ...updates,
     ...upkeep,
     ...webhooks,
+    setStickerSetThumb: stickers.setStickerSetThumbnail,
   }),
 );

@@ -5,16 +5,14 @@ import type { Call, Family } from '../call.ts';
 import { findThread, requireChat } from '../chats.ts';
 import { badRequest } from '../errors.ts';
 import { exactInteger } from '../fields.ts';
-import { cleanString } from '../formatting/cleaning.ts';
 import { changeStatus, removeFromBasicGroup, requireRestrictRight } from '../member-changes.ts';
+import { readRank } from '../names.ts';
 import { checkUserId, findParticipant, readUserId, requireParticipant } from '../participants.ts';
 import { PERMISSIONS, readAdminRights, readLegacyPermissions, readPermissions } from '../rights.ts';
 import { fromWireDate } from '../wire/parties.ts';
 
 const SHORTEST_TERM_MS = 30_000;
 const LONGEST_TERM_MS = 366 * 24 * 3_600_000;
-const MAX_CUSTOM_TITLE_LENGTH = 16;
-const EMOJI = /\p{Emoji_Presentation}|\ufe0f/u;
 
 export const members = {
   banChatMember: ban,
@@ -73,10 +71,8 @@ export const members = {
     if (membership.status === 'creator') badRequest('only the owner can edit their custom title');
     if (membership.status !== 'administrator') badRequest('user is not an administrator');
     if (!membership.isPromotedByBot) badRequest('not enough rights to change custom title of the user');
-    const title = cleanString(call.params.text('custom_title')).trim();
-    if (EMOJI.test(title)) badRequest('CUSTOM_TITLE_EMOJI_NOT_ALLOWED');
-    if ([...title].length > MAX_CUSTOM_TITLE_LENGTH) badRequest('CUSTOM_TITLE_INVALID');
-    call.core.groups.setMembership(thread, user, { ...membership, title: title || undefined });
+    const title = readRank(call.params.text('custom_title'), 'CUSTOM_TITLE');
+    call.core.groups.setMembership(thread, user, { ...membership, title });
     return true;
   },
 

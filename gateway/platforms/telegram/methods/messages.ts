@@ -1,6 +1,7 @@
-import type { Family } from '../call.ts';
-import { refuseBusiness, requireChat } from '../chats.ts';
+import type { Call, Content, Family } from '../call.ts';
+import { requireChat, requireTarget } from '../chats.ts';
 import { badRequest } from '../errors.ts';
+import { readRichMessage } from '../rich/blocks.ts';
 import { readTopic, send } from '../sending.ts';
 import { readFormatted, readText } from '../wording.ts';
 
@@ -15,19 +16,23 @@ const CHAT_ACTIONS = new Set(
 export const messages = {
   sendMessage: (call) => send(call, () => readText(call)),
 
-  sendMessageDraft(call) {
-    const { text } = readFormatted(call, call.params, ['text', 'parse_mode', 'entities'], true);
-    const thread = requireChat(call, 'write');
-    if (thread.group) badRequest('TEXTDRAFT_PEER_INVALID');
-    call.core.ledger.events.emit({ type: 'draft', threadId: thread.id, text });
-    return true;
+  sendRichMessage: (call) => send(call, () => readRich(call)),
+
+  sendMessageDraft: (call) =>
+    showDraft(call, readFormatted(call, call.params, ['text', 'parse_mode', 'entities'], true)),
+
+  sendRichMessageDraft(call) {
+    const draft = readRich(call, true);
+    if (draft.uploads?.some(Boolean) || draft.attachments?.some(({ url }) => url))
+      badRequest('RICH_MESSAGE_MEDIA_INVALID');
+    if (call.params.integer('draft_id') === 0) badRequest('RANDOM_ID_INVALID');
+    return showDraft(call, draft);
   },
 
   sendChatAction(call) {
     const action = call.params.text('action').toLowerCase();
     if (!CHAT_ACTIONS.has(action)) badRequest('wrong parameter action in request');
-    refuseBusiness(call);
-    const thread = requireChat(call, 'write');
+    const thread = requireTarget(call, 'write');
     if (thread.group?.topics) readTopic(call, thread);
     call.core.ledger.events.emit({
       type: 'typing',
@@ -38,3 +43,23 @@ export const messages = {
     return true;
   },
 } satisfies Family;
+
+function readRich(call: Call, isDraft = false): Content {
+  call.params.required('rich_message');
+  return readRichMessage(
+    call,
+    call.params.json('rich_message', "can't parse rich message JSON object"),
+    isDraft,
+  );
+}
+
+function showDraft(call: Call, { text }: { text: string }): true {
+  const { params, core } = call;
+  const thread = requireChat(call, 'write');
+  if (thread.group) badRequest('TEXTDRAFT_PEER_INVALID');
+  const draftId = params.boolean('can_stop')
+    ? params.integer('draft_id', 0, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)
+    : undefined;
+  core.ledger.events.emit({ type: 'draft', threadId: thread.id, text, draftId });
+  return true;
+}

@@ -1,6 +1,6 @@
 import type { Poll } from '../../../core/content.ts';
 import type { Call, Family, Content } from '../call.ts';
-import { findMessage, refuseBusiness, requireChat } from '../chats.ts';
+import { findMessage, requireTarget } from '../chats.ts';
 import { isEditable } from '../editing.ts';
 import { badContent, badRequest, explained, postponed } from '../errors.ts';
 import { exactInteger, Fields } from '../fields.ts';
@@ -20,8 +20,7 @@ export const polls = {
   stopPoll(call) {
     const { clock, deliveries, threads } = call.core;
     const checkMarkup = parseReplyMarkup(call.params);
-    refuseBusiness(call);
-    const thread = requireChat(call, 'edit');
+    const thread = requireTarget(call, 'edit');
     const message =
       findMessage(call, thread, call.params.integer('message_id')) ??
       badRequest('message with poll to stop not found');

@@ -17,15 +17,15 @@ const TEXTS = {
 
 export const profile = {
   getMe(call) {
-    const { privacyMode, inlineMode } = call.workspace.findBot(call.inbox.bot)?.telegram ?? {};
+    const { privacyMode, inlineMode, guestMode } = call.workspace.findBot(call.inbox.bot)?.telegram ?? {};
     return {
       ...botUser(call, call.inbox.bot),
       is_bot: true,
       can_join_groups: true,
       can_read_all_group_messages: !privacyMode,
       supports_inline_queries: Boolean(inlineMode),
-      supports_guest_queries: false,
-      can_connect_to_business: false,
+      supports_guest_queries: Boolean(guestMode),
+      can_connect_to_business: true,
       has_main_web_app: false,
       has_topics_enabled: false,
       allows_users_to_create_topics: false,

@@ -5,6 +5,8 @@ import { Fields } from '../fields.ts';
 import { parseInlineResult } from '../inline-results.ts';
 import { tooOld } from '../open-queries.ts';
 import type { Params } from '../params.ts';
+import { nativeOf } from '../wire/message.ts';
+import { inlineMessageIdOf } from '../wire/update.ts';
 
 const MAX_TOAST_LENGTH = 200;
 const MAX_RESULTS = 50;
@@ -12,10 +14,11 @@ const MAX_RESULTS = 50;
 export const queries = {
   answerCallbackQuery({ core, inbox, params, queries: open }) {
     const pressId = params.text('callback_query_id');
-    const { threadId } = open.require(inbox, pressId, 'press');
+    const { threadId, event } = open.require(inbox, pressId, 'press');
     if ([...params.text('text')].length > MAX_TOAST_LENGTH) badRequest('MESSAGE_TOO_LONG');
     // Apart from games, only a link that starts a bot may be opened.
-    if (!/^$|^(https?:\/\/)?t\.me\/\w+\?start/.test(params.text('url'))) badRequest('URL_INVALID');
+    const isGame = event.kind === 'press' && event.data === '';
+    if (!isGame && !/^$|^(https?:\/\/)?t\.me\/\w+\?start/.test(params.text('url'))) badRequest('URL_INVALID');
     core.ledger.events.emit({
       type: 'toast',
       threadId,
@@ -41,6 +44,27 @@ export const queries = {
     if (ids.some((id) => id === '' || Buffer.byteLength(id) > 64)) badRequest('RESULT_ID_INVALID');
     if (new Set(ids).size < ids.length) badRequest('RESULT_ID_DUPLICATE');
     return core.inlineQueries.answer(queryId, results) || tooOld();
+  },
+
+  answerGuestQuery(call) {
+    const { core, inbox, params } = call;
+    const { threads, ledger } = core;
+    params.required('result');
+    const { draft } = parseInlineResult(
+      call,
+      params.json('result', "can't parse inline query result JSON object"),
+    )();
+    const query = ledger.state.findMessage(params.integer('guest_query_id'));
+    const thread = query && ledger.state.thread(query.threadId);
+    if (!query || thread?.bot !== inbox.bot || nativeOf(query).guestQuery !== 'open') return tooOld();
+    threads.amend(query, { native: { ...query.native, guestQuery: 'answered' } });
+    const answer = threads.recordOutbound(thread, {
+      ...draft,
+      author: inbox.bot,
+      replyTo: query.id,
+      topicId: query.topicId,
+    });
+    return { inline_message_id: inlineMessageIdOf(answer) };
   },
 } satisfies Family;
 

@@ -1,3 +1,4 @@
+import { isPrivate } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Call, Family } from '../call.ts';
@@ -5,9 +6,9 @@ import {
   findMessage,
   hasAdminRight,
   readMessageIds,
-  refuseBusiness,
   requireChat,
   requireMessage,
+  requireTarget,
 } from '../chats.ts';
 import { badRequest, explained } from '../errors.ts';
 import { Fields } from '../fields.ts';
@@ -36,8 +37,7 @@ export const upkeep = {
   },
 
   pinChatMessage(call) {
-    refuseBusiness(call);
-    const thread = requireChat(call, 'write');
+    const thread = requireTarget(call, 'write');
     const message = requireMessage(call, thread, 'pin');
     requirePinRight(thread);
     if (message.service) badRequest("service messages can't be pinned");
@@ -54,8 +54,7 @@ export const upkeep = {
   },
 
   unpinChatMessage(call) {
-    refuseBusiness(call);
-    const thread = requireChat(call, 'write');
+    const thread = requireTarget(call, 'write');
     const message =
       call.params.integer('message_id') > 0
         ? requireMessage(call, thread, 'unpin')
@@ -82,12 +81,12 @@ export const upkeep = {
   },
 } satisfies Family;
 
-function deleteAll({ core }: Call, thread: Thread, messages: Message[]): true {
+export function deleteAll({ core }: Call, thread: Thread, messages: Message[]): true {
   for (const { role, service, timestamp, media, id, topicId } of messages) {
     const age = core.clock.now() - timestamp;
     const hasRight =
-      !thread.group || hasAdminRight(thread, 'delete_messages') || (role === 'assistant' && !service);
-    const isFreshDice = !thread.group && media?.kind === 'dice' && age < DAY_MS;
+      isPrivate(thread) || hasAdminRight(thread, 'delete_messages') || (role === 'assistant' && !service);
+    const isFreshDice = isPrivate(thread) && media?.kind === 'dice' && age < DAY_MS;
     if (hasRight && age <= 2 * DAY_MS && !isFreshDice && id !== topicId) continue;
     badRequest(
       thread.group && thread.group.kind !== 'group'
@@ -101,8 +100,8 @@ function deleteAll({ core }: Call, thread: Thread, messages: Message[]): true {
 
 function requirePinRight(thread: Thread): void {
   if (
-    thread.group &&
-    !hasAdminRight(thread, thread.group.kind === 'channel' ? 'edit_messages' : 'pin_messages')
+    !isPrivate(thread) &&
+    !hasAdminRight(thread, thread.group?.kind === 'channel' ? 'edit_messages' : 'pin_messages')
   )
     badRequest('not enough rights to manage pinned messages in the chat');
 }

@@ -22,6 +22,10 @@ export function laneOf(telegram: Telegram, { threadId, event }: Delivery): strin
       return `membership/${wireUser(telegram, thread, event.user).id}`;
     case 'status':
       return event.kind;
+    case 'connection':
+    case 'boost':
+    case 'unboost':
+    case 'draft-stop':
     case 'press':
     case 'shipping-query':
     case 'checkout-query':

@@ -43,27 +43,51 @@ export function decodeFileId(fileId: string): FileReference | undefined {
 
 export const uniqueIdOf = (digest: string) => Buffer.from(digest, 'hex').toString('base64url', 0, 12);
 
+/** What every file object has. `holderId` is that of a message, or of a kept file. */
+export function fileFields(
+  { settings }: Telegram,
+  bot: string,
+  holderId: number,
+  media: Media & { kind: FileKind },
+) {
+  const digest = digestOf(media);
+  return {
+    file_id: encodeFileId({ botId: settings.of(bot).id, kind: media.kind, messageId: holderId, digest }),
+    file_unique_id: uniqueIdOf(digest),
+    file_size: media.file?.size,
+  };
+}
+
+export const sidesOf = ({ width = UNKNOWN_SIDE, height = UNKNOWN_SIDE }: Media) => ({ width, height });
+
+/** Several sizes, smallest first, so that code which takes photo[0] sees a thumbnail's measures. */
+export function photoSizes(file: ReturnType<typeof fileFields>, media: Media) {
+  const { width, height } = sidesOf(media);
+  const scale = THUMBNAIL_SIDE / Math.max(width, height);
+  const small = { ...file, width: Math.ceil(width * scale), height: Math.ceil(height * scale) };
+  return [...(scale < 1 ? [small] : []), { ...file, width, height }];
+}
+
 /** The fields that carry a message's file. `native.file` holds what the bot said about it, such as a duration. */
-export function wireMedia({ settings }: Telegram, bot: string, { id, media, native }: Message): Native {
+export function wireMedia(
+  telegram: Telegram,
+  bot: string,
+  { id, media, native }: Pick<Message, 'id' | 'media' | 'native'>,
+): Native {
   const kind = media && FileKind.safeParse(media.kind).data;
   if (!media || !kind) return {};
-  const { width = UNKNOWN_SIDE, height = UNKNOWN_SIDE } = media;
-  const fileOf = (fileKind: FileKind, digest: string, size?: number) => ({
-    file_id: encodeFileId({ botId: settings.of(bot).id, kind: fileKind, messageId: id, digest }),
-    file_unique_id: uniqueIdOf(digest),
-    file_size: size,
-  });
-  const file = fileOf(kind, digestOf(media), media.file?.size);
+  const { width, height } = sidesOf(media);
+  const file = fileFields(telegram, bot, id, { ...media, kind });
   const named = { file_name: media.name, mime_type: media.mimeType, ...file };
   const { file: given, motion }: MessageNative = native ?? {};
   const moving = { duration: 0, width, height, ...named, ...given };
   switch (kind) {
     case 'photo': {
-      // Several sizes, smallest first, so that code which takes photo[0] sees a thumbnail's measures.
-      const scale = THUMBNAIL_SIDE / Math.max(width, height);
-      const small = { ...file, width: Math.ceil(width * scale), height: Math.ceil(height * scale) };
-      const photo = [...(scale < 1 ? [small] : []), { ...file, width, height }];
-      const video = motion && fileOf('video', motion.digest, motion.size);
+      const photo = photoSizes(file, media);
+      const video = motion && {
+        ...fileFields(telegram, bot, id, { kind: 'video', file: { id: motion.digest, size: 0 } }),
+        file_size: motion.size,
+      };
       return { ...(video && { live_photo: { photo, duration: 0, width, height, ...video } }), photo };
     }
     case 'video':

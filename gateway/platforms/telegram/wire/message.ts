@@ -5,12 +5,14 @@ import type { Thread } from '../../../core/model.ts';
 import type { Telegram } from '../call.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
 import { isObject } from '../params.ts';
+import { businessFields, wireChecklist } from './business.ts';
 import { wireMedia } from './media.ts';
 import type { MessageNative } from './native.ts';
 import { botUser, wireChat, wireDate, wireUser } from './parties.ts';
 import { receiptFields, wirePaidItems } from './payment.ts';
 import { wirePoll } from './poll.ts';
 import { externalReply, quoteFields, type Citation } from './reply.ts';
+import { wireRich } from './rich.ts';
 import { originFrom, senderFields } from './senders.ts';
 
 export const nativeOf = (message: Pick<Message, 'native'>): MessageNative => message.native ?? {};
@@ -31,7 +33,7 @@ export function wireMessage<Shape = WireMessage>(
 ): Shape {
   const thread = telegram.core.threads.get(message.threadId);
   const { editedAt, replyTo, topicId, albumId, service, media, location, contact, poll } = message;
-  const { fields, citation, liveUntil } = nativeOf(message);
+  const { fields, citation, liveUntil, rich } = nativeOf(message);
   const origin = originOf(message);
   const sender = senderFields(telegram, thread, message);
   const wire: Native = {
@@ -51,7 +53,8 @@ export function wireMessage<Shape = WireMessage>(
   if (citation) add(citationFields(telegram, citation, isNested));
   if (albumId) wire.media_group_id = albumId;
   if (service) add(serviceFields(telegram, thread, service));
-  else if (!message.isTextless) putText(wire, message);
+  else if (rich) wire.rich_message = wireRich(telegram, thread.bot, message, rich);
+  else if (!message.isTextless && media?.kind !== 'game') putText(wire, message);
   if (media) add(wireMedia(telegram, thread.bot, message));
   if (location) wire.location = location;
   if (contact) {
@@ -64,7 +67,10 @@ export function wireMessage<Shape = WireMessage>(
     wire.paid_media = { star_count: message.paidMedia.stars, paid_media: wirePaidItems(telegram, message) };
   if (message.receipt) add(receiptFields(telegram, message.receipt));
   if (message.isViaBot) wire.via_bot = botUser(telegram, thread.bot);
+  if (message.checklist) wire.checklist = wireChecklist(telegram, thread, message.checklist);
   if (fields) add(fields);
+  if (isObject(wire.game)) wire.game = { ...wire.game, ...gameText(telegram, message) };
+  add({ ...businessFields(telegram, thread, message), ...audienceFields(telegram, thread, message) });
   // Once its time is up, a live location is a plain one.
   if (liveUntil !== undefined && liveUntil <= telegram.core.clock.now() && isObject(wire.location))
     wire.location = { ...location, horizontal_accuracy: wire.location.horizontal_accuracy };
@@ -76,6 +82,32 @@ function putText(wire: Native, { text, spans = [], media, role, isViaBot }: Mess
   const entities = role === 'user' && !isViaBot ? withAutomatic(text, spans) : spans;
   wire[media ? 'caption' : 'text'] = text;
   if (entities.length > 0) wire[media ? 'caption_entities' : 'entities'] = entities;
+}
+
+function gameText(
+  { workspace }: Telegram,
+  { text, spans, isTextless, scores = [], showsScores }: Message,
+): Native {
+  const lines = scores.map(
+    ({ user, score }, index) => `${index + 1}. ${workspace.userName(user)} – ${score}`,
+  );
+  if (showsScores && lines.length > 0)
+    return { text: ['Top Players', ...lines].join('\n'), text_entities: [] };
+  return isTextless ? {} : { text, text_entities: spans ?? [] };
+}
+
+/** The fields of an ephemeral message, and those of a call on a guest bot and of its answer. */
+function audienceFields(telegram: Telegram, thread: Thread, message: Message): Native {
+  const { id, role, visibleTo, replyTo = 0 } = message;
+  if (visibleTo !== undefined) {
+    const receiver = wireUser(telegram, thread, role === 'user' ? undefined : visibleTo);
+    return { message_id: 0, ephemeral_message_id: id, receiver_user: receiver };
+  }
+  if (nativeOf(message).guestQuery) return { guest_query_id: String(id) };
+  const query = role === 'assistant' && telegram.core.ledger.state.findMessage(replyTo);
+  return query && nativeOf(query).guestQuery
+    ? { guest_bot_caller_user: wireUser(telegram, thread, query.user) }
+    : {};
 }
 
 /** Outside a topic, the replies in a supergroup form a thread, which is named by the message that began it. */
@@ -95,9 +127,18 @@ function firstInThread({ core: { ledger } }: Telegram, replyTo: number): number 
 const threadStarts = new WeakMap<Message, number>();
 
 /** In a forum, a message that replies to nothing counts as a reply to the line that opened its topic. */
-function replyFields(telegram: Telegram, { id, replyTo, topicId, service }: Message): Native {
+function replyFields(telegram: Telegram, { id, replyTo, topicId, service, ticked }: Message): Native {
   const original = telegram.core.ledger.state.findMessage(replyTo ?? topicId ?? 0);
   if (!original || original.isDeleted || original.id === id) return {};
+  if (ticked) {
+    const list = `marked_as_${ticked.isDone ? 'done' : 'not_done'}_task_ids`;
+    return {
+      checklist_tasks_done: {
+        checklist_message: wireMessage(telegram, original, true),
+        [list]: [ticked.taskId],
+      },
+    };
+  }
   return {
     [service?.kind === 'pinned' ? 'pinned_message' : 'reply_to_message']: wireMessage(
       telegram,

@@ -1,5 +1,5 @@
 import type { MessageOrigin } from '@grammyjs/types';
-import type { Native } from '../../../core/content.ts';
+import type { Button, Native } from '../../../core/content.ts';
 import type { Citation } from './reply.ts';
 
 /** What this platform keeps in a message's `native`. */
@@ -23,4 +23,10 @@ export interface MessageNative extends Native {
   poll?: Native;
   pollId?: string;
   liveUntil?: number;
+  /** A rich message, in which a block's `attachment` stands for its file. */
+  rich?: Native;
+  /** The buttons among its blocks. */
+  richButtons?: Button[][];
+  /** It calls on a bot that is not in the group. */
+  guestQuery?: 'open' | 'answered';
 }

@@ -5,15 +5,22 @@ import type { Thread } from '../../../core/model.ts';
 import { botName } from '../bot-profile.ts';
 import type { Call, Telegram } from '../call.ts';
 import { PERMISSIONS } from '../rights.ts';
+import { homeOf, userProfileOf } from '../user-profile.ts';
 
 export function languageOf({ workspace }: Telegram, user: string): string | undefined {
   const { language = 'en' } = workspace.findUser(user) ?? {};
   return language === 'none' ? undefined : language;
 }
 
-function wireNames({ workspace }: Telegram, user: string) {
+function wireNames({ core, workspace }: Telegram, thread: Thread, user: string) {
   const { lastName, username } = workspace.findUser(user) ?? {};
-  return { first_name: workspace.userName(user), last_name: lastName, username };
+  const { names } = userProfileOf(homeOf(core, thread, accountOf(thread, user)));
+  const all = { first_name: workspace.userName(user), last_name: lastName, username, ...names };
+  return {
+    first_name: all.first_name,
+    last_name: all.last_name || undefined,
+    username: all.username || undefined,
+  };
 }
 
 /** Whether requests to join come to a bot as queries. */
@@ -42,15 +49,17 @@ export function wireUser(telegram: Telegram, thread: Thread, user: string | unde
   return {
     id: Number(accountOf(thread, user)),
     is_bot: false,
-    ...wireNames(telegram, user),
+    ...wireNames(telegram, thread, user),
     language_code: languageOf(telegram, user),
     is_premium: hasPremium(telegram, thread, user) || undefined,
   };
 }
 
-export function wireChat(telegram: Telegram, { account, user, group }: Thread): Chat {
+export function wireChat(telegram: Telegram, thread: Thread): Chat {
+  const { account, user, group } = thread;
+  if (!group || group.business)
+    return { id: Number(accountOf(thread, user)), ...wireNames(telegram, thread, user), type: 'private' };
   const id = Number(account);
-  if (!group) return { id, ...wireNames(telegram, user), type: 'private' };
   if (group.kind === 'group') return { id, title: group.title, type: 'group', ...basicGroupFields(group) };
   const { title, username } = group;
   if (group.kind === 'channel') return { id, title, username, type: 'channel' };

@@ -14,6 +14,7 @@ export const STAND_INS = {
 
 interface Sender {
   from?: User;
+  sender_tag?: string;
   author_signature?: string;
   sender_chat?: ReturnType<typeof wireChat>;
 }
@@ -24,7 +25,8 @@ export function senderFields(telegram: Telegram, thread: Thread, message: Messag
   // A supergroup's first line is in its own name.
   const isFirst = message.service?.kind === 'upgraded' && !thread.group?.upgradedTo;
   const chat = isFirst ? thread : telegram.core.ledger.state.threads.get(message.senderChat ?? '');
-  if (!chat) return { from: wireUser(telegram, thread, user) };
+  const tag = thread.group?.kind === 'supergroup' && user ? memberOf(thread, user)?.title : undefined;
+  if (!chat) return { from: wireUser(telegram, thread, user), sender_tag: tag };
   const sender_chat = wireChat(telegram, chat);
   if (chat.id !== thread.id)
     return { from: STAND_INS[message.postId ? 'automaticForward' : 'channel'], sender_chat };

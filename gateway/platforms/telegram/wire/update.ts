@@ -1,15 +1,23 @@
 import type { Update } from '@grammyjs/types';
+import type { Core } from '../../../core/core.ts';
 import { isChannel } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Delivery } from '../../../core/user-events.ts';
 import type { Telegram } from '../call.ts';
 import { updateTypeOf } from '../update-filter.ts';
+import { wireBoost } from './boost.ts';
+import { businessFields, wireConnection } from './business.ts';
 import { wireInvite, wireMember } from './members.ts';
 import { wireMessage } from './message.ts';
 import { isGuard, wireChat, wireDate, wireUser } from './parties.ts';
 import { wirePaymentUpdate } from './payment.ts';
 import { pollIdOf, wirePoll } from './poll.ts';
+
+/** One that the bot knows only by an inline id: a user chose it from its results, or it answered as a guest. */
+export const isInlineMessage = ({ ledger }: Core, { isViaBot, role, replyTo = 0 }: Message) =>
+  isViaBot === true ||
+  (role === 'assistant' && ledger.state.findMessage(replyTo)?.native?.guestQuery !== undefined);
 
 export const inlineMessageIdOf = ({ id }: Message) => Buffer.from(`inline:${id}`).toString('base64url');
 
@@ -26,7 +34,8 @@ export function wireUpdate(telegram: Telegram, delivery: Delivery): Update {
   if (event.kind === 'join-request' && isGuard(telegram, thread.bot))
     telegram.queries.add(thread.bot, String(seq), delivery);
   if ('id' in event) telegram.queries.add(thread.bot, event.id, delivery);
-  return { update_id: seq, [updateTypeOf(thread, event)]: contentOf(telegram, thread, delivery) };
+  const subject = 'messageId' in event ? telegram.core.ledger.state.findMessage(event.messageId) : undefined;
+  return { update_id: seq, [updateTypeOf(thread, event, subject)]: contentOf(telegram, thread, delivery) };
 }
 
 function contentOf(telegram: Telegram, thread: Thread, { event, at, seq }: Delivery): unknown {
@@ -37,6 +46,14 @@ function contentOf(telegram: Telegram, thread: Thread, { event, at, seq }: Deliv
   if ('paymentId' in event) return wirePaymentUpdate(telegram, event);
   const [chat, date] = [wireChat(telegram, thread), wireDate(telegram, at, thread.bot)];
   if (event.kind === 'status') return undefined;
+  if (event.kind === 'connection') return wireConnection(telegram, thread, event.connection);
+  if (event.kind === 'draft-stop') return { chat, draft_id: event.draftId };
+  if ('boost' in event) {
+    const boost = wireBoost(telegram, thread, event.boost);
+    return event.kind === 'boost'
+      ? { chat, boost }
+      : { chat, boost_id: boost.boost_id, remove_date: date, source: boost.source };
+  }
   if (event.kind === 'membership') {
     const [old_chat_member, new_chat_member] = [event.from, event.to].map((state) =>
       wireMember(telegram, thread, event.user, state),
@@ -73,9 +90,9 @@ function contentOf(telegram: Telegram, thread: Thread, { event, at, seq }: Deliv
       return {
         id: event.id,
         from,
-        ...(message.isViaBot ? inline : { message: pressed }),
-        chat_instance: thread.account,
-        data: event.data,
+        ...(isInlineMessage(telegram.core, message) ? inline : { message: pressed }),
+        chat_instance: String(chat.id),
+        ...(event.data === '' ? { game_short_name: message.media?.name } : { data: event.data }),
       };
     }
     case 'reaction': {
@@ -93,8 +110,10 @@ function contentOf(telegram: Telegram, thread: Thread, { event, at, seq }: Deliv
         option_ids: event.options,
         option_persistent_ids: event.options.map(String),
       };
-    case 'deletion':
-      return undefined;
+    case 'deletion': {
+      const { business_connection_id } = businessFields(telegram, thread, message);
+      return { business_connection_id, chat, message_ids: [message.id] };
+    }
     case 'tally':
       return message.poll && wirePoll(telegram, message, message.poll);
     case 'inline-choice':

@@ -49,8 +49,10 @@ export function foundingStep(
   thread: Thread,
   threads: Thread[],
   all: Message[],
-): Step<'new group'> | undefined {
+): Step<'new group' | 'business chat'> | undefined {
   const { title, kind, members, topics, bot, username, listing, upgradedFrom, linkedTo } = thread.group!;
+  if (thread.group?.business)
+    return { do: 'business chat', title, owner: members[1]?.user, customer: members[0]?.user };
   if (listing || threads.some(({ id }) => id === upgradedFrom?.threadId)) return undefined;
   const messages = all.filter(({ threadId }) => threadId === thread.id);
   const acts = messages.flatMap((message) => message.acts ?? []).filter(isAboutMembers);

@@ -1,5 +1,6 @@
 import type { Client } from '../../../api/client.ts';
 import type { BotInfo, UserInfo } from '../../../api/schemas.ts';
+import { Media } from '../../../core/content.ts';
 import { fail } from '../../../core/errors.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Marker, Thread } from '../../../core/model.ts';
@@ -104,7 +105,12 @@ async function readThread(client: Client, id: string, before?: number) {
 async function readFiles(client: Client, messages: Message[]): Promise<Map<string, string>> {
   const files = new Map<string, string>();
   let room = MAX_MEDIA_BYTES;
-  const sent = messages.flatMap(({ role, media }) => (role === 'user' && media?.file) || []);
+  const sent = messages
+    .flatMap(({ role, media, acts = [] }) => [
+      role === 'user' ? media : undefined,
+      ...acts.map((act) => Media.safeParse(act.media).data),
+    ])
+    .flatMap((media) => media?.file ?? []);
   const times = new Map<string, number>();
   for (const { id } of sent) times.set(id, (times.get(id) ?? 0) + 1);
   for (const { id, size } of sent) {

@@ -222,7 +222,13 @@ class Script {
     const buttons = labelsOf(message).filter((label) =>
       varyingPartsOf(label).every((part) => this.typed.has(part)),
     );
-    return { ...test, media: message.media?.kind, buttons: buttons.length > 0 ? buttons : undefined };
+    const reader = message.visibleTo && { as: message.visibleTo, in: this.recording.thread.group?.title };
+    return {
+      ...test,
+      ...reader,
+      media: message.media?.kind,
+      buttons: buttons.length > 0 ? buttons : undefined,
+    };
   }
 
   /** That a restart brought nothing back is worth keeping, where the record leaves no doubt of it. */
