@@ -1,21 +1,26 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { InlineKeyboard, InputFile } from 'grammy';
 import { keepForSuite, onCleanup, skipAfterFailure } from '../support/cleanup.ts';
 import { serve } from '../support/gateway.ts';
 import { isRunning } from '../support/processes.ts';
-import { makeWorkspace } from '../support/workspace.ts';
+import { makeWorkspace, ROOT } from '../support/workspace.ts';
 import { decodedWidth, makePicture, startBot } from '../webview/scene.ts';
 import { makeProfile, openEditor } from './editor.ts';
 
 describe('the editor, on a gateway that was already serving the folder', () => {
   skipAfterFailure();
   const HOSTILE = '$(bug) [x](command:workbench.action.quit)';
-  let gateway, api, editor, page, chat;
+  let site, gateway, api, editor, page, chat;
 
   keepForSuite(async () => {
-    gateway = await serve(makeWorkspace());
+    site = createServer();
+    await once(site.listen(0, '127.0.0.1'), 'listening');
+    onCleanup(() => void site.close());
+    gateway = await serve(makeWorkspace({ telegram: { miniApp: `http://127.0.0.1:${site.address().port}` } }));
     ({ api } = await startBot(gateway, (bot) => {
       bot.command('start', async (ctx) => {
         await ctx.replyWithDocument(new InputFile(Buffer.from('tea,2'), 'prices.csv'));
@@ -26,6 +31,7 @@ describe('the editor, on a gateway that was already serving the folder', () => {
           reply_markup: new InlineKeyboard().text('Buy').url('Gallery', 'https://example.com/'),
         });
       });
+      bot.on('pre_checkout_query', (ctx) => ctx.answerPreCheckoutQuery(true));
       bot.callbackQuery('Buy', (ctx) => ctx.answerCallbackQuery('It is yours'));
       bot.chatType('private').on('message:text', (ctx) => ctx.reply(`echo: ${ctx.message.text}`));
     }));
@@ -109,6 +115,33 @@ describe('the editor, on a gateway that was already serving the folder', () => {
     await editor.row(/^Ada1 thread/).waitFor();
     await editor.screenshot('group');
     assert.equal(readFileSync(join(gateway.folder, 'prices.csv'), 'utf8'), 'tea,2');
+  });
+
+  it('opens a Mini App, which pays an invoice', async () => {
+    const link = await api.createInvoiceLink('Tea', 'A pot', 'tea', '', 'XTR', [{ label: 'Tea', amount: 5 }]);
+    const sdk = readFileSync(join(ROOT, 'node_modules/@twa-dev/sdk/src/telegram-web-apps.js'));
+    const html = `<!doctype html><script>${sdk}</script><body style="color: var(--tg-theme-text-color)"><script>
+      const app = Telegram.WebApp;
+      const show = (text) => (document.body.textContent = text);
+      show('Hello ' + app.initDataUnsafe.user.first_name);
+      app.MainButton.setText('Order').show().onClick(() => app.openInvoice('${link}', show));
+    </script>`;
+    site.on('request', (_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(html));
+    const threadId = await gateway.mint('lin');
+    await gateway.ask(threadId, 'The shop, please');
+    const markup = { reply_markup: new InlineKeyboard().webApp('Shop', 'https://shop.example.com') };
+    await api.sendMessage((await gateway.page(threadId)).thread.account, 'Our shop', markup);
+    await editor.run('View: Close All Editors');
+    await editor.click(editor.row('Our shop'), editor.tab('Lin · shop'));
+    await chat.button('Shop').click();
+    const app = chat.root.frameLocator('iframe');
+    await app.getByText('Hello Lin').waitFor();
+    await chat.button('Order').click();
+    await chat.button('Pay').waitFor();
+    await editor.screenshot('payment');
+    await chat.button('Pay').click();
+    await app.getByText('paid').waitFor();
+    await editor.screenshot('mini-app');
   });
 
   it('leaves it running when closed', async () => {

@@ -182,6 +182,16 @@ describe('payments on Telegram', () => {
     assert.match((await refusal(act('pay', { messageId: single.message_id }))).message, /neither an invoice/);
   });
 
+  it('lets an invoice that was chosen from inline results be paid more than once', async () => {
+    const { queryId } = await act('askInline', { query: 'tea' });
+    const content = { title: 'Tea', description: 'A pot', payload: 'inline', currency: 'XTR', prices: price(5) };
+    await api.answerInlineQuery((await next('inline_query')).id, [
+      { type: 'article', id: '1', title: 'Tea', input_message_content: content },
+    ]);
+    const { id: messageId } = await act('chooseInline', { queryId, resultId: '1' });
+    for (const _ of [1, 2]) assert.equal((await pay({ messageId })).successful_payment.invoice_payload, 'inline');
+  });
+
   it('renews a subscription for each period, until the user, the bot or a failed charge ends it', async () => {
     const first = (await pay({ link: await clubLink() })).successful_payment;
     assert.deepEqual([first.is_recurring, first.is_first_recurring], [true, true]);
