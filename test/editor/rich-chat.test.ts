@@ -20,7 +20,9 @@ describe('the editor, on a gateway that was already serving the folder', () => {
     site = createServer();
     await once(site.listen(0, '127.0.0.1'), 'listening');
     onCleanup(() => void site.close());
-    gateway = await serve(makeWorkspace({ telegram: { miniApp: `http://127.0.0.1:${site.address().port}` } }));
+    gateway = await serve(
+      makeWorkspace({ telegram: { miniApp: `http://127.0.0.1:${site.address().port}` } }),
+    );
     ({ api } = await startBot(gateway, (bot) => {
       bot.command('start', async (ctx) => {
         await ctx.replyWithDocument(new InputFile(Buffer.from('tea,2'), 'prices.csv'));

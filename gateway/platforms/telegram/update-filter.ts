@@ -99,6 +99,7 @@ export function isDelivered(
 
   const { privacyMode = true, inlineMode = true } = telegram.workspace.findBot(thread.bot)?.telegram ?? {};
   const { group } = thread;
+  if (event.kind === 'message' && message?.native?.isUntold) return false;
   if (group?.business)
     return (
       telegram.core.threads.get(group.business.ownerThreadId).connection?.isEnabled === true &&
@@ -109,7 +110,6 @@ export function isDelivered(
       return false;
     case 'message':
     case 'edited_message':
-      if (message?.native?.isUntold) return false;
       if (!group || !message) return true;
       // The last that a bot hears from a group is the line about its own leaving.
       if (!isPresent(group.bot))

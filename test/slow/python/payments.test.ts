@@ -6,13 +6,18 @@ import { fixture } from '../../support/workspace.ts';
 describeWith(PYTHON, 'a shop on aiogram', () => {
   it('sells, refunds, gives gifts and validates its Mini App’s initData', async () => {
     const files = { 'bot.py': fixture('python/aiogram_till.py') };
-    const lab = await openLab({ folder: makePythonProject({ command: `"${PYTHON}" bot.py` }, files), quiet: '200ms' });
+    const lab = await openLab({
+      folder: makePythonProject({ command: `"${PYTHON}" bot.py` }, files),
+      quiet: '200ms',
+    });
     onCleanup(lab.close);
     await lab.say('/kettle');
     await lab.pay();
     await lab.expect('Paid 1000');
     // aiogram sends forms, in which each value is text.
-    await lab.expectCall('answerShippingQuery', { params: { ok: true, shipping_options: [{ prices: [{ amount: 500 }] }] } });
+    await lab.expectCall('answerShippingQuery', {
+      params: { ok: true, shipping_options: [{ prices: [{ amount: 500 }] }] },
+    });
     await lab.say('/club');
     await lab.pay();
     await lab.expect('Refunded');

@@ -8,6 +8,7 @@ import { badRequest, postponed } from '../errors.ts';
 import { requireUserChat } from '../participants.ts';
 import { TRANSACTIONS, type Transaction } from '../payments/records.ts';
 import { balanceOf, transact } from '../payments/stars.ts';
+import { homeOf, userProfileOf } from '../user-profile.ts';
 import { botUser, premiumUntilOf, wireDate } from '../wire/parties.ts';
 import { readFormatted } from '../wording.ts';
 
@@ -58,6 +59,7 @@ export const gifts = {
     const offer = OFFERS.find(({ id }) => id === params.text('gift_id')) ?? badRequest('STARGIFT_INVALID');
     const gift = wireGift(core, offer);
     if (gift.remaining_count === 0) badRequest('STARGIFT_USAGE_LIMITED');
+    requireWelcome(call, thread, offer.supply ? 'limited_gifts' : 'unlimited_gifts');
     const prepaid = params.boolean('pay_for_upgrade')
       ? (offer.upgradeStars ?? badRequest('STARGIFT_UPGRADE_UNAVAILABLE'))
       : undefined;
@@ -76,6 +78,7 @@ export const gifts = {
     const [months, { text }] = [params.integer('month_count'), readNote()];
     const stars = PREMIUM_STARS.get(months) ?? badRequest('MONTH_INVALID');
     if (params.integer('star_count') !== stars) badRequest('wrong Premium subscription price specified');
+    requireWelcome(call, thread, 'premium_subscription');
     const premiumUntil = Math.max(core.clock.now(), premiumUntilOf(thread)) + months * MONTH_MS;
     const partner = { transaction_type: 'premium_purchase', premium_subscription_duration: months };
     const changes = core.threads.sharingAccount(thread).map(({ id, native }): Change => ({
@@ -91,6 +94,11 @@ export const gifts = {
 
   getChatGifts: (call) => listGifts(call, requireChat(call, 'read'), call.params.boolean('exclude_saved')),
 } satisfies Family;
+
+function requireWelcome({ core, inbox }: Call, { account }: Thread, type: string): void {
+  if (userProfileOf(homeOf(core, inbox, account)).refusedGifts.includes(type))
+    badRequest('USER_DISALLOWED_STARGIFTS');
+}
 
 function readGiftText(call: Call) {
   const { text, spans } = readFormatted(

@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import type { StarTransaction, TransactionPartner } from '@grammyjs/types';
 import { formatAmount, invoiceLinkTo, STARS } from '../../../core/paying.ts';
 import type { ShippingOption } from '../../../core/payment.ts';
+import { requireOwner } from '../business.ts';
 import type { Call, Family } from '../call.ts';
-import { badRequest, explained } from '../errors.ts';
+import { badRequest, explained, notSimulated } from '../errors.ts';
 import { Fields } from '../fields.ts';
 import type { Params } from '../params.ts';
 import { readUserId } from '../participants.ts';
@@ -30,8 +31,13 @@ export const payments = {
 
   sendPaidMedia: (call) => wireMessage(call, sendPaidMedia(call)),
 
-  createInvoiceLink({ core, inbox, params }) {
+  createInvoiceLink(call) {
+    const { core, inbox, params } = call;
     const [id, invoice] = [randomBytes(18).toString('base64url'), readInvoice(params)];
+    if (params.text('business_connection_id')) {
+      requireOwner(call);
+      notSimulated('invoices on behalf of a business account');
+    }
     core.ledger.commit(INVOICE_LINKS.put({ id, bot: inbox.bot, invoice }));
     return invoiceLinkTo(id);
   },

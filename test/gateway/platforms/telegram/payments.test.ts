@@ -184,12 +184,19 @@ describe('payments on Telegram', () => {
 
   it('lets an invoice that was chosen from inline results be paid more than once', async () => {
     const { queryId } = await act('askInline', { query: 'tea' });
-    const content = { title: 'Tea', description: 'A pot', payload: 'inline', currency: 'XTR', prices: price(5) };
+    const content = {
+      title: 'Tea',
+      description: 'A pot',
+      payload: 'inline',
+      currency: 'XTR',
+      prices: price(5),
+    };
     await api.answerInlineQuery((await next('inline_query')).id, [
       { type: 'article', id: '1', title: 'Tea', input_message_content: content },
     ]);
     const { id: messageId } = await act('chooseInline', { queryId, resultId: '1' });
-    for (const _ of [1, 2]) assert.equal((await pay({ messageId })).successful_payment.invoice_payload, 'inline');
+    for (const _ of [1, 2])
+      assert.equal((await pay({ messageId })).successful_payment.invoice_payload, 'inline');
   });
 
   it('renews a subscription for each period, until the user, the bot or a failed charge ends it', async () => {
@@ -235,6 +242,38 @@ describe('payments on Telegram', () => {
       [userId, 'album', 7, sent.paid_media.paid_media],
     );
     assert.match((await refusal(act('pay', { messageId: sent.message_id }))).message, /unlocked it already/);
+  });
+
+  it('tells the bot neither of its gift to a channel, nor of media that is sold there', async () => {
+    const channel = {
+      bot: 'shop',
+      platform: 'telegram',
+      title: 'News',
+      users: ['ada'],
+      kind: 'channel',
+      botIsAdmin: true,
+    };
+    ({ threadId: id } = await gateway.call('createGroup', channel));
+    const [chatId, before] = [Number((await gateway.page(id)).thread.account), await balance()];
+    await updates();
+    const media = [{ type: 'photo', media: 'https://example.com/a.png' }];
+    await act('pay', { messageId: (await api.sendPaidMedia(chatId, 7, media, { payload: 'p' })).message_id });
+    await api.sendGiftToChannel(chatId, BEAR);
+    assert.deepEqual([await updates(), await balance()], [[], before - 15]);
+    assert.equal((await lastTransaction()).receiver.chat.id, chatId);
+    assert.equal((await api.getChatGifts(chatId)).total_count, 1);
+  });
+
+  it('refuses a gift of a type that its receiver does not accept', async () => {
+    await act('connectBusiness');
+    const types = {
+      unlimited_gifts: false,
+      limited_gifts: true,
+      unique_gifts: true,
+      premium_subscription: true,
+    };
+    await api.setBusinessAccountGiftSettings((await next('business_connection')).id, true, types);
+    assert.equal(await refusalOf(api.sendGift(userId, BEAR)), 'USER_DISALLOWED_STARGIFTS');
   });
 
   it('spends the balance on gifts and on Premium', async () => {
