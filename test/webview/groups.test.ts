@@ -173,11 +173,6 @@ describe('groups in the chat', () => {
 });
 
 describe('channels, joining and upgrades in the chat', () => {
-  const pick = async ({ page, chat }, item) => {
-    await chat.button('More').click();
-    await page.getByRole('menuitem', { name: item }).click();
-  };
-
   it('upgrades a group, sends as it, and delivers a raw update', async () => {
     const scene = await openScene((bot) => {
       bot.on('message:text', (ctx) => ctx.reply(`From ${ctx.from.first_name}`));
@@ -185,13 +180,13 @@ describe('channels, joining and upgrades in the chat', () => {
     });
     const { gateway, page, chat } = scene;
     await createGroup(scene, { kind: 'Basic group', isAdmin: true });
-    await pick(scene, 'Upgrade to supergroup');
+    await chat.more('Upgrade to supergroup');
     await page.getByLabel('Send as').selectOption('Book club');
     await chat.send('Hush');
     await chat.showsLines(['The group became a supergroup', 'Hush', 'From Group']);
 
     const { thread } = await gateway.page(await chat.threadId());
-    await pick(scene, 'Raw update…');
+    await chat.more('Raw update…');
     await page.getByLabel('as JSON').fill('{');
     await chat.button('Deliver').click();
     await page.getByText('That is not JSON').waitFor();
@@ -216,7 +211,7 @@ describe('channels, joining and upgrades in the chat', () => {
     await createGroup(scene, { kind: 'Channel', isAdmin: true });
     const { thread } = await gateway.page(await chat.threadId());
     await api.createChatInviteLink(thread.account, { name: 'Ask first', creates_join_request: true });
-    await pick(scene, 'Members…');
+    await chat.more('Members…');
     const lin = page.getByRole('listitem', { name: 'Lin' });
     await lin.getByRole('button', { name: 'Remove' }).click();
     await page.getByLabel('Join by').selectOption('Ask first');

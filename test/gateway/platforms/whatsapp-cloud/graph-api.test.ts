@@ -37,6 +37,22 @@ describe('the Cloud API', () => {
     assert.match(`${hi.item.id} ${hi.item.from_user_id} ${hi.item.timestamp}`, /^wamid\.\S+ US\.\d+ \d{10}$/);
   });
 
+  it('puts around a raw value or change only what it lacks, and posts a raw body as it is', async () => {
+    const valueOf = (name) => ({ messages: [{ id: name, from: hi.item.from, type: 'order' }] });
+    async function postOf(payload, name) {
+      await gateway.call('sendUpdate', { id, payload });
+      return JSON.parse((await webhook((item) => item.id === name)).raw);
+    }
+    const { metadata } = hi.value;
+    assert.deepEqual((await postOf(valueOf('value'), 'value')).entry[0].changes, [
+      { field: 'messages', value: { messaging_product: 'whatsapp', metadata, ...valueOf('value') } },
+    ]);
+    const change = { field: 'other', value: valueOf('change') };
+    assert.deepEqual((await postOf(change, 'change')).entry[0].changes, [change]);
+    const body = { object: 'mine', entry: [{ id: '1', changes: [{ value: valueOf('body') }] }] };
+    assert.deepEqual(await postOf(body, 'body'), body);
+  });
+
   it('escapes the ASCII signs that Meta does', async () => {
     const { platformId } = await gateway.say(id, 'a/b@c 5% <d> \\/');
     const { raw, item } = await webhook((other) => other.id === platformId);
