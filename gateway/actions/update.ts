@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Native } from '../core/content.ts';
 import { refuse } from '../core/errors.ts';
 import { nestsTooDeeply } from '../core/limits.ts';
+import { involves } from '../core/membership.ts';
 import { Message } from '../core/message.ts';
 import type { Thread } from '../core/model.ts';
 import { chatStep, defineAction } from './action.ts';
@@ -21,6 +22,7 @@ const Delivering = Acting.extend({ payload: Payload });
 function chatFor(input: z.infer<typeof Delivering> & { id: string }, services: Services): Thread {
   const { core, workspace, wires } = services;
   const { thread, user } = actorIn(core, input);
+  if (!involves(thread, user)) refuse(`${user} is not in this chat.`, 'Act as one of its members.');
   if (core.directory.hasHandler(thread.bot))
     refuse(
       `${thread.bot} is a handler, which never sees a platform’s payloads.`,
@@ -67,7 +69,7 @@ const route = defineRoute({
   apply(input, services) {
     const { payload: raw } = input;
     const thread = chatFor(input, services);
-    const user = (thread.group && input.user) || thread.user;
+    const user = input.user && involves(thread, input.user) ? input.user : thread.user;
     const text = `Raw update: ${Object.keys(raw).join(', ').slice(0, 100)}`;
     return services.core.threads.recordService(thread, { text, service: { kind: 'other' }, raw }, user);
   },

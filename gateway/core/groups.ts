@@ -95,21 +95,23 @@ export class Groups {
   upgrade(old: GroupThread, by: string): GroupThread {
     const { bot } = old.group;
     const upgradedFrom = { threadId: old.id, account: old.account };
-    const group: Group = { ...old.group, kind: 'supergroup', bot: { status: 'left' }, upgradedFrom };
+    // A keyboard belongs to the message that brought it, and so to the old chat.
+    const members = old.group.members.map((member) => ({ ...member, keyboard: undefined }));
+    const group: Group = { ...old.group, kind: 'supergroup', members, bot: { status: 'left' }, upgradedFrom };
     const thread = this.threads.mintGroup(
       old,
       old.user,
       this.newAddress(old, group.kind),
       group,
     ) as GroupThread;
-    const { native } = old;
+    const { native, settings } = old;
     const events = isPresent(bot) ? [{ kind: 'membership', by, from: group.bot, to: bot } as const] : [];
     const upgradedTo = { threadId: thread.id, account: thread.account };
     this.ledger.commit(
       {
         type: 'amend-thread',
         id: thread.id,
-        fields: { group: { ...group, bot }, ...(native && { native }) },
+        fields: { group: { ...group, bot }, native, settings },
       },
       { type: 'amend-thread', id: old.id, fields: { group: { ...old.group, upgradedTo } } },
       ...this.deliveries.enqueue(thread, events),

@@ -6,7 +6,7 @@ import { isObject } from './params.ts';
 
 const Chat = z.object({
   id: z.int(),
-  type: z.enum(['private', 'group', 'supergroup', 'channel']).catch('private'),
+  type: z.enum(['private', 'group', 'supergroup', 'channel']).optional().catch(undefined),
   title: z.string().min(1).optional().catch(undefined),
 });
 
@@ -19,6 +19,6 @@ export function readRaw(payload: Native): RawChat | undefined {
     refuse('That is not a Telegram update.', 'Put it under its type, as in {message: {text: hi}}.');
   const chat = Chat.safeParse((isObject(content.message) ? content.message : content).chat).data;
   if (!chat) return undefined;
-  const { id, type: kind, title = String(id) } = chat;
+  const { id, type: kind = id < 0 ? 'supergroup' : 'private', title = String(id) } = chat;
   return { account: String(id), ...(kind !== 'private' && { group: { kind, title } }) };
 }
