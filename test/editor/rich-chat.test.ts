@@ -115,6 +115,8 @@ describe('the editor, on a gateway that was already serving the folder', () => {
     await editor.row(/^Book club.*Hello all/).waitFor();
     await editor.row(/^Groups/).waitFor();
     await editor.row(/^Ada1 thread/).waitFor();
+    await chat.root.getByLabel('Speak as').selectOption('Ada');
+    await chat.root.getByLabel('Send as').selectOption('Book club');
     await editor.screenshot('group');
     assert.equal(readFileSync(join(gateway.folder, 'prices.csv'), 'utf8'), 'tea,2');
   });
