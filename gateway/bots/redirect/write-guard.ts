@@ -3,12 +3,11 @@ import fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { SealedFiles } from './settings.ts';
+import { guardSqlite } from './sqlite-guard.ts';
 
 const { existsSync, readlinkSync, realpathSync, writeSync } = fs;
 const { O_WRONLY, O_RDWR, O_CREAT, O_TRUNC, O_APPEND } = fs.constants;
 const MAX_LINK_HOPS = 40;
-/** The flag of the `sqlite3` package. */
-const OPEN_READONLY = 1;
 
 /** How a call changes a path: through any link at its end, the entry itself, or with all that is under it. */
 type Reach = 'target' | 'entry' | 'tree';
@@ -66,7 +65,7 @@ export function guardWrites(files: SealedFiles, runFolder: string | undefined): 
       return typeof callback === 'function' ? process.nextTick(callback, error) : raise(error);
     });
   }
-  guardSqlite(refuse);
+  guardSqlite((path) => refuse(path, 'target', 'open'), files.base);
 }
 
 function raise(error: Error): never {
@@ -138,41 +137,4 @@ function realPathOf(path: string, followsLastLink: boolean, hops = 0): string {
   } catch {
     return entry;
   }
-}
-
-/** SQLite opens its files in native code: in the `better-sqlite3` and `sqlite3` add-ons, and in Node itself. */
-function guardSqlite(refuse: Refuse): void {
-  function guard(
-    holder: Record<string, unknown> | undefined,
-    name: string,
-    isReadOnly: (args: unknown[]) => unknown,
-  ) {
-    const original = holder?.[name];
-    if (!holder || typeof original !== 'function') return;
-    holder[name] = new Proxy(original, {
-      construct(target, args, subclass) {
-        const path =
-          typeof args[0] === 'string' ? args[0].replace(/^file:(?:\/\/)?([^?]*).*/, '$1') : args[0];
-        const error = isReadOnly(args) ? undefined : refuse(path, 'target', 'open');
-        return error
-          ? raise(error)
-          : Reflect.construct(target, args, subclass === holder[name] ? target : subclass);
-      },
-    });
-  }
-  process.dlopen = new Proxy(process.dlopen, {
-    apply(dlopen, self, args: [{ exports?: Record<string, unknown> }, string]) {
-      Reflect.apply(dlopen, self, args);
-      const [{ exports }, file] = args;
-      if (file.endsWith('better_sqlite3.node')) guard(exports, 'Database', (given) => given[3]);
-      if (file.endsWith('node_sqlite3.node'))
-        guard(exports, 'Database', (given) => given[1] === OPEN_READONLY);
-    },
-  });
-  // Loading it prints that it is experimental, which is not for a bot that never uses it.
-  const { emitWarning } = process;
-  process.emitWarning = () => {};
-  const builtIn = process.getBuiltinModule?.('node:sqlite') as Record<string, unknown> | undefined;
-  process.emitWarning = emitWarning;
-  guard(builtIn, 'DatabaseSync', ([, options]) => (options as { readOnly?: boolean } | undefined)?.readOnly);
 }
