@@ -82,6 +82,8 @@ export class Bot {
   private restartedBy?: StopSignal;
   /** Counts stops, so that one overrules every start that is still waiting. */
   private stops = 0;
+  /** How many of the last lines in a row are indented. */
+  private indentedLines = 0;
   private absence?: NodeJS.Timeout;
 
   constructor(
@@ -196,6 +198,9 @@ export class Bot {
       0,
       KEPT_LINE_LENGTH,
     );
+    this.indentedLines = /^\s/.test(line) ? this.indentedLines + 1 : 0;
+    // Node can follow an error with a thousand lines of its fields, which must not push out the error itself.
+    if (this.indentedLines > KEPT_LINES / 2) this.output.splice(-KEPT_LINES / 4, 1);
     if (this.output.push(line) > KEPT_LINES) this.output.shift();
     this.host.emit({ type: 'output', bot: this.name, line });
     if (CRASH_LINE.test(line)) this.run?.startUp.suspectCrash();
