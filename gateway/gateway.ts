@@ -8,7 +8,7 @@ import { pagePlugin } from './api/page.ts';
 import { apiPlugin } from './api/plugin.ts';
 import { createServer, listen } from './api/server.ts';
 import type { BotHost } from './bots/bot.ts';
-import { BotProcess } from './bots/bot-process.ts';
+import { BotProcess, Watchdogs } from './bots/bot-process.ts';
 import { BotClocks } from './bots/clock/bot-clocks.ts';
 import { BotFiles } from './bots/copy/bot-files.ts';
 import { supplyMissingFile } from './bots/copy/missing-files.ts';
@@ -220,6 +220,7 @@ async function assemble(
   web.activity.subscribe(() => activity.emit());
   const files = new BotFiles(workspace, host.tell, options.copyHome);
   const setups = new SetupCommands((bot, onLine) => botHost.spawn(bot, botHost.openTree(bot.name), onLine));
+  const watchdogs = new Watchdogs(join(assetFolder, 'watchdog.cjs'));
   const botHost: BotHost = {
     mark,
     emit(event) {
@@ -227,6 +228,7 @@ async function assemble(
       if (event.type === 'bot') for (const wire of allWires) wire.onBotState(event.bot, event.state);
     },
     async prepare(bot) {
+      watchdogs.prepare();
       web.prepare(bot);
       const isDebugging = supervisor.bot(bot.name).debug !== undefined;
       await botNetworks.prepare(bot, {
@@ -269,7 +271,7 @@ async function assemble(
         debug,
       });
       const catchUpOnSecrets = learnSecretsOf(bot, workspace.folder);
-      const process = new BotProcess(join(assetFolder, 'watchdog.cjs'), launch, tree, (line) => {
+      const process = new BotProcess(watchdogs.take(), launch, tree, (line) => {
         // A file watcher starts the bot again with an edited .env, and nothing tells of that.
         catchUpOnSecrets();
         onLine(copy?.withOwnersPaths(line) ?? line);
@@ -349,6 +351,7 @@ async function assemble(
       stream.close();
       network.close();
       await Promise.all([supervisor.close(), setups.close()]);
+      watchdogs.close();
       files.close();
       monitor.close();
       botNetworks.close();

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import split2 from 'split2';
@@ -11,6 +11,39 @@ import type { Exit, StopOrder, WatchdogCalls, WatchdogReports } from './watchdog
 const LINE_LIMIT = { maxLength: 2 ** 20, skipOverflow: true };
 /** More than any prompt needs. */
 const TAIL_BYTES = 4096;
+
+/** It waits for its bot, and ends by itself if it is disconnected first. */
+const spawnWatchdog = (path: string): ChildProcess =>
+  spawn(process.execPath, [path], {
+    // In a group of its own, the watchdog survives whatever kills the gateway's group.
+    detached: true,
+    // Reading extra certificates, which it never uses, would more than double its start-up time.
+    env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+    serialization: 'advanced',
+    windowsHide: true,
+  });
+
+/** Starts a watchdog while a bot's files are still being copied, since that takes as long. */
+export class Watchdogs {
+  private spare?: ChildProcess;
+
+  constructor(private readonly path: string) {}
+
+  prepare(): void {
+    this.spare ??= spawnWatchdog(this.path).on('error', () => {});
+  }
+
+  take(): ChildProcess {
+    const { spare } = this;
+    this.spare = undefined;
+    return spare?.connected ? spare : spawnWatchdog(this.path);
+  }
+
+  close(): void {
+    this.spare?.kill('SIGKILL');
+  }
+}
 
 /** One run of a bot's command, under its watchdog. */
 export class BotProcess {
@@ -27,16 +60,7 @@ export class BotProcess {
   windDown?: (order: StopOrder) => Promise<void>;
   private readonly watchdog: BirpcReturn<WatchdogCalls, WatchdogReports>;
 
-  constructor(watchdogPath: string, launch: Launch, tree: ProcessTree, onLine: (line: string) => void) {
-    const child = spawn(process.execPath, [watchdogPath], {
-      // In a group of its own, the watchdog survives whatever kills the gateway's group.
-      detached: true,
-      // Reading extra certificates, which it never uses, would more than double its start-up time.
-      env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
-      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-      serialization: 'advanced',
-      windowsHide: true,
-    });
+  constructor(child: ChildProcess, launch: Launch, tree: ProcessTree, onLine: (line: string) => void) {
     for (const stream of [child.stdout, child.stderr]) {
       stream?.on('data', (chunk: Buffer) => this.noteOutput(chunk));
       stream?.pipe(split2(LINE_LIMIT)).on('data', onLine);

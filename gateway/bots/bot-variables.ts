@@ -32,6 +32,9 @@ const MAX_SUPPLIED = 3;
 const SETTINGS_FILES = ['**/*.{json,jsonc,yml,yaml,toml,ini,cfg,conf,txt,properties,xml,sh,env}', '**/.env*'];
 const MAX_SETTINGS_FILES = 200;
 
+/** The last run in this process that each bot failed in, so that later scenarios and drills need no failed start. */
+const lacking = new Map<string, BotVariables>();
+
 /**
  * The variables that a bot is given beyond its config: the simulator's token in place of a real one, and whatever
  * its platform would have issued and it lacks.
@@ -51,6 +54,7 @@ export class BotVariables implements BotFacts {
   private readonly samples: Record<string, string> = {};
   /** The same for a model's key. */
   private readonly modelKeys: string[] = [];
+  private readonly key: string;
   private port?: string;
   private readonly madeUp = randomBytes(16).toString('hex');
 
@@ -59,6 +63,13 @@ export class BotVariables implements BotFacts {
     private readonly workspaceFolder: string,
   ) {
     this.project = new Project(resolve(workspaceFolder, bot.cwd ?? '.'));
+    this.key = JSON.stringify([workspaceFolder, bot]);
+    const earlier = lacking.get(this.key);
+    if (!earlier) return;
+    this.supplied.push(...earlier.supplied);
+    this.ownerIds.push(...earlier.ownerIds);
+    this.modelKeys.push(...earlier.modelKeys);
+    Object.assign(this.samples, earlier.samples);
   }
 
   get source(): SourceFacts {
@@ -191,6 +202,7 @@ export class BotVariables implements BotFacts {
 
   /** After a start that failed, finds a variable for want of which it did. Says what the next start is given. */
   supplyMissing(output: string[], missed: Set<string>): string | undefined {
+    lacking.set(this.key, this);
     const key = keyAmong(this.lackedIn(output, missed), this.source);
     if (key && !this.modelKeys.includes(key)) {
       this.modelKeys.push(key);

@@ -9,6 +9,8 @@ const LOOK_EVERY_MS = 250;
 const IDLE_MS = 2000;
 /** Output that stops for this long at what looks like a question may be one. */
 const PAUSE_MS = 500;
+/** The system's table of sockets is slow to read, and most ports are reported without it. */
+const SCAN_EVERY_MS = 1000;
 const MAX_PROMPT_LENGTH = 200;
 
 interface Prompt {
@@ -36,6 +38,7 @@ export class StartWatch {
   private isClosed = false;
   private readonly timer = setInterval(() => void this.look(), LOOK_EVERY_MS).unref();
   private readonly startedAt = performance.now();
+  private scan = { at: performance.now(), ports: [] as number[] };
   private readonly lines: string[];
 
   constructor(
@@ -87,10 +90,12 @@ export class StartWatch {
     const unreported = family.filter(
       (pid) => !processes.some((each) => each.pid === pid && each.ports.length > 0),
     );
+    if (isStarting && performance.now() - this.scan.at >= SCAN_EVERY_MS)
+      this.scan = { ports: portsOf(unreported), at: performance.now() };
     const ports = [
       ...new Set([
         ...reported,
-        ...portsOf(unreported).map((port) => tree.ownPorts?.askedOf(port) ?? port),
+        ...this.scan.ports.map((port) => tree.ownPorts?.askedOf(port) ?? port),
         ...tree.namespacePorts,
       ]),
     ];

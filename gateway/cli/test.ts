@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { relative } from 'node:path';
 import { styleText } from 'node:util';
 import { InvalidArgumentError, Option, type Command } from 'commander';
@@ -64,6 +65,8 @@ async function test(
   process.stdout.on('error', () => {});
   const [cwd, signal] = [process.cwd(), stopSignal()];
   const progress = json ? process.stderr : process.stdout;
+  // Each worker listens for the signal, more than once.
+  setMaxListeners(0, signal);
   let told: Promise<unknown> | undefined;
   // Steps judge what the bot really said. Its secrets are masked here, on the way to every report.
   function tell(unmasked: ScenarioMessage): void {

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { createClient, type Address, type Client } from '../api/client.ts';
 import type { GatewayEvent } from '../api/events.ts';
 import { claimHome, removeFolder } from '../bots/copy/homes.ts';
@@ -11,6 +12,10 @@ import { makeRunFolder } from './run-folders.ts';
 
 const MAX_MEDIA_MIB = 256;
 const MISSED_FILE = `The bot asked for a file that was no longer kept: a run keeps the newest ${MAX_MEDIA_MIB} MiB of files.`;
+
+/** What removes the folders of each run that has some. One listener serves any number of runs. */
+const leftovers = new Set<() => void>();
+process.once('exit', () => leftovers.forEach((remove) => remove()));
 
 /** A gateway in this process, whose record and copy of the project are deleted when it closes. */
 export interface Throwaway {
@@ -30,6 +35,8 @@ export type ThrowawayOptions = Pick<
 > & {
   config: Config;
   debug?: Debug;
+  /** Its folder is deleted while the next run starts, or else when this process exits. */
+  deletesLater?: boolean;
 };
 
 export async function openThrowaway(options: ThrowawayOptions): Promise<Throwaway> {
@@ -38,7 +45,7 @@ export async function openThrowaway(options: ThrowawayOptions): Promise<Throwawa
   const dataFolder = makeRunFolder();
   const copyHome = debugHome ?? dataFolder;
   const remove = () => [copyHome, dataFolder].forEach(removeFolder);
-  process.once('exit', remove);
+  leftovers.add(remove);
   let hasMissedFile = false;
   function onMiss(): void {
     if (!hasMissedFile) options.log(MISSED_FILE);
@@ -50,8 +57,12 @@ export async function openThrowaway(options: ThrowawayOptions): Promise<Throwawa
   let closing: Promise<void> | undefined;
   const close = () =>
     (closing ??= gateway.close().finally(() => {
-      process.off('exit', remove);
-      remove();
+      const finish = () => (leftovers.delete(remove), remove());
+      if (!options.deletesLater || debugHome) finish();
+      else
+        rm(dataFolder, { recursive: true, force: true })
+          .then(finish)
+          .catch(() => {});
     }));
   const call = createClient(address);
   // A bot that was denied a file is not to blame for what it does next, so the run ends with no verdict.

@@ -16,10 +16,15 @@ export const portsInNetstat = (text: string) =>
  * The ports that a post to loopback could reach now. They are listed before a bot starts: it names its webhook only
  * once it runs, and by then an open port could be its own or not.
  */
-export async function listHeldPorts(): Promise<Set<number>> {
+export const listHeldPorts = () => (listing ??= readHeldPorts().finally(() => (listing = undefined)));
+
+/** The system is slow to list them, so those who ask at the same time share an answer. */
+let listing: Promise<Set<number>> | undefined;
+
+async function readHeldPorts(): Promise<Set<number>> {
   if (process.platform !== 'linux') {
-    const listing = promisify(execFile)('netstat', ['-an'], { windowsHide: true, maxBuffer: Infinity });
-    return portsInNetstat((await listing.catch(() => undefined))?.stdout ?? '');
+    const netstat = promisify(execFile)('netstat', ['-an'], { windowsHide: true, maxBuffer: Infinity });
+    return portsInNetstat((await netstat.catch(() => undefined))?.stdout ?? '');
   }
   // A system without IPv6 has no table for it.
   const tables = ['tcp', 'tcp6'].map((name) => readFile(`/proc/net/${name}`, 'utf8').catch(() => ''));

@@ -1,12 +1,14 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { launch, listening, runCli } from '../support/processes.ts';
 import { BOT_TOKEN, makeWorkspace } from '../support/workspace.ts';
 import { interleave, mediansOf, report, timed } from './measure.ts';
 
 const TARGET_RATIO = 1.5;
-const SCENARIOS = 5;
+const SCENARIOS = 6;
 const { PYTHON_WITH_BOTS } = process.env;
 
 const BOTS = {
@@ -15,7 +17,8 @@ const BOTS = {
     'bot.mjs',
     `import { Bot } from 'grammy';
     const bot = new Bot('${BOT_TOKEN}', { client: { apiRoot: process.env.API_ROOT ?? 'https://api.telegram.org' } });
-    bot.on('message:text', (ctx) => ctx.reply(ctx.message.text)).start();`,
+    bot.on('message:text', (ctx) => ctx.reply(ctx.message.text));
+    bot.start();`,
   ],
   ...(PYTHON_WITH_BOTS && {
     'python-telegram-bot': [
@@ -41,6 +44,7 @@ describe('a scenario', () => {
         { command: `${program} ${file}` },
         { [file]: source, ...Object.fromEntries(files) },
       );
+      if (file.endsWith('.py')) rmSync(join(folder, 'node_modules'));
 
       // The bot alone runs until its first poll, against a server that gives a fixed answer.
       const me = { id: 1, is_bot: true, first_name: 'Shop', username: 'shop_bot' };
@@ -59,16 +63,25 @@ describe('a scenario', () => {
         await run.ended;
         return ms;
       }
-      async function scenario() {
-        const { code, stdout } = await runCli(folder, 'test', '--json');
-        assert.equal(code, 0, stdout);
-        return JSON.parse(stdout).scenarios.map(({ durationMs }) => durationMs);
-      }
-      const medians = mediansOf(await interleave({ alone, scenario }, { rounds: 5 }));
+      const timeTest = (...args) =>
+        timed(async () => {
+          const { code, stdout } = await runCli(folder, 'test', ...args);
+          assert.equal(code, 0, stdout);
+        });
+      const contestants = {
+        alone,
+        one: () => timeTest('0.chat.yaml'),
+        all: () => timeTest(),
+        paired: () => timeTest('--workers', '2'),
+      };
+      const medians = mediansOf(await interleave(contestants, { rounds: 5 }));
+      // The command's own start is paid once, so a scenario costs what one more adds.
+      const each = (medians.all - medians.one) / (SCENARIOS - 1);
       report([
         ['the bot alone, until its first poll', medians.alone, 'ms'],
-        ['a scenario of one exchange, with its clean-up', medians.scenario, 'ms'],
-        ['scenario ÷ start-up', medians.scenario / medians.alone, '', TARGET_RATIO],
+        ['one more scenario of one exchange', each, 'ms'],
+        ['scenario ÷ start-up', each / medians.alone, '', TARGET_RATIO],
+        [`${SCENARIOS} scenarios, two workers ÷ one`, medians.paired / medians.all, ''],
       ]);
     });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { findPlatforms } from '../../gateway/cli/no-config.ts';
 import { Config } from '../../gateway/config/schema.ts';
@@ -8,7 +8,7 @@ import { refusal, serve } from '../support/gateway.ts';
 import { CLI, launch, runCli } from '../support/processes.ts';
 import { describeWith, makePythonProject, PYTHON } from '../support/python.ts';
 import { freePort } from '../support/webhook.ts';
-import { BOT_TOKEN, fixture, makeProject, makeWorkspace, ROOT } from '../support/workspace.ts';
+import { BOT_TOKEN, fixture, makeFolder, makeProject, makeWorkspace, ROOT } from '../support/workspace.ts';
 
 const SHOP = { name: 'shop' };
 
@@ -305,6 +305,20 @@ describe('a fresh clone, which lacks what its owner keeps to themselves', () => 
     assert.equal(await firstAnswer(node(files)), 'sqlite:///shop.db');
   });
 
+  it('fails to start only once for want of it, however many scenarios it has', async () => {
+    const starts = join(makeFolder(), 'starts');
+    const counted = `(await import('node:fs')).appendFileSync(${JSON.stringify(starts)}, '.');\n${needsDatabase}`;
+    const steps = [{ say: 'hi' }, { expect: 'shop.db' }];
+    const files = {
+      'bot.mjs': counted,
+      '.env.example': 'DB_URI=shop.db',
+      'a.chat.yaml': steps,
+      'b.chat.yaml': steps,
+    };
+    assert.equal((await runCli(node(files), 'test')).code, 0);
+    assert.equal(readFileSync(starts, 'utf8'), '...');
+  });
+
   it('is given no example that leads out of its copy', async () => {
     const gateway = await serve(
       node({ 'bot.mjs': needsDatabase, '.env.example': 'DB_URI=sqlite:////srv/shop.db' }),
@@ -335,6 +349,16 @@ describe('a fresh clone, which lacks what its owner keeps to themselves', () => 
       const { fix } = await refusal((await open({})).call('startBot', SHOP));
       assert.match(fix, /The folder of its SQLite file does not exist/);
     });
+  });
+});
+
+describe('a bot that dies of an error with a great many fields', () => {
+  it('is shown the error', async () => {
+    const source = `const fields = Array.from({ length: 900 }, (_, index) => ['field' + index, 'x'.repeat(80)]);
+      console.error(Object.assign(new Error('Out of cheese'), Object.fromEntries(fields)));
+      process.exitCode = 1;`;
+    const gateway = await serve(makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': source }));
+    assert.match((await refusal(gateway.call('startBot', SHOP))).output[0], /Out of cheese/);
   });
 });
 

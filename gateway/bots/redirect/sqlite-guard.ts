@@ -17,7 +17,9 @@ const pathOf = (name: unknown) =>
 
 const filesIn = (sql: unknown) =>
   typeof sql === 'string'
-    ? Array.from(sql.matchAll(OTHER_FILE), ([, quote = '', path = '']) => path.replaceAll(quote + quote, quote))
+    ? Array.from(sql.matchAll(OTHER_FILE), ([, quote = '', path = '']) =>
+        path.replaceAll(quote + quote, quote),
+      )
     : [];
 
 /** `base` is that of the copy. */
@@ -32,7 +34,10 @@ export function guardSqlite(refuse: Refuse, base: string): void {
     }
     const guarded: unknown = new Proxy(original, {
       apply: (target, self, args) => (check(args), Reflect.apply(target, self, args)),
-      construct: (target, args, subclass) => (check(args), Reflect.construct(target, args, subclass === guarded ? target : subclass)),
+      construct: (target, args, subclass) => (
+        check(args),
+        Reflect.construct(target, args, subclass === guarded ? target : subclass)
+      ),
     });
     Reflect.set(holder, name, guarded);
   }
@@ -55,7 +60,11 @@ export function guardSqlite(refuse: Refuse, base: string): void {
       Reflect.apply(dlopen, self, args);
       const [{ exports }, file] = args;
       if (file.endsWith('better_sqlite3.node'))
-        guard(guardDatabase(exports, 'Database', (given) => given[3]), 'backup', (given) => [given[2]]);
+        guard(
+          guardDatabase(exports, 'Database', (given) => given[3]),
+          'backup',
+          (given) => [given[2]],
+        );
       if (!file.endsWith('node_sqlite3.node')) return;
       guardDatabase(exports, 'Database', (given) => given[1] === OPEN_READONLY);
       guard(exports, 'Statement', ([, sql]) => filesIn(sql));
@@ -67,6 +76,10 @@ export function guardSqlite(refuse: Refuse, base: string): void {
   process.emitWarning = () => {};
   const builtIn = process.getBuiltinModule?.('node:sqlite') as Holder;
   process.emitWarning = emitWarning;
-  guardDatabase(builtIn, 'DatabaseSync', ([, options]) => (options as { readOnly?: boolean } | undefined)?.readOnly);
+  guardDatabase(
+    builtIn,
+    'DatabaseSync',
+    ([, options]) => (options as { readOnly?: boolean } | undefined)?.readOnly,
+  );
   guard(builtIn, 'backup', ([, path]) => [path]);
 }

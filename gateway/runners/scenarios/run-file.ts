@@ -102,6 +102,7 @@ async function runOn(
       ask,
       onNote,
       onOutput,
+      deletesLater: true,
     });
     for (const [index, step] of steps.entries()) {
       tell({ type: 'scenario-step', ...id, line: (line = lines[index]!) });

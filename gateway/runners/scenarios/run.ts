@@ -32,6 +32,7 @@ export interface RunOptions extends Pick<
   | 'ask'
   | 'onNote'
   | 'ports'
+  | 'deletesLater'
   | 'recording'
 > {
   setup: Setup;
