@@ -27,7 +27,6 @@ const ignoreClosed = () => {};
 export interface NodeProcess {
   pid: number;
   isBot: boolean;
-  listsTasks: boolean;
   tasks: Task[];
   /** Absent if it keeps real time. */
   clock?: ProcessClock;
@@ -68,11 +67,9 @@ export class ProcessTree {
     return [...this.processes].some(({ isBot }) => isBot);
   }
 
-  /** Undefined if the bot is not on Node, so that nothing is known of its work. */
+  /** Undefined if the bot is on neither Node nor Python, so that nothing is known of its work. */
   get tasks(): Task[] | undefined {
-    const all = [...this.processes];
-    const isSeen = this.hasBot && all.every(({ isBot, listsTasks }) => listsTasks || !isBot);
-    return isSeen ? all.flatMap(({ tasks }) => tasks) : undefined;
+    return this.hasBot ? [...this.processes].flatMap(({ tasks }) => tasks) : undefined;
   }
 
   /** Settles once no process of the tree has that id. */
@@ -123,12 +120,11 @@ export class ProcessMonitor {
     const process: NodeProcess = {
       pid: 0,
       isBot: false,
-      listsTasks: true,
       tasks: [],
       ports: [],
       paths: new Set(),
       async refresh() {
-        if (!process.listsTasks || (asking && isOverdue)) return;
+        if (asking && isOverdue) return;
         asking ??= remote.listTasks().then((tasks) => {
           [asking, isOverdue, hasAnswered] = [undefined, false, true];
           if (JSON.stringify(tasks) !== JSON.stringify(process.tasks)) tasksChanged(tasks);
@@ -143,11 +139,11 @@ export class ProcessMonitor {
     };
     const remote = createBirpc<ProcessCalls, MonitorCalls>(
       {
-        hello: (secret, pid, abilities) => {
+        hello: (secret, pid, hasClock) => {
           tree = [...this.trees.values()].find((each) => each.secret === secret);
           if (!tree) return void socket.destroy();
-          tree.processes.add(Object.assign(process, { pid, listsTasks: abilities?.listsTasks ?? true }));
-          if (abilities?.hasClock) process.clock = new ProcessClock(remote);
+          tree.processes.add(Object.assign(process, { pid }));
+          if (hasClock) process.clock = new ProcessClock(pid, remote);
           emit('joined');
         },
         isBot() {

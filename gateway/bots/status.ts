@@ -31,7 +31,7 @@ export interface BotInspector {
   queued(): number;
   /** Its process is gone, though its state does not say so yet. */
   isExiting(): boolean;
-  /** Undefined unless it runs on Node. */
+  /** Undefined unless it runs on Node or Python. */
   tasks(): Task[] | undefined;
   /** The hosts that it was refused in any run, and may have needed. */
   missed(): Refused[];

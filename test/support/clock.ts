@@ -6,13 +6,13 @@ import { onCleanup } from './cleanup.ts';
 export const HOUR = 3_600_000;
 
 /** A lab that also has what its bot printed, as `output`. */
-export async function openClockLab(folder, options = {}) {
+export async function openClockLab(folder, { ok = 'await say("ok")', ...options } = {}) {
   const output = [];
   const lab = await openLab({ folder, onOutput: (line) => output.push(line), ...options });
   onCleanup(lab.close);
   /** Has a bot that runs its messages run these lines, and waits until it has. */
   async function run(...lines) {
-    await lab.say([...lines, options.env?.PYTHON ? 'say("ok")' : 'await say("ok")'].join('\n'));
+    await lab.say([...lines, ok].join('\n'));
     await lab.expect({ equals: 'ok' });
   }
   const texts = async (count) => (await lab.expect({ count })).map(({ text }) => text);
@@ -21,11 +21,7 @@ export async function openClockLab(folder, options = {}) {
 
 export const unmet = (step, message) => assert.rejects(step, { name: 'AssertionError', message });
 
-export async function timed(work) {
-  const startedAt = performance.now();
-  await work();
-  return performance.now() - startedAt;
-}
+export { timed } from '../bench/measure.ts';
 
 /**
  * Sets random timers, lets random times pass, and holds what fired against a model. `start` is given each timer as

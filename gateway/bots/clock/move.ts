@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { LongPollControl } from '../../platforms/shared/wire-platform.ts';
-import type { ClockState } from '../redirect/monitor-protocol.ts';
+import { childName, type ClockState } from '../redirect/monitor-protocol.ts';
 import type { ProcessClock } from './process-clock.ts';
 
 /** A launcher that runs the bot with execSync never answers, and neither does a bot at a breakpoint. */
@@ -60,7 +60,13 @@ export class Move {
 
   get work(): string[] {
     const names = [...this.states.values()].flatMap(({ work }) => work.map(({ name }) => name));
-    return names.filter((name) => !this.options.ignored.has(name));
+    const { ignored } = this;
+    return names.filter((name) => !ignored.includes(name));
+  }
+
+  /** A child that answers for itself is no work of its parent's. */
+  private get ignored(): string[] {
+    return [...this.options.ignored, ...Array.from(this.states.keys(), ({ pid }) => childName(pid))];
   }
 
   /** The least of a figure among the processes. */
@@ -144,7 +150,7 @@ export class Move {
     const next = host.processes().find(({ clock }) => this.states.get(clock)?.dueInMs === dueInMs);
     if (!next || dueInMs > roomMs) return this.passAndRing(roomMs);
     const untilMs = next.leadMs + Math.min(roomMs, Math.ceil(this.least('dueInMs', next.clock)));
-    const run = await next.clock.run(untilMs, [...options.ignored], options.answerWithinMs);
+    const run = await next.clock.run(untilMs, this.ignored, options.answerWithinMs);
     if (run && run.leadMs > next.leadMs) this.pass(run.leadMs - next.leadMs);
     this.fired += run?.fired ?? 0;
     this.hasCalled ||= run?.hasCalled ?? false;

@@ -9,7 +9,7 @@ export class ProcessClock {
   /** It owes an answer that is overdue, so it is not asked again. */
   private isBlocked = false;
 
-  constructor(private readonly remote: Remote) {}
+  constructor(readonly pid: number, private readonly remote: Remote) {}
 
   /** A blocked process obeys once it runs again. */
   tell<Name extends Order>(name: Name, ...args: Parameters<ClockCalls[Name]>): void {

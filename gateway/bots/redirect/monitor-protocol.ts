@@ -16,12 +16,13 @@ export interface Task {
   isTimer?: boolean;
 }
 
+export const childName = (pid?: number) => `child process ${pid}`;
+
 export const BLOCKED: Task = { kind: 'wait', name: 'code that blocks its process' };
 
 /** What a bot's process tells the gateway. */
 export interface MonitorCalls {
-  /** A process that lists no tasks is never asked for them, and counts as one that cannot be seen into. */
-  hello(secret: string, pid: number, abilities?: { listsTasks?: boolean; hasClock?: boolean }): void;
+  hello(secret: string, pid: number, hasClock: boolean): void;
   /** It calls a platform or listens on a port, so it is the bot and not its launcher. */
   isBot(): void;
   tasksChanged(tasks: Task[]): void;

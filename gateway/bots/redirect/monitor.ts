@@ -53,7 +53,7 @@ export function connectToMonitor({ port, proxy, monitor, leadPath }: Redirect): 
       ],
     },
   );
-  void gateway.hello(monitor.secret, process.pid, { hasClock: leadPath !== undefined });
+  void gateway.hello(monitor.secret, process.pid, leadPath !== undefined);
   announce = () => {
     if (!isBot) void gateway.isBot();
     isBot = true;

@@ -1,10 +1,11 @@
 import { AsyncResource, createHook } from 'node:async_hooks';
+import { ChildProcess } from 'node:child_process';
 import { channel } from 'node:diagnostics_channel';
 import type { ClientRequest } from 'node:http';
 import net from 'node:net';
 import { realNow } from './clock/dates.ts';
 import { timerTasks } from './clock/timers.ts';
-import type { Task } from './monitor-protocol.ts';
+import { childName, type Task } from './monitor-protocol.ts';
 
 /** The names under which Node lists its own requests, such as a file that is being read. */
 const SYSTEM_REQUEST = /^(FSReq|GetAddrInfoReq|ConnectWrap|CloseReq)/;
@@ -17,6 +18,8 @@ const UNLISTED_JOB_MS = 5000;
 
 interface Entry extends Task {
   isOver(): boolean;
+  /** It is not over, and yet it promises nothing at present. */
+  isDormant?(): boolean;
   /** The gateway sees such a call itself, so it is no task. */
   isToGateway?: boolean;
 }
@@ -57,13 +60,10 @@ const byName = (tasks: Task[]) => [
 
 /** What the process is at work on, apart from its timers. */
 export function listWork(): Task[] {
-  const tasks: Task[] = sweep().filter(({ isToGateway }) => !isToGateway);
-  let children = 0;
+  const tasks: Task[] = sweep().filter(({ isToGateway, isDormant }) => !isToGateway && !isDormant?.());
   for (const resource of process.getActiveResourcesInfo?.() ?? []) {
     if (SYSTEM_REQUEST.test(resource)) tasks.push({ kind: 'wait', name: 'the system' });
     if (isBot && resource === 'MessagePort') tasks.push({ kind: 'loop', name: 'a worker thread' });
-    if (isBot && resource === 'ProcessWrap')
-      tasks.push({ kind: 'child', name: `child process ${++children}` });
   }
   return byName(tasks);
 }
@@ -75,6 +75,20 @@ export const openCallCount = () => sweep().filter(({ isToGateway }) => isToGatew
 export function trackTasks(gatewayPorts: number[], monitorPort: number): void {
   trackRequests(gatewayPorts.flatMap((port) => [`127.0.0.1:${port}`, `localhost:${port}`]));
   trackQueries(gatewayPorts, monitorPort);
+  trackChildren();
+}
+
+function trackChildren(): void {
+  const prototype = ChildProcess.prototype as unknown as { spawn(): unknown };
+  prototype.spawn = new Proxy(prototype.spawn, {
+    apply(spawn, child: ChildProcess, args) {
+      const result: unknown = Reflect.apply(spawn, child, args);
+      const handle = () => Reflect.get(child, '_handle') as { hasRef(): boolean } | null;
+      const isDormant = () => !isBot || !handle()?.hasRef();
+      track(child, { kind: 'child', name: childName(child.pid), isOver: () => !handle(), isDormant });
+      return result;
+    },
+  });
 }
 
 const resources = createHook({

@@ -9,6 +9,7 @@ import sys
 from .bytecode import cache_bytecode_apart
 from .c_drivers import guard_c_drivers
 from .children import leave_proxy, protect_children, protector, proxies_of_owner
+from .clock import install_clock
 from .debugger import attach_debugger
 from .editable import import_from_copy
 from .files import OwnersTree
@@ -32,7 +33,7 @@ def install(settings: Settings) -> None:
     # The debugger comes first, so that its own sockets and its adapter pass no guard.
     debugger_ports = attach_debugger(files)
 
-    monitor = Monitor(settings["monitor"])
+    monitor = Monitor(settings["monitor"], has_clock="leadPath" in settings)
     monitor.connect()
     protect = protector(settings["childVariables"])
     owners_proxies = proxies_of_owner()
@@ -65,6 +66,7 @@ def install(settings: Settings) -> None:
     report_ports(monitor)
     report_prompts(monitor)
     report_missed_variables(monitor)
+    install_clock(settings.get("leadPath"), policy, monitor)
 
 
 def load_next_sitecustomize(loader_folder: str) -> None:

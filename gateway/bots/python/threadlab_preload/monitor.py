@@ -9,6 +9,8 @@ import json
 import os
 import signal
 import sys
+from _thread import start_new_thread
+from select import select
 from typing import Any
 
 from .patching import Function, wrap
@@ -17,6 +19,8 @@ from .settings import LOOPBACK, MonitorAddress
 # The reloaders of Werkzeug and Django set these, and their child asks to be restarted with this code.
 _RELOADER_VARIABLES = ("WERKZEUG_RUN_MAIN", "RUN_MAIN")
 _RELOAD_CODE = 3
+# Once it has been asked for its tasks, the process looks at them this often, and tells of each change.
+_LOOK_EVERY_SECONDS = 0.025
 
 
 def _encode(method: str, *args: object, **fields: str) -> bytes:
@@ -25,17 +29,24 @@ def _encode(method: str, *args: object, **fields: str) -> bytes:
 
 
 class Monitor:
-    def __init__(self, address: MonitorAddress) -> None:
+    def __init__(self, address: MonitorAddress, has_clock: bool) -> None:
         self._address = address
+        self._has_clock = has_clock
+        self._calls: dict[str, Function] = {}
         self._line: _socket.socket | None = None
-        self._is_bot = False
+        self.is_bot = False
         self._exit_code = 0
 
     def connect(self) -> None:
         self._open()
+        self._report_exit()
+
+    def serve(self, calls: dict[str, Function]) -> None:
+        """Answers the gateway from a thread that `threading` does not list, so that nothing waits for its end."""
+        self._calls = calls
+        start_new_thread(self._answer, (self._line,))
         if sys.platform != "win32":
             os.register_at_fork(after_in_child=self._leave_parents_line)
-        self._report_exit()
 
     def tell(self, method: str, *args: object) -> None:
         line = self._line or self._open()
@@ -55,9 +66,26 @@ class Monitor:
 
     def announce_bot(self) -> None:
         """Tells the gateway that this process is the bot, and not one that only launches it."""
-        if not self._is_bot:
-            self._is_bot = True
+        if not self.is_bot:
+            self.is_bot = True
             self.tell("isBot")
+
+    def _answer(self, line: _socket.socket) -> None:
+        unread, told = b"", None
+        with contextlib.suppress(OSError, ValueError):
+            while True:
+                if told is not None and not select([line], [], [], _LOOK_EVERY_SECONDS)[0]:
+                    if told != (told := self._calls["listTasks"]()):
+                        self.tell("tasksChanged", told)
+                    continue
+                if not (received := line.recv(65536)):
+                    return
+                *requests, unread = (unread + received).split(b"\n")
+                for request in map(json.loads, requests):
+                    result = self._calls[request["m"]](*request["a"])
+                    if request["m"] == "listTasks":
+                        told = result
+                    line.sendall(json.dumps({"t": "s", "i": request["i"], "r": result}).encode() + b"\n")
 
     def _dial(self) -> _socket.socket:
         line = _socket.socket()
@@ -70,15 +98,15 @@ class Monitor:
 
     def _open(self) -> _socket.socket:
         line = self._line = self._dial()
-        # Threads and C libraries work out of sight, so a list of tasks would let a busy bot pass for idle.
-        self.tell("hello", self._address["secret"], os.getpid(), {"listsTasks": False})
+        self.tell("hello", self._address["secret"], os.getpid(), self._has_clock)
         return line
 
     def _leave_parents_line(self) -> None:
-        """The line must close when the parent ends. The child opens its own once it has something to say."""
+        """The line must close when the parent ends, and the child has a clock of its own."""
         if self._line:
             self._line.close()
-        self._line, self._is_bot = None, False
+        self.is_bot = False
+        start_new_thread(self._answer, (self._open(),))
 
     def _report_exit(self) -> None:
         """Python does not give an exit handler the code, so it is noted on the way there."""

@@ -7,8 +7,8 @@ import ipaddress
 import os
 import re
 import socket
-import time
 from collections.abc import Iterable
+from time import monotonic
 
 from .intercepts import Intercepts
 from .monitor import Monitor
@@ -58,6 +58,10 @@ class Policy:
     def is_gateway(self, name: str, port: int) -> bool:
         return name in _GATEWAY_HOSTS and port in (self._settings["port"], self.proxy_port)
 
+    def is_threadlabs(self, port: int) -> bool:
+        """Whether it is the port of the gateway, of its monitor, or of a debugger."""
+        return port in self._open_ports
+
     def may_look_up(self, name: str) -> bool:
         return name in ("", "localhost", socket.gethostname().lower()) or self.is_listed(name)
 
@@ -72,7 +76,7 @@ class Policy:
         """The `host` of a Unix socket is its path."""
         if host in _GATEWAY_HOSTS and port in self._open_ports:
             return
-        now = time.monotonic()
+        now = monotonic()
         if self._permitted_until.get((host, port), 0) > now:
             return
         attempt = {"host": host, "port": port, "request": self.intercepts.take_request(host, port)}

@@ -56,6 +56,7 @@ class StrictLibrary(TypedDict):
 class _Optional(TypedDict, total=False):
     files: Files
     runFolder: str
+    leadPath: str
     portsFolder: str
 
 

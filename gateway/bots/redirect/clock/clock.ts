@@ -15,7 +15,7 @@ import {
   trackTimers,
 } from './timers.ts';
 
-const { setImmediate } = globalThis;
+const { setImmediate, setInterval } = globalThis;
 
 /** Gives the process the bot's clock. Without a file for its lead, the bot keeps real time. */
 export function installClock(leadPath: string | undefined): void {
@@ -52,15 +52,22 @@ export function serveClock(gatewayPorts: number[]): ClockCalls {
   /** Present while the lead may be ahead of the gateway's: the writes that wait until it has caught up. */
   let keptWrites: (() => void)[] | undefined;
 
+  // The process must not end for lack of work while it has such a write.
+  const keepAlive = setInterval(() => {}, 2 ** 30).unref();
+  process.on('exit', sendKeptWrites);
+
   function sendKeptWrites(): void {
+    keepAlive.unref();
     const writes = keptWrites ?? [];
     keptWrites = undefined;
+    activity.operations += writes.length;
     for (const write of writes) write();
   }
   const keeping = (isCall: (self: net.Socket) => boolean): ProxyHandler<() => unknown> => ({
     apply(write, self: net.Socket, args) {
       if (!keptWrites || !isCall(self)) return Reflect.apply(write, self, args);
       keptWrites.push(() => Reflect.apply(write, self, args));
+      keepAlive.ref();
       return true;
     },
   });
