@@ -8,6 +8,7 @@ import { exampleFile, makeProject, ROOT } from '../support/workspace.ts';
 describe('the examples’ scenarios', () => {
   for (const [example, platforms] of Object.entries({
     grammy: ['telegram'],
+    reminders: ['telegram', 'telegram'],
     baileys: ['whatsapp'],
     'whatsapp-cloud': ['whatsapp-cloud'],
     concierge: ['whatsapp', 'telegram'],

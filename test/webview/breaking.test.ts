@@ -49,6 +49,8 @@ describe('breaking things from the chat', () => {
     await gateway.call('addFault', { kind: 'flood-limits' });
     await gateway.call('advanceClock', { by: '90m' });
     await chat.sees('Clock +1h 30m');
+    await chat.sees('shop’s own clock and timers did not move, because it is started by hand.');
+    await screenshots(page, 'clock-note');
     await page.reload();
     await chat.sees('Hold every send · 1 held · this chat');
     assert.deepEqual(await conditionsOf(page).getByRole('listitem').allTextContents(), [

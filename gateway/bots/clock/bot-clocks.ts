@@ -32,6 +32,9 @@ const QUERY_ECHO_MS = 500;
 const DATABASE_TIME =
   /(?<![.\w])now\(\)|\b(func|fn)\.now\(|current_timestamp|(date|time|day|epoch)\([^()]*'now'/i;
 
+/** Runs that share this have a clock alike. */
+const runKey = ({ name, command, clock }: BotConfig) => JSON.stringify([name, command, clock]);
+
 interface Parts {
   core: Core;
   workspace: Workspace;
@@ -45,7 +48,7 @@ interface Parts {
 /** Moves the bots' own clocks along with the gateway's, one move at a time. */
 export class BotClocks {
   private readonly moves = new PQueue({ concurrency: 1 });
-  /** By bot: whether the process that last took its messages had a clock. */
+  /** By `runKey`: whether the process that last took its messages had a clock. */
   private readonly seenClocks = new Map<string, boolean>();
   /** The bots' calls that a fault holds, by id. */
   private readonly heldCalls = new Map<number, string>();
@@ -63,32 +66,38 @@ export class BotClocks {
 
   /** Why a bot's clock cannot move, to follow "because". */
   obstacleOf(name: string): string | undefined {
-    const { workspace } = this.parts;
     const bot = this.hostOf(name);
     if (bot.clock === 'real') return `${CONFIG_FILE} sets its "clock" to "real"`;
     if (!isManaged(bot)) return 'it is started by hand';
-    const canMove = this.seenClocks.get(bot.name) ?? hasPreload(runtimeOf(bot, workspace.folder));
+    const canMove = this.seenClocks.get(runKey(bot)) ?? this.expectsClock(bot);
     return canMove ? undefined : 'it runs on neither Node nor Python';
+  }
+
+  /** Before the bot has run. A command that does not tell its runtime has a lead only if an earlier run had a clock. */
+  private expectsClock(bot: BotConfig): boolean {
+    const { core, workspace } = this.parts;
+    const runtime = runtimeOf(bot, workspace.folder);
+    return runtime === undefined ? core.clock.leadOf(bot.name) > 0 : hasPreload(runtime);
   }
 
   /** Follows a new run. Gives the file from which its processes read their lead, unless it keeps real time. */
   attach(bot: BotConfig, tree: ProcessTree): string | undefined {
     const { clock } = this.parts.core;
     this.endlessWork.clear();
-    this.seenClocks.delete(bot.name);
     this.dropLeads();
     tree.events.subscribe(({ type, process }) => {
       // It may have read the file just before a move.
       if (type === 'joined') process.clock?.tell('setLead', clock.leadOf(bot.name));
-      if (type === 'announced') this.onSeen(bot.name, process.clock !== undefined);
+      if (type === 'announced') this.onSeen(bot, process.clock !== undefined);
     });
     return bot.clock === 'real' ? undefined : this.writeLead(bot.name);
   }
 
-  /** The bot is connected. If no preload has called it the bot, it runs on something else, and has real time. */
+  /** The bot is connected. If none of its processes has a preload, it runs on something else, and has real time. */
   onListening(name: string): void {
     const { tree } = this.parts.supervisor.bot(name);
-    if (tree?.processes.size === 0 && !this.seenClocks.has(name)) this.onSeen(name, false);
+    const bot = this.hostOf(name);
+    if (tree?.processes.size === 0 && !this.seenClocks.has(runKey(bot))) this.onSeen(bot, false);
   }
 
   /** Lets time pass, for the bots too if `movesBots`. Gives what did not move with it. */
@@ -275,8 +284,8 @@ export class BotClocks {
       : [];
   }
 
-  private onSeen(name: string, hasClock: boolean): void {
-    this.seenClocks.set(name, hasClock);
+  private onSeen(bot: BotConfig, hasClock: boolean): void {
+    this.seenClocks.set(runKey(bot), hasClock);
     this.dropLeads();
   }
 

@@ -44,7 +44,7 @@ class Monitor:
     def serve(self, calls: dict[str, Function]) -> None:
         """Answers the gateway from a thread that `threading` does not list, so that nothing waits for its end."""
         self._calls = calls
-        start_new_thread(self._answer, (self._line,))
+        start_new_thread(self._answer, (self._line or self._open(),))
         if sys.platform != "win32":
             os.register_at_fork(after_in_child=self._leave_parents_line)
 

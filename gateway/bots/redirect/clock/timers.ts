@@ -15,6 +15,7 @@ const CONNECTION_FILE = new RegExp(
     '/got/dist/source/core/(utils/)?timed-out',
     '/grammy/out/core/client\\.js$',
     '/baileys/lib/Socket/socket\\.js$',
+    '/(openai|@anthropic-ai/sdk)/(client|core)\\.m?js$',
     '/mongodb/lib/sdam/',
   ].join('|'),
 );

@@ -14,12 +14,18 @@ from .dates import now, real_now, replace_in_time
 from .moves import Clock
 from .timers import Timer, is_housekeeping
 
+# It ends in real time, so the bot is not seen to be idle.
+_TIMED_WAIT = Task("loop", "a wait with a time limit")
 _GREEN_THREADS = Task("loop", "green threads")
 
 
 def _has_green_threads() -> bool:
     """They share one real thread, which no wait may block, and which shows nothing of them."""
     return "gevent.monkey" in sys.modules or "eventlet.patcher" in sys.modules
+
+
+def _idle_for(timeout: float | None) -> Task | None:
+    return None if timeout is None else _TIMED_WAIT
 
 
 def call_while_waiting(clock: Clock, look: Look, function: Function, *args: Any, **kwargs: Any) -> Any:
@@ -126,7 +132,7 @@ def track_threads(clock: Clock) -> None:
 
             def look(frames: dict[int, FrameType]) -> Task | None:
                 is_alive = thread.ident in frames or thread.ident == get_ident()
-                return None if is_alive else running(frames[own])
+                return _idle_for(timeout) if is_alive else running(frames[own])
 
             return call_while_waiting(clock, look, original, thread, timeout)
 
@@ -151,7 +157,7 @@ def track_threads(clock: Clock) -> None:
 
                 def look(frames: dict[int, FrameType]) -> Task | None:
                     is_waiting = not self._marks and clock.activity.waits.get(own) is look
-                    return None if is_waiting else running(frames[own])
+                    return _idle_for(timeout) if is_waiting else running(frames[own])
 
                 item = call_while_waiting(clock, look, wait) if block else take(False)
                 self._marks.pop()
