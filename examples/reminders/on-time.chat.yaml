@@ -9,14 +9,14 @@ steps:
   - expect silence
 
   - advance: 60d
-  - expect: {equals: 'Reminder: call Lin.'}
-  - expect: {equals: 'Reminder: renew the passport.'}
+  - expect: { equals: 'Reminder: call Lin.' }
+  - expect: { equals: 'Reminder: renew the passport.' }
   - expect silence
 
   # Telegram asks the bot to wait, and that wait takes no real time.
   - say: /remind 1h stretch
   - expect: in 1h
-  - fault: {kind: refuse, status: 429, retryAfter: 8, method: sendMessage, count: 1}
+  - fault: { kind: refuse, status: 429, retryAfter: 8, method: sendMessage, count: 1 }
   - advance: 1h
   - expect: stretch
     count: 1

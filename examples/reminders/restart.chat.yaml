@@ -5,7 +5,7 @@ steps:
   - advance: 12h
   - restart: SIGKILL
   - advance: 14h
-  - expect: {equals: 'Reminder: water the plants.', count: 1}
+  - expect: { equals: 'Reminder: water the plants.', count: 1 }
 
   - say: /remind 1h take the bread out
   - expect: in 1h

@@ -177,10 +177,7 @@ export class BotMonitor {
         hadMoreComing = hasMoreComing;
         finishAt = this.finishTime(finishing, silenceMs, now >= lateAt, workEndedAt);
         if (finishAt <= now) {
-          if (
-            hasMoreComing ||
-            this.backdated(workEndedAt) > this.backdated(this.exchanges.activeAt) + finishing.quietMs()
-          )
+          if (hasMoreComing || this.backdated(workEndedAt) > this.quietSince + finishing.quietMs())
             this.fruitlessWaits++;
           return 'finished';
         }
@@ -221,6 +218,19 @@ export class BotMonitor {
         return skipped;
       })
       .finally(() => (this.skipping = undefined)));
+  }
+
+  /** Lets a quiet of this length pass on the bot's clock, as far as the bot has nothing in flight. */
+  async skipQuiet(quietMs: number): Promise<void> {
+    while (this.canMoveClock && !this.isHandler && this.queued === 0) {
+      const leftMs = this.quietSince + quietMs - Date.now();
+      if (leftMs <= 0 || (await this.skip(leftMs, true)).skippedMs === 0) return;
+    }
+  }
+
+  /** When the wire was last busy, made as long ago as it is on the bot's clock. */
+  get quietSince(): number {
+    return this.backdated(this.exchanges.activeAt);
   }
 
   /** A past moment, made as long ago as it is on the bot's clock, which has been skipped forward since. */

@@ -15,8 +15,23 @@ const python = (env) => () =>
     makePythonProject({ command: `${PYTHON} bot.py`, env }, { 'bot.py': fixture('clock/evaluator.py') }),
     { ok: 'say("ok")' },
   );
-const ticking = (head, sleep) =>
-  ['import time', 'ticks = 0', `${head} tick():`, '  global ticks', `  while True: ${sleep}(1); ticks += 1`, 'start(tick)'];
+const ticking = (head, sleep) => [
+  'import time',
+  'ticks = 0',
+  `${head} tick():`,
+  '  global ticks',
+  `  while True: ${sleep}(1); ticks += 1`,
+  'start(tick)',
+];
+
+async function silenceRow(lab, talk) {
+  const silences = [];
+  for (let round = 0; round < 15; round++) {
+    await talk();
+    silences.push(await timed(() => lab.expectSilence()));
+  }
+  return ['expect silence, when idle', median(silences), 'ms', SILENCE_TARGET_MS];
+}
 
 describe('the bot’s clock', () => {
   for (const [name, open, lines, isPython] of [
@@ -27,21 +42,22 @@ describe('the bot’s clock', () => {
   ]) {
     (isPython && !PYTHON ? it.skip : it)(name, async () => {
       const lab = await open();
-      const silences = [];
-      for (let round = 0; round < 15; round++) {
-        await lab.run();
-        silences.push(await timed(() => lab.expectSilence()));
-      }
+      const silence = await silenceRow(lab, lab.run);
       await lab.run(...lines);
       const dayMs = await timed(() => lab.advance('1d'));
       await lab.say('say(ticks)');
       const ticks = Number((await lab.expect(/^\d+$/))[0].text);
       // A loop that sleeps drifts, as it does in real time.
       assert.ok(Math.abs(ticks / SECONDS_IN_A_DAY - 1) < 0.002, `${ticks} ticks`);
-      report([
-        ['expect silence, when idle', median(silences), 'ms', SILENCE_TARGET_MS],
-        ['a day of one-second ticks', dayMs, 'ms', DAY_TARGET_MS],
-      ]);
+      report([silence, ['a day of one-second ticks', dayMs, 'ms', DAY_TARGET_MS]]);
+    });
+  }
+
+  for (const file of ['ptb_jobs.py', 'aiogram_jobs.py', 'telebot_jobs.py', 'flask_jobs.py']) {
+    (PYTHON ? it : it.skip)(file, async () => {
+      const files = { 'bot.py': fixture(`clock/${file}`) };
+      const lab = await openClockLab(makePythonProject({ command: `${PYTHON} bot.py` }, files));
+      report([await silenceRow(lab, () => lab.say('/plan').then(() => lab.expect('planned')))]);
     });
   }
 });

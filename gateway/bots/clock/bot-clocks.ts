@@ -1,12 +1,10 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import PQueue from 'p-queue';
-import prettyMs from 'pretty-ms';
 import { CONFIG_FILE } from '../../config/file.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
-import { refuse } from '../../core/errors.ts';
 import type { ClockNote, Platform } from '../../core/model.ts';
 import type { Network } from '../../network/network.ts';
 import type { WirePlatform } from '../../platforms/shared/wire-platform.ts';
@@ -17,17 +15,10 @@ import { redirectFolderOf } from '../redirect-files.ts';
 import { hasPreload } from '../runtime.ts';
 import type { Skip, Skipped } from '../status.ts';
 import { isManaged, type Supervisor } from '../supervisor.ts';
-import { Move, type MoveHost } from './move.ts';
+import { fireTimers } from './advance.ts';
+import type { MoveHost } from './move.ts';
+import { skipAhead } from './skip.ts';
 
-/** The limits of one advance. */
-const MAX_TIMERS = 1_000_000;
-const MAX_REAL_MS = 120_000;
-/** How long an advance waits for one piece of work, and a skip for any. */
-const PATIENCE_MS = { advance: 10_000, skip: 100 };
-/** Sleeps that follow each other this closely are skipped in one go. */
-const NEXT_SLEEP_MS = 500;
-/** A server that was asked something may say more for this long after its first answer. */
-const QUERY_ECHO_MS = 500;
 /** How SQL and its query builders ask a database for the time. */
 const DATABASE_TIME =
   /(?<![.\w])now\(\)|\b(func|fn)\.now\(|current_timestamp|(date|time|day|epoch)\([^()]*'now'/i;
@@ -110,60 +101,29 @@ export class BotClocks {
         ? this.parts.workspace.config.bots.flatMap(({ name }) => this.noteOn(name))
         : [];
       const details = { ...(notes.length > 0 && { notes }), ...(!movesBots && { botClock: false }) };
-      const host = this.hostFor(bots);
+      const host = this.movesOf(bots);
       if (host.processes().length === 0) {
         clock.advance(durationMs, details, bots);
         for (const bot of bots) this.writeLead(bot);
       } else {
         // The marker comes first, since what the timers send follows it.
         ledger.commit(ledger.marker({ kind: 'time-passed', durationMs, ...details }));
-        await this.runTimers(host, durationMs);
+        await fireTimers(host, {
+          durationMs,
+          endlessWork: this.endlessWork,
+          isDebugging: bots.some((bot) => this.parts.supervisor.bot(bot).debug),
+          passWithoutBots: (restMs) => clock.pass(restMs),
+        });
       }
       return notes;
     });
   }
 
-  /** Moves a bot's clock in place of waiting, if it has nothing in flight. It stops at the first call that a timer makes. */
-  skip(name: string, { maxMs, isOwed, background }: Skip): Promise<Skipped> {
-    return this.moves.add(async () => {
-      const { supervisor, workspace } = this.parts;
-      if (!this.canSkip(name)) return { skippedMs: 0 };
-      const host = this.hostFor([this.hostOf(name).name]);
-      const move = new Move(host, { ignored: new Set(), background, answerWithinMs: MAX_REAL_MS });
-      // The gateway waits out a 429 for a handler.
-      const sleepInMs = () =>
-        Math.ceil(
-          Math.min(move.least('sleepInMs'), workspace.bot(name).handler ? host.alarmInMs() : Infinity),
-        );
-      const mayPassAll = () => isOwed && move.least('queriedAgoMs') >= QUERY_ECHO_MS;
-      const settle = () => move.settle(PATIENCE_MS.skip);
-
-      await move.look();
-      const isSeen = [...(supervisor.bot(name).tree?.processes ?? [])].every(
-        ({ isBot, clock }) => !isBot || (clock && move.states.has(clock)),
-      );
-      if (!isSeen || move.work.length > 0 || !(sleepInMs() <= maxMs || mayPassAll())) return { skippedMs: 0 };
-      let isCalling = false;
-      await this.during(move, async () => {
-        if (!(await settle())) return void (isCalling = move.unansweredCalls > 0);
-        let goalMs: number | undefined;
-        while (
-          (await settle()) &&
-          (await move.renewPolls(settle)) &&
-          !move.hasCalled &&
-          host.heldCalls() === 0
-        ) {
-          const wakeMs = move.passedMs + Math.max(1, sleepInMs());
-          if (goalMs === undefined) goalMs = wakeMs <= maxMs ? wakeMs : mayPassAll() ? maxMs : 0;
-          else if (move.passedMs >= goalMs && sleepInMs() <= NEXT_SLEEP_MS && wakeMs <= maxMs)
-            goalMs = wakeMs;
-          if (move.passedMs >= goalMs) return;
-          await move.step(goalMs);
-          if (move.hasCalled) return;
-        }
-      });
-      return { skippedMs: move.passedMs, isCalling };
-    });
+  skip(name: string, skip: Skip): Promise<Skipped> {
+    const { name: host, handler } = this.hostOf(name);
+    return this.moves.add(async () =>
+      this.canSkip(name) ? skipAhead(this.movesOf([host]), skip, handler !== undefined) : { skippedMs: 0 },
+    );
   }
 
   private canSkip(name: string): boolean {
@@ -181,46 +141,7 @@ export class BotClocks {
     return status.state === 'running' && !debug && !isFed && !isHeld && !this.obstacleOf(name);
   }
 
-  private async runTimers(host: MoveHost, durationMs: number): Promise<void> {
-    const { supervisor, workspace } = this.parts;
-    const isDebugging = workspace.config.bots.some(({ name }) => supervisor.bot(name).debug);
-    const maxRealMs = isDebugging ? Infinity : MAX_REAL_MS;
-    const [ignored, startedAt] = [this.endlessWork, Date.now()];
-    const move = new Move(host, { ignored, background: [], answerWithinMs: maxRealMs });
-    const settle = () => move.settleOrIgnore(PATIENCE_MS.advance);
-    await move.look();
-    for (const { work } of move.states.values())
-      for (const { kind, name } of work) if (kind === 'loop') ignored.add(name);
-
-    await this.during(move, async () => {
-      while ((await settle()) && move.passedMs < durationMs) {
-        if (move.fired > MAX_TIMERS || Date.now() - startedAt > maxRealMs) return;
-        await move.renewPolls(settle);
-        await move.step(durationMs);
-      }
-    });
-    if (move.passedMs >= durationMs) return;
-    this.parts.core.clock.pass(durationMs - move.passedMs);
-    const limit =
-      move.fired > MAX_TIMERS
-        ? `fires at most ${MAX_TIMERS.toLocaleString('en')} timers`
-        : `may take ${prettyMs(MAX_REAL_MS, { verbose: true })} of real time`;
-    refuse(
-      `One advance ${limit}, so the bot’s clock moved by only ${prettyMs(move.passedMs)} of ${prettyMs(durationMs)}. The rest passed without it.`,
-      'Advance by less, or stop the bot first, or leave its clock alone with "botClock": false.',
-    );
-  }
-
-  private async during(move: Move, work: () => Promise<void>): Promise<void> {
-    move.hold();
-    try {
-      await work();
-    } finally {
-      await move.close();
-    }
-  }
-
-  private hostFor(bots: string[]): MoveHost {
+  private movesOf(bots: string[]): MoveHost {
     const { core, supervisor, handlerBots, workspace, wires } = this.parts;
     const { clock } = core;
     // A process can hold several tokens, each with polls and a queue of its own.

@@ -3,8 +3,8 @@ import type { LongPollControl } from '../../platforms/shared/wire-platform.ts';
 import { childName, type ClockState } from '../redirect/monitor-protocol.ts';
 import type { ProcessClock } from './process-clock.ts';
 
-/** A launcher that runs the bot with execSync never answers, and neither does a bot at a breakpoint. */
-const FIRST_ANSWER_MS = { bot: 3000, other: 200 };
+/** A launcher that runs the bot with execSync never answers. */
+const LAUNCHER_ANSWER_MS = 200;
 /** A delivery that the bot has not confirmed may still be on its way to it for this long. */
 const DELIVERY_MS = 25;
 /** A poll is renewed this often in real time, since its socket's own time limit still runs. */
@@ -33,6 +33,16 @@ export interface MoveHost {
   pass(durationMs: number): void;
 }
 
+interface MoveOptions {
+  /** The names of the work that is not waited for. `settleOrIgnore` adds to them. */
+  ignored: Set<string>;
+  /** The names of the timers that are no sleeps. */
+  background: string[];
+  /** How long a bot's process has for its first answer, and any process for a later one. */
+  firstAnswerMs: number;
+  answerMs: number;
+}
+
 /**
  * One stretch of time that passes for running bots. Their timers are held, and fired in order, and the clock stands
  * while anything is in flight. Only a long poll stays open, and the timers that would end it stand still.
@@ -50,12 +60,11 @@ export class Move {
   private readonly answered = new Set<ProcessClock>();
   private activity?: string;
   private renewal?: { polls: string; at: number };
-  private stopKeepingPolls?: () => void;
+  private isHolding = false;
 
-  /** `ignored` names the work that is not waited for, and gains what outlasts the patience of `settleOrIgnore`. */
   constructor(
     private readonly host: MoveHost,
-    private readonly options: { ignored: Set<string>; background: string[]; answerWithinMs: number },
+    private readonly options: MoveOptions,
   ) {}
 
   get work(): string[] {
@@ -75,21 +84,33 @@ export class Move {
     return Math.min(...others.map(([, state]) => state[figure] ?? Infinity));
   }
 
-  /** Before this, a move only looks. */
-  hold(): void {
-    this.stopKeepingPolls = this.host.polls.keepOpen();
+  /** Outside of this, a move only looks. */
+  async holdingTimers<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { polls } = this.host;
+    const stopKeepingPolls = polls.keepOpen();
+    this.isHolding = true;
+    try {
+      const result = await work();
+      // The time limits of an open poll are overdue by now, and the bot clears them when the poll ends.
+      if (this.passedMs > 0 && polls.open().length > 0) await this.endPolls();
+      return result;
+    } finally {
+      this.isHolding = false;
+      stopKeepingPolls();
+      for (const clock of this.held) clock.tell('releaseTimers');
+    }
   }
 
   /** Says whether nothing is in flight, nor has been since the last look. */
   async look(): Promise<boolean> {
     const { host, options } = this;
     const looks = host.processes().map(async ({ clock, isBot }) => {
-      if (this.stopKeepingPolls && !this.held.has(clock)) clock.tell('holdTimers');
-      if (this.stopKeepingPolls) this.held.add(clock);
-      const firstMs = FIRST_ANSWER_MS[isBot ? 'bot' : 'other'];
+      if (this.isHolding && !this.held.has(clock)) clock.tell('holdTimers');
+      if (this.isHolding) this.held.add(clock);
+      const firstMs = isBot ? options.firstAnswerMs : LAUNCHER_ANSWER_MS;
       const state = await clock.look(
         options.background,
-        this.answered.has(clock) ? options.answerWithinMs : firstMs,
+        this.answered.has(clock) ? options.answerMs : firstMs,
       );
       if (state) this.answered.add(clock);
       return state ? [[clock, state] as const] : [];
@@ -134,8 +155,7 @@ export class Move {
     for (const clock of this.held) clock.tell('markPollTimers', true);
     await this.look();
     const queued = this.host.queued();
-    polls.end();
-    await this.awaitPolls();
+    await this.endPolls();
     for (const clock of this.held) clock.tell('markPollTimers', false);
     // The timers of a message that came meanwhile have been marked too, until the next renewal.
     this.renewal = { polls: polls.open().join(), at: this.host.queued() > queued ? 0 : Date.now() };
@@ -150,28 +170,15 @@ export class Move {
     const next = host.processes().find(({ clock }) => this.states.get(clock)?.dueInMs === dueInMs);
     if (!next || dueInMs > roomMs) return this.passAndRing(roomMs);
     const untilMs = next.leadMs + Math.min(roomMs, Math.ceil(this.least('dueInMs', next.clock)));
-    const run = await next.clock.run(untilMs, this.ignored, options.answerWithinMs);
+    const run = await next.clock.run(untilMs, this.ignored, options.answerMs);
     if (run && run.leadMs > next.leadMs) this.pass(run.leadMs - next.leadMs);
     this.fired += run?.fired ?? 0;
     this.hasCalled ||= run?.hasCalled ?? false;
     return this.ringAlarms();
   }
 
-  async close(): Promise<void> {
-    const { polls } = this.host;
-    try {
-      // The time limits of an open poll are overdue by now, and the bot clears them when the poll ends.
-      if (this.passedMs > 0 && polls.open().length > 0) {
-        polls.end();
-        await this.awaitPolls();
-      }
-    } finally {
-      this.stopKeepingPolls?.();
-      for (const clock of this.held) clock.tell('releaseTimers');
-    }
-  }
-
-  private async awaitPolls(): Promise<void> {
+  private async endPolls(): Promise<void> {
+    this.host.polls.end();
     // The end of a poll is on the wire after this turn.
     await new Promise(setImmediate);
     await this.look();

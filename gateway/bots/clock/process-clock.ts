@@ -6,10 +6,14 @@ type Order = 'holdTimers' | 'setLead' | 'markPollTimers' | 'releaseTimers';
 
 /** The clock of one of a bot's processes. A process that has ended, or is blocked, gives no answers. */
 export class ProcessClock {
+  hasAnswered = false;
   /** It owes an answer that is overdue, so it is not asked again. */
   private isBlocked = false;
 
-  constructor(readonly pid: number, private readonly remote: Remote) {}
+  constructor(
+    readonly pid: number,
+    private readonly remote: Remote,
+  ) {}
 
   /** A blocked process obeys once it runs again. */
   tell<Name extends Order>(name: Name, ...args: Parameters<ClockCalls[Name]>): void {
@@ -28,7 +32,7 @@ export class ProcessClock {
     if (this.isBlocked) return undefined;
     const answer = call()
       .catch(() => undefined)
-      .finally(() => (this.isBlocked = false));
+      .finally(() => ([this.isBlocked, this.hasAnswered] = [false, true]));
     const fallback = () => void (this.isBlocked = true);
     return (await pTimeout(answer, { milliseconds, fallback })) as Answer | undefined;
   }

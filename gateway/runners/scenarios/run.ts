@@ -131,6 +131,13 @@ export class Run {
       const { participants, waiter, monitor } = this.driver;
       if (participants.allLogs.some((log) => log.isAwaiting) && monitor.faults.length === 0)
         await waiter.forPause();
+      if (waiter.quietMs() === undefined && monitor.faults.length === 0) {
+        await monitor.wait({
+          until: () => monitor.queued === 0 || monitor.isDown,
+          timeoutMs: LEAST_QUIET_MS,
+        });
+        await monitor.skipQuiet(LEAST_QUIET_MS);
+      }
       await this.letCatchUp(true);
       await this.requireFaultsHit();
       await this.requireRulesHit();
@@ -186,8 +193,8 @@ export class Run {
    * `isAnswerOwed`: a wire bot may confirm first and answer afterwards.
    */
   private async letCatchUp(isAnswerOwed = false): Promise<void> {
-    const { monitor, waiter, exchanges, options } = this.driver;
-    const quietAt = () => exchanges.activeAt + (waiter.quietMs() ?? LEAST_QUIET_MS);
+    const { monitor, waiter, options } = this.driver;
+    const quietAt = () => monitor.quietSince + (waiter.quietMs() ?? LEAST_QUIET_MS);
     const isCutOff = () =>
       monitor.isHolding('hold') ||
       monitor.faults.some(({ method, kind }) => method === 'deliver' && /hold|refuse|cut/.test(kind));

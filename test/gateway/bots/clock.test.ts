@@ -162,11 +162,11 @@ describe('a handler’s clock', () => {
       };`,
       { turnTimeout: '3h' },
     );
-    const lab = await openClockLab(folder, { platform: 'telegram' });
+    const lab = await openClockLab(folder, { platform: 'telegram', timeout: '500ms' });
     await lab.say(`${HOUR}`);
     await lab.advance('5h');
     assert.deepEqual(await lab.texts(1), ['60,60']);
     await lab.say('9000');
-    assert.ok((await timed(() => lab.expect('300,0', { notBefore: '9s' }))) < 5000);
+    assert.ok((await timed(() => lab.expect('300,0', { notBefore: '9s', timeout: '20s' }))) < 5000);
   });
 });

@@ -8,7 +8,11 @@ import { exampleFile, fixture, makeWorkspace } from '../../support/workspace.ts'
 const { NODE_CLIENTS } = process.env;
 const TROUBLE = /error|failed|missed|timed out|traceback|disconnected/i;
 
-const assertUntroubled = ({ output }) => assert.deepEqual(output.filter((line) => TROUBLE.test(line)), []);
+const assertUntroubled = ({ output }) =>
+  assert.deepEqual(
+    output.filter((line) => TROUBLE.test(line)),
+    [],
+  );
 
 /** The bot answers /plan with a message in 25 hours, and with one every 10. */
 async function followPlan(lab) {
@@ -107,9 +111,18 @@ describe('a Node bot stays connected while time passes', () => {
 
   it('with Baileys, whose keep-alive goes on in real time', async () => {
     const source = exampleFile('baileys/bot.js')
-      .replace('{ auth: state }', `{ auth: state, keepAliveIntervalMs: 500, logger: pino({ level: 'error' }) }`)
-      .replace('if (qr)', `if (connection === 'open') isOpen = true;\nif (isOpen && connection === 'close') console.log('disconnected');\nif (qr)`)
-      .replace(/await socket\.sendMessage.*/, 'await plan((text) => socket.sendMessage(key.remoteJid, { text }));');
+      .replace(
+        '{ auth: state }',
+        `{ auth: state, keepAliveIntervalMs: 500, logger: pino({ level: 'error' }) }`,
+      )
+      .replace(
+        'if (qr)',
+        `if (connection === 'open') isOpen = true;\nif (isOpen && connection === 'close') console.log('disconnected');\nif (qr)`,
+      )
+      .replace(
+        /await socket\.sendMessage.*/,
+        'await plan((text) => socket.sendMessage(key.remoteJid, { text }));',
+      );
     const lab = await open(`import pino from 'pino';\nlet isOpen;\n${source}`, { platforms: ['whatsapp'] });
     lab.output.length = 0;
     await followPlan(lab);

@@ -97,14 +97,16 @@ class _Work:
         return Task("call", f"a call to {name}" if port in (None, 80, 443) else f"a call to {name}:{port}")
 
     def _task_of(self, sock: Any) -> Task | None:
-        """What a read there waits for. None for a server's end, and for a pair, as a loop wakes itself with."""
+        """What a read there waits for. None for datagrams, a server's end, and a pair such as a loop wakes itself with."""
         if sock not in self._clients:
             try:
                 near, far = sock.getsockname(), sock.getpeername()
             except OSError:
                 return None
             task: Task | None = None
-            if not isinstance(far, tuple):
+            if sock.type != socket.SOCK_STREAM:
+                pass
+            elif not isinstance(far, tuple):
                 task = Task("wait", "an answer from a local socket") if far else None
             elif self._policy.is_gateway(far[0], far[1]):
                 task = GATEWAY_CALL
