@@ -3,18 +3,10 @@ import type { Keyboard } from '../gateway/core/content.ts';
 import { fail, problemOf } from '../gateway/core/errors.ts';
 import type { Message } from '../gateway/core/message.ts';
 import type { Fault } from '../gateway/network/faults/schema.ts';
+import { PLATFORMS } from '../gateway/platforms/registry.ts';
 import type { ChatModel } from './chat-model.ts';
-import {
-  activeKeyboard,
-  actorOf,
-  findRepliable,
-  foldKeyboard,
-  isInTopic,
-  nameOf,
-  replyTargetOf,
-  topicOf,
-} from './chat-state.ts';
-import { readUpload } from './files.ts';
+import { activeKeyboard, actorOf, findRepliable, foldKeyboard, isInTopic, nameOf, replyTargetOf, topicOf, type ChatState } from './chat-state.ts';
+import { canBeAlbum, kindOf, readUpload } from './files.ts';
 import { showLatest } from './paging.ts';
 
 // What the user does in a chat. Each action says whether it worked, and the chat shows why not.
@@ -27,6 +19,13 @@ const PHONE = '+12025550100';
 
 type Envelope = Pick<Input<'sendMessage'>, 'id' | 'user' | 'replyTo' | 'topicId' | 'senderChat'>;
 
+export const envelopeOf = (state: ChatState): Omit<Envelope, 'id'> => ({
+  user: actorOf(state),
+  replyTo: replyTargetOf(state)?.id,
+  topicId: topicOf(state)?.id,
+  senderChat: state.senderChat,
+});
+
 /** Uses up the pending reply. If the message is not stored, that comes back, and so does the `typed` text. */
 async function post(
   chat: ChatModel,
@@ -34,12 +33,7 @@ async function post(
   typed = '',
 ): Promise<boolean> {
   const { state, outbox } = chat;
-  const envelope = {
-    user: actorOf(state),
-    replyTo: replyTargetOf(state)?.id,
-    topicId: topicOf(state)?.id,
-    senderChat: state.senderChat,
-  };
+  const envelope = envelopeOf(state);
   cancelReply(chat);
   void showLatest(chat);
   const entry = typed === '' ? undefined : outbox.add(typed);
@@ -59,16 +53,48 @@ export function cancelReply(chat: ChatModel): void {
   chat.set({ replyTo: undefined, ...(hasPrompt && foldKeyboard(state, true)) });
 }
 
-export const sendText = (chat: ChatModel, typed: string) =>
-  post(chat, (envelope) => chat.host.client('sendMessage', { ...envelope, text: typed.trim() }), typed);
+/** An app that sends formatting beside the text reads the marks that were typed. */
+const wordingOf = ({ target }: ChatModel, typed: string) => ({
+  text: typed.trim(),
+  formatted: PLATFORMS[target.platform].capabilities.spans,
+});
 
-export const sendFile = (chat: ChatModel, file: File, typed: string) =>
-  post(
-    chat,
-    async (envelope) =>
-      chat.host.client('sendFile', { ...envelope, text: typed.trim(), ...(await readUpload(file)) }),
-    typed,
-  );
+export const sendText = (chat: ChatModel, typed: string) =>
+  post(chat, (envelope) => chat.host.client('sendMessage', { ...envelope, ...wordingOf(chat, typed) }), typed);
+
+/** The text is the caption of the first. Files that can form an album go as one. */
+export async function sendFiles(chat: ChatModel, files: File[], typed: string, asDocuments: boolean): Promise<void> {
+  const upload = async (file: File) => ({ ...(await readUpload(file)), kind: asDocuments ? 'document' as const : kindOf(file) });
+  if (canBeAlbum(files, asDocuments)) {
+    const deliver = async (envelope: Envelope) => {
+      const album = { ...envelope, ...wordingOf(chat, typed), files: await Promise.all(files.map(upload)) };
+      return (await chat.host.client('sendAlbum', album)).messages[0]!;
+    };
+    return void (await post(chat, deliver, typed));
+  }
+  for (const [index, file] of files.entries()) {
+    const caption = index === 0 ? typed : '';
+    const deliver = async (envelope: Envelope) =>
+      chat.host.client('sendFile', { ...envelope, ...wordingOf(chat, caption), ...(await upload(file)) });
+    // Going on would clear the reason why a file was refused.
+    if (!(await post(chat, deliver, caption))) return;
+  }
+}
+
+export const sendDice = (chat: ChatModel, dice: string) =>
+  post(chat, (envelope) => chat.host.client('sendMessage', { ...envelope, dice }));
+
+/** Whether a link names a bot and starts it, so that it is opened here and not on the real platform. */
+export function isDeepLink(chat: ChatModel | undefined, url: string): boolean {
+  const { pattern, namesBot } = chat ? PLATFORMS[chat.target.platform].deepLinks : {};
+  return Boolean(namesBot && pattern && url.match(pattern)?.[0] === url);
+}
+
+export const openLink = (chat: ChatModel, url: string) =>
+  chat.inThread((id) => chat.host.client('openLink', { id, user: actorOf(chat.state), url }));
+
+export const stopDraft = (chat: ChatModel, draftId: number) =>
+  chat.inThread((id) => chat.host.client('stopDraft', { id, draftId }));
 
 export async function pressKey(
   chat: ChatModel,
@@ -122,6 +148,9 @@ export const react = (chat: ChatModel, message: Message, emoji: string | undefin
 
 export const vote = (chat: ChatModel, message: Message, options: number[]) =>
   onMessage(chat, message, (subject) => chat.host.client('vote', { ...subject, options }));
+
+export const tickTask = (chat: ChatModel, message: Message, taskId: number, isDone: boolean) =>
+  onMessage(chat, message, (subject) => chat.host.client('tickTask', { ...subject, taskId, isDone }));
 
 export function pressButton(chat: ChatModel, message: Message, data: string): Promise<boolean> {
   return onMessage(chat, message, async (subject) => {

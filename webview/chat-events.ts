@@ -53,6 +53,8 @@ export function changesFrom(event: StreamEvent, state: ChatState): Partial<ChatS
         : undefined;
     case 'app-closed':
       return state.launch?.id === event.launchId ? { launch: undefined } : undefined;
+    case 'draft':
+      return event.threadId === threadId ? { botDraftId: event.draftId } : undefined;
     case 'inline-results':
       return inline?.id === event.queryId ? { inline: { ...inline, results: event.results } } : undefined;
     default:

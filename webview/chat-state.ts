@@ -59,6 +59,10 @@ export interface ChatState {
   activity?: string;
   /** A preview of the answer that the bot is writing. */
   botDraft?: string;
+  /** Its id, if the user can stop it. */
+  botDraftId?: number;
+  /** The message for which a chat is being chosen. */
+  forwarding?: Message;
   /** In a group, the member who was chosen to speak, and where. */
   speaker?: string;
   topicId?: number;
@@ -95,6 +99,7 @@ export const NO_THREAD = {
   paying: undefined,
   activity: undefined,
   botDraft: undefined,
+  forwarding: undefined,
   senderChat: undefined,
   replyTo: undefined,
   editing: undefined,

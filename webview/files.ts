@@ -1,8 +1,22 @@
 import type { Client } from '../gateway/api/client.ts';
 import { fail } from '../gateway/core/errors.ts';
-import { MAX_FILE_BYTES } from '../gateway/core/limits.ts';
+import { ALBUM_SIZE, MAX_FILE_BYTES } from '../gateway/core/limits.ts';
 
 const DOWNLOAD_START_MS = 10_000;
+
+/** What an app makes of a file. For any other, the gateway tells a photo from a document by its content. */
+export function kindOf({ type }: File) {
+  if (type === 'image/gif') return 'animation';
+  return (['video', 'audio'] as const).find((kind) => type.startsWith(`${kind}/`));
+}
+
+export function canBeAlbum(files: File[], asDocuments: boolean): boolean {
+  const classOf = (file: File) =>
+    asDocuments ? 'document' : /^(video\/|image\/(png|jpeg|webp))/.test(file.type) ? 'visual' : (kindOf(file) ?? 'other');
+  const [only, second] = new Set(files.map(classOf));
+  const fits = files.length >= ALBUM_SIZE.min && files.length <= ALBUM_SIZE.max && files.reduce((sum, { size }) => sum + size, 0) <= MAX_FILE_BYTES;
+  return fits && !second && ['document', 'visual', 'audio'].includes(only ?? '');
+}
 
 export async function readUpload(file: File): Promise<{ name: string; base64: string }> {
   const { name, size } = file;

@@ -1,6 +1,7 @@
 import { problemOf, ThreadlabError, type Problem } from '../gateway/core/errors.ts';
 import { Emitter } from '../gateway/core/events.ts';
 import type { Message } from '../gateway/core/message.ts';
+import { readMarks } from '../gateway/core/typed-marks.ts';
 import type { ChatTarget } from './chat-target.ts';
 import type { Host } from './host.ts';
 import type { Outgoing } from './protocol.ts';
@@ -68,7 +69,7 @@ export class Outbox {
   recover(recent: Message[]): void {
     const hasArrived = ({ text, sentAfterId = Infinity }: Outgoing) =>
       recent.some(
-        (message) => message.id > sentAfterId && message.role === 'user' && message.text === text.trim(),
+        (message) => message.id > sentAfterId && message.role === 'user' && [text.trim(), readMarks(text.trim()).text].includes(message.text),
       );
     for (const entry of this.leftovers) {
       if (hasArrived(entry)) this.save(this.entries.filter((other) => other !== entry));

@@ -3,6 +3,7 @@ import { Contact, Location, type Span } from '../core/content.ts';
 import { fail } from '../core/errors.ts';
 import { Form } from '../core/forms.ts';
 import { keyboardOf } from '../core/keyboards.ts';
+import { ALBUM_SIZE } from '../core/limits.ts';
 import type { Message } from '../core/message.ts';
 import type { Chat } from '../driver/chat-log.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
@@ -17,7 +18,7 @@ import {
 } from './attachments.ts';
 import { CARD_KINDS, cardFields, exportCard } from './cards.ts';
 import { fields, given, message, mistake, Text, where } from './fields.ts';
-import { ALBUM_SIZE, sendAlbum, sendFile, sendMessage, wordingFields } from './sending.ts';
+import { sendAlbum, sendFile, sendMessage, wordingFields } from './sending.ts';
 import { ANY_MESSAGE, find } from './targets.ts';
 
 /** A step that has one of these and no name is a `say`. */

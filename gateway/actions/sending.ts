@@ -4,7 +4,7 @@ import type { Core } from '../core/core.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { describeFile } from '../core/files.ts';
 import { Form } from '../core/forms.ts';
-import { MAX_FILE_BYTES } from '../core/limits.ts';
+import { ALBUM_SIZE, MAX_FILE_BYTES } from '../core/limits.ts';
 import { Message } from '../core/message.ts';
 import type { Thread } from '../core/model.ts';
 import { rulesOf } from '../core/platform.ts';
@@ -18,7 +18,6 @@ import { Acting, actorIn, ById, defineRoute, type Services } from './route.ts';
 
 // The routes by which a user sends something new. The `say` step chooses among them.
 
-export const ALBUM_SIZE = { min: 2, max: 10 };
 export const UPLOAD_BODY_LIMIT = Math.ceil(MAX_FILE_BYTES / 3) * 4 + 2 ** 16;
 /** It bounds the search for marks. Such a text is too long for every platform that strips them. */
 const MAX_MARKED_LENGTH = 2 ** 16;

@@ -1,6 +1,8 @@
 /** The largest file that a user or a handler can send. */
 export const MAX_FILE_BYTES = 50 * 2 ** 20;
 
+export const ALBUM_SIZE = { min: 2, max: 10 };
+
 export const MAX_JSON_DEPTH = 100;
 
 /** What nests without bound would overflow the stack of whatever later walks it, such as a checkpoint. */

@@ -107,7 +107,7 @@ export interface PlatformDefinition {
   /** A chat's invite links, where users can join by them or ask to be let in. */
   invitesOf?(thread: Thread): Invite[];
   /** The links that open a chat with a bot and send it something. The pattern is global, to find them in a text. */
-  deepLinks: { pattern: RegExp; example: string };
+  deepLinks: { pattern: RegExp; example: string; namesBot?: boolean };
   /** The fields that it adds to a user, a bot and a bot's `webhook` in the config. */
   settings(zod: Zod): Record<'user' | 'bot' | 'webhook', z.ZodRawShape>;
   config: {

@@ -2,10 +2,11 @@ import type { Media } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import type { Platform } from '../../gateway/core/model.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { isOwn } from '../chat-state.ts';
+import { isOwn, nameOf } from '../chat-state.ts';
 import type { BubbleRow } from '../rows.ts';
 import { Attachment, isPicture } from './attachment.tsx';
 import { Footer, Reactions } from './bubble-footer.tsx';
+import { ChecklistCard } from './checklist.tsx';
 import { FormattedText } from './formatted-text.tsx';
 import { Icon } from './icon.tsx';
 import { InlineButtons } from './inline-buttons.tsx';
@@ -24,7 +25,7 @@ interface Props {
 
 export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, original, isFound }: Props) {
   const [message] = parts;
-  const { author, delivery, caveat, replyTo, media, poll, forwardedFrom, role } = message;
+  const { author, delivery, caveat, replyTo, media, poll, forwardedFrom, role, visibleTo } = message;
   const isAlbum = parts.length > 1;
   const isMine = chat ? isOwn(chat.state, message) : role === 'user';
   const isInGroup = chat ? Boolean(chat.target.groupId) : message.user !== undefined;
@@ -54,10 +55,24 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
           </small>
         )}
         {message.isViaBot && <small>via {chat?.target.bot ?? 'the bot'}</small>}
+        {visibleTo !== undefined && (
+          <small>
+            Only <bdi>{nameIn(chat, visibleTo)}</bdi> and the bot see this
+          </small>
+        )}
         {replyTo !== undefined && <Quote chat={chat} messageId={replyTo} original={original} />}
         {isAlbum && <Album chat={chat} parts={parts} />}
         {poll && <PollCard chat={chat} message={message} poll={poll} />}
         {media && !poll && !isAlbum && <Card chat={chat} message={message} media={media} />}
+        {message.attachments?.map((attached, index) => (
+          <Attachment key={index} chat={chat} media={attached} />
+        ))}
+        {message.showsScores &&
+          message.scores?.map(({ user, score }, index) => (
+            <small key={index}>
+              {index + 1}. <bdi>{nameIn(chat, user)}</bdi> – {score}
+            </small>
+          ))}
         <div class="body" dir="auto">
           {parts.map(
             (part) =>
@@ -80,8 +95,11 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
   );
 }
 
+const nameIn = (chat: ChatModel | undefined, user: string) => (chat ? nameOf(chat.state, user) : user);
+
 function Card({ chat, message, media }: { chat?: ChatModel; message: Message; media: Media }) {
-  const { invoice, paidMedia } = message;
+  const { invoice, paidMedia, checklist } = message;
+  if (checklist) return <ChecklistCard chat={chat} message={message} checklist={checklist} />;
   if (invoice) return <InvoiceCard invoice={invoice} />;
   if (paidMedia && chat) return <PaidMediaCard chat={chat} message={message} paidMedia={paidMedia} />;
   return <Attachment chat={chat} media={media} />;

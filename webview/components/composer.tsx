@@ -1,6 +1,6 @@
 import type { TargetedKeyboardEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { cancelReply, editMessage, sendFile, sendText } from '../actions.ts';
+import { cancelReply, editMessage, sendFiles, sendText } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import {
   activeKeyboard,
@@ -13,6 +13,7 @@ import { excerptOf } from '../excerpt.ts';
 import { openApp } from '../mini-app.ts';
 import { loadQuoted } from '../paging.ts';
 import { Icon, IconButton } from './icon.tsx';
+import { SendMenu } from './send-menu.tsx';
 import { useSuggestions } from './suggestions.tsx';
 
 export const focusComposer = () => document.querySelector<HTMLElement>('.composer textarea')?.focus();
@@ -26,6 +27,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
   const text = editing ? revision : draft;
   const suggestions = useSuggestions(chat, editing ? '' : draft, setDraft);
   const filePicker = useRef<HTMLInputElement>(null);
+  const picksDocuments = useRef(false);
 
   const original = replyTargetOf(chat.state);
   const subject = editing ?? original;
@@ -44,13 +46,16 @@ export function Composer({ chat }: { chat: ChatModel }) {
     }
   }
 
-  async function attach([first, ...others]: File[]) {
-    if (!first) return;
+  async function attach(files: File[], asDocuments = false) {
+    if (files.length === 0) return;
     focusComposer();
     setDraft('');
-    await sendFile(chat, first, draft);
-    // Going on would clear the reason why a file was refused.
-    for (const file of others) if (!chat.state.actionProblem) await sendFile(chat, file, '');
+    await sendFiles(chat, files, draft, asDocuments);
+  }
+
+  function pickFiles(asDocuments: boolean) {
+    picksDocuments.current = asDocuments;
+    filePicker.current?.click();
   }
 
   function onKeyDown(event: TargetedKeyboardEvent<HTMLTextAreaElement>) {
@@ -131,7 +136,10 @@ export function Composer({ chat }: { chat: ChatModel }) {
           />
         )}
         {!editing && (
-          <IconButton icon="attach" label="Attach a file" onClick={() => filePicker.current?.click()} />
+          <>
+            <SendMenu chat={chat} onClose={focusComposer} onPickFile={() => pickFiles(true)} />
+            <IconButton icon="attach" label="Attach a file" onClick={() => pickFiles(false)} />
+          </>
         )}
         <input
           ref={filePicker}
@@ -139,7 +147,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
           hidden
           multiple
           onChange={({ currentTarget: input }) => {
-            void attach([...(input.files ?? [])]);
+            void attach([...(input.files ?? [])], picksDocuments.current);
             // Otherwise choosing the same file again would be no change.
             input.value = '';
           }}

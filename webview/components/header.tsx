@@ -6,6 +6,7 @@ import { setBlocked, upgradeGroup } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { nameOf } from '../chat-state.ts';
 import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../wording.ts';
+import { AccountItems, BusinessDialog, ProfileDialog, type AccountDialogName } from './account.tsx';
 import { BreakMenu } from './break-menu.tsx';
 import { focusComposer } from './composer.tsx';
 import { Confirm } from './confirm.tsx';
@@ -19,7 +20,7 @@ export function Header({ chat }: { chat: ChatModel }) {
   const { thread } = chat.state;
   const { group, isBlocked, id: threadId } = thread ?? {};
   const { saveScenario } = chat.host;
-  const [dialog, setDialog] = useState<'clear' | 'members' | 'raw' | PhoneDialogName>();
+  const [dialog, setDialog] = useState<'clear' | 'members' | 'raw' | PhoneDialogName | AccountDialogName>();
 
   /** The second click of a double click is not a second request. */
   const once = (action: () => unknown) => (event: MouseEvent) => {
@@ -59,7 +60,7 @@ export function Header({ chat }: { chat: ChatModel }) {
         <BreakMenu chat={chat} />
         <Menu label="More">
           {group ? (
-            <MenuItem label="Members…" onPick={() => setDialog('members')} />
+            !group.business && <MenuItem label="Members…" onPick={() => setDialog('members')} />
           ) : (
             <MenuItem
               label={isBlocked ? 'Unblock bot' : 'Block bot'}
@@ -67,7 +68,9 @@ export function Header({ chat }: { chat: ChatModel }) {
             />
           )}
           <PhoneItems chat={chat} onOpen={setDialog} />
+          <AccountItems chat={chat} onOpen={setDialog} />
           {group?.kind === 'group' &&
+ !group.business &&
             !group.upgradedTo &&
             PLATFORMS[chat.target.platform].capabilities.groupUpgrades && (
               <MenuItem label="Upgrade to supergroup" onPick={() => upgradeGroup(chat)} />
@@ -86,6 +89,8 @@ export function Header({ chat }: { chat: ChatModel }) {
         <SettingsDialog chat={chat} thread={thread} onClose={closeDialog} />
       )}
       {dialog === 'form' && thread && <SendInFormDialog chat={chat} thread={thread} onClose={closeDialog} />}
+      {dialog === 'profile' && thread && <ProfileDialog chat={chat} thread={thread} onClose={closeDialog} />}
+      {dialog === 'business' && thread && <BusinessDialog chat={chat} thread={thread} onClose={closeDialog} />}
       {dialog === 'raw' && threadId && <RawUpdate chat={chat} threadId={threadId} onClose={closeDialog} />}
       {dialog === 'clear' && (
         <Confirm
@@ -119,7 +124,8 @@ function Parties({ chat }: { chat: ChatModel }) {
           <span class={`presence ${botState}`}>{group ? `${target.bot} ${presence}` : presence}</span>
         )}
         {PLATFORM_NAMES[target.platform]}
-        {group &&
+        {group?.business && ', a business chat'}
+        {group && !group.business &&
           `, ${countOf([...group.members, group.bot].filter(isPresent).length, group.kind === 'channel' ? 'subscriber' : 'member')}`}
         {group?.username && `, @${group.username}`}
         {!target.groupId && (
@@ -127,6 +133,7 @@ function Parties({ chat }: { chat: ChatModel }) {
             , as <bdi>{nameOf(state, target.user)}</bdi>
           </>
         )}
+        {state.thread?.badge && <bdi>, ✓ {state.thread.badge}</bdi>}
       </p>
     </div>
   );

@@ -1,7 +1,7 @@
 import type { Button } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import { invoiceSlugIn } from '../../gateway/core/paying.ts';
-import { pressButton, refuseButton, sendLocation } from '../actions.ts';
+import { isDeepLink, openLink, pressButton, refuseButton, sendLocation } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { openApp } from '../mini-app.ts';
 import { openInvoice } from '../paying.ts';
@@ -32,7 +32,7 @@ export function InlineButtons({ chat, message }: Props) {
 function InlineButton({ chat, message, button }: Props & { button: Button }) {
   const { text, data, url, inlineQuery, copyText, app, isPay } = button;
   const isInvoiceLink = invoiceSlugIn(url) !== undefined;
-  if (url !== undefined && !app && !isInvoiceLink) {
+  if (url !== undefined && !app && !isInvoiceLink && !isDeepLink(chat, url)) {
     return (
       <Link url={url}>
         <bdi>{text}</bdi> <Icon name="external" />
@@ -46,6 +46,7 @@ function InlineButton({ chat, message, button }: Props & { button: Button }) {
   const act = (): unknown => {
     if (app) return openApp(chat, { messageId: message.id, button: text });
     if (isPay || isInvoiceLink) return openInvoice(chat, isPay ? { messageId: message.id } : { link: url });
+    if (url !== undefined) return openLink(chat, url);
     if (data !== undefined) return pressButton(chat, message, data);
     if (button.asks === 'flow') return chat.set({ flow: { message, label: text } });
     if (button.asks === 'location') return sendLocation(chat, message);

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { invoiceSlugIn } from '../../gateway/core/paying.ts';
+import { isDeepLink, openLink } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { openInvoice } from '../paying.ts';
 
@@ -20,6 +21,13 @@ export function Link({
   if (chat && invoiceSlugIn(url)) {
     return (
       <button class="command" title={url} onClick={() => void openInvoice(chat, { link: url })}>
+        {children}
+      </button>
+    );
+  }
+  if (chat && isDeepLink(chat, url)) {
+    return (
+      <button class="command" title={url} onClick={() => void openLink(chat, url)}>
         {children}
       </button>
     );

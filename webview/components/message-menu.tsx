@@ -32,6 +32,7 @@ export function MessageMenu({ chat, message }: { chat: ChatModel; message: Messa
   return (
     <Menu label="Actions">
       <MenuItem label="Reply" onPick={() => compose({ replyTo: message.id })} />
+      <MenuItem label="Forward…" onPick={() => chat.set({ forwarding: message })} />
       {isEditable && <MenuItem label="Edit" onPick={() => compose({ editing: message })} />}
       {(isMine || !member || isAdmin(member)) && (
         <MenuItem label="Delete" onPick={() => deleteMessage(chat, message).then(focusComposer)} />

@@ -1,5 +1,5 @@
 import { useMemo } from 'preact/hooks';
-import { sendText } from '../actions.ts';
+import { sendText, stopDraft } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { isInTopic } from '../chat-state.ts';
 import { showLatest } from '../paging.ts';
@@ -12,6 +12,7 @@ import { useScrolling } from './scrolling.ts';
 export function Timeline({ chat }: { chat: ChatModel }) {
   const { shown, thread, botDraft, users, speaker, topicId, presses, quoted, jump, isAway, clockOffsetMs } =
     chat.state;
+  const { botDraftId } = chat.state;
   const messages = useMemo(() => shown.messages.filter(isInTopic(chat.state)), [shown, thread, topicId]);
   // The rows also depend on what the bubbles read from the chat's state.
   const rows = useMemo(
@@ -53,6 +54,11 @@ export function Timeline({ chat }: { chat: ChatModel }) {
               <p class="balloon" dir="auto">
                 {botDraft}
               </p>
+              {botDraftId !== undefined && (
+                <button class="secondary" onClick={() => void stopDraft(chat, botDraftId).then(focusComposer)}>
+                  Stop
+                </button>
+              )}
             </article>
           )}
         </div>

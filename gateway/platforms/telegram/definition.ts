@@ -49,6 +49,7 @@ export const telegram = {
     pattern:
       /(?:(?:https?:\/\/)?\b(?:t|telegram)\.me\/\w+\/?\?|tg:\/\/resolve\?domain=\w+&)start(?:group)?\b(?:\S*[^\s.,;:!?)])?/gi,
     example: 'https://t.me/shop_bot?start=abc',
+    namesBot: true,
   },
   accounts: { setting: 'telegramId', fromSetting: (id) => id, prefix: '' },
   groupAddressOf: (id) => /^-[1-9]\d{0,14}$/.exec(id)?.[0],
