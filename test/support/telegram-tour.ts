@@ -44,7 +44,7 @@ $$x$$
 <tg-button-row><tg-button type="callback_data" data="a" style="link">On</tg-button></tg-button-row>`;
 
 /** Makes calls that share parameters, and gives each one's result. */
-const caller = ({ api }, shared = {}) => (method, params) => api.raw[method]({ ...shared, ...params });
+const caller = ({ api }, shared) => (method, params) => api.raw[method]((shared ?? params) && { ...shared, ...params });
 
 export const TOUR = {
   async 'the bot’s own settings'(world) {
@@ -188,7 +188,7 @@ export const TOUR = {
 
   async forums(world) {
     const call = caller(world, { chat_id: (await world.group({ isForum: true })).chatId });
-    const [{ custom_emoji_id: icon }] = await call('getForumTopicIconStickers');
+    const [{ custom_emoji_id: icon }] = await world.api.getForumTopicIconStickers();
     const { message_thread_id } = await call('createForumTopic', { name: 'Tea', icon_custom_emoji_id: icon });
     await call('sendMessage', { message_thread_id, text: 'a' });
     const rest = `editForumTopic closeForumTopic reopenForumTopic unpinAllForumTopicMessages editGeneralForumTopic
@@ -287,10 +287,11 @@ export const TOUR = {
     const media = [{ type: 'photo', media: picture(4) }, { type: 'video', media: clip() }];
     const paid = await call('sendPaidMedia', { star_count: 7, media, payload: 'album' });
     await world.call('pay', { id, messageId: paid.message_id });
-    const { gifts } = await call('getAvailableGifts');
+    const { gifts } = await world.api.getAvailableGifts();
     await call('sendGift', { gift_id: gifts.at(-1).id, text: 'For you', pay_for_upgrade: true });
     await call('giftPremiumSubscription', { month_count: 3, star_count: 1000 });
-    for (const method of ['getUserGifts', 'getMyStarBalance', 'getStarTransactions']) await call(method);
+    for (const method of ['getUserGifts', 'getStarTransactions']) await call(method);
+    await world.api.getMyStarBalance();
 
     const app = { text: 'Open', web_app: { url: 'https://shop.example/' } };
     const { message_id: messageId } = await call('sendMessage', { text: 'Shop', ...keys(app) });

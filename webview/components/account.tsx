@@ -91,7 +91,7 @@ export function BusinessDialog({ chat, thread, onClose }: Props) {
       <label>
         <input type="checkbox" name="isEnabled" defaultChecked={connection?.isEnabled ?? true} /> {bot} answers for this account
       </label>
-      <fieldset class="columns">
+      <fieldset>
         <legend>It may</legend>
         {RIGHTS.map(([right, label]) => (
           <label key={right}>

@@ -115,7 +115,8 @@ export function ForwardDialog({ chat, message, onClose }: Props & { message: Mes
   const user = actorOf(state);
   const [threads, setThreads] = useState<ThreadInfo[]>([]);
   useEffect(() => {
-    void chat.attempt(async () => setThreads((await host.client('listThreads', { platform: target.platform, user })).threads));
+    // Without the list, this chat is still offered.
+    host.client('listThreads', { platform: target.platform, user }).then((list) => setThreads(list.threads), () => {});
   }, [chat, user]);
   const others = threads.filter(
     (thread) => thread.id !== state.threadId && (thread.group || thread === threads.find(({ bot, group }) => !group && bot === thread.bot)),
