@@ -5,7 +5,17 @@ import type { Message } from '../gateway/core/message.ts';
 import type { Fault } from '../gateway/network/faults/schema.ts';
 import { PLATFORMS } from '../gateway/platforms/registry.ts';
 import type { ChatModel } from './chat-model.ts';
-import { activeKeyboard, actorOf, findRepliable, foldKeyboard, isInTopic, nameOf, replyTargetOf, topicOf, type ChatState } from './chat-state.ts';
+import {
+  activeKeyboard,
+  actorOf,
+  findRepliable,
+  foldKeyboard,
+  isInTopic,
+  nameOf,
+  replyTargetOf,
+  topicOf,
+  type ChatState,
+} from './chat-state.ts';
 import { canBeAlbum, kindOf, readUpload } from './files.ts';
 import { showLatest } from './paging.ts';
 
@@ -60,11 +70,23 @@ const wordingOf = ({ target }: ChatModel, typed: string) => ({
 });
 
 export const sendText = (chat: ChatModel, typed: string) =>
-  post(chat, (envelope) => chat.host.client('sendMessage', { ...envelope, ...wordingOf(chat, typed) }), typed);
+  post(
+    chat,
+    (envelope) => chat.host.client('sendMessage', { ...envelope, ...wordingOf(chat, typed) }),
+    typed,
+  );
 
 /** The text is the caption of the first. Files that can form an album go as one. */
-export async function sendFiles(chat: ChatModel, files: File[], typed: string, asDocuments: boolean): Promise<void> {
-  const upload = async (file: File) => ({ ...(await readUpload(file)), kind: asDocuments ? 'document' as const : kindOf(file) });
+export async function sendFiles(
+  chat: ChatModel,
+  files: File[],
+  typed: string,
+  asDocuments: boolean,
+): Promise<void> {
+  const upload = async (file: File) => ({
+    ...(await readUpload(file)),
+    kind: asDocuments ? ('document' as const) : kindOf(file),
+  });
   if (canBeAlbum(files, asDocuments)) {
     const deliver = async (envelope: Envelope) => {
       const album = { ...envelope, ...wordingOf(chat, typed), files: await Promise.all(files.map(upload)) };

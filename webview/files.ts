@@ -12,9 +12,16 @@ export function kindOf({ type }: File) {
 
 export function canBeAlbum(files: File[], asDocuments: boolean): boolean {
   const classOf = (file: File) =>
-    asDocuments ? 'document' : /^(video\/|image\/(png|jpeg|webp))/.test(file.type) ? 'visual' : (kindOf(file) ?? 'other');
+    asDocuments
+      ? 'document'
+      : /^(video\/|image\/(png|jpeg|webp))/.test(file.type)
+        ? 'visual'
+        : (kindOf(file) ?? 'other');
   const [only, second] = new Set(files.map(classOf));
-  const fits = files.length >= ALBUM_SIZE.min && files.length <= ALBUM_SIZE.max && files.reduce((sum, { size }) => sum + size, 0) <= MAX_FILE_BYTES;
+  const fits =
+    files.length >= ALBUM_SIZE.min &&
+    files.length <= ALBUM_SIZE.max &&
+    files.reduce((sum, { size }) => sum + size, 0) <= MAX_FILE_BYTES;
   return fits && !second && ['document', 'visual', 'audio'].includes(only ?? '');
 }
 

@@ -69,7 +69,10 @@ export class Outbox {
   recover(recent: Message[]): void {
     const hasArrived = ({ text, sentAfterId = Infinity }: Outgoing) =>
       recent.some(
-        (message) => message.id > sentAfterId && message.role === 'user' && [text.trim(), readMarks(text.trim()).text].includes(message.text),
+        (message) =>
+          message.id > sentAfterId &&
+          message.role === 'user' &&
+          [text.trim(), readMarks(text.trim()).text].includes(message.text),
       );
     for (const entry of this.leftovers) {
       if (hasArrived(entry)) this.save(this.entries.filter((other) => other !== entry));

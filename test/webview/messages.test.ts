@@ -47,7 +47,12 @@ describe('acting on messages in the chat', () => {
 
     await chat.bubble('felt nothing').getByRole('button', { name: 'Actions' }).click();
     await page.getByRole('menuitem', { name: 'Reply' }).waitFor();
-    assert.deepEqual(await page.getByRole('menuitem').allTextContents(), ['Reply', 'Delete', 'Show calls']);
+    assert.deepEqual(await page.getByRole('menuitem').allTextContents(), [
+      'Reply',
+      'Forward…',
+      'Delete',
+      'Show calls',
+    ]);
   });
 
   it('shows what the bot pins, forwards and reacts to', async () => {

@@ -43,7 +43,9 @@ export function AccountItems({ chat, onOpen }: { chat: ChatModel; onOpen(name: A
   }
   const isBoosted = !group.boosts?.some((boost) => boost.user === user);
   const toggle = () => chat.inThread((id) => host.client('setBoost', { id, user, isBoosted }));
-  return boosts && group.kind !== 'group' ? <MenuItem label={isBoosted ? 'Boost' : 'Take the boost back'} onPick={toggle} /> : null;
+  return boosts && group.kind !== 'group' ? (
+    <MenuItem label={isBoosted ? 'Boost' : 'Take the boost back'} onPick={toggle} />
+  ) : null;
 }
 
 interface Props {
@@ -57,7 +59,8 @@ export function ProfileDialog({ chat: { host }, thread: { id }, onClose }: Props
     await host.client('setProfile', { id, bio: String(form.get('bio')) || undefined });
     for (const kind of ['photo', 'audio'] as const) {
       const file = form.get(kind);
-      if (file instanceof File && file.name) await host.client('setProfile', { id, file: { kind, ...(await readUpload(file)) } });
+      if (file instanceof File && file.name)
+        await host.client('setProfile', { id, file: { kind, ...(await readUpload(file)) } });
     }
   }
   return (
@@ -80,7 +83,10 @@ export function BusinessDialog({ chat, thread, onClose }: Props) {
   async function save(form: FormData): Promise<void> {
     const [isEnabled, customer] = [form.has('isEnabled'), String(form.get('customer'))];
     const rights = RIGHTS.map(([right]) => right).filter((right) => form.has(right));
-    const isSame = isEnabled === connection?.isEnabled && rights.length === connection.rights.length && rights.every((right) => connection.rights.includes(right));
+    const isSame =
+      isEnabled === connection?.isEnabled &&
+      rights.length === connection.rights.length &&
+      rights.every((right) => connection.rights.includes(right));
     if (!isSame) await chat.host.client('connectBusiness', { id, isEnabled, rights });
     if (!customer) return;
     await chat.host.client('openBusinessChat', { bot, platform, owner, customer });
@@ -89,13 +95,15 @@ export function BusinessDialog({ chat, thread, onClose }: Props) {
   return (
     <FormDialog title="Business account" verb="Save" onSubmit={save} onClose={onClose}>
       <label>
-        <input type="checkbox" name="isEnabled" defaultChecked={connection?.isEnabled ?? true} /> {bot} answers for this account
+        <input type="checkbox" name="isEnabled" defaultChecked={connection?.isEnabled ?? true} /> {bot}{' '}
+        answers for this account
       </label>
       <fieldset>
         <legend>It may</legend>
         {RIGHTS.map(([right, label]) => (
           <label key={right}>
-            <input type="checkbox" name={right} defaultChecked={connection?.rights.includes(right) ?? true} /> {label}
+            <input type="checkbox" name={right} defaultChecked={connection?.rights.includes(right) ?? true} />{' '}
+            {label}
           </label>
         ))}
       </fieldset>

@@ -19,7 +19,8 @@ import { Waiting } from './waiting.tsx';
 export function Chat({ chat }: { chat: ChatModel }) {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
-  const { threadId, thread, inspected, forwarding, paying, launch, flow, loadProblem, gatewayProblem } = chat.state;
+  const { threadId, thread, inspected, forwarding, paying, launch, flow, loadProblem, gatewayProblem } =
+    chat.state;
   const isUpgraded = thread?.group?.upgradedTo !== undefined;
   const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
@@ -30,7 +31,9 @@ export function Chat({ chat }: { chat: ChatModel }) {
       {inspected && <CallsDialog chat={chat} subject={inspected} />}
       {flow && <FlowDialog chat={chat} {...flow} />}
       {paying && <PaymentDialog chat={chat} paying={paying} />}
-      {forwarding && <ForwardDialog chat={chat} message={forwarding} onClose={() => chat.set({ forwarding: undefined })} />}
+      {forwarding && (
+        <ForwardDialog chat={chat} message={forwarding} onClose={() => chat.set({ forwarding: undefined })} />
+      )}
       <Timeline chat={chat} />
       {launch && <MiniAppPanel key={launch.id} chat={chat} launch={launch} />}
       {(isLoading || chat.outbox.entries.length > 0) && <Waiting entries={chat.outbox.entries} />}

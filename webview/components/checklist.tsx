@@ -3,7 +3,15 @@ import type { Message } from '../../gateway/core/message.ts';
 import { tickTask } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 
-export function ChecklistCard({ chat, message, checklist }: { chat?: ChatModel; message: Message; checklist: Checklist }) {
+export function ChecklistCard({
+  chat,
+  message,
+  checklist,
+}: {
+  chat?: ChatModel;
+  message: Message;
+  checklist: Checklist;
+}) {
   return (
     <div class="poll" role="group" aria-label={checklist.title}>
       <strong dir="auto">{checklist.title}</strong>

@@ -70,7 +70,7 @@ export function Header({ chat }: { chat: ChatModel }) {
           <PhoneItems chat={chat} onOpen={setDialog} />
           <AccountItems chat={chat} onOpen={setDialog} />
           {group?.kind === 'group' &&
- !group.business &&
+            !group.business &&
             !group.upgradedTo &&
             PLATFORMS[chat.target.platform].capabilities.groupUpgrades && (
               <MenuItem label="Upgrade to supergroup" onPick={() => upgradeGroup(chat)} />
@@ -90,7 +90,9 @@ export function Header({ chat }: { chat: ChatModel }) {
       )}
       {dialog === 'form' && thread && <SendInFormDialog chat={chat} thread={thread} onClose={closeDialog} />}
       {dialog === 'profile' && thread && <ProfileDialog chat={chat} thread={thread} onClose={closeDialog} />}
-      {dialog === 'business' && thread && <BusinessDialog chat={chat} thread={thread} onClose={closeDialog} />}
+      {dialog === 'business' && thread && (
+        <BusinessDialog chat={chat} thread={thread} onClose={closeDialog} />
+      )}
       {dialog === 'raw' && threadId && <RawUpdate chat={chat} threadId={threadId} onClose={closeDialog} />}
       {dialog === 'clear' && (
         <Confirm
@@ -125,7 +127,8 @@ function Parties({ chat }: { chat: ChatModel }) {
         )}
         {PLATFORM_NAMES[target.platform]}
         {group?.business && ', a business chat'}
-        {group && !group.business &&
+        {group &&
+          !group.business &&
           `, ${countOf([...group.members, group.bot].filter(isPresent).length, group.kind === 'channel' ? 'subscriber' : 'member')}`}
         {group?.username && `, @${group.username}`}
         {!target.groupId && (

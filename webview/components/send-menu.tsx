@@ -50,8 +50,17 @@ function PollDialog({ chat, onClose }: Props) {
   function send(form: FormData) {
     const options = textIn(form, 'options').split(/\s*\n\s*/);
     const flags = { isAnonymous: form.has('isAnonymous'), allowsMultiple: form.has('allowsMultiple') };
-    const poll = { question: textIn(form, 'question'), options, ...flags, correct: textIn(form, 'correct') || undefined };
-    return chat.host.client('sendMessage', { id: chat.state.threadId ?? '', ...envelopeOf(chat.state), poll });
+    const poll = {
+      question: textIn(form, 'question'),
+      options,
+      ...flags,
+      correct: textIn(form, 'correct') || undefined,
+    };
+    return chat.host.client('sendMessage', {
+      id: chat.state.threadId ?? '',
+      ...envelopeOf(chat.state),
+      poll,
+    });
   }
   return (
     <FormDialog title="New poll" verb="Send" onSubmit={send} onClose={onClose}>
@@ -116,10 +125,15 @@ export function ForwardDialog({ chat, message, onClose }: Props & { message: Mes
   const [threads, setThreads] = useState<ThreadInfo[]>([]);
   useEffect(() => {
     // Without the list, this chat is still offered.
-    host.client('listThreads', { platform: target.platform, user }).then((list) => setThreads(list.threads), () => {});
+    host.client('listThreads', { platform: target.platform, user }).then(
+      (list) => setThreads(list.threads),
+      () => {},
+    );
   }, [chat, user]);
   const others = threads.filter(
-    (thread) => thread.id !== state.threadId && (thread.group || thread === threads.find(({ bot, group }) => !group && bot === thread.bot)),
+    (thread) =>
+      thread.id !== state.threadId &&
+      (thread.group || thread === threads.find(({ bot, group }) => !group && bot === thread.bot)),
   );
   function forward(form: FormData) {
     const id = textIn(form, 'to');

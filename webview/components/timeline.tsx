@@ -55,7 +55,10 @@ export function Timeline({ chat }: { chat: ChatModel }) {
                 {botDraft}
               </p>
               {botDraftId !== undefined && (
-                <button class="secondary" onClick={() => void stopDraft(chat, botDraftId).then(focusComposer)}>
+                <button
+                  class="secondary"
+                  onClick={() => void stopDraft(chat, botDraftId).then(focusComposer)}
+                >
                   Stop
                 </button>
               )}

@@ -37,7 +37,9 @@ describeWith(PYTHON, 'aiogram’s models', () => {
 
   it('take the result of every method, and every kind of update', () => {
     const script = join(ROOT, 'test/fixtures/python/aiogram_models.py');
-    const { problems, updateTypes } = JSON.parse(execFileSync(PYTHON, [script], { input: JSON.stringify(results) }));
+    const { problems, updateTypes } = JSON.parse(
+      execFileSync(PYTHON, [script], { input: JSON.stringify(results) }),
+    );
     const called = new Set([...FORMER_NAMES, ...results.map(([method]) => method)]);
     const updates = results.flatMap(([method, result]) => (method === 'getUpdates' ? result : []));
     const delivered = new Set([...NEVER_SENT, ...updates.flatMap(Object.keys)]);

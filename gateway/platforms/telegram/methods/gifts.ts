@@ -5,6 +5,7 @@ import type { Thread } from '../../../core/model.ts';
 import type { Call, Family } from '../call.ts';
 import { requireChat } from '../chats.ts';
 import { badRequest, postponed } from '../errors.ts';
+import { isObject } from '../params.ts';
 import { requireUserChat } from '../participants.ts';
 import { TRANSACTIONS, type Transaction } from '../payments/records.ts';
 import { balanceOf, transact } from '../payments/stars.ts';
@@ -57,6 +58,9 @@ export const gifts = {
     const note = readNote();
     if (thread.group && thread.group.kind !== 'channel') badRequest('PEER_ID_INVALID');
     const offer = OFFERS.find(({ id }) => id === params.text('gift_id')) ?? badRequest('STARGIFT_INVALID');
+    const { refusedGifts } = userProfileOf(homeOf(core, call.inbox, thread.account));
+    if (refusedGifts.includes(offer.supply ? 'limited_gifts' : 'unlimited_gifts'))
+      badRequest('USER_DISALLOWED_STARGIFTS');
     const gift = wireGift(core, offer);
     if (gift.remaining_count === 0) badRequest('STARGIFT_USAGE_LIMITED');
     requireWelcome(call, thread, offer.supply ? 'limited_gifts' : 'unlimited_gifts');
@@ -133,7 +137,7 @@ function give(
 }
 
 const giftIn = ({ partner }: Transaction) =>
-  OFFERS.find(({ id }) => id === (partner.gift as Gift | undefined)?.id);
+  OFFERS.find(({ id }) => isObject(partner.gift) && id === partner.gift.id);
 
 function wireGift(core: Core, offer: Offer): Gift {
   const { id, emoji, stars, upgradeStars, supply } = offer;

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { StarTransaction, TransactionPartner } from '@grammyjs/types';
+import type { StarTransaction } from '@grammyjs/types';
 import { formatAmount, invoiceLinkTo, STARS } from '../../../core/paying.ts';
 import type { ShippingOption } from '../../../core/payment.ts';
 import { requireOwner } from '../business.ts';
@@ -141,7 +141,7 @@ function wireTransaction(call: Call, transaction: Transaction): StarTransaction 
   return {
     id: chargeIdOf(transaction),
     date: wireDate(call, at, call.inbox.bot),
-    [amount > 0 ? 'source' : 'receiver']: { ...party, ...partner, ...items } as TransactionPartner,
+    [amount > 0 ? 'source' : 'receiver']: { ...party, ...partner, ...items },
     amount: Math.abs(amount),
   };
 }

@@ -250,7 +250,7 @@ export class Checkouts implements Payments {
         // A bot may be at a breakpoint, so its query stays open.
         else if (host.isDebugging(core.threads.get(payment.threadId).bot)) return;
         else {
-          const { name, seconds } = QUERIES[payment.status as Stage];
+          const { name, seconds } = QUERIES[payment.status === 'shipping' ? 'shipping' : 'checkout'];
           this.fail(payment, 'unanswered', `the bot did not answer its ${name} within ${seconds} s.`);
         }
       }

@@ -5,7 +5,7 @@ import type { Content } from '../call.ts';
 import { badContent, badRequest, explained } from '../errors.ts';
 import { exactInteger, Fields } from '../fields.ts';
 import { cleanString } from '../formatting/cleaning.ts';
-import type { Params } from '../params.ts';
+import { isObject, type Params } from '../params.ts';
 import { nativeOf } from '../wire/message.ts';
 
 const MAX_TIPS = 4;
@@ -82,9 +82,10 @@ export function readInvoiceMessage(params: Params): Content {
 /** What stays payable in a forward. An invoice with a start parameter can be paid only where it was sent. */
 export function forwardedPrice(original: Message): Pick<Content, 'invoice' | 'paidMedia'> {
   const { invoice, paidMedia } = original;
-  const sent = nativeOf(original).fields?.invoice as { start_parameter: string } | undefined;
+  const sent = nativeOf(original).fields?.invoice;
   return {
-    invoice: invoice && !sent?.start_parameter ? { ...invoice, isPaid: undefined } : undefined,
+    invoice:
+      invoice && !(isObject(sent) && sent.start_parameter) ? { ...invoice, isPaid: undefined } : undefined,
     paidMedia: paidMedia && { ...paidMedia, buyers: [] },
   };
 }

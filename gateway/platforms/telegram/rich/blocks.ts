@@ -9,11 +9,8 @@ import { isObject } from '../params.ts';
 import { nativeOf } from '../wire/message.ts';
 import { blocksOfHtml } from './html.ts';
 import { htmlOfMarkdown } from './markdown.ts';
-import { TextReader } from './text.ts';
+import { MAX_LENGTH, MAX_SOURCE_LENGTH, TextReader } from './text.ts';
 
-const MAX_LENGTH = 32_768;
-/** Markup can be much longer than its text. This bounds the time that is spent on reading it. */
-const MAX_SOURCE_LENGTH = 4 * MAX_LENGTH;
 const MAX_BLOCKS = 500;
 const MAX_FILES = 50;
 const MAX_COLUMNS = 20;
@@ -53,7 +50,10 @@ export function readRichMessage(call: Call, value: unknown, isDraft = false): Co
   const text = out.text.trimEnd();
   return {
     text: text.trim() === '' ? '[rich message]' : text,
-    spans: out.spans.toSorted((a, b) => a.offset - b.offset || b.length - a.length),
+    spans: out.spans
+      .map((span) => ({ ...span, length: Math.min(span.length, text.length - span.offset) }))
+      .filter(({ length }) => length > 0)
+      .toSorted((a, b) => a.offset - b.offset || b.length - a.length),
     isRich: true,
     buttons: out.buttons,
     attachments: files.flatMap(({ media }) => media ?? []),
@@ -273,7 +273,7 @@ class BlockReader {
   }
 
   private endLine(): void {
-    if (this.out.text !== '' && !this.out.text.endsWith('\n')) this.add('\n');
+    if (!this.out.endsLine) this.add('\n');
   }
 
   private add(text: string): void {

@@ -9,6 +9,9 @@ import { isObject } from '../params.ts';
 import { toButton } from '../reply-markup.ts';
 import { findUser } from '../wording.ts';
 
+export const MAX_LENGTH = 32_768;
+/** Markup can be much longer than its text. This bounds the time that is spent on reading it. */
+export const MAX_SOURCE_LENGTH = 4 * MAX_LENGTH;
 const MAX_DEPTH = 16;
 
 /** Each kind of RichText that wraps a text: the span that shows it, and the fields that it must have. */
@@ -43,6 +46,7 @@ export class TextReader {
   text = '';
   readonly spans: Span[] = [];
   readonly buttons: Button[][] = [];
+  endsLine = true;
   private depth = 0;
 
   constructor(
@@ -56,7 +60,7 @@ export class TextReader {
     if (++this.depth > MAX_DEPTH) badRequest('RICH_MESSAGE_DEPTH_INVALID');
     const value = read();
     this.depth--;
-    const [{ type }, length] = [span, this.text.trimEnd().length - offset];
+    const [{ type }, length] = [span, this.text.length - Number(this.endsLine) - offset];
     if (type && length > 0) this.spans.push({ ...span, type, offset, length });
     return value;
   }
@@ -112,6 +116,8 @@ export class TextReader {
 
   write(text: string): string {
     this.text += text;
+    if (text !== '') this.endsLine = text.endsWith('\n');
+    if (this.text.length > MAX_SOURCE_LENGTH) badRequest('RICH_MESSAGE_TEXT_TOO_LONG');
     return text;
   }
 

@@ -92,6 +92,8 @@ describe('a Telegram business account', () => {
     await api.removeBusinessAccountProfilePhoto(connection.id);
     assert.equal((await api.getUserProfilePhotos(world.ada.userId)).total_count, 0);
     await refuses([() => api.setBusinessAccountUsername(connection.id, 'a b'), 'USERNAME_INVALID']);
+    const limited = (await api.getAvailableGifts()).gifts.find((gift) => gift.total_count);
+    await refuses([() => api.sendGift(world.ada.userId, limited.id), 'USER_DISALLOWED_STARGIFTS']);
     await setRights('reply');
     await refuses([() => api.setBusinessAccountBio(connection.id, 'x'), 'BOT_ACCESS_FORBIDDEN']);
   });
