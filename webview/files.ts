@@ -5,7 +5,7 @@ import { ALBUM_SIZE, MAX_FILE_BYTES } from '../gateway/core/limits.ts';
 const DOWNLOAD_START_MS = 10_000;
 
 /** What an app makes of a file. For any other, the gateway tells a photo from a document by its content. */
-export function kindOf({ type }: File) {
+export function kindOf({ type }: File): 'animation' | 'video' | 'audio' | undefined {
   if (type === 'image/gif') return 'animation';
   return (['video', 'audio'] as const).find((kind) => type.startsWith(`${kind}/`));
 }

@@ -121,6 +121,22 @@ describe('the editor, on a gateway that was already serving the folder', () => {
     assert.equal(readFileSync(join(gateway.folder, 'prices.csv'), 'utf8'), 'tea,2');
   });
 
+  it('sends a poll, and forwards it', async () => {
+    await gateway.ask(await gateway.mint('lin'), 'A question');
+    await editor.run('View: Close All Editors');
+    await editor.click(editor.row('echo: A question'), editor.tab('Lin · shop'));
+    await chat.button('Send something else').click();
+    await editor.screenshot('send-menu');
+    await chat.root.getByRole('menuitem', { name: 'Poll…' }).click();
+    await chat.root.getByLabel('Question', { exact: true }).fill('Tea?');
+    await chat.root.getByLabel('Options').fill('yes\nno');
+    await editor.screenshot('new-poll');
+    await chat.root.getByRole('dialog').getByRole('button', { name: 'Send' }).click();
+    await chat.act(chat.bubble('Tea?'), 'Forward…');
+    await chat.button('Forward').click();
+    await chat.sees('Forwarded from');
+  });
+
   it('opens a Mini App, which pays an invoice', async () => {
     const link = await api.createInvoiceLink('Tea', 'A pot', 'tea', '', 'XTR', [{ label: 'Tea', amount: 5 }]);
     const sdk = readFileSync(join(ROOT, 'node_modules/@twa-dev/sdk/src/telegram-web-apps.js'));

@@ -186,19 +186,19 @@ describe('a scenario’s verdict', () => {
   });
 
   it('lists the calls that got 501 under a pass', async () => {
-    const bot = grammyBot(`bot.on('message', (c) => c.reply('ok').then(() => c.api.getAvailableGifts()));`);
+    const bot = grammyBot(`bot.on('message', (c) => c.reply('ok').then(() => c.api.getManagedBotToken(1)));`);
     const files = { 'bot.mjs': bot, 'a.chat.yaml': yaml('new chat', 'say: hi', 'expect: ok') };
     const folder = makeWorkspace({ command: 'node bot.mjs' }, files);
     const { code, stdout } = await runCli(folder, 'test', '--junit', 'r.xml');
     assert.equal(code, 0, stdout);
     for (const report of [stdout, readFileSync(join(folder, 'r.xml'), 'utf8')])
-      assert.match(report, /a\.chat\.yaml:2: getAvailableGifts got 501/);
+      assert.match(report, /a\.chat\.yaml:2: getManagedBotToken got 501/);
     const checked = await runCli(folder, 'check', '--only', 'burst', '--json');
     assert.deepEqual(
       JSON.parse(checked.stdout).notSimulated.map(({ method }) => method),
-      ['getAvailableGifts'],
+      ['getManagedBotToken'],
     );
-    assert.match(checked.stderr, /getAvailableGifts got 501/);
+    assert.match(checked.stderr, /getManagedBotToken got 501/);
   });
 });
 
