@@ -12,6 +12,8 @@ export function changesFrom(event: StreamEvent, state: ChatState): Partial<ChatS
       return { gatewayProblem: event.problem };
     case 'faults':
       return { faults: event.faults };
+    case 'rules':
+      return { rules: event.rules };
     case 'bot':
       return bot && event.bot === bot.name
         ? { bot: { ...bot, state: event.state, problem: event.problem } }

@@ -29,7 +29,7 @@ export class ChatModel {
     readonly target: ChatTarget,
   ) {
     const { speaker, topicId } = host.readDraft(target);
-    this.state = { ...NO_THREAD, users: [], clockOffsetMs: 0, faults: [], speaker, topicId };
+    this.state = { ...NO_THREAD, users: [], clockOffsetMs: 0, faults: [], rules: [], speaker, topicId };
     this.outbox = new Outbox(host, target);
     this.outbox.changes.subscribe(() => this.changes.emit());
     this.dispose = host.subscribe((event) => void this.enqueue(() => this.onEvent(event)));
@@ -185,11 +185,12 @@ export class ChatModel {
   }
 
   private async readConditions(): Promise<void> {
-    const [{ clockOffsetMs }, { faults }] = await Promise.all([
+    const [{ clockOffsetMs }, { faults }, { rules }] = await Promise.all([
       this.host.client('getGateway', {}),
       this.host.client('listFaults', {}),
+      this.host.client('listRules', {}),
     ]);
-    this.set({ clockOffsetMs, faults });
+    this.set({ clockOffsetMs, faults, rules });
   }
 
   /** The chat works without its menu, so a failure only leaves the old one. */

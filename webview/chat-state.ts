@@ -10,6 +10,7 @@ import type { Marker, Thread } from '../gateway/core/model.ts';
 import type { Invoice, Payment } from '../gateway/core/payment.ts';
 import type { Fault } from '../gateway/network/faults/schema.ts';
 import type { Launch } from '../gateway/platforms/shared/mini-apps.ts';
+import type { Rule } from '../gateway/services/rules.ts';
 import type { IsDrawn, MessageWindow } from './message-window.ts';
 
 type InlineResults = Extract<StreamEvent, { type: 'inline-results' }>['results'];
@@ -42,8 +43,9 @@ export interface ChatState {
   jump?: { messageId?: number };
   clockOffsetMs: number;
   faults: Fault[];
+  rules: Rule[];
   /** Whose calls are open. */
-  inspected?: { messageId: number } | Refusal;
+  inspected?: { messageId: number } | { webCallsOf: string } | Refusal;
   /** The flow that is open, with the label of its button. */
   flow?: { message: Message; label: string };
   /** Null if the config no longer has it. */
@@ -138,6 +140,10 @@ export const findMessage = ({ recent, shown, quoted }: ChatState, messageId: num
 /** A fault in another of the bot's chats counts, since a bot that is stuck there may be silent here. */
 export const faultsInPlay = ({ faults }: ChatState, name: string) =>
   faults.filter(({ bot = name }) => bot === name);
+
+/** The config's rules are the bot's usual world, and show only while they keep a call waiting. */
+export const rulesInPlay = ({ rules }: ChatState, name: string) =>
+  rules.filter(({ bot, isFromConfig, hanging }) => bot === name && (!isFromConfig || hanging.length > 0));
 
 /** The keyboard or the prompt of whoever acts. */
 export function activeKeyboard(state: ChatState): Keyboard | undefined {

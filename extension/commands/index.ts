@@ -23,6 +23,7 @@ import { saveChatAsScenario, saveFindingAsScenario } from './scenarios.ts';
 import { searchHistory } from './search.ts';
 import { setUpWorkspace } from './set-up.ts';
 import { advanceTime, simulateOffline, simulateRestart } from './simulate.ts';
+import { stubCall } from './stub-call.ts';
 import { revealCallInChat, showChatTraffic } from './traffic.ts';
 import { clearTranscript, eraseUser, exportTranscript, filterTranscript } from './transcripts.ts';
 import { addUser, removeUser, renameUser } from './users.ts';
@@ -143,6 +144,7 @@ function commandsOf(parts: Parts): Record<string, Command> {
     showErrorsOnly: () => traffic.narrow({ errors: true }),
     showSuccessesToo: () => traffic.narrow({ errors: undefined }),
     openCall: (row?: CallRow) => row && calls.showCall(row.project, row.call),
+    stubCall: (row?: CallRow) => row && stubCall(row),
     revealCall: (row?: CallRow) => row && revealCallInChat(panels, row),
     inspectMessage: inProject(
       (project, { threadId, messageId }) =>

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import type { Client } from '../../gateway/api/client.ts';
+import type { Output } from '../../gateway/api/operations.ts';
 import { fail, messageOf } from '../../gateway/core/errors.ts';
 import type { Call } from '../../gateway/network/traffic/schema.ts';
+import { turnsToShow } from '../../gateway/services/describe.ts';
 import type { Project } from '../project.ts';
 import type { Projects } from '../projects.ts';
 
@@ -11,7 +13,7 @@ type OfCall = Pick<Call, 'id' | 'startedAt'>;
 type OfMessage = { threadId: string; messageId: number };
 type Subject = { folder: string } & (OfCall | OfMessage);
 
-/** A call, or a message with the calls behind it, as read-only JSON. */
+/** A call, or a message with the calls behind it, as read-only JSON. A model call is text, and opens with its prompt. */
 export class CallDocuments implements vscode.TextDocumentContentProvider {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changed.event;
@@ -30,12 +32,13 @@ export class CallDocuments implements vscode.TextDocumentContentProvider {
     );
   }
 
-  showCall({ folder }: Project, { id, startedAt, method }: Call): Promise<void> {
-    return show(`${method.replace(/\W+/g, '-')} ${id}`, { folder, id, startedAt });
+  showCall({ folder }: Project, { id, startedAt, method, service }: Call): Promise<void> {
+    const name = service === 'model' ? `prompt ${id}.txt` : `${method.replace(/\W+/g, '-')} ${id}.json`;
+    return show(name, { folder, id, startedAt });
   }
 
   showMessage({ folder }: Project, threadId: string, messageId: number): Promise<void> {
-    return show(`message ${messageId}`, { folder, threadId, messageId }, vscode.ViewColumn.Beside);
+    return show(`message ${messageId}.json`, { folder, threadId, messageId }, vscode.ViewColumn.Beside);
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
@@ -43,7 +46,8 @@ export class CallDocuments implements vscode.TextDocumentContentProvider {
     const client = this.projects.find(subject.folder)?.client;
     if (!client) return asJson({ error: `${subject.folder} is not open in this window.` });
     const reading = 'id' in subject ? readCall(client, subject) : readMessage(client, subject);
-    return asJson(await reading.catch((error: unknown) => ({ error: messageOf(error) })));
+    const content = await reading.catch((error: unknown) => ({ error: messageOf(error) }));
+    return 'id' in content ? describeCall(content) : asJson(content);
   }
 
   private refresh(folder: string, isAffected: (subject: Subject) => boolean): void {
@@ -56,8 +60,17 @@ export class CallDocuments implements vscode.TextDocumentContentProvider {
 
 const asJson = (value: object) => `${JSON.stringify(value, undefined, 2)}\n`;
 
+/** Each turn's text is indented, so that none can pass for the start of another turn. */
+function describeCall({ prompt, answer, ...call }: Output<'readCall'>): string {
+  if (!prompt) return asJson(call);
+  const turns = turnsToShow({ prompt, answer }).map(
+    ({ role, text }) => `${role}:\n${text.replace(/^/gm, '    ')}\n`,
+  );
+  return [...turns, 'The call as JSON:', asJson(call)].join('\n');
+}
+
 async function show(name: string, subject: Subject, viewColumn?: vscode.ViewColumn): Promise<void> {
-  const uri = vscode.Uri.from({ scheme: CALL_SCHEME, path: `${name}.json`, query: JSON.stringify(subject) });
+  const uri = vscode.Uri.from({ scheme: CALL_SCHEME, path: name, query: JSON.stringify(subject) });
   await vscode.window.showTextDocument(uri, { viewColumn });
 }
 

@@ -2,6 +2,7 @@ import prettyMs from 'pretty-ms';
 import * as vscode from 'vscode';
 import { problemOf } from '../../gateway/core/errors.ts';
 import type { Call } from '../../gateway/network/traffic/schema.ts';
+import { titleOfCall } from '../../gateway/services/describe.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { icon } from '../icon.ts';
 import { dotted, preview } from '../plain-text.ts';
@@ -21,7 +22,7 @@ export interface TrafficFilter {
   thread?: { project: Project; id: string; title: string };
 }
 
-/** The latest calls between bots and platforms, newest first. The editor asks for them only while it shows. */
+/** The latest calls between bots and their services, newest first. The editor asks for them only while it shows. */
 export class TrafficView implements vscode.TreeDataProvider<CallRow> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
@@ -70,20 +71,8 @@ export class TrafficView implements vscode.TreeDataProvider<CallRow> {
   }
 
   getTreeItem(row: CallRow): vscode.TreeItem {
-    const {
-      id,
-      bot,
-      service,
-      platform,
-      direction,
-      method,
-      state,
-      status,
-      reason,
-      startedAt,
-      durationMs,
-      faultId,
-    } = row.call;
+    const { id, bot, service, platform, direction, state, status, reason, startedAt, durationMs, faultId } =
+      row.call;
     const outcome = dotted(
       status?.toString(),
       state !== 'done' && state,
@@ -93,13 +82,13 @@ export class TrafficView implements vscode.TreeDataProvider<CallRow> {
     const way = direction === 'to-bot' ? [peer, bot] : [bot, peer];
     return {
       id: `${row.project.folder} ${id}`,
-      label: method,
+      label: titleOfCall(row.call),
       description: dotted(outcome, faultId !== undefined && 'fault', reason ? preview(reason) : bot),
       tooltip: [`${way.join(' → ')}, at ${new Date(startedAt).toLocaleTimeString()}`, outcome, reason ?? '']
         .join('\n')
         .trim(),
       iconPath: iconOf(row.call),
-      contextValue: row.call.messageIds.length > 0 ? 'call.message' : 'call',
+      contextValue: `call${row.call.messageIds.length > 0 ? '.message' : ''}${row.call.isRefused ? '.refused' : ''}`,
       command: { command: 'threadlab.openCall', title: 'Open Call', arguments: [row] },
     };
   }

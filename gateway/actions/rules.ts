@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { checkRule, HttpRuleFields } from '../config/rules.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { describeRule } from '../services/describe.ts';
+import { PastAnswer } from '../services/history.ts';
 import { Rule, type NewRule } from '../services/rules.ts';
 import { botStep, defineAction } from './action.ts';
 import { fields } from './fields.ts';
@@ -42,6 +43,17 @@ const listRules = defineRoute({
   summary: 'The model’s rules and the stubs, in the order in which they are tried',
   output: z.object({ rules: z.array(Rule) }),
   apply: (_, { web }) => ({ rules: web.rules.list() }),
+});
+
+const listPastAnswers = defineRoute({
+  name: 'listPastAnswers',
+  method: 'GET',
+  path: '/rules/history',
+  summary:
+    'How the model and the stubs answered a bot, each time as a rule that would do the same. Oldest first',
+  input: z.strictObject({ bot: z.string() }),
+  output: z.object({ answers: z.array(PastAnswer) }),
+  apply: ({ bot }, { web }) => ({ answers: web.history.list(bot) }),
 });
 
 const clearRule = defineRoute({
@@ -100,6 +112,6 @@ const clearHttp = botStep({
 });
 
 export const rules = defineAction({
-  routes: [stubHttp, listRules, clearRule, clearRules],
+  routes: [stubHttp, listRules, listPastAnswers, clearRule, clearRules],
   steps: [http, clearModel, clearHttp],
 });

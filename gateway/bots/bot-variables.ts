@@ -15,6 +15,8 @@ import { SourceFacts } from './source-facts.ts';
 /** These names could be any service's, so a value that they hold is kept. */
 const ANY_TOKEN = /^(API_|ACCESS_)?TOKEN$/;
 const PLACEHOLDER = /^$|^[<[{]|your|here|xxx|change|replace|example|\.\.\.|^\W*(\w+[ _-])?token\W*$/i;
+/** A real key is so long that it may hold a placeholder's word by chance. */
+const SHORTEST_REAL_KEY = 32;
 const OTHER_SERVICE =
   /OPENAI|ANTHROPIC|CLAUDE|GEMINI|GOOGLE|GROQ|GPT|HUGGING|REPLICATE|GIT|NPM|SLACK|DISCORD|TWI(TTER|LIO|TCH)|NOTION|STRIPE|PAY|PROVIDER|SENTRY|NGROK|AWS|AZURE|REDIS|WEATHER|JWT|CSRF|REFRESH|VERIF|WEBHOOK|SECRET_TOKEN|TOKENS|TOKENIZ|MAX_|(^|_)(HF|GH|DB|VK)_|_(FILE|PATH|URL|TTL|LIMIT)$/i;
 const TOKEN_COMPLAINT =
@@ -125,7 +127,10 @@ export class BotVariables implements BotFacts {
       ];
     const { given, source } = this;
     const wanted = [...new Set([...source.variables, ...declared, ...source.words])];
-    const lacks = (name: string) => !bot.env[name] && PLACEHOLDER.test(values[name] ?? '');
+    const lacks = (name: string) => {
+      const value = values[name] ?? '';
+      return !bot.env[name] && value.length < SHORTEST_REAL_KEY && PLACEHOLDER.test(value);
+    };
     Object.assign(given, modelVariables(source, wanted, lacks));
     for (const name of this.modelKeys.filter(lacks)) given[name] = standInKeyFor(name);
     if (bot.handler) return given;

@@ -24,6 +24,7 @@ interface TestOptions {
   workers: number;
   shard?: Shard;
   json?: boolean;
+  record?: boolean;
 }
 
 /** Each is a gateway and a bot, and no machine gains from more. */
@@ -43,6 +44,7 @@ export function registerTest(program: Command): void {
     .option('--workers <n>', 'run this many scenarios at once', parseWorkers, 1)
     .option('--shard <i/n>', 'only one part of the files, such as 1/3', parseShard)
     .option('--json', 'print the results as JSON, and the progress on stderr')
+    .option('--record', 'call the real model, and keep its answers beside each scenario')
     .action(test);
 }
 
@@ -59,7 +61,7 @@ function parseShard(text: string): Shard {
 
 async function test(
   given: string[],
-  { junit, bot, platform, workers, shard, json }: TestOptions,
+  { junit, bot, platform, workers, shard, json, record }: TestOptions,
 ): Promise<void> {
   // A reader that goes away must not cut the clean-up short.
   process.stdout.on('error', () => {});
@@ -78,7 +80,7 @@ async function test(
   const place = { assetFolder: __dirname, signal, ask: askInTerminal, onNote: tellOnce };
   let guess: Promise<InlineBot> | undefined;
   const guessBot = () => (guess ??= findBot({ ...place, workspaceFolder: cwd, log: console.error }));
-  const options = { ...place, cwd, bot, platform, tell, guessBot, debug: debugOfParent() };
+  const options = { ...place, cwd, bot, platform, record, tell, guessBot, debug: debugOfParent() };
   const files = await findScenarios(given, cwd);
   const results = maskAll(await runAll(shard ? filesOfShard(files, shard) : files, workers, options));
   if (signal.aborted) return exit(EXIT.couldNotRun);

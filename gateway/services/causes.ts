@@ -8,11 +8,18 @@ const ANSWER_MS = 60_000;
 /** The end of a prompt is where the newest message is. */
 const SEARCHED_LENGTH = 20_000;
 
+/** What a user did. `causedAt` is in simulated time. */
+export interface Origin {
+  threadId: string;
+  /** For a press or a reaction, the message that it was on. */
+  messageId: number;
+  causedAt: number;
+}
+
 interface Cause {
+  origin: Origin;
   /** The record's own, so it shows whether the bot has had it. */
   message: Message;
-  /** The message that was pressed or reacted to, if that is the cause. */
-  messageId: number;
   /** When the bot was given it, in real time. */
   at: number;
   wasQueued: boolean;
@@ -32,7 +39,7 @@ export class Causes {
   }
 
   /** Prefers a message that the call quotes, then one that has led to nothing yet, then the newest. */
-  find(bot: string, said: string): { threadId: string; messageId: number } | undefined {
+  find(bot: string, said: string): Origin | undefined {
     const searched = said.slice(-SEARCHED_LENGTH);
     const delivered = [...(this.recent.get(bot)?.values() ?? [])].filter(
       ({ message }) => message.role !== 'user' || ['delivered', 'read'].includes(message.delivery ?? 'read'),
@@ -55,7 +62,7 @@ export class Causes {
       open.findLast(({ calls }) => calls === 0) ??
       fresh.at(-1);
     if (cause) cause.calls++;
-    return cause && { threadId: cause.message.threadId, messageId: cause.messageId };
+    return cause?.origin;
   }
 
   private onEvent(event: CoreEvent): void {
@@ -76,8 +83,13 @@ export class Causes {
     const isOnItsWay = role === 'user' && (known ? known.wasQueued : event.type === 'message');
     if (!act && !isOnItsWay) return;
     const state = { at: Date.now(), isAnswered: false, calls: 0, wasQueued: delivery === 'queued' };
+    const origin = {
+      threadId: message.threadId,
+      messageId: act?.messageId ?? id,
+      causedAt: (act ?? message).timestamp,
+    };
     causes.delete(id);
-    causes.set(id, { message, messageId: act?.messageId ?? id, acts: acts.length, ...state });
+    causes.set(id, { message, origin, acts: acts.length, ...state });
     if (causes.size > MAX_CAUSES) causes.delete(causes.keys().next().value!);
   }
 }

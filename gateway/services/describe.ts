@@ -1,5 +1,6 @@
-// The chat bundles this file, so it imports only types.
+// How rules and calls are shown. The chat bundles this file, so it imports only types.
 import type { HttpRule, ModelRule } from '../config/rules.ts';
+import type { Call } from '../network/traffic/schema.ts';
 
 const SHOWN_LENGTH = 60;
 
@@ -44,4 +45,36 @@ export function describeRule(rule: ModelRule & Partial<HttpRule>): string {
   ]
     .filter(Boolean)
     .join('');
+}
+
+export interface Shown {
+  prompt: { role: string; text: string }[];
+  answer?: { text: string; toolCalls: { name: string; arguments: unknown }[] };
+}
+
+export const textOfAnswer = ({ text, toolCalls }: NonNullable<Shown['answer']>) =>
+  [text, ...toolCalls.map((call) => `${call.name}(${JSON.stringify(call.arguments)})`)]
+    .filter(Boolean)
+    .join('\n');
+
+/** A prompt's turns, followed by the answer. */
+export function turnsToShow({ prompt, answer }: Shown): Shown['prompt'] {
+  const text = answer && textOfAnswer(answer);
+  return text ? [...prompt, { role: 'answer', text }] : prompt;
+}
+
+/** What a list of calls shows for one. */
+export const titleOfCall = ({ service, method, url }: Call) =>
+  service === 'model'
+    ? `model ${method}`
+    : url
+      ? `${method} ${url.replace(/^https:\/\/|\?.*/g, '')}`
+      : method;
+
+/** A stub for a refused call. What the log has masked is a run of stars, and so matches anything. */
+export function stubFor({ url = '', method }: Call): HttpRule {
+  const path = url.replace(/\?.*/, '').replace(/\*+/g, '*');
+  // Of a tunnel only the host is known, and an erasure leaves no more than that of any call.
+  const isHostOnly = method === 'CONNECT' || !/\/\/.*\//.test(path);
+  return { url: isHostOnly ? `${path.replace(/\/$/, '')}/*` : path, json: {} };
 }

@@ -4,7 +4,7 @@ import https from 'node:https';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseDuration } from '../core/duration.ts';
 import { messageOf } from '../core/errors.ts';
-import type { Flow, Injected, Outcome } from '../network/flow.ts';
+import type { Flow, Outcome } from '../network/flow.ts';
 import { MAX_WEB_BODY_BYTES, outwardHeaders, withoutHopHeaders, type WebCall } from '../network/web-call.ts';
 import type { Rule, Rules } from './rules.ts';
 
@@ -40,6 +40,8 @@ export function parseJson(text: string | Buffer): unknown {
 export class OpenCall {
   /** Aborts when the connection closes. */
   readonly signal: AbortSignal;
+  /** The rule that it met. It is an object of its own, so that the history need not keep the call's body. */
+  readonly used: { rule?: Rule } = {};
   private readonly waking = new AbortController();
 
   constructor(
@@ -59,15 +61,17 @@ export class OpenCall {
   }
 
   /** Passes the faults. Gives the refusal that one asks for, or false if the call has ended. */
-  async admit(): Promise<Injected | boolean> {
+  async admit(): Promise<{ status: number; retryAfter?: number } | boolean> {
     const ruling = await this.flow.admit();
     if (ruling === 'lost') this.web.response.destroy();
-    return typeof ruling === 'object' ? ruling : ruling === 'go';
+    if (typeof ruling !== 'object') return ruling === 'go';
+    return ruling.status === 429 ? ruling : { status: ruling.status };
   }
 
   /** Waits for as long as a rule says. Says whether the bot is still there. */
   async wait(rule?: Rule): Promise<boolean> {
     const { signal } = this.waking;
+    this.used.rule = rule;
     if (rule?.hang) await this.rules.keepWaiting(rule, this.flow.call.id, signal);
     if (rule?.delay) await delay(parseDuration(rule.delay), undefined, { signal }).catch(() => {});
     return !this.signal.aborted;

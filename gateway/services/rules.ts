@@ -14,10 +14,12 @@ const State = {
   hits: z.int().describe('How many calls it has answered.'),
   hanging: z.array(z.int()).describe('The ids of the calls that it keeps waiting.'),
 };
-export const Rule = z.discriminatedUnion('service', [
-  ModelRuleFields.extend({ service: z.literal('model'), ...State }),
-  HttpRuleFields.extend({ service: z.literal('http'), ...State }),
-]);
+export const Rule = z
+  .discriminatedUnion('service', [
+    ModelRuleFields.extend({ service: z.literal('model'), ...State }),
+    HttpRuleFields.extend({ service: z.literal('http'), ...State }),
+  ])
+  .meta({ type: 'object' });
 export type Rule = z.infer<typeof Rule>;
 export type RuleOf<Service extends Rule['service']> = Extract<Rule, { service: Service }>;
 export type NewRule = ({ service: 'model' } & ModelRule) | ({ service: 'http' } & HttpRule);

@@ -49,9 +49,6 @@ export function urlForLog({ origin, pathname, search }: URL): string {
   return maskForLog(origin + pathname + query).slice(0, MAX_URL_LENGTH);
 }
 
-/** A stub's URL for a call in the log. What the log has masked is a run of stars, and so matches anything. */
-export const stubUrlFor = (logged: string) => `${logged.replace(/\?.*/, '')}*`.replace(/\*+/g, '*');
-
 /** A request's body as the log shows it. */
 export function bodyForLog({ headers, body }: WebCall): unknown {
   const type = headers['content-type'] ?? '';
@@ -86,11 +83,8 @@ function replyOf({ json, body = '', status = 200, headers = {} }: HttpRule): Rep
 export async function serveStub(call: OpenCall, take: () => RuleOf<'http'> | undefined): Promise<void> {
   const ruling = await call.admit();
   if (!ruling) return undefined;
-  if (ruling !== true) {
-    const { status, retryAfter } = ruling;
-    const reply = jsonReply({ error: 'A fault refused this call.' }, status);
-    return call.send(reply, {}, status === 429 ? { retryAfter } : {});
-  }
+  if (ruling !== true)
+    return call.send(jsonReply({ error: 'A fault refused this call.' }, ruling.status), {}, ruling);
   const rule = take();
   if (!rule) {
     call.flow.lose('Its stub was gone by the time that a fault let it go');

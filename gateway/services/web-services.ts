@@ -12,7 +12,8 @@ import type { ServiceHost } from '../network/http.ts';
 import { addressOf, type Attempt, type Intercepts } from '../network/intercepts.ts';
 import type { Service } from '../network/service.ts';
 import { readWebBody, type WebAnswers, type WebCall } from '../network/web-call.ts';
-import { Causes } from './causes.ts';
+import { Causes, type Origin } from './causes.ts';
+import { AnswerHistory } from './history.ts';
 import { isModelHost, MODEL_INTERCEPTS, OLLAMA_PORT } from './model/endpoints.ts';
 import { Model } from './model/model.ts';
 import type { Recording } from './model/recording.ts';
@@ -38,6 +39,7 @@ export interface WebServicesHost extends ServiceHost {
 export class WebServices implements WebAnswers {
   readonly rules: Rules;
   readonly model: Model;
+  readonly history: AnswerHistory;
   /** A call has begun or ended. */
   readonly activity = new Emitter<void>();
   private readonly causes: Causes;
@@ -51,7 +53,12 @@ export class WebServices implements WebAnswers {
     this.rules = new Rules(workspace);
     this.causes = new Causes(core.ledger);
     this.model = new Model({ ...host, rules: this.rules, open: (...call) => this.begin('model', ...call) });
-    core.ledger.events.subscribe(({ type }) => type === 'erased' && this.model.log.clear());
+    this.history = new AnswerHistory(this.model.log);
+    core.ledger.events.subscribe(({ type }) => {
+      if (type !== 'erased') return;
+      this.model.log.clear();
+      this.history.clear();
+    });
   }
 
   /** Their calls come through each bot's proxy, which knows where each was meant to go. */
@@ -116,8 +123,8 @@ export class WebServices implements WebAnswers {
     if (!url && target.port !== 443 && target.port !== 80) return;
     const method = request?.method.toUpperCase() ?? 'CONNECT';
     const flow = this.host.network.open({ bot, service: 'http', direction: 'from-bot', method });
-    const origin = `${target.port === 443 ? 'https' : 'http'}://${entryFor(target)}/`;
-    flow.call.url = url ? urlForLog(url) : origin;
+    const root = `${target.port === 443 ? 'https' : 'http'}://${entryFor(target)}/`;
+    flow.call.url = url ? urlForLog(url) : root;
     flow.call.isRefused = true;
     this.link(flow, url ? wordsIn({ url, body: Buffer.alloc(0) }) : '');
     flow.lose(reason);
@@ -127,8 +134,9 @@ export class WebServices implements WebAnswers {
     this.learnKeys(web);
     const flow = this.host.network.open({ bot: web.bot, service, direction: 'from-bot', method, request });
     flow.call.url = urlForLog(web.url);
-    this.link(flow, said);
+    const origin = this.link(flow, said);
     const call = new OpenCall(web, flow, this.rules);
+    if (origin) this.history.add(flow.call, origin.causedAt, call.used);
     if (call.signal.aborted) return call;
     this.open.add(call);
     call.signal.addEventListener('abort', () => (this.open.delete(call), this.activity.emit()));
@@ -136,9 +144,10 @@ export class WebServices implements WebAnswers {
     return call;
   }
 
-  private link(flow: Flow, said: string): void {
+  private link(flow: Flow, said: string): Origin | undefined {
     const cause = this.causes.find(flow.call.bot, said);
     if (cause) flow.link(cause.threadId, cause.messageId);
+    return cause;
   }
 
   /** A key that is written in the bot's code is in no variable, so it is first seen here. */

@@ -33,3 +33,13 @@ export async function mockModel() {
   const port = await listening(server);
   return { requests, host: `localhost:${port}`, url: `http://localhost:${port}/v1` };
 }
+
+/** A handler that asks a model with its context. To "rate", it gives what another host answers. */
+export const ASKING_BOT = `export default async (turn) => {
+  if (turn.message.text === 'rate')
+    return turn.reply(await fetch('https://rates.example/eur?day=1').then((answer) => answer.text(), () => 'No rate'));
+  const context = turn.context.map(({ role, text }) => ({ role, content: text }));
+  const body = JSON.stringify({ model: 'gpt', messages: [{ role: 'system', content: 'Be brief.' }, ...context] });
+  const response = await fetch('https://api.openai.com/v1/chat/completions', { method: 'POST', body });
+  await turn.reply((await response.json()).choices[0].message.content);
+};`;

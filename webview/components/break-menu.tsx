@@ -8,6 +8,7 @@ import { focusComposer } from './composer.tsx';
 import { DURATION_OPTIONS, OTHER } from './duration-options.ts';
 import { FormDialog } from './form-dialog.tsx';
 import { Menu, MenuItem } from './menu.tsx';
+import { ModelDialog } from './model.tsx';
 import { Select } from './select.tsx';
 
 interface DialogProps {
@@ -16,7 +17,7 @@ interface DialogProps {
 }
 
 export function BreakMenu({ chat }: { chat: ChatModel }) {
-  const [dialog, setDialog] = useState<'fault' | 'time' | 'template'>();
+  const [dialog, setDialog] = useState<'fault' | 'model' | 'time' | 'template'>();
   const { capabilities } = PLATFORMS[chat.target.platform];
   const faults = faultsInPlay(chat.state, chat.target.bot);
   function close() {
@@ -28,6 +29,7 @@ export function BreakMenu({ chat }: { chat: ChatModel }) {
       <Menu label="Break things" icon="bolt">
         <MenuItem label="Inject a fault…" onPick={() => setDialog('fault')} />
         {faults.length > 0 && <MenuItem label="Clear faults" onPick={() => clearFaults(chat, faults)} />}
+        <MenuItem label="Script the model…" onPick={() => setDialog('model')} />
         <MenuItem label="Advance time…" onPick={() => setDialog('time')} />
         {capabilities.unsupportedMessages && (
           <MenuItem
@@ -41,6 +43,7 @@ export function BreakMenu({ chat }: { chat: ChatModel }) {
       </Menu>
       {dialog === 'template' && <TemplateDialog chat={chat} onClose={close} />}
       {dialog === 'fault' && <FaultDialog chat={chat} onClose={close} />}
+      {dialog === 'model' && <ModelDialog chat={chat} onClose={close} />}
       {dialog === 'time' && <TimeDialog chat={chat} onClose={close} />}
     </>
   );

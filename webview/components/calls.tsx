@@ -1,21 +1,32 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { problemOf, type Problem } from '../../gateway/core/errors.ts';
 import type { Call } from '../../gateway/network/traffic/schema.ts';
+import { stubFor, titleOfCall } from '../../gateway/services/describe.ts';
 import type { ChatModel } from '../chat-model.ts';
 import type { ChatState } from '../chat-state.ts';
 import { MAX_PAGE_SIZE } from '../message-window.ts';
 import { ProblemBanner } from './banners.tsx';
+import { Conversation } from './conversation.tsx';
 import { closeDialog, Dialog } from './dialog.tsx';
+import { readJson } from './model.tsx';
+import { useAnswer } from './use-answer.ts';
 
 type Subject = NonNullable<ChatState['inspected']>;
 
-/** The calls behind a refusal; and behind a message, in a browser, which has no editor to open them in. */
+const SHOWN_WEB_CALLS = 50;
+
+function headingOf(subject: Subject): string {
+  if ('webCallsOf' in subject) return 'Model and web calls, newest first';
+  return 'messageId' in subject ? 'Calls behind this message' : 'Calls refused for this reason';
+}
+
+/** A chat's calls to models and other hosts, or those behind a refusal; and behind a message, in a browser, which has no editor to open them in. */
 export function CallsDialog({ chat, subject }: { chat: ChatModel; subject: Subject }) {
   const { answer: calls, problem } = useAnswer(() => findCalls(chat, subject));
   return (
     <Dialog label="Calls" onClose={() => chat.set({ inspected: undefined })}>
       <div class="calls">
-        <h2>{'messageId' in subject ? 'Calls behind this message' : 'Calls refused for this reason'}</h2>
+        <h2>{headingOf(subject)}</h2>
         {problem && <ProblemBanner problem={problem} />}
         {calls?.length === 0 && (
           <p>
@@ -23,8 +34,13 @@ export function CallsDialog({ chat, subject }: { chat: ChatModel; subject: Subje
             of the gateway empties it.
           </p>
         )}
-        {calls?.map((call) => (
-          <CallEntry key={call.id} chat={chat} call={call} />
+        {calls?.map((call, index) => (
+          <CallEntry
+            key={call.id}
+            chat={chat}
+            call={call}
+            startsOpen={'webCallsOf' in subject && index === 0}
+          />
         ))}
       </div>
       <div class="actions">
@@ -36,14 +52,21 @@ export function CallsDialog({ chat, subject }: { chat: ChatModel; subject: Subje
 
 async function findCalls({ host }: ChatModel, subject: Subject): Promise<Call[]> {
   if ('messageId' in subject) return (await host.client('listCalls', subject)).calls;
+  if ('webCallsOf' in subject) {
+    const { calls } = await host.client('listCalls', { threadId: subject.webCallsOf, limit: MAX_PAGE_SIZE });
+    return calls
+      .filter(({ platform }) => !platform)
+      .slice(-SHOWN_WEB_CALLS)
+      .toReversed();
+  }
   // Not only errors: WhatsApp accepts some sends that it then never delivers.
   const { calls } = await host.client('listCalls', { threadId: subject.threadId, limit: MAX_PAGE_SIZE });
   return calls.filter(({ reason }) => reason === subject.reason);
 }
 
-function CallEntry({ chat, call }: { chat: ChatModel; call: Call }) {
-  const { method, direction, state, status, durationMs, reason } = call;
-  const [isOpen, setOpen] = useState(false);
+function CallEntry({ chat, call, startsOpen }: { chat: ChatModel; call: Call; startsOpen: boolean }) {
+  const { direction, state, status, durationMs, reason } = call;
+  const [isOpen, setOpen] = useState(startsOpen);
   const notes = [
     direction === 'to-bot' ? 'to the bot' : 'from the bot',
     status,
@@ -52,31 +75,62 @@ function CallEntry({ chat, call }: { chat: ChatModel; call: Call }) {
     reason,
   ];
   return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <strong>{method}</strong> <small>{notes.filter(Boolean).join(' · ')}</small>
+        <strong>{titleOfCall(call)}</strong> <small>{notes.filter(Boolean).join(' · ')}</small>
       </summary>
-      {isOpen && <Bodies chat={chat} call={call} />}
+      {isOpen && (call.isRefused ? <StubForm chat={chat} call={call} /> : <Bodies chat={chat} call={call} />)}
     </details>
   );
 }
 
-function Bodies({ chat, call: { id } }: { chat: ChatModel; call: Call }) {
-  const { answer, problem } = useAnswer(() => chat.host.client('readCall', { id }));
+function Bodies({ chat, call }: { chat: ChatModel; call: Call }) {
+  const { answer: detail, problem } = useAnswer(() => chat.host.client('readCall', { id: call.id }));
   if (problem) return <ProblemBanner problem={problem} />;
-  return answer ? (
-    <pre>{JSON.stringify({ request: answer.request, response: answer.response }, null, 2)}</pre>
-  ) : null;
+  if (!detail) return null;
+  const { url, request, response, prompt, answer } = detail;
+  const raw = <pre>{JSON.stringify({ url, request, response }, null, 2)}</pre>;
+  if (!prompt) return raw;
+  return (
+    <>
+      <Conversation prompt={prompt} answer={answer} />
+      <details>
+        <summary>As JSON</summary>
+        {raw}
+      </details>
+    </>
+  );
 }
 
-/** Asks once, when the component appears. */
-function useAnswer<Answer>(ask: () => Promise<Answer>) {
-  const [outcome, setOutcome] = useState<{ answer?: Answer; problem?: Problem }>({});
-  useEffect(() => {
-    ask().then(
-      (answer) => setOutcome({ answer }),
-      (error: unknown) => setOutcome({ problem: problemOf(error) }),
-    );
-  }, []);
-  return outcome;
+/** The stub lasts until the gateway stops. */
+function StubForm({ chat, call }: { chat: ChatModel; call: Call }) {
+  const [json, setJson] = useState('{}');
+  const [problem, setProblem] = useState<Problem>();
+  const stub = stubFor(call);
+  if (
+    chat.state.rules.some((rule) => rule.service === 'http' && rule.bot === call.bot && rule.url === stub.url)
+  )
+    return <p role="status">A stub answers it from now on.</p>;
+  async function add(event: Event) {
+    event.preventDefault();
+    try {
+      await chat.host.client('stubHttp', { ...stub, bot: call.bot, json: readJson(json) });
+    } catch (error) {
+      setProblem(problemOf(error));
+    }
+  }
+  return (
+    <>
+      <form class="stub" onSubmit={add}>
+        <textarea
+          rows={1}
+          aria-label={`The JSON that answers ${stub.url}`}
+          value={json}
+          onInput={(event) => setJson(event.currentTarget.value)}
+        />
+        <button>Stub this call</button>
+      </form>
+      {problem && <ProblemBanner problem={problem} />}
+    </>
+  );
 }

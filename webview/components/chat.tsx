@@ -10,6 +10,7 @@ import { GroupBar } from './group-bar.tsx';
 import { Header } from './header.tsx';
 import { MiniAppPanel } from './mini-app.tsx';
 import { PaymentDialog } from './payment.tsx';
+import { WaitingCall } from './model.tsx';
 import { ReplyKeyboard } from './reply-keyboard.tsx';
 import { ForwardDialog } from './send-menu.tsx';
 import { Timeline } from './timeline.tsx';
@@ -38,6 +39,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
       {launch && <MiniAppPanel key={launch.id} chat={chat} launch={launch} />}
       {(isLoading || chat.outbox.entries.length > 0) && <Waiting entries={chat.outbox.entries} />}
       <Banners chat={chat} />
+      <WaitingCall chat={chat} />
       {thread?.group && !isUpgraded && <GroupBar chat={chat} group={thread.group} />}
       {isUpgraded ? (
         <Upgraded chat={chat} />

@@ -1,9 +1,11 @@
 import prettyMs from 'pretty-ms';
 import { describeFault } from '../../gateway/network/faults/describe.ts';
 import type { Fault } from '../../gateway/network/faults/schema.ts';
+import { describeRule } from '../../gateway/services/describe.ts';
+import type { Rule } from '../../gateway/services/rules.ts';
 import { clearFaults } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { faultsInPlay } from '../chat-state.ts';
+import { faultsInPlay, rulesInPlay } from '../chat-state.ts';
 import { PLATFORM_NAMES } from '../wording.ts';
 import { focusComposer } from './composer.tsx';
 import { Icon, IconButton } from './icon.tsx';
@@ -12,7 +14,8 @@ import { Icon, IconButton } from './icon.tsx';
 export function Conditions({ chat }: { chat: ChatModel }) {
   const { clockOffsetMs } = chat.state;
   const faults = faultsInPlay(chat.state, chat.target.bot);
-  if (clockOffsetMs === 0 && faults.length === 0) return null;
+  const rules = rulesInPlay(chat.state, chat.target.bot).filter(({ isFromConfig }) => !isFromConfig);
+  if (clockOffsetMs === 0 && faults.length + rules.length === 0) return null;
   return (
     <ul class="conditions" aria-label="Faults and clock">
       {clockOffsetMs > 0 && (
@@ -32,9 +35,24 @@ export function Conditions({ chat }: { chat: ChatModel }) {
           />
         </li>
       ))}
+      {rules.map((rule) => (
+        <li key={rule.id} class="fault">
+          <Icon name="bolt" />
+          <span>{titleOf(rule)}</span>
+          <IconButton
+            icon="close"
+            label={`Clear: ${titleOf(rule)}`}
+            onClick={() =>
+              void chat.attempt(() => chat.host.client('clearRule', { id: rule.id })).then(focusComposer)
+            }
+          />
+        </li>
+      ))}
     </ul>
   );
 }
+
+const titleOf = (rule: Rule) => `${rule.service === 'model' ? 'The model' : rule.url} ${describeRule(rule)}`;
 
 /** Its scope is told from where the user stands. */
 function describeHere({ state, target }: ChatModel, { bot, platform, threadId, ...fault }: Fault): string {

@@ -78,6 +78,12 @@ export function Header({ chat }: { chat: ChatModel }) {
           {chat.state.bot?.hasHandler === false && (
             <MenuItem label="Raw update…" onPick={() => setDialog('raw')} />
           )}
+          {threadId && (
+            <MenuItem
+              label="Model and web calls…"
+              onPick={() => chat.set({ inspected: { webCallsOf: threadId } })}
+            />
+          )}
           {saveScenario && threadId && (
             <MenuItem label="Save as scenario…" onPick={() => saveScenario(threadId)} />
           )}

@@ -4,6 +4,8 @@ import { fillStepVariables } from '../../config/variables.ts';
 import { problemOf, type Problem } from '../../core/errors.ts';
 import type { Platform } from '../../core/model.ts';
 import { canRunSideBySide } from '../../driver/side-by-side.ts';
+import { NOT_RECORDED } from '../../services/model/recording.ts';
+import { openRecording, saveRecording } from './recordings.ts';
 import { setupFor, requirePlatform, type Setup } from './setting.ts';
 import { readScenario, workspaceAbove } from './files.ts';
 import type { InlineBot } from './lab-types.ts';
@@ -17,6 +19,8 @@ export interface FileOptions extends Pick<RunOptions, 'assetFolder' | 'debug' | 
   /** Leaves out other bots' scenarios, and is the bot of those that name none. */
   bot?: string;
   platform?: Platform;
+  /** Keeps a real model's answers beside each scenario that passes. */
+  record?: boolean;
   /** Finds the bot of a scenario that names none, where there is no config. */
   guessBot?(): Promise<InlineBot>;
   tell(message: ScenarioMessage): void;
@@ -90,7 +94,8 @@ async function runOn(
   let run: Run | undefined;
   let line: number | undefined;
   try {
-    const place = { setup, platform: id.platform, folder: dirname(id.file) };
+    const recording = openRecording(id, setup, options.record);
+    const place = { setup, recording, platform: id.platform, folder: dirname(id.file) };
     run = await Run.open({
       ...place,
       timeout,
@@ -109,10 +114,18 @@ async function runOn(
       await run.perform(step);
     }
     await run.finish();
-    return {
-      outcome: 'passed',
-      notes: run.notes.map(({ step, message }) => ({ line: lineOf(step), message })),
-    };
+    const notes = run.notes.map(({ step, message }) => ({ line: lineOf(step), message }));
+    // A bot may well survive the error, but it has then not had the answer that the scenario is about.
+    if (recording?.hasMissed) {
+      const failure = { message: NOT_RECORDED, expected: 'a recorded prompt', actual: 'another' };
+      return {
+        outcome: 'failed',
+        line: notes.find(({ message }) => message.includes(NOT_RECORDED))?.line ?? line!,
+        failure,
+      };
+    }
+    const saved = recording && !recording.isReplaying && saveRecording(id, recording);
+    return { outcome: 'passed', notes: saved ? [...notes, { message: saved }] : notes };
   } catch (error) {
     if (error instanceof StepError)
       return { outcome: 'failed', line: lineOf(error.step) ?? line!, failure: error.failure };

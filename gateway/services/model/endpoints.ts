@@ -119,6 +119,8 @@ export const MODEL_INTERCEPTS: Intercepts = {
 
 export const isModelHost = ({ origin }: URL) => new RegExp(MODEL_ORIGIN, 'i').test(`${origin}/`);
 
+export const isProvider = ({ hostname }: URL) => new RegExp(`^(${HOST_PATTERN})$`, 'i').test(hostname);
+
 /** The endpoints that a call could be for, going by its method and its path. */
 export const endpointsAt = (method: string, url: URL, isAtModelHost: boolean): Endpoint[] =>
   ALL.filter(

@@ -48,7 +48,9 @@ const AZURE_SETTINGS = {
 export const standInKeyFor = (name: string) =>
   `${PREFIXES.find(([pattern]) => pattern.test(name))?.[1] ?? 'sk-'}${MARK}`;
 
-export const usesModel = (source: SourceFacts) => source.includes(USES_MODEL);
+export const holdsStandInKey = (text: string) => text.includes(MARK);
+
+const usesModel = (source: SourceFacts) => source.includes(USES_MODEL);
 
 const isKeyName = (name: string) => KEY_NAME.test(name.toUpperCase()) && !OTHER_NAME.test(name.toUpperCase());
 

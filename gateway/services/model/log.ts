@@ -4,7 +4,8 @@ import { ModelCallKind } from '../../config/rules.ts';
 import { mapTexts, maskForLog } from '../../core/secrets.ts';
 import { copyOf } from '../../network/traffic/log.ts';
 import { Call } from '../../network/traffic/schema.ts';
-import { Answer, Turn, textOfAnswer } from './prompt.ts';
+import { textOfAnswer } from '../describe.ts';
+import { Answer, Turn } from './prompt.ts';
 
 const MAX_CHARACTERS = 32 * 2 ** 20;
 const MAX_ENTRIES = 5000;

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { ModelRule, ScriptedAnswer } from '../../config/rules.ts';
@@ -12,19 +11,20 @@ import {
   endpointsAt,
   fieldsOf,
   FILES_HOST,
+  isProvider,
   lackedField,
   listOf,
   type Dialect,
   type Fields,
 } from './endpoints.ts';
 import { errorReply } from './errors.ts';
+import { holdsStandInKey } from './keys.ts';
 import { ModelLog, type Conversation } from './log.ts';
-import { readAnswer, readRequest, steadyTurn, type Answer, type ModelRequest } from './prompt.ts';
-import type { Recording } from './recording.ts';
+import { readAnswer, readRequest, type Answer, type ModelRequest } from './prompt.ts';
+import { NOT_RECORDED, type RecordedCall, type Recording } from './recording.ts';
+import { composeAnswer } from './stand-in.ts';
 
 type Wire = typeof import('./wire.ts');
-
-const NOT_RECORDED = 'The recording has no answer for this prompt. Run "threadlab test --record" again.';
 
 export interface ModelHost extends Pick<ServiceHost, 'onRefusal'> {
   assetFolder: string;
@@ -32,15 +32,6 @@ export interface ModelHost extends Pick<ServiceHost, 'onRefusal'> {
   recording?: Recording;
   /** Enters a call in the traffic log. `said` is what it may quote of the message that caused it. */
   open(web: WebCall, method: string, request: unknown, said: string): OpenCall;
-}
-
-/** It differs from prompt to prompt, repeats none of it, and is the same in every run. */
-function standInText({ prompt, endpoint }: ModelRequest): string {
-  const steady = prompt.map((turn) => (turn.role === 'system' ? steadyTurn(turn) : turn));
-  const digest = createHash('sha256').update(JSON.stringify(steady)).digest().subarray(0, 6);
-  // Without vowels, the letters spell no word.
-  const letters = Array.from(digest, (byte) => 'bcdfghjkmnpqrstv'[byte % 16]).join('');
-  return `Stand-in ${endpoint.kind === 'transcription' ? 'transcript' : 'answer'} ${letters}`;
 }
 
 function fitsRequest(rule: ModelRule, { endpoint: { kind }, prompt }: ModelRequest): boolean {
@@ -124,93 +115,67 @@ export class Model {
     const conversation: Conversation = { model, prompt };
     this.log.add(call.flow.call, conversation);
 
-    const ruling = await call.admit();
-    if (!ruling) return undefined;
-    const rule =
-      ruling === true
-        ? this.host.rules.take('model', web.bot, (each) => fitsRequest(each, request))
-        : undefined;
-    let typed: ScriptedAnswer | undefined;
-    this.waiting.set(call.flow.call.id, (answer) => ((typed = answer), call.wake()));
-    const isStillThere = await call.wait(rule);
-    this.waiting.delete(call.flow.call.id);
-    if (!isStillThere) return undefined;
-
-    const { status, retryAfter } = ruling === true ? (typed ? {} : (rule ?? {})) : ruling;
-    if (status) {
-      const reply = errorReply(
-        endpoint.dialect,
-        status,
-        `The stand-in model was told to fail with ${status}.`,
-      );
+    const script = await this.scriptFor(call, request);
+    if (!script) return undefined;
+    if (script.status) {
+      const message = `The stand-in model was told to fail with ${script.status}.`;
+      const reply = errorReply(endpoint.dialect, script.status, message);
       conversation.answeredBy = 'rule';
-      const isTimed = status === 429 || ruling === true;
-      return call.send(reply, { response: parseJson(bytesOf(reply)) }, isTimed ? { retryAfter } : {});
+      return call.send(reply, { response: parseJson(bytesOf(reply)) }, script);
     }
-    const script = typed ?? rule ?? {};
-    const isScripted = (script.reply ?? script.toolCall) !== undefined;
     const { recording } = this.host;
-    let recorded;
-    if (!isScripted && !rule?.breakOff) {
+    const isScripted = (script.reply ?? script.toolCall) !== undefined;
+    let recorded: RecordedCall | undefined;
+    if (!isScripted && !script.breakOff) {
       if (recording?.isReplaying) {
         recorded = recording.take(request);
         if (!recorded) return this.refuse(call, endpoint.dialect, 501, NOT_RECORDED);
-      } else if (web.reach === 'allowed' && this.mayCallRealModel()) {
+      } else if (this.mayCallRealModel(web)) {
         conversation.answeredBy = 'real';
         return call.forward((reply) => this.readReal(call, request, conversation, reply));
-      }
+      } else recording?.add(request, {});
     }
 
+    const { answer, response } = recorded ?? {};
     let reply: Reply;
     try {
-      conversation.answer = recorded?.answer ?? this.compose(request, script);
-      reply = recorded?.response
+      conversation.answer = answer ?? composeAnswer(request, script, this.wire.sampleOf);
+      reply = response
         ? {
             status: 200,
-            headers: { 'content-type': recorded.response.type },
-            pieces: [Buffer.from(recorded.response.base64, 'base64')],
+            headers: { 'content-type': response.type },
+            pieces: [Buffer.from(response.base64, 'base64')],
           }
         : await this.wire.writeAnswer(request, conversation.answer);
     } catch (error) {
       const cause = `The stand-in model cannot make an answer to this request: ${messageOf(error)}. Give it one with a "model" rule.`;
       return this.refuse(call, endpoint.dialect, 501, cause);
     }
-    conversation.answeredBy = recorded ? 'recording' : isScripted ? 'rule' : 'stand-in';
+    conversation.answeredBy = (answer ?? response) ? 'recording' : isScripted ? 'rule' : 'stand-in';
     this.keepResponse(call, request, reply);
-    return call.send(reply, { response: conversation.answer }, rule);
+    return call.send(reply, { response: conversation.answer }, script);
   }
 
-  private mayCallRealModel(): boolean {
+  /** What a fault, a rule or the developer says of a call, once it has waited. Nothing if the call has ended. */
+  private async scriptFor(call: OpenCall, request: ModelRequest): Promise<ModelRule | undefined> {
+    const ruling = await call.admit();
+    if (ruling !== true) return ruling || undefined;
+    const rule = this.host.rules.take('model', call.web.bot, (each) => fitsRequest(each, request));
+    let typed: ScriptedAnswer | undefined;
+    const { id } = call.flow.call;
+    this.waiting.set(id, (answer) => ((typed = answer), call.wake()));
+    const isStillThere = await call.wait(rule);
+    this.waiting.delete(id);
+    return isStillThere ? (typed ?? rule ?? {}) : undefined;
+  }
+
+  private mayCallRealModel({ reach, url, headers }: WebCall): boolean {
+    // A provider would only refuse the key that was made up for the bot.
+    const isKeyless = isProvider(url) && holdsStandInKey(JSON.stringify([headers, url.search]));
+    if (reach !== 'allowed' || isKeyless) return false;
     const isWithinLimit = this.realCalls.made < (this.realCalls.limit ?? Infinity);
     this.realCalls[isWithinLimit ? 'made' : 'withheld']++;
     return isWithinLimit;
-  }
-
-  /** What a script leaves open is filled in to fit the request. */
-  private compose(request: ModelRequest, { reply, toolCall }: ScriptedAnswer): Answer {
-    const { endpoint, tools, forcedTool, schema } = request;
-    if (endpoint.kind !== 'chat' && endpoint.kind !== 'transcription') return { text: '', toolCalls: [] };
-    const sample = (shape: unknown) => this.wire.sampleOf(shape, standInText(request));
-    const argumentsFor = (name: string) => {
-      const shape = tools.find((tool) => tool.name === name)?.schema;
-      return fieldsOf(shape && sample({ additionalProperties: false, ...shape }));
-    };
-    const text = typeof reply === 'object' ? JSON.stringify(reply) : reply;
-    if (toolCall !== undefined) {
-      const toolCalls = [toolCall].flat().map((given) => {
-        const { name, arguments: own } =
-          typeof given === 'string' ? { name: given, arguments: undefined } : given;
-        return { name, arguments: own ?? argumentsFor(name) };
-      });
-      return { text: text ?? '', toolCalls };
-    }
-    // Many libraries get structured output by forcing a tool, so a reply in JSON is then its arguments.
-    const json = parseJson(text ?? '');
-    if (forcedTool && (text === undefined || typeof json === 'object')) {
-      const { name } = forcedTool;
-      return { text: '', toolCalls: [{ name, arguments: json ? fieldsOf(json) : argumentsFor(name) }] };
-    }
-    return { text: text ?? (schema ? JSON.stringify(sample(schema)) : standInText(request)), toolCalls: [] };
   }
 
   private readReal(call: OpenCall, request: ModelRequest, conversation: Conversation, reply: Reply): Outcome {

@@ -1,5 +1,6 @@
 // Reads the requests and the answers of every provider into one form.
 import { z } from 'zod';
+import { textOfAnswer } from '../describe.ts';
 import { parseJson } from '../open-call.ts';
 import { fieldsOf, listOf, type Endpoint, type Fields } from './endpoints.ts';
 
@@ -88,11 +89,6 @@ function partsOf(message: Fields): unknown[] {
   const images = listOf(message.images).map(() => ({ type: 'image' }));
   return [...listOf(content), ...images, ...listOf(message.tool_calls)];
 }
-
-export const textOfAnswer = ({ text, toolCalls }: Answer) =>
-  [text, ...toolCalls.map((call) => `${call.name}(${JSON.stringify(call.arguments)})`)]
-    .filter(Boolean)
-    .join('\n');
 
 function answerOf(parts: unknown[], separator: string): Answer {
   const calls = parts.map((part) => toolCallIn(fieldsOf(part)));

@@ -3,16 +3,18 @@ import { z } from 'zod';
 import { ModelCallKind } from '../../config/rules.ts';
 import { Answer, steadyTurn, type ModelRequest } from './prompt.ts';
 
-export const RecordedCall = z
-  .strictObject({
-    prompt: z.string().describe('A digest of the prompt. The prompt itself is not kept.'),
-    call: ModelCallKind,
-    answer: Answer.optional(),
-    /** For what is not text: the response as it came. */
-    response: z.strictObject({ type: z.string().regex(/^[ -~]*$/), base64: z.base64() }).optional(),
-  })
-  .refine(({ answer, response }) => answer ?? response, 'has neither an answer nor a response');
+/** With neither an answer nor a response, it is a call that the stand-in answered. */
+export const RecordedCall = z.strictObject({
+  prompt: z.string().describe('A digest of the prompt. The prompt itself is not kept.'),
+  call: ModelCallKind,
+  answer: Answer.optional(),
+  /** For what is not text: the response as it came. */
+  response: z.strictObject({ type: z.string().regex(/^[ -~]*$/), base64: z.base64() }).optional(),
+});
 export type RecordedCall = z.infer<typeof RecordedCall>;
+
+export const NOT_RECORDED =
+  'The recording has no answer for this prompt. If the prompt is right, run "threadlab test --record" again.';
 
 const digestOf = ({ endpoint, prompt, tools }: ModelRequest) =>
   createHash('sha256')
@@ -22,11 +24,10 @@ const digestOf = ({ endpoint, prompt, tools }: ModelRequest) =>
 
 /** A real model's answers in one run of a scenario. */
 export class Recording {
-  /** The last turn of each prompt for which it had no answer. */
-  readonly misses: string[] = [];
+  /** Whether it has been asked for an answer that it does not have. */
+  hasMissed = false;
   private readonly used = new Set<RecordedCall>();
 
-  /** Without calls to replay, it records. */
   constructor(
     readonly isReplaying: boolean,
     readonly calls: RecordedCall[] = [],
@@ -42,7 +43,7 @@ export class Recording {
     const same = this.calls.filter(({ prompt }) => prompt === digest);
     const call = same.find((each) => !this.used.has(each)) ?? same.at(-1);
     if (call) this.used.add(call);
-    else this.misses.push(request.prompt.at(-1)?.text ?? '');
+    else this.hasMissed = true;
     return call;
   }
 }

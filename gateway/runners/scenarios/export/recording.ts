@@ -6,6 +6,7 @@ import type { Message } from '../../../core/message.ts';
 import type { Marker, Thread } from '../../../core/model.ts';
 import type { PastFault } from '../../../network/faults/history.ts';
 import { comingsAndGoings, groupsAround } from './groups.ts';
+import type { PastAnswer } from '../../../services/history.ts';
 
 const MAX_MESSAGES = 10_000;
 const MAX_EARLIER_THREADS = 10;
@@ -25,6 +26,8 @@ export interface Recording {
   markers: Marker[];
   /** All that have hit a call, in these chats or not. */
   faults: PastFault[];
+  /** How the model and the stubs answered the bot, in these chats or not. */
+  answers: PastAnswer[];
   users: Map<string, UserInfo>;
   /** In base64, by id: the users' files, as many as fit. */
   files: Map<string, string>;
@@ -36,12 +39,13 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
   const { thread } = own;
   const lastId =
     own.messages.at(-1)?.id ?? fail('invalid_request', 'The chat is empty.', 'Say something first.');
-  const [{ bots }, { users }, { threads }, { now }, { faults }] = await Promise.all([
+  const [{ bots }, { users }, { threads }, { now }, { faults }, { answers }] = await Promise.all([
     client('listBots', {}),
     client('listUsers', {}),
     client('listThreads', { bot: thread.bot }),
     client('getGateway', {}),
     client('listPastFaults', {}),
+    client('listPastAnswers', { bot: thread.bot }),
   ]);
   const bot =
     bots.find(({ name }) => name === thread.bot) ??
@@ -83,6 +87,7 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
     messages,
     markers: [...markers.values()].toSorted((a, b) => a.id - b.id),
     faults,
+    answers,
     users: new Map(users.map((user) => [user.key, user])),
     files: await readFiles(client, messages),
     now,

@@ -52,6 +52,7 @@ class Script {
   /** The titles of the chats that have been opened, the newest last. */
   private readonly opened = new Map<string, Step<'new chat'>>();
   private readonly typed = new Set<string>();
+  private readonly unscripted: Recording['answers'];
   private causedAt = -Infinity;
   private wasUp = true;
 
@@ -64,6 +65,7 @@ class Script {
     this.threads = new Map(
       [recording.thread, ...recording.others, ...recording.groups].map((thread) => [thread.id, thread]),
     );
+    this.unscripted = recording.answers.filter(({ threadId }) => this.threads.has(threadId));
   }
 
   write() {
@@ -116,7 +118,12 @@ class Script {
       isMixed = batch?.isMixed ?? isMixed;
       const expectations = batch ? this.expectationsFor(batch, current) : [];
       const isSilent = !isMixed && this.isSilentAfter(index);
-      return [turn.step, ...expectations, ...(isSilent ? [{ do: 'expect silence' } as const] : [])];
+      return [
+        ...(turn.scripts ?? []),
+        turn.step,
+        ...expectations,
+        ...(isSilent ? [{ do: 'expect silence' } as const] : []),
+      ];
     });
   }
 
@@ -160,7 +167,16 @@ class Script {
     // In a step that joins, it is the first user who acts by default, and not the group's creator.
     const as = user === this.threads.get(threadId)!.user && step.do !== 'join' ? undefined : user;
     this.add({ ...step, as, ...this.whereIs(threadId) } as Step, at, threadId);
+    this.turns.at(-1)!.scripts = this.scriptsUpTo(at);
     this.causedAt = at;
+  }
+
+  /** Rules are used in order, so one that stands too early does no harm. */
+  private scriptsUpTo(at: number): Step[] {
+    const count = this.unscripted.findLastIndex(({ causedAt }) => causedAt <= at) + 1;
+    return this.unscripted
+      .splice(0, count)
+      .map(({ model, http }): Step => (http ? { do: 'http', ...http } : { do: 'model', ...model }));
   }
 
   private add(step: Step, at: number, threadId?: string): void {

@@ -9,6 +9,8 @@ const LONGEST_DEBT_MS = 60_000;
 /** An action, and what the bot sent before the next one. */
 export interface Turn {
   step: Step;
+  /** The steps that script the model and the stubs for the calls that it leads to. */
+  scripts?: Step[];
   at: number;
   /** Absent for what was done to the bot. */
   threadId?: string;
