@@ -5,6 +5,8 @@ import type { Message } from '../core/message.ts';
 import type { Marker, Platform, Thread, TranscriptEntry } from '../core/model.ts';
 import type { CallLog } from '../driver/call-log.ts';
 import type { Chat } from '../driver/chat-log.ts';
+import type { Exchanges } from '../driver/exchanges.ts';
+import type { Call } from '../network/traffic/schema.ts';
 import type { FaultWatch } from '../driver/fault-watch.ts';
 import type { Participants } from '../driver/participants.ts';
 import type { Waiter } from '../driver/waiter.ts';
@@ -21,6 +23,8 @@ export interface StepContext {
   participants: Participants;
   waiter: Waiter;
   faults: FaultWatch;
+  exchanges: Exchanges;
+  requestOf(call: Call): Promise<unknown>;
   calls: CallLog;
   /** When the last action was done, on the bot's clock. */
   actedAt: number;

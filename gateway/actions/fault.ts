@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { handlerRules } from '../bots/handlers/outlet.ts';
+import { parseDuration } from '../core/duration.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
 import { Unmet } from '../driver/waiter.ts';
@@ -7,7 +8,7 @@ import { describeFault } from '../network/faults/describe.ts';
 import { fitFault, type Target } from '../network/faults/fitness.ts';
 import { Fault, FaultInput, HeldCalls } from '../network/faults/schema.ts';
 import { botStep, defineAction, expectation } from './action.ts';
-import { DurationText, fields, timeout, where } from './fields.ts';
+import { DurationText, fields, timeout, Wait, where } from './fields.ts';
 import { defineRoute, NumericId, type Services } from './route.ts';
 
 const Kind = z.enum(FaultInput.options.map(({ shape }) => shape.kind.value));
@@ -172,7 +173,32 @@ const waitUntilHit = expectation({
   },
 });
 
+const waitUntilConfirmed = expectation({
+  name: 'wait until confirmed',
+  fields: fields('Waits until the bot has confirmed all that it was sent. After the timeout, the scenario goes on.', {
+    timeout,
+  }),
+  async perform(step, { waiter }) {
+    const { monitor } = waiter;
+    await monitor.wait({ until: () => monitor.queued === 0, timeoutMs: waiter.timeoutMs({ ...step, optional: true }) });
+  },
+});
+
+const expectHits = expectation({
+  name: 'expect hits',
+  fields: fields('No fault hits more than so many calls, by the end of a stretch of real time.', {
+    atMost: z.int().min(0),
+    within: Wait,
+  }),
+  async perform({ atMost, within }, { waiter: { monitor } }) {
+    const hits = () => Math.max(0, ...monitor.faults.map((each) => each.hits));
+    await monitor.wait({ until: () => hits() > atMost, timeoutMs: parseDuration(within)! });
+    if (hits() > atMost)
+      throw new Unmet(`Expected a fault to hit at most ${atMost} calls, but it hit ${hits()}.`, `${atMost}`, `${hits()}`);
+  },
+});
+
 export const fault = defineAction({
   routes: [addFault, clearFault, clearFaults],
-  steps: [inject, waitUntilHeld, waitUntilHit, clear],
+  steps: [inject, waitUntilHeld, waitUntilHit, waitUntilConfirmed, expectHits, clear],
 });

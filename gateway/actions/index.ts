@@ -11,6 +11,7 @@ import { disconnect } from './disconnect.ts';
 import { edit } from './edit.ts';
 import { expectCall } from './expect-call.ts';
 import { expectMember } from './expect-member.ts';
+import { expectNo } from './expect-no.ts';
 import { expectProcess } from './expect-process.ts';
 import { expectPrompt } from './expect-prompt.ts';
 import { expect } from './expect.ts';
@@ -89,6 +90,7 @@ const ACTIONS = [
   rules,
   expect,
   expectCall,
+  expectNo,
   expectProcess,
   expectMember,
   expectPrompt,

@@ -84,6 +84,8 @@ export function maskEvent(event: CheckEvent): CheckEvent {
   const masked = maskAll(event);
   if (event.type === 'drill-ended' && masked.type === 'drill-ended' && event.result.finding)
     masked.result.finding!.scenario = withNames(event.result.finding.scenario);
+  if (event.type === 'explored' && masked.type === 'explored')
+    for (const [index, { scenario }] of event.suite.entries()) masked.suite[index]!.scenario = withNames(scenario);
   return masked;
 }
 

@@ -8,8 +8,12 @@ import { placeholder } from '../config/placeholders.ts';
 import { AllowedHost, HOST_HINT } from '../config/schema.ts';
 import { DURATION_HINT, parseDuration } from '../core/duration.ts';
 import { refuse } from '../core/errors.ts';
+import { countOf } from '../core/wording.ts';
 import { Platform } from '../core/model.ts';
+import { Accepted, ACCEPTED_FILE } from '../runners/check/accepted.ts';
 import { checkBot, fitted } from '../runners/check/check.ts';
+import { DEFAULT_MODEL_CALLS } from '../runners/check/lab.ts';
+import { mayReachRealModel } from '../services/model/variables.ts';
 import type { CheckEvent } from '../runners/check/report.ts';
 import { allowing, askToAllow } from './allow.ts';
 import { CheckOutput } from './check-output.ts';
@@ -35,6 +39,10 @@ interface Options extends SubjectOptions {
   allow?: string[];
   junit?: string;
   save?: string;
+  savePaths?: string;
+  budget?: number;
+  modelCalls?: number;
+  accept?: boolean;
 }
 
 function parseDrills(text: string, earlier: DrillId[] = []): DrillId[] {
@@ -53,6 +61,11 @@ function parseTimeout(text: string): number {
   return duration;
 }
 
+function parseCount(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
 function parseHosts(text: string, earlier: string[] = []): string[] {
   const hosts = AllowedHost.array().safeParse(text.split(',')).data;
   if (!hosts) throw new InvalidArgumentError(HOST_HINT);
@@ -68,7 +81,7 @@ function parseVariable(text: string, earlier: Record<string, string> = {}): Reco
 export function registerCheck(program: Command): void {
   program
     .command('check')
-    .description('take a bot through restarts, outages and failures, and say what its users would suffer')
+    .description('explore a bot, take it through restarts, outages and failures, and say what its users would suffer')
     .usage('[options] [bot]\n       threadlab check [options] -- <command>')
     .argument(
       '[bot...]',
@@ -76,12 +89,14 @@ export function registerCheck(program: Command): void {
     )
     .addOption(new Option('--platform <name>', 'check this platform only').choices(Platform.options))
     .option('--only <ids>', 'run these drills only, such as restart,blocked', parseDrills)
-    .option('--probe <text>', 'a message that the bot answers (default: /start, then hello)')
+    .option('--probe <text>', 'a message that the bot answers (by default it is found)')
     .option(
       '--timeout <duration>',
       'how long a start, and then a first answer, may take (default: 30s)',
       parseTimeout,
     )
+    .option('--budget <duration>', 'how long to explore the bot’s screens (default: 45s)', parseTimeout)
+    .option('--model-calls <count>', `how many calls may go to a real model that is allowed (default: ${DEFAULT_MODEL_CALLS})`, parseCount)
     .option('--input <line>', 'the answer to the bot’s next prompt', (line, earlier: string[] = []) => [
       ...earlier,
       line,
@@ -90,6 +105,8 @@ export function registerCheck(program: Command): void {
     .option('--json', 'print the results as JSON, and the progress on stderr')
     .option('--junit <file>', 'write a JUnit report')
     .option('--save <folder>', 'save each finding as a scenario that reproduces it')
+    .option('--save-paths <folder>', 'save the paths that went well as scenarios')
+    .option('--accept', `write the findings to ${ACCEPTED_FILE}, so that only new ones fail`)
     .option(
       '--env <NAME=value>',
       `with no config: a variable, which may hold ${placeholder('token')}`,
@@ -119,6 +136,7 @@ async function check(words: string[], options: Options): Promise<void> {
   const startedAt = performance.now();
   const signal = stopSignal();
   const debug = debugOfParent();
+  const accepted = new Accepted(process.cwd());
   const output = new CheckOutput(options.json ? process.stderr : process.stdout);
   // A reader that goes away must not leave the bot's tree to its watchdog.
   for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
@@ -133,15 +151,21 @@ async function check(words: string[], options: Options): Promise<void> {
   };
   function report(unmasked: CheckEvent): void {
     const event = maskEvent(unmasked);
+    if (event.type === 'drill-ended') event.result = accepted.apply(event.result);
     output.onEvent(event);
     void tellParent<CheckEvent>(event);
   }
   async function checkAndAsk(subject: CheckSubject): Promise<void> {
+    const { modelCalls = DEFAULT_MODEL_CALLS } = options;
+    if (mayReachRealModel(subject.bot, place.workspaceFolder))
+      tellOnce(`${subject.bot.name} may reach a real model. The check will send it about ${countOf(modelCalls, 'call')} and no more, and the stand-in will answer the rest. --model-calls changes that.`);
     await checkBot({
+      modelCalls,
       ...subject,
       ...place,
       only: options.only ?? DRILL_IDS,
       timeoutMs: debug ? DAY_MS : (options.timeout ?? DEFAULT_TIMEOUT_MS),
+      budgetMs: debug ? DAY_MS : options.budget,
       debug,
       report,
     });
@@ -170,9 +194,11 @@ async function check(words: string[], options: Options): Promise<void> {
   else output.printFindings();
   output.printTally((performance.now() - startedAt) / 1000);
   if (options.save) output.saveScenarios(options.save, subjects[0]?.variables);
+  if (options.savePaths) output.savePaths(options.savePaths, subjects[0]?.variables);
+  if (options.accept) console.error(`${ACCEPTED_FILE} now holds ${countOf(accepted.save(output.results), 'finding')}. Commit it.`);
   if (options.junit) output.writeJUnit(options.junit);
   // Sent after every report, so its callback means that they have all left.
   await tellParent<{ type: 'finished' }>({ type: 'finished' });
-  const hasFailed = output.results.some(({ verdict }) => verdict === 'fail');
+  const hasFailed = !options.accept && output.results.some(({ verdict }) => verdict === 'fail');
   await exit(output.unjudged.length > 0 ? EXIT.couldNotRun : hasFailed ? EXIT.failed : EXIT.fine);
 }

@@ -1,4 +1,5 @@
-export const DRILL_IDS = [
+/** Those that send one message, the probe, and do something to the bot around it. */
+export const PROBE_DRILL_IDS = [
   'restart',
   'offline-fresh',
   'offline-stale',
@@ -16,4 +17,25 @@ export const DRILL_IDS = [
   'memory',
   'identity',
 ] as const;
+export type ProbeDrillId = (typeof PROBE_DRILL_IDS)[number];
+
+/** Those that walk the bot's screens. Where one cause shows in several, the first of them has the finding. */
+export const SCREEN_DRILL_IDS = [
+  'start',
+  'actions',
+  'payment',
+  'wrong-input',
+  'double-tap',
+  'follow-up',
+  'two-users',
+  'group',
+  'shapes',
+  'model-down',
+  'model-answer',
+  'prompts',
+  'time',
+  'torn-save',
+] as const;
+
+export const DRILL_IDS = [...SCREEN_DRILL_IDS, ...PROBE_DRILL_IDS] as const;
 export type DrillId = (typeof DRILL_IDS)[number];

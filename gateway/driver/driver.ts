@@ -8,6 +8,7 @@ import type { BotConfig } from '../config/schema.ts';
 import type { Emitter } from '../core/events.ts';
 import type { Message } from '../core/message.ts';
 import type { Platform } from '../core/model.ts';
+import type { Call } from '../network/traffic/schema.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
 import { CallLog } from './call-log.ts';
 import type { Chat } from './chat-log.ts';
@@ -37,6 +38,8 @@ export interface DriverOptions extends ThrowawayOptions, Patience {
   debug?: Debug;
   /** The waits of its steps move the bot's clock over its sleeps. */
   skipsSleeps?: boolean;
+  /** What other copies of the bot have shown of its speed. */
+  pace?: Pace;
   /** Ends every wait. */
   signal?: AbortSignal;
 }
@@ -87,7 +90,7 @@ export class Driver {
       (threadId) => this.participants.describe(threadId).userName,
       this.isIgnored,
     );
-    this.pace = new Pace(options.longestAnswerMs, debug !== undefined);
+    this.pace = options.pace ?? new Pace(options.longestAnswerMs, debug !== undefined);
     this.monitor = new BotMonitor(gateway.inspect(bot.name), this.exchanges, !!bot.handler, signal);
     this.waiter = new Waiter(this.monitor, this.pace, bot, { ...options, isDebugging: debug !== undefined });
     this.calls = new CallLog({
@@ -148,6 +151,8 @@ export class Driver {
     return [];
   }
 
+  readonly requestOf = async ({ id }: Call): Promise<unknown> => (await this.client('readCall', { id })).request;
+
   /** What came before is no part of the log from here on. */
   newLog(): EventLog<Step> {
     const { by, maxTextLength } = this.options.timeline;
@@ -185,6 +190,8 @@ export class Driver {
       participants,
       waiter,
       faults,
+      exchanges: this.exchanges,
+      requestOf: this.requestOf,
       calls: this.calls,
       actedAt,
       causedAt,

@@ -31,6 +31,11 @@ export class Exchange {
   message?: Message;
   sawTyping = false;
   wasRead = false;
+  isPressAnswered = false;
+  /** What the bot answered a press with. */
+  notice?: string;
+  /** The bot did something there that is neither a message nor new text, such as a deletion or a reaction. */
+  hasChangedChat = false;
   /** The bot may still owe the chat an answer to something earlier. */
   hasBacklog = false;
 
@@ -70,7 +75,7 @@ export class Exchange {
 
   get refusals(): Call[] {
     return [...this.calls.values()].filter(
-      ({ direction, status = 0 }) => direction === 'from-bot' && status >= 400,
+      ({ platform, direction, status = 0 }) => platform && direction === 'from-bot' && status >= 400,
     );
   }
 

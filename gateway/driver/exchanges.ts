@@ -21,8 +21,10 @@ export class Exchanges {
   /** By thread: what the bot has sent since it was last given a cause to. */
   private readonly sinceCause = new Map<string, Activity[]>();
   private readonly typingUntil = new Map<string, number>();
-  /** The newest version of each of the bot's messages. */
-  private readonly sent = new Map<number, { text: string; activity: Pick<Activity, 'isUnprompted'> }>();
+  /** The newest version of each of the bot's messages. `trim` is its buttons and its media. */
+  private readonly sent = new Map<number, { text: string; trim: string; activity: Pick<Activity, 'isUnprompted'> }>();
+  /** By message: whether it is deleted or pinned, and the bot's reactions to it. */
+  private readonly marks = new Map<number, string>();
   private readonly delivered = new Set<number>();
   private readonly speakers = new Set<string>();
 
@@ -70,7 +72,7 @@ export class Exchanges {
         return;
       case 'toast':
         this.activeAt = Date.now();
-        return;
+        return this.onToast(event.threadId, event.text ?? event.url);
       case 'typing':
         return this.onTyping(event.threadId, event.durationMs);
       case 'draft':
@@ -83,6 +85,13 @@ export class Exchanges {
     }
   }
 
+  private onToast(threadId: string, notice: string | undefined): void {
+    const exchange = this.current.get(threadId);
+    if (!exchange) return;
+    exchange.isPressAnswered = true;
+    exchange.notice ||= notice;
+  }
+
   private onTyping(threadId: string, durationMs: number): void {
     this.typingUntil.set(threadId, Date.now() + durationMs);
     const exchange = this.current.get(threadId);
@@ -92,11 +101,16 @@ export class Exchanges {
   private onMessage(message: Message, isNew: boolean): void {
     const { id, threadId, text } = message;
     const [exchange, old] = [this.current.get(threadId), this.sent.get(id)];
+    const trim = JSON.stringify([message.buttons, message.media]);
+    const marks = JSON.stringify([message.isDeleted, message.isPinned, ...(message.reactions ?? []).filter(({ user }) => !user)]);
+    if (exchange && !isNew && marks !== this.marks.get(id)) exchange.hasChangedChat = true;
+    this.marks.set(id, marks);
     if (isNew ? isFromBot(message) : old) {
       const isIgnored = this.isIgnored(message);
-      if (old?.text !== text)
+      if (old?.text !== text || old.trim !== trim)
         this.sent.set(id, {
           text,
+          trim,
           activity: isIgnored ? { isUnprompted: true } : this.hear(threadId, text, message, isNew),
         });
     } else if (exchange && message.role === 'user') {

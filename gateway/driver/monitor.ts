@@ -84,6 +84,11 @@ export class BotMonitor {
     return this.state === 'stopped' || this.state === 'failed';
   }
 
+  /** It can be seen into, and has nothing in hand: no timer, no call and no loop. */
+  get isIdle(): boolean {
+    return this.queued === 0 && (this.isHandler || this.inspector.tasks()?.length === 0);
+  }
+
   get isExiting(): boolean {
     return this.inspector.isExiting();
   }

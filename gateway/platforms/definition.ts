@@ -32,6 +32,10 @@ export interface Capabilities {
   lateRefusals: boolean;
   /** Whether a bot keeps a socket open, which can be ended. */
   socket: boolean;
+  /** Whether a bot can be in a group. */
+  groups?: boolean;
+  /** What a user's app sends when they first open a chat with a bot. */
+  startCommand?: string;
   /** Whether a basic group can become a supergroup, with another address. */
   groupUpgrades?: boolean;
   /** What a bot can be in a channel, where there are channels. */

@@ -33,7 +33,7 @@ export const telegram = {
     edits: true,
     retryAfter: true,
     lateRefusals: false,
-    socket: false,
+    socket: false, groups: true, startCommand: '/start',
     groupUpgrades: true,
     channels: 'administrator',
     senderChats: true,

@@ -16,6 +16,7 @@ export const whatsapp = {
     retryAfter: false,
     lateRefusals: true,
     socket: true,
+    groups: true,
     forms: true,
     chatSettings: true,
     calls: true,

@@ -2,7 +2,7 @@
 // probe must have been answered meanwhile, so a slow machine slows the judge as much as the bot.
 import type { Exchange } from '../../driver/exchange.ts';
 import { LEAST_PAUSE_MS } from '../../driver/pace.ts';
-import { BotDeaf } from './outcome.ts';
+import { BotDeaf, MessageDropped } from './outcome.ts';
 import type { Session } from './session.ts';
 
 /** How much longer than the probe other text is given, until the bot has shown that it ignores some. */
@@ -18,10 +18,25 @@ export async function finish(session: Session, exchange: Exchange): Promise<void
     await session.finished(LEAST_PAUSE_MS);
 }
 
+/** A bot is deaf only if the next user gets nothing either. */
+async function untilAnswered(session: Session, probe: Exchange, withinMs: number): Promise<void> {
+  const { pace, driver } = session;
+  const deadline = Date.now() + withinMs;
+  if (await session.until(() => probe.isAnswered, Math.min(2 * pace.patienceMs, withinMs))) return;
+  const isTaken = probe.message?.delivery !== 'queued';
+  const cut = driver.log.bookmark();
+  const chat = isTaken && !session.testers.isListed ? await session.spareChat() : undefined;
+  const next = chat && (await session.probe(chat));
+  await session.until(() => probe.isAnswered || next?.isAnswered === true, Math.max(deadline - Date.now(), pace.patienceMs));
+  if (next?.isAnswered) await session.until(() => probe.isAnswered, pace.patienceMs);
+  cut();
+  if (!probe.isAnswered) throw next?.isAnswered ? new MessageDropped(probe) : new BotDeaf(withinMs);
+}
+
 /** A probe that any working bot answers. */
 export async function requireAnswer(session: Session, probe: Exchange, withinMs = session.pace.deadlineMs) {
   session.expect({ do: 'expect', as: probe.chat.user, atLeast: 1 });
-  if (!(await session.until(() => probe.isAnswered, withinMs))) throw new BotDeaf(withinMs);
+  await untilAnswered(session, probe, withinMs);
   await finish(session, probe);
 }
 
@@ -52,7 +67,7 @@ export async function catchUp(session: Session): Promise<number> {
   }
   const probe = await session.probe(chat);
   session.expect({ do: 'expect', as: chat.user, atLeast: 1 });
-  if (!(await session.until(() => probe.isAnswered, pace.deadlineMs))) throw new BotDeaf(pace.deadlineMs);
+  await untilAnswered(session, probe, pace.deadlineMs);
   const tookMs = Date.now() - probe.sentAt;
   await finish(session, probe);
   session.isVouchedFor = true;

@@ -3,17 +3,15 @@ import { diagnosePrompt } from '../../bots/diagnosis.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { ThreadlabError } from '../../core/errors.ts';
 import { countOf } from '../../core/wording.ts';
-import { requireAnswer } from './answers.ts';
+import { plainProbe, requireAnswer } from './answers.ts';
 import { quote } from './drill.ts';
 import { floodOutcome, floods } from './drills/self-echo.ts';
 import type { Chat } from '../../driver/chat-log.ts';
+import type { Driver } from '../../driver/driver.ts';
 import type { Exchange } from '../../driver/exchange.ts';
-import { BotDeaf, BotExited, type Outcome } from './outcome.ts';
+import { BotDeaf, BotExited, MessageDropped, type Outcome } from './outcome.ts';
 import type { Session } from './session.ts';
 
-const DEFAULT_PROBES = ['/start', 'hello'];
-/** After this the next default probe is tried as well, while the first may still be answered. */
-const NEXT_PROBE_AFTER_MS = 1500;
 /** Nothing is known yet of the pauses in an answer. */
 const FIRST_QUIET_MS = 1000;
 const OUTPUT_LINES = 20;
@@ -25,39 +23,23 @@ export class BotFloods extends Error {
   }
 }
 
-const isRealAnswer = ({ replies }: Exchange) => replies.some(({ message }) => !message.isNotice);
+export const isRealAnswer = ({ replies }: Exchange) => replies.some(({ message }) => !message.isNotice);
 
-async function findProbe(session: Session, firstChat: Chat): Promise<Exchange> {
-  const { pace, testers, bot } = session;
-  const texts = bot.probe === undefined ? DEFAULT_PROBES : [bot.probe];
-  const tried: Exchange[] = [];
-  for (const [seat, text] of texts.entries()) {
-    // In a single chat, an answer could be to either.
-    const canOverlap = seat + 1 < texts.length && testers.size > 1;
-    const probe = await session.say(
-      seat === 0 ? firstChat : await session.chat(testers.size > 1 ? seat : 0),
-      text,
-    );
-    tried.push(probe);
-    const isDecided = () => tried.some(isRealAnswer) || tried.every(({ isAnswered }) => isAnswered);
-    await session.until(isDecided, canOverlap ? NEXT_PROBE_AFTER_MS : pace.timeoutMs);
-    const found = tried.find(isRealAnswer);
-    if (!found) continue;
-    for (const other of tried) if (other !== found) session.excused.add(other);
-    return found;
-  }
-  const refusal = tried.flatMap(({ refusals }) => refusals)[0];
-  const what = tried.some(({ isAnswered }) => isAnswered)
-    ? 'failed on'
-    : `did not answer, in ${prettyMs(pace.timeoutMs, { verbose: true })},`;
+async function firstAnswer(session: Session, chat: Chat): Promise<Exchange> {
+  const { pace, bot, probeText } = session;
+  const probe = await session.probe(chat);
+  await session.until(() => probe.isAnswered, pace.timeoutMs);
+  if (isRealAnswer(probe)) return probe;
+  const [refusal] = probe.refusals;
+  const what = probe.isAnswered ? 'failed on' : `did not answer, in ${prettyMs(pace.timeoutMs, { verbose: true })},`;
   return refuseToJudge(
-    session,
-    `${bot.name} ${what} ${texts.map((text) => quote(text)).join(' or ')}.` +
-      (refusal ? ` Its ${refusal.method} was refused: ${refusal.reason}.` : ''),
+    session.driver,
+    `${bot.name} ${what} ${quote(probeText)}.` + (refusal ? ` Its ${refusal.method} was refused: ${refusal.reason}.` : ''),
   );
 }
 
-async function refuseToJudge({ driver, bot }: Session, message: string): Promise<never> {
+export async function refuseToJudge(driver: Driver, message: string): Promise<never> {
+  const { bot } = driver.options;
   const { lines } = await driver.client('getBotOutput', { name: bot.name });
   const [{ prompt } = {}] = (await driver.client('listBots', {})).bots;
   if (prompt !== undefined) {
@@ -81,14 +63,16 @@ async function learnPace(session: Session): Promise<void> {
   await session.perform({ do: 'start' });
   // A bot may greet its owner on start.
   if (testers.isListed) await session.until(() => false, FIRST_QUIET_MS);
-  const first = await findProbe(session, firstChat);
-  session.probeText = first.text;
+  const first = await firstAnswer(session, firstChat);
   pace.samples.splice(0, Infinity, first);
   if (await floods(session, first, FIRST_QUIET_MS + pace.slowestMs)) throw new BotFloods(floodOutcome(first));
   await session.finished();
 
-  const second = await session.probe(await session.chat());
-  await requireAnswer(session, second);
+  // A bot that drops a message now and then gets a second chance.
+  const second = await plainProbe(session).catch((error: unknown) => {
+    if (error instanceof MessageDropped) return plainProbe(session);
+    throw error;
+  });
   pace.learn(second);
   if (testers.isListed) return;
   const again = await session.probe(first.chat);
@@ -119,9 +103,9 @@ export async function runControl(session: Session, reset: () => Promise<void>): 
     if (!hasStatuses || session.statusTrouble) await learnPace(session);
   } catch (error) {
     if (error instanceof BotExited) throw new ThreadlabError(error.problem);
-    if (!(error instanceof BotDeaf)) throw error;
+    if (!(error instanceof BotDeaf || error instanceof MessageDropped)) throw error;
     await refuseToJudge(
-      session,
+      session.driver,
       `${bot.name} answered ${quote(session.probeText)} once, and not a second time.`,
     );
   }

@@ -1,7 +1,13 @@
 import type { Problem } from '../../core/errors.ts';
 import type { Step } from '../../actions/index.ts';
+import type { Driver } from '../../driver/driver.ts';
+import type { Exchange } from '../../driver/exchange.ts';
+import type { Where } from '../../driver/participants.ts';
+import type { Call } from '../../network/traffic/schema.ts';
+import { Unmet } from '../../driver/waiter.ts';
 import type { Advice } from '../../platforms/definition.ts';
-import type { Verdict } from './report.ts';
+import { ADVICE } from './advice.ts';
+import type { Reach, Verdict } from './report.ts';
 
 export interface Outcome {
   verdict: Verdict;
@@ -14,6 +20,15 @@ export interface Outcome {
   mayBeChance?: boolean;
   /** The bot lacked a host that it would have had outside the lab. */
   isExcused?: boolean;
+  hasExited?: boolean;
+  /** By default, the drill's. */
+  reach?: Reach;
+  /** Names a cause that other drills can meet too. An error that the bot threw meanwhile takes its place. */
+  fingerprint?: string;
+  /** Its fingerprint is that of a kind of fault, so the same on another action is a new one. */
+  isPerAction?: boolean;
+  /** What the bot printed as it happened. By default, all of the log's. */
+  output?: string[];
 }
 
 /** Ends a drill from any depth. */
@@ -37,6 +52,40 @@ export class BotDeaf extends Error {
   }
 }
 
+/** Rejects if the bot has exited, or does not do what the step waits for. */
+export async function performing(driver: Driver, step: Step): Promise<void> {
+  await driver.perform(step).catch((error: unknown) => {
+    if (!(error instanceof Unmet)) throw error;
+    const problem = error.problem ?? driver.monitor.crashes[0];
+    throw problem ? new BotExited(problem) : new BotDeaf(driver.waiter.timeoutMs('timeout' in step ? step : {}));
+  });
+}
+
+export const exitOutcome = (after: string, { problem }: BotExited): Outcome => ({
+  verdict: 'fail',
+  reason: `After ${after}, ${problem.message.replace(/\.$/, '')}, so nobody got answers.`,
+  expectation: { do: 'expect running' },
+  hasExited: true,
+  reach: 'everyone',
+  fingerprint: 'exit',
+});
+
+export const webhookOutcome = (after: string, { status }: Call, where: Where): Outcome => ({
+  verdict: 'fail',
+  reason: `After ${after}, the bot’s webhook answered ${status}, so the platform posts that update again and again.`,
+  expectation: { do: 'expect no', symptom: 'webhook-error', ...where },
+  fingerprint: `webhook ${status}`,
+  reach: 'user',
+  advice: status === 401 || status === 403 ? ADVICE.signature : ADVICE.webhook,
+});
+
+/** The bot let one message go unanswered, and answered the next user's. */
+export class MessageDropped extends Error {
+  constructor(readonly exchange: Exchange) {
+    super('The bot dropped a message');
+  }
+}
+
 export function skip(reason: string): never {
   throw new Judged({ verdict: 'skipped', reason });
 }
@@ -48,7 +97,7 @@ export function warn(reason: string, expectation?: Step): never {
 export function fail(
   reason: string,
   expectation?: Step,
-  more?: Pick<Outcome, 'advice' | 'mayBeChance'>,
+  more?: Partial<Outcome>,
 ): never {
   throw new Judged({ verdict: 'fail', reason, expectation, ...more });
 }

@@ -2,29 +2,20 @@ import type { Step, StepFields } from '../../actions/index.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Chat } from '../../driver/chat-log.ts';
 import type { Driver } from '../../driver/driver.ts';
-import type { EventLog } from '../../driver/event-log.ts';
 import type { Exchange } from '../../driver/exchange.ts';
 import type { Wait } from '../../driver/monitor.ts';
 import type { Pace } from '../../driver/pace.ts';
-import { Unmet } from '../../driver/waiter.ts';
 import type { PlatformDefinition } from '../../platforms/definition.ts';
 import { PLATFORMS } from '../../platforms/registry.ts';
-import { BotDeaf, BotExited, skip } from './outcome.ts';
+import { addExpectation, type Log, type Scene } from './finding.ts';
+import { isSealed, untilFresh, type Lab } from './lab.ts';
+import { BotExited, performing, skip } from './outcome.ts';
 import { testerName, type Testers } from './testers.ts';
 
-export type Log = EventLog<Step>;
-
-/** Joins the last expectation about the same user, unless something has been done to them or to the bot since. */
-export function addExpectation({ steps }: Log, step: Step): void {
-  const isApart = (other: Step) =>
-    step.do === 'expect' && 'as' in other && other.as !== step.as && /^(say|expect|new chat)$/.test(other.do);
-  const last = steps.findLast((other) => !isApart(other));
-  if (step.do === 'expect' && last?.do === 'expect') Object.assign(last, step);
-  else steps.push(step);
-}
-
-/** The check of one bot on one platform: the driver, and what the drills have learnt so far. */
+/** A copy of the bot that the probe's drills run on in turn, and what they have learnt so far. */
 export class Session {
+  readonly driver: Driver;
+  readonly testers: Testers;
   readonly bot: BotConfig;
   readonly platform: PlatformDefinition;
   readonly pace: Pace;
@@ -37,6 +28,8 @@ export class Session {
   probeText = '';
   /** Completes "After …", for when the bot exits or goes deaf. */
   lastAction = '';
+  /** The same, once a fault that refuses has hit a call. */
+  afterRefusal?: string;
   /** Undisturbed probes of the drill at hand. If it passes, they teach the pace. */
   candidates: Exchange[] = [];
   /** A new user was answered, and nothing has been done since. */
@@ -47,17 +40,22 @@ export class Session {
   /** The chats that the drill at hand has asked for. */
   private seats: Chat[] = [];
 
-  constructor(
-    readonly driver: Driver,
-    readonly testers: Testers,
-  ) {
+  constructor({ driver, testers }: Lab) {
+    [this.driver, this.testers] = [driver, testers];
     ({ pace: this.pace, log: this.log } = driver);
     this.bot = driver.options.bot;
     this.platform = PLATFORMS[driver.options.platform];
     driver.events.subscribe((event) => {
       if (event.type === 'call' && event.call.method === 'status')
         this.hasRefusedStatus ||= (event.call.status ?? 0) >= 400;
+      if (event.type === 'call' && event.call.faultId && (event.call.status ?? 0) >= 400)
+        this.lastAction = this.afterRefusal ?? this.lastAction;
     });
+  }
+
+  get scene(): Scene {
+    const { driver, testers, log, pace } = this;
+    return { driver, testers, log, timeoutMs: pace.deadlineMs, quietMs: pace.lullMs };
   }
 
   get exchanges(): Exchange[] {
@@ -93,14 +91,10 @@ export class Session {
 
   /** Rejects if the bot has exited, or does not do what the step waits for. */
   async perform(step: Step): Promise<void> {
-    const { monitor, waiter } = this.driver;
     this.isVouchedFor = false;
-    if (step.do === 'start') monitor.crashes.length = 0;
-    await this.driver.perform(step).catch((error: unknown) => {
-      if (!(error instanceof Unmet)) throw error;
-      const problem = error.problem ?? monitor.crashes[0];
-      throw problem ? new BotExited(problem) : new BotDeaf(waiter.timeoutMs('timeout' in step ? step : {}));
-    });
+    if (step.do === 'start') this.driver.monitor.crashes.length = 0;
+    const isHarmful = step.do === 'advance' && !isSealed(this.bot);
+    await performing(this.driver, isHarmful ? { ...step, botClock: false } : step);
   }
 
   /** Writes down what the drill is about to require, so that a saved finding requires it too. */
@@ -129,7 +123,7 @@ export class Session {
 
   /** The same with someone who takes no part in the drill, by default in the first seat that is free. */
   async spareChat(seat = new Set(this.seats.map(({ user }) => user)).size, name = 'Bystander') {
-    const as = this.testers.take(seat, name)?.key;
+    const as = this.testers.take(seat, { name })?.key;
     if (as === undefined) return undefined;
     if (this.testers.isListed) await this.perform({ do: 'new chat', as });
     return this.driver.participants.chatOf({ as });
@@ -140,9 +134,7 @@ export class Session {
   }
 
   async say(chat: Chat, text: string): Promise<Exchange> {
-    // Timestamps have whole seconds, so to a bot that skips what is older than its start, a message now looks old.
-    const waitMs = Math.ceil(this.driver.monitor.connectedAt / 1000) * 1000 + 2 - Date.now();
-    if (waitMs > 0) await this.until(() => false, waitMs);
+    await untilFresh(this.driver);
     await this.perform({ do: 'say', as: chat.user, text });
     return this.driver.exchanges.latestIn(chat)!;
   }
@@ -170,7 +162,6 @@ export class Session {
   }
 
   private lacks(count: number): never {
-    const setting = this.bot.allow ? '"allow" lets in' : 'the config pins';
-    return skip(`It needs ${count} users, and ${setting} only ${this.testers.size}.`);
+    return skip(`It needs ${count} users, and the bot answers only ${this.testers.size}.`);
   }
 }

@@ -11,6 +11,8 @@ export const crashMidTurn: Drill = {
       do: 'wait until held',
       timeout: `${Math.ceil(session.pace.deadlineMs / 1000)}s`,
     });
+    // Some bots confirm a message only at their next poll, however far its answer has got.
+    await session.perform({ do: 'wait until confirmed', timeout: '1500ms' });
     await session.perform({ do: 'stop', signal: 'SIGKILL' });
     await session.clearFaults('drop');
     session.lastAction = 'a crash in the middle of a turn';

@@ -20,6 +20,7 @@ export const identity: Drill = {
     }
     return 'It knew the user under both addresses.';
   },
+  reach: 'user',
   advice: {
     cause: 'State is keyed by an address that the platform can change.',
     cure: 'Treat both of a user’s addresses as one, and store the link.',

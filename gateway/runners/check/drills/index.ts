@@ -1,4 +1,4 @@
-import type { DrillId } from '../../../config/drill-ids.ts';
+import type { ProbeDrillId } from '../../../config/drill-ids.ts';
 import type { Drill } from '../drill.ts';
 import { blocked } from './blocked.ts';
 import { burst } from './burst.ts';
@@ -18,7 +18,7 @@ import { selfEcho } from './self-echo.ts';
 import { silence } from './silence.ts';
 
 /** In the order in which they run. Those that count messages come late, when the bot's pace is well known. */
-export const DRILLS: Record<DrillId, Drill> = {
+export const DRILLS: Record<ProbeDrillId, Drill> = {
   burst,
   'self-echo': selfEcho,
   'odd-updates': oddUpdates,

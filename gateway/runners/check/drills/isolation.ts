@@ -1,4 +1,3 @@
-import { randomInt } from 'node:crypto';
 import { allowAnswer } from '../answers.ts';
 import type { Drill } from '../drill.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
@@ -6,12 +5,9 @@ import { compilePattern } from '../../../driver/patterns.ts';
 import { fail } from '../outcome.ts';
 import { timesAnswered } from '../repeats.ts';
 import type { Session } from '../session.ts';
+import { newMarker } from '../testers.ts';
 import { sayTogether, SHARED_STATE } from './burst.ts';
 import { anyCase } from './memory.ts';
-
-/** Letters alone, which no escaping changes. */
-const newMarker = () =>
-  `marker${Array.from({ length: 10 }, () => String.fromCharCode(randomInt(97, 123))).join('')}`;
 
 /** Where it can, it puts the marker in the place of the fact that the bot is known to keep. */
 function confide({ bot: { memory } }: Session, marker: string): string {
@@ -76,4 +72,5 @@ export const isolation: Drill = {
     return 'Nothing from one chat reached the other.';
   },
   advice: SHARED_STATE,
+  reach: 'everyone',
 };

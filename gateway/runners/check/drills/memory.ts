@@ -72,6 +72,7 @@ export const memory: Drill = {
     await recallAcross(session, 'a restart', () => session.perform({ do: 'restart' }));
     return 'It remembered the conversation across a restart.';
   },
+  reach: 'user',
   advice: {
     cause: 'The conversation is kept in the process’s memory.',
     cure: 'Keep both sides of it in durable storage, keyed by chat, and write before you answer.',

@@ -4,6 +4,7 @@ import { quote, type Drill } from '../drill.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
 import { fail, skip } from '../outcome.ts';
 import type { Session } from '../session.ts';
+import { gistOf } from '../stack.ts';
 import { anyCase } from './memory.ts';
 
 const LONGEST = 4096;
@@ -46,11 +47,13 @@ async function tryText(session: Session, what: string, text: string, name?: stri
     isSend
       ? { do: 'expect', as: chat.user, atLeast: exchange.replies.length + 1 }
       : { do: 'expect', as: chat.user, matches: anyCase(ending) },
+    { fingerprint: `refused: ${gistOf(reason)}` },
   );
 }
 
 export const oddText: Drill = {
   looksForCrashLoop: true,
+  plainText: (text, probe) => (text === probe ? text : `${text.startsWith(`${probe} `) ? `${probe} ` : ''}plain text`),
   async run(session) {
     const { probeText, testers } = session;
     const answered: boolean[] = [];

@@ -1,21 +1,11 @@
 import { isAnswered, plainProbe } from '../answers.ts';
 import { HOLD_DELIVERIES, type Drill } from '../drill.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
-import { fail } from '../outcome.ts';
+import { webhookError } from '../../../driver/symptoms.ts';
+import { isAvoided } from '../avoided.ts';
+import { fail, Judged, webhookOutcome } from '../outcome.ts';
+import { SAMPLES, type Sample } from '../samples.ts';
 import type { Session } from '../session.ts';
-
-/** Both are plain black. */
-const PICTURES = {
-  photo: {
-    type: 'png',
-    base64:
-      'iVBORw0KGgoAAAANSUhEUgAAAEAAAABAAQAAAACCEkxzAAAAD0lEQVR42mNgGAWjgHwAAAJAAAHgTR1EAAAAAElFTkSuQmCC',
-  },
-  sticker: {
-    type: 'webp',
-    base64: 'UklGRiwAAABXRUJQVlA4TCAAAAAv/8F/AAcQEf0PCASS/b1nKKL/Gf/5z3/+85///Of/AA==',
-  },
-};
 
 /** Does something odd in a chat whose probe was answered. Gives false if it cannot be done there. */
 type Oddity = (session: Session, probe: Exchange) => Promise<unknown>;
@@ -24,20 +14,18 @@ const edit: Oddity = async (session, { chat, text }) =>
   session.platform.capabilities.edits &&
   session.perform({ do: 'edit', as: chat.user, text: `${text} again` });
 
-const picture =
-  (kind: keyof typeof PICTURES): Oddity =>
-  (session, { chat }) => {
-    const { type, base64 } = PICTURES[kind];
-    const file = { [kind]: `data:image/${type};base64,${base64}`, name: `${kind}.${type}` };
-    return session.perform({ do: 'say', as: chat.user, ...file });
-  };
+const sending =
+  (sample: Sample): Oddity =>
+  (session, { chat }) =>
+    session.perform({ do: 'say', as: chat.user, ...SAMPLES[sample] });
 
 const reaction: Oddity = async (session, { chat, replies }) =>
   replies.some(({ message }) => !message.isDeleted) &&
   session.perform({ do: 'react', as: chat.user, emoji: '👍' });
 
 const expiredButton: Oddity = async (session, { chat, replies }) => {
-  const button = replies.map(({ message }) => !message.isDeleted && pressable(message)?.text).find(Boolean);
+  const buttons = replies.flatMap(({ message }) => (message.isDeleted ? [] : (message.buttons?.flat() ?? [])));
+  const button = buttons.find(({ text, data }) => data !== undefined && !isAvoided(session.bot, text, data))?.text;
   if (!button) return false;
   await session.fault(HOLD_DELIVERIES);
   await session.perform({ do: 'press', as: chat.user, button });
@@ -46,16 +34,13 @@ const expiredButton: Oddity = async (session, { chat, replies }) => {
   return session.clearFaults();
 };
 
-const pressable = ({ buttons }: Exchange['replies'][number]['message']) =>
-  buttons?.flat().find(({ data }) => data !== undefined);
-
 /** The probe's answer has set them off. */
 const statuses: Oddity = async () => {};
 
 const ODDITIES: [name: string, oddity: Oddity][] = [
   ['an edit', edit],
-  ['a sticker', picture('sticker')],
-  ['a photo', picture('photo')],
+  ['a sticker', sending('a sticker')],
+  ['a photo', sending('a photo')],
   ['a reaction', reaction],
   ['an expired button', expiredButton],
 ];
@@ -71,6 +56,8 @@ async function tryOddity(session: Session, before: Exchange, name: string, oddit
     1.2 * session.pace.slowestMs,
   );
   await session.finished();
+  const failed = webhookError(session.driver.exchanges.latestIn(chat)!);
+  if (failed) throw new Judged(webhookOutcome(name, failed, { as: chat.user }));
   if (!session.pace.answersAgain) return plainProbe(session);
   // A second try, for a bot that throttles its users.
   for (let tries = 0; tries < 2; tries++) {

@@ -4,7 +4,7 @@ import type { Call } from '../../../network/traffic/schema.ts';
 import { comesAbout } from '../answers.ts';
 import { quote, type Drill } from '../drill.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
-import { BotDeaf, fail, skip, warn } from '../outcome.ts';
+import { fail, MessageDropped, skip, warn } from '../outcome.ts';
 import type { Session } from '../session.ts';
 
 const RETRY_AFTER_SECONDS = 2;
@@ -15,7 +15,7 @@ const OWN_WAIT_MS = { warn: 3000, fail: 9000 };
 
 /** Another part of the answer that was already on its way is no retry. */
 async function findRetry({ driver }: Session, probe: Exchange, refused: Call): Promise<Call | undefined> {
-  const requestOf = async ({ id }: Call) => (await driver.client('readCall', { id })).request;
+  const { requestOf } = driver;
   for (const send of probe.sends)
     if (send.id > refused.id && isDeepStrictEqual(await requestOf(send), await requestOf(refused)))
       return send;
@@ -27,7 +27,7 @@ export const rateLimit: Drill = {
     const { pace, platform } = session;
     const chat = await session.chat();
     const as = chat.user;
-    session.lastAction = 'a reply was refused with 429';
+    session.afterRefusal = 'a reply was refused with 429';
     await session.fault(
       { kind: 'refuse', status: 429, retryAfter: RETRY_AFTER_SECONDS, method: 'send', count: 1 },
       chat,
@@ -35,9 +35,9 @@ export const rateLimit: Drill = {
     const probe = await session.probe(chat);
     const { least, most } = pace.parts(probe.isReturning);
     session.expect({ do: 'expect', as, atLeast: least });
-    await session.until(() => probe.refusals.some(({ isSend }) => isSend), pace.deadlineMs);
-    const refused = probe.refusals.find(({ isSend }) => isSend);
-    if (!refused) throw new BotDeaf(pace.deadlineMs);
+    const findRefused = () => probe.refusals.find(({ isSend }) => isSend);
+    if (!(await comesAbout(session, () => findRefused() !== undefined))) throw new MessageDropped(probe);
+    const refused = findRefused()!;
 
     const { retryAfter: namesWait, lateRefusals } = platform.capabilities;
     const waitMs = namesWait ? RETRY_AFTER_SECONDS * 1000 : OWN_WAIT_MS[lateRefusals ? 'warn' : 'fail'];

@@ -1,7 +1,7 @@
 import { requireAnswer } from '../answers.ts';
 import { quote, type Drill } from '../drill.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
-import { BotDeaf, fail, skip } from '../outcome.ts';
+import { BotDeaf, fail, Judged, skip } from '../outcome.ts';
 import { answeredOnce, timesAnswered, UNCLEAR } from '../repeats.ts';
 import type { Session } from '../session.ts';
 
@@ -9,6 +9,25 @@ import type { Session } from '../session.ts';
 const FIRST_RETRY_MS = 6000;
 /** Long enough for a bot that retries at once to be refused several times. */
 const OUTAGE_MS = 250;
+
+/** More tries than this in such an outage have no pause between them. */
+const MAX_TRIES = 6;
+
+/** Its scenario ends with the outage, and counts the tries. */
+function reportHaste(session: Session, tries: number): never {
+  const { steps } = session.log;
+  steps.length = steps.findIndex((step) => step.do === 'wait until hit') + 1;
+  throw new Judged({
+    verdict: 'warn',
+    reason: `In an outage of ${OUTAGE_MS} ms, the bot tried again ${tries} times. A platform limits or bans a client that never pauses.`,
+    expectation: { do: 'expect hits', atMost: MAX_TRIES, within: `${OUTAGE_MS}ms` },
+    reach: 'everyone',
+    advice: {
+      cause: 'The bot tries again at once whenever a connection fails.',
+      cure: 'Wait a second before the first retry, and twice as long before each further one, up to a minute.',
+    },
+  });
+}
 
 /** A probe that comes before the bot is back is a backlog, and to drop that is the business of offline-fresh. */
 async function probeOnceBack(session: Session): Promise<Exchange> {
@@ -30,9 +49,8 @@ export const reconnect: Drill = {
     const { pace } = session;
     const transport = await session.transport();
     const isStanding = transport === 'polling' || transport === 'socket';
-    session.lastAction = isStanding
-      ? 'its connection was cut and a retry got 502'
-      : 'a call of its own got 502';
+    if (isStanding) session.lastAction = 'its connection was cut';
+    session.afterRefusal = isStanding ? 'its connection was cut and a retry got 502' : 'a call of its own got 502';
     // Neither need hit: a deaf bot makes no call, and another may wait out the outage.
     await session.fault({ kind: 'refuse', status: 502, optional: true });
     if (isStanding) await session.fault({ kind: 'cut', count: 1, optional: true });
@@ -41,6 +59,7 @@ export const reconnect: Drill = {
     const timeout = `${Math.ceil(isStanding ? FIRST_RETRY_MS : pace.patienceMs)}ms`;
     await session.perform({ do: 'wait until hit', timeout, optional: true });
     await session.until(() => false, OUTAGE_MS);
+    const tries = session.driver.monitor.faults.find(({ kind }) => kind === 'refuse')?.hits ?? 0;
     await session.clearFaults();
     if (!isStanding && session.testers.size < 2) await session.finished(pace.patienceMs);
 
@@ -52,6 +71,7 @@ export const reconnect: Drill = {
         answeredOnce(session, probe),
         { mayBeChance: true },
       );
+    if (tries > MAX_TRIES) reportHaste(session, tries);
     return times === 'unclear' ? skip(UNCLEAR) : 'It came back by itself after a brief outage.';
   },
   advice: {

@@ -53,6 +53,7 @@ export const selfEcho: Drill = {
       skip('The bot sends messages of its own accord, which cannot be told from slow answers to itself.');
     return 'It does not keep answering itself.';
   },
+  reach: 'everyone',
   advice: {
     cause: 'The bot takes its own messages for a user’s, and answers them.',
     cure: 'Skip the messages that the bot itself has sent.',

@@ -1,0 +1,126 @@
+import { countOf } from '../../../core/wording.ts';
+import { isFromBot } from '../../../driver/chat-log.ts';
+import { hasEffect, shownIn } from '../../../driver/symptoms.ts';
+import { quote } from '../../check/drill.ts';
+import { fail } from '../../check/outcome.ts';
+import { expectationOf, goesAsUsual, type Edge } from '../graph.ts';
+import { describeMove } from '../move.ts';
+import type { Stage } from '../stage.ts';
+import { Lost, Walker, type Turn } from '../walker.ts';
+import { walkUpTo, type Try } from './try.ts';
+
+/** A list that is meant for all to see. */
+const PUBLIC = /leaderboard|ranking|\btop\b|high ?scores?|рейтинг|топ\b/i;
+const LEAK = { fingerprint: 'isolation', reach: 'everyone' } as const;
+
+function requireUnseen(writer: Walker, reader: Walker): void {
+  const shows = ({ text }: { text: string }) => text.toLowerCase().includes(writer.marker.toLowerCase()) && !PUBLIC.test(text);
+  const leak = [...reader.chat.log.messages.values()].filter(isFromBot).find(shows);
+  if (!leak) return;
+  fail(
+    `What ${writer.chat.userName} wrote in private was shown to ${reader.chat.userName}: ${quote(leak.text, 100)}.`,
+    { do: 'expect', as: reader.user.key, not: `/${writer.marker}/i`, early: true },
+    LEAK,
+  );
+}
+
+/** Makes a move, and gives those of the others who were sent the same as its answer. */
+async function overheard(actor: Walker, edge: Edge, others: Walker[]): Promise<Walker[]> {
+  const before = others.map(({ turns }) => turns.at(-1)?.exchange.heard.length ?? 0);
+  const { exchange } = await actor.do(edge.move);
+  const answer = new Set(exchange.heard.map(({ wording }) => wording));
+  return others.filter(({ turns }, index) =>
+    turns.at(-1)?.exchange.heard.slice(before[index]).some(({ wording, isNew }) => isNew && answer.has(wording)),
+  );
+}
+
+/** A game may tell one partner, and a ticker tells all at its own time. Neither does this. */
+async function requireNoBroadcast(stage: Stage, edge: Edge): Promise<void> {
+  await stage.forget();
+  const others = [await walkUpTo(stage, edge, 1), await walkUpTo(stage, edge, 2)];
+  const actor = await walkUpTo(stage, edge);
+  const counts = () => others.map(({ last }) => last.exchange.heard.length).join();
+  const [before, atMost] = [counts(), shownIn(others[0]!.last.exchange).length];
+  await stage.pause(2 * stage.tempo.lullMs, () => counts() !== before);
+  if (counts() !== before || (await overheard(actor, edge, others)).length < others.length) return;
+  fail(
+    `After ${describeMove(edge.move)} by ${actor.chat.userName}, its answer also went to two other users, who had done nothing.`,
+    { do: 'expect', as: others[0]!.user.key, atMost },
+    {
+      ...LEAK,
+      fingerprint: 'answers others',
+      advice: {
+        cause: 'A handler for all chats is added inside another handler, so each user’s visit leaves one more that answers them.',
+        cure: 'Add each handler once, at start, and take the chat from the update in hand.',
+      },
+    },
+  );
+}
+
+/** A sold-out item also makes two walks differ, but then a later walk differs too. */
+async function requireUndisturbed(stage: Stage, edge: Edge, { exchange, view }: Turn): Promise<void> {
+  if (stage.mode === 'crowd') throw new Lost('It went another way.');
+  const cut = stage.driver.log.bookmark();
+  for (let run = 0; run < 3; run++) {
+    const alone = await Walker.open(stage);
+    await alone.follow(edge.path);
+    if (!goesAsUsual(edge, alone.last)) throw new Lost('It goes another way alone too.');
+  }
+  cut();
+  const usual = edge.turn!.view?.text ?? '';
+  fail(
+    `With another user in the same dialogue, ${describeMove(edge.move)} got ${exchange.name} ${view ? quote(view.text) : 'nothing'}. Alone, it gets ${quote(usual)}.`,
+    expectationOf(edge, exchange.chat.user),
+    { fingerprint: 'isolation', reach: 'everyone', verdict: hasEffect(exchange) && edge.results.size > 1 ? 'warn' : 'fail' },
+  );
+}
+
+/** Two users make the same moves, taking turns. */
+const inTurn = (tour: Edge) => ({
+  family: 'two-users',
+  async run(stage: Stage) {
+    const pair = [await Walker.open(stage, 0), await Walker.open(stage, 1)] as const;
+    for (const edge of tour.edges)
+      for (const [actor, other] of [pair, pair.toReversed()] as [Walker, Walker][]) {
+        stage.charge = { drill: 'two-users', after: `${describeMove(edge.move)}, with two users on one screen`, screen: edge.from?.id };
+        const isOverheard = (await overheard(actor, edge, [other])).length > 0;
+        requireUnseen(other, actor);
+        requireUnseen(actor, other);
+        if (isOverheard && edge.parent) return requireNoBroadcast(stage, edge);
+        if (edge.isSteady && !goesAsUsual(edge, actor.last)) return requireUndisturbed(stage, edge, actor.last);
+      }
+    return undefined;
+  },
+});
+
+/** One user follows the path on which something was typed, and then another the path on which it showed. */
+export const oneAfterOther = (typed: Edge, shown: Edge) => ({
+  family: 'two-users',
+  async run(stage: Stage) {
+    const [writer, reader] = [await Walker.open(stage, 0), await Walker.open(stage, 1)];
+    await writer.follow(typed.parent?.path ?? []);
+    await writer.do(typed.move);
+    stage.charge = { drill: 'two-users', after: 'two users in turn', screen: shown.from?.id };
+    await reader.follow(shown.path);
+    requireUnseen(writer, reader);
+  },
+});
+
+export const twoUsers: Try = {
+  id: 'two-users',
+  plan({ walk: { graph, opening }, people }) {
+    if (people < 3) return `It needs 3 users, and the bot answers only ${people}.`;
+    // What one has stored, the other asks for without having stored anything.
+    const asked = graph.sound.flatMap((recall) => {
+      const bare = recall.recalls && graph.sound.find(({ parent, move }) => parent === opening && move.label === recall.move.label);
+      return bare ? [oneAfterOther(recall.parent!, bare)] : [];
+    });
+    const tours = new Set([...graph.sound.filter(({ recalls }) => recalls), ...graph.tours.toSorted((a, b) => b.depth - a.depth)]);
+    return [...asked, ...Array.from(tours, inTurn)];
+  },
+  passed: (count) => `Two users did not disturb each other on ${countOf(count, 'path')}.`,
+  advice: {
+    cause: 'A dialogue’s step or its answers are kept in a variable that all chats share.',
+    cure: 'Key all state by chat id, and reply to the chat of the update in hand.',
+  },
+};
