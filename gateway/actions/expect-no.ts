@@ -17,7 +17,11 @@ const none = expectation({
     const chat = await participants.observe(step);
     const exchange =
       exchanges.latestIn(chat) ??
-      fail('scenario_invalid', `${chat.userName} has done nothing yet.`, 'Put a "say" or a "press" before this step.');
+      fail(
+        'scenario_invalid',
+        `${chat.userName} has done nothing yet.`,
+        'Put a "say" or a "press" before this step.',
+      );
     const describe = () => describeSymptom(symptom, exchange, requestOf);
     // A webhook that fails is posted again for days, so the bot would never finish.
     const ending = await waiter.forEnd(symptom === 'webhook-error' ? describe : undefined, step);

@@ -175,12 +175,18 @@ const waitUntilHit = expectation({
 
 const waitUntilConfirmed = expectation({
   name: 'wait until confirmed',
-  fields: fields('Waits until the bot has confirmed all that it was sent. After the timeout, the scenario goes on.', {
-    timeout,
-  }),
+  fields: fields(
+    'Waits until the bot has confirmed all that it was sent. After the timeout, the scenario goes on.',
+    {
+      timeout,
+    },
+  ),
   async perform(step, { waiter }) {
     const { monitor } = waiter;
-    await monitor.wait({ until: () => monitor.queued === 0, timeoutMs: waiter.timeoutMs({ ...step, optional: true }) });
+    await monitor.wait({
+      until: () => monitor.queued === 0,
+      timeoutMs: waiter.timeoutMs({ ...step, optional: true }),
+    });
   },
 });
 
@@ -194,7 +200,11 @@ const expectHits = expectation({
     const hits = () => Math.max(0, ...monitor.faults.map((each) => each.hits));
     await monitor.wait({ until: () => hits() > atMost, timeoutMs: parseDuration(within)! });
     if (hits() > atMost)
-      throw new Unmet(`Expected a fault to hit at most ${atMost} calls, but it hit ${hits()}.`, `${atMost}`, `${hits()}`);
+      throw new Unmet(
+        `Expected a fault to hit at most ${atMost} calls, but it hit ${hits()}.`,
+        `${atMost}`,
+        `${hits()}`,
+      );
   },
 });
 

@@ -5,7 +5,14 @@ import { countOf, printable } from '../core/wording.ts';
 import { DRILL_IDS } from '../config/drill-ids.ts';
 import { DRILLS } from '../runners/check/drills/index.ts';
 import type { BotMap, CheckEvent, DrillResult, Subject } from '../runners/check/report.ts';
-import { describeCoverage, describeFinding, describeProgress, paint, resultLine, tally } from '../runners/check/wording.ts';
+import {
+  describeCoverage,
+  describeFinding,
+  describeProgress,
+  paint,
+  resultLine,
+  tally,
+} from '../runners/check/wording.ts';
 import { describeNotSimulated } from '../driver/wording.ts';
 import { writeJUnit, type JUnitCase } from '../runners/junit.ts';
 
@@ -40,7 +47,9 @@ export class CheckOutput {
 
   /** The findings, worst first, and then the rest in the order of the drills. */
   get results(): DrillResult[] {
-    const rest = this.all.filter(({ finding }) => !finding).toSorted((a, b) => ORDER.indexOf(a.id) - ORDER.indexOf(b.id));
+    const rest = this.all
+      .filter(({ finding }) => !finding)
+      .toSorted((a, b) => ORDER.indexOf(a.id) - ORDER.indexOf(b.id));
     return [...this.all.filter(({ finding }) => finding), ...rest];
   }
 
@@ -58,11 +67,14 @@ export class CheckOutput {
       case 'explored':
         this.progress = undefined;
         this.maps.push(event.map);
-        for (const path of event.suite) this.suite.push({ ...path, bot: event.map.bot, platform: event.map.platform });
+        for (const path of event.suite)
+          this.suite.push({ ...path, bot: event.map.bot, platform: event.map.platform });
         return undefined;
       case 'drill-ended': {
         const { result } = event;
-        this.all = this.all.filter((other) => other.finding || other.id !== result.id || titleOf(other) !== titleOf(result));
+        this.all = this.all.filter(
+          (other) => other.finding || other.id !== result.id || titleOf(other) !== titleOf(result),
+        );
         this.all.push(result);
         this.print(resultLine(result, this.stream));
         return this.showPending(this.progress?.text);
@@ -104,7 +116,14 @@ export class CheckOutput {
   /** Makes way for a second check of the same subject. */
   forget(subject: Subject): void {
     const isOther = (each: Subject) => titleOf(each) !== titleOf(subject);
-    for (const list of [this.unjudged, this.notSimulated, this.notAllowed, this.all, this.maps, this.suite] as Subject[][])
+    for (const list of [
+      this.unjudged,
+      this.notSimulated,
+      this.notAllowed,
+      this.all,
+      this.maps,
+      this.suite,
+    ] as Subject[][])
       list.splice(0, list.length, ...list.filter(isOther));
   }
 
@@ -118,7 +137,8 @@ export class CheckOutput {
   }
 
   printTally(seconds: number): void {
-    for (const map of this.maps) this.print(`\n${titleOf(map)}: ${printable(describeCoverage(map).join('\n  '))}`);
+    for (const map of this.maps)
+      this.print(`\n${titleOf(map)}: ${printable(describeCoverage(map).join('\n  '))}`);
     if (this.results.length > 0) this.print(`\n${tally(this.results)} in ${seconds.toFixed(1)} s`);
   }
 
@@ -179,7 +199,13 @@ export class CheckOutput {
       ...finding,
       conversations: undefined,
     }));
-    return { drills, maps: this.maps, notJudged: this.unjudged, notSimulated: this.notSimulated, notAllowed: this.notAllowed };
+    return {
+      drills,
+      maps: this.maps,
+      notJudged: this.unjudged,
+      notSimulated: this.notSimulated,
+      notAllowed: this.notAllowed,
+    };
   }
 
   private print(text: string): void {

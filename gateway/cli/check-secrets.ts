@@ -85,7 +85,8 @@ export function maskEvent(event: CheckEvent): CheckEvent {
   if (event.type === 'drill-ended' && masked.type === 'drill-ended' && event.result.finding)
     masked.result.finding!.scenario = withNames(event.result.finding.scenario);
   if (event.type === 'explored' && masked.type === 'explored')
-    for (const [index, { scenario }] of event.suite.entries()) masked.suite[index]!.scenario = withNames(scenario);
+    for (const [index, { scenario }] of event.suite.entries())
+      masked.suite[index]!.scenario = withNames(scenario);
   return masked;
 }
 

@@ -81,7 +81,9 @@ function parseVariable(text: string, earlier: Record<string, string> = {}): Reco
 export function registerCheck(program: Command): void {
   program
     .command('check')
-    .description('explore a bot, take it through restarts, outages and failures, and say what its users would suffer')
+    .description(
+      'explore a bot, take it through restarts, outages and failures, and say what its users would suffer',
+    )
     .usage('[options] [bot]\n       threadlab check [options] -- <command>')
     .argument(
       '[bot...]',
@@ -96,7 +98,11 @@ export function registerCheck(program: Command): void {
       parseTimeout,
     )
     .option('--budget <duration>', 'how long to explore the bot’s screens (default: 45s)', parseTimeout)
-    .option('--model-calls <count>', `how many calls may go to a real model that is allowed (default: ${DEFAULT_MODEL_CALLS})`, parseCount)
+    .option(
+      '--model-calls <count>',
+      `how many calls may go to a real model that is allowed (default: ${DEFAULT_MODEL_CALLS})`,
+      parseCount,
+    )
     .option('--input <line>', 'the answer to the bot’s next prompt', (line, earlier: string[] = []) => [
       ...earlier,
       line,
@@ -158,7 +164,9 @@ async function check(words: string[], options: Options): Promise<void> {
   async function checkAndAsk(subject: CheckSubject): Promise<void> {
     const { modelCalls = DEFAULT_MODEL_CALLS } = options;
     if (mayReachRealModel(subject.bot, place.workspaceFolder))
-      tellOnce(`${subject.bot.name} may reach a real model. The check will send it about ${countOf(modelCalls, 'call')} and no more, and the stand-in will answer the rest. --model-calls changes that.`);
+      tellOnce(
+        `${subject.bot.name} may reach a real model. The check will send it about ${countOf(modelCalls, 'call')} and no more, and the stand-in will answer the rest. --model-calls changes that.`,
+      );
     await checkBot({
       modelCalls,
       ...subject,
@@ -195,7 +203,10 @@ async function check(words: string[], options: Options): Promise<void> {
   output.printTally((performance.now() - startedAt) / 1000);
   if (options.save) output.saveScenarios(options.save, subjects[0]?.variables);
   if (options.savePaths) output.savePaths(options.savePaths, subjects[0]?.variables);
-  if (options.accept) console.error(`${ACCEPTED_FILE} now holds ${countOf(accepted.save(output.results), 'finding')}. Commit it.`);
+  if (options.accept)
+    console.error(
+      `${ACCEPTED_FILE} now holds ${countOf(accepted.save(output.results), 'finding')}. Commit it.`,
+    );
   if (options.junit) output.writeJUnit(options.junit);
   // Sent after every report, so its callback means that they have all left.
   await tellParent<{ type: 'finished' }>({ type: 'finished' });

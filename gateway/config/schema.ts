@@ -151,8 +151,16 @@ const Bot = z.strictObject({
     .describe('A dialogue that shows whether the bot remembers, for the memory and identity drills.'),
   explore: z
     .strictObject({
-      say: z.array(Text).default([]).describe('What the check cannot guess, such as a password or a phrase. It is tried at the start and on each question.'),
-      avoid: z.array(Text).default([]).describe('The check never uses a button or a command that holds one of these texts, in any case.'),
+      say: z
+        .array(Text)
+        .default([])
+        .describe(
+          'What the check cannot guess, such as a password or a phrase. It is tried at the start and on each question.',
+        ),
+      avoid: z
+        .array(Text)
+        .default([])
+        .describe('The check never uses a button or a command that holds one of these texts, in any case.'),
     })
     .prefault({})
     .describe('Guides the check through the bot’s screens.'),

@@ -151,7 +151,8 @@ export class Driver {
     return [];
   }
 
-  readonly requestOf = async ({ id }: Call): Promise<unknown> => (await this.client('readCall', { id })).request;
+  readonly requestOf = async ({ id }: Call): Promise<unknown> =>
+    (await this.client('readCall', { id })).request;
 
   /** What came before is no part of the log from here on. */
   newLog(): EventLog<Step> {

@@ -22,7 +22,10 @@ export class Exchanges {
   private readonly sinceCause = new Map<string, Activity[]>();
   private readonly typingUntil = new Map<string, number>();
   /** The newest version of each of the bot's messages. `trim` is its buttons and its media. */
-  private readonly sent = new Map<number, { text: string; trim: string; activity: Pick<Activity, 'isUnprompted'> }>();
+  private readonly sent = new Map<
+    number,
+    { text: string; trim: string; activity: Pick<Activity, 'isUnprompted'> }
+  >();
   /** By message: whether it is deleted or pinned, and the bot's reactions to it. */
   private readonly marks = new Map<number, string>();
   private readonly delivered = new Set<number>();
@@ -102,7 +105,11 @@ export class Exchanges {
     const { id, threadId, text } = message;
     const [exchange, old] = [this.current.get(threadId), this.sent.get(id)];
     const trim = JSON.stringify([message.buttons, message.media]);
-    const marks = JSON.stringify([message.isDeleted, message.isPinned, ...(message.reactions ?? []).filter(({ user }) => !user)]);
+    const marks = JSON.stringify([
+      message.isDeleted,
+      message.isPinned,
+      ...(message.reactions ?? []).filter(({ user }) => !user),
+    ]);
     if (exchange && !isNew && marks !== this.marks.get(id)) exchange.hasChangedChat = true;
     this.marks.set(id, marks);
     if (isNew ? isFromBot(message) : old) {

@@ -34,10 +34,13 @@ export const APOLOGY =
 /** What only a program would say. */
 export const RAW_ERROR =
   /\[object (?:Object|Promise)\]|Traceback \(most|\b(?:Type|Reference|Key|Attribute|Value|Index|Syntax|Name)Error\b|Cannot read propert|'NoneType'|<coroutine object/;
-export const MISSING_VALUE = /\b(?:undefined|NaN|Invalid Date)\b|@(?:None|null)\b|(?<=\p{L} )(?:None|null)(?=[!,.]|$)/u;
+export const MISSING_VALUE =
+  /\b(?:undefined|NaN|Invalid Date)\b|@(?:None|null)\b|(?<=\p{L} )(?:None|null)(?=[!,.]|$)/u;
 
 export const webhookError = ({ calls }: Exchange): Call | undefined =>
-  [...calls.values()].find(({ direction, status = 0, faultId }) => direction === 'to-bot' && status >= 400 && !faultId);
+  [...calls.values()].find(
+    ({ direction, status = 0, faultId }) => direction === 'to-bot' && status >= 400 && !faultId,
+  );
 
 /** The messages that the bot sent or edited, as they stand now. */
 export const shownIn = ({ activity }: Exchange): Message[] =>
@@ -54,7 +57,8 @@ export const paymentIn = ({ chat }: Exchange): Payment | undefined => [...chat.l
 export const isOpen = ({ status }: Payment) => status !== 'paid' && status !== 'refused';
 
 /** Whether the bot tried a change that would have left all as it was. */
-export const changedNothing = ({ refusals }: Exchange) => refusals.some(({ reason = '' }) => /not modified/.test(reason));
+export const changedNothing = ({ refusals }: Exchange) =>
+  refusals.some(({ reason = '' }) => /not modified/.test(reason));
 
 /** The bot's last word, if that only promises an answer. */
 export function placeholderIn(exchange: Exchange): Message | undefined {
@@ -70,13 +74,21 @@ export function saying(exchange: Exchange, pattern: RegExp): string | undefined 
   return pattern.test(exchange.text) ? undefined : texts.find((text) => pattern.test(text));
 }
 
-const wordsOf = (text: string): string[] => text.replace(/<\/?[a-z][^>]*>|&\w+;|\(https?:\S+\)/gi, ' ').toLowerCase().match(/\p{L}{2,}/gu) ?? [];
+const wordsOf = (text: string): string[] =>
+  text
+    .replace(/<\/?[a-z][^>]*>|&\w+;|\(https?:\S+\)/gi, ' ')
+    .toLowerCase()
+    .match(/\p{L}{2,}/gu) ?? [];
 
 /** The strings that a request has under the names that platforms give to a message's text. */
 function textsIn(request: unknown): string[] {
   if (typeof request !== 'object' || request === null) return [];
   return Object.entries(request).flatMap(([name, value]) =>
-    typeof value === 'string' && /^(text|caption|body|conversation)$/.test(name) ? [value] : /markup|action/.test(name) ? [] : textsIn(value),
+    typeof value === 'string' && /^(text|caption|body|conversation)$/.test(name)
+      ? [value]
+      : /markup|action/.test(name)
+        ? []
+        : textsIn(value),
   );
 }
 
@@ -107,7 +119,8 @@ export async function costlyRefusal(
   return undefined;
 }
 
-export const describeRefusal = ({ method, reason = '' }: Call) => `its ${method} was refused with ${quote(reason, 140)}`;
+export const describeRefusal = ({ method, reason = '' }: Call) =>
+  `its ${method} was refused with ${quote(reason, 140)}`;
 
 /** Words for the symptom if the exchange has it, to follow "but". */
 export async function describeSymptom(
@@ -125,7 +138,8 @@ export async function describeSymptom(
       return call && describeRefusal(call);
     }
     case 'error-message': {
-      const text = saying(exchange, RAW_ERROR) ?? saying(exchange, APOLOGY) ?? saying(exchange, MISSING_VALUE);
+      const text =
+        saying(exchange, RAW_ERROR) ?? saying(exchange, APOLOGY) ?? saying(exchange, MISSING_VALUE);
       return text && `it said ${quote(text)}`;
     }
     case 'placeholder': {

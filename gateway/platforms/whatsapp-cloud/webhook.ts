@@ -24,6 +24,11 @@ const PROBE_EVERY_MS = 200;
 const SEARCH_AGAIN_MS = 500;
 const BOT_IS_DOWN: Failure = { error: 'The bot is down', isPortClosed: true };
 const { others: NAMES } = whatsappCloud.variables;
+/** A value that has no name, since it stands where it is used. */
+const WRITTEN_IN_PLACE: Partial<Record<keyof typeof NAMES, RegExp>> = {
+  verifyToken: /(?<=hub\.verify_token["'\])]{1,3} ?[!=]==? ?["'])[^"'\s]{1,200}(?=["'])/,
+  appSecret: /(?<=createHmac\(["']sha256["'], ?["']|hmac\.new\(b["'])[^"'\s]{1,200}(?=["'])/,
+};
 
 export type WebhookConfig = NonNullable<BotConfig['webhook']>;
 
@@ -99,7 +104,13 @@ export class Webhook {
   /** The config's, or else what the bot has in its environment or its code. */
   private setting(field: keyof typeof NAMES): string | undefined {
     const facts = this.host.factsOf(this.bot);
-    return this.config[field] ?? facts?.valueOf(NAMES[field]) ?? facts?.source.constant(NAMES[field]);
+    const inPlace = WRITTEN_IN_PLACE[field];
+    return (
+      this.config[field] ??
+      facts?.valueOf(NAMES[field]) ??
+      facts?.source.constant(NAMES[field]) ??
+      (inPlace && facts?.search(inPlace))
+    );
   }
 
   private async probe(): Promise<void> {

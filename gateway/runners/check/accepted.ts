@@ -19,7 +19,8 @@ const Entry = z.object({
 });
 type Entry = z.infer<typeof Entry>;
 
-const isAbout = (entry: Entry, { bot, platform }: Subject) => entry.bot === bot && entry.platform === platform;
+const isAbout = (entry: Entry, { bot, platform }: Subject) =>
+  entry.bot === bot && entry.platform === platform;
 
 /** The findings that a team has chosen to live with, so that only new ones fail. */
 export class Accepted {
@@ -33,7 +34,11 @@ export class Accepted {
     const json: unknown = parse(readText(this.path), errors, { allowTrailingComma: true });
     const { data } = z.object({ findings: z.array(Entry) }).safeParse(json);
     if (!data || errors.length > 0)
-      fail('config_invalid', `${ACCEPTED_FILE} is not a list of findings.`, 'Restore it from version control, or delete it and run "threadlab check --accept".');
+      fail(
+        'config_invalid',
+        `${ACCEPTED_FILE} is not a list of findings.`,
+        'Restore it from version control, or delete it and run "threadlab check --accept".',
+      );
     this.entries = data.findings;
   }
 
@@ -41,7 +46,9 @@ export class Accepted {
   apply(result: DrillResult): DrillResult {
     const { finding } = result;
     const covers = (entry: Entry) =>
-      isAbout(entry, result) && entry.fingerprint === finding?.fingerprint && (finding.places ?? []).every((place) => entry.places?.includes(place));
+      isAbout(entry, result) &&
+      entry.fingerprint === finding?.fingerprint &&
+      (finding.places ?? []).every((place) => entry.places?.includes(place));
     return this.entries.some(covers) ? { ...result, verdict: 'warn', accepted: true } : result;
   }
 
@@ -51,9 +58,16 @@ export class Accepted {
       finding ? { bot, platform, id, reason, fingerprint: finding.fingerprint, places: finding.places } : [],
     );
     const isSettled = (entry: Entry) =>
-      results.some((result) => isAbout(entry, result) && ((result.id === entry.id && result.verdict === 'pass') || result.finding?.fingerprint === entry.fingerprint));
+      results.some(
+        (result) =>
+          isAbout(entry, result) &&
+          ((result.id === entry.id && result.verdict === 'pass') ||
+            result.finding?.fingerprint === entry.fingerprint),
+      );
     const keyOf = ({ bot, platform, fingerprint }: Entry) => `${bot} ${platform} ${fingerprint}`;
-    const findings = [...this.entries.filter((entry) => !isSettled(entry)), ...found].toSorted((a, b) => keyOf(a).localeCompare(keyOf(b), 'en'));
+    const findings = [...this.entries.filter((entry) => !isSettled(entry)), ...found].toSorted((a, b) =>
+      keyOf(a).localeCompare(keyOf(b), 'en'),
+    );
     writeFileSync(this.path, `${JSON.stringify({ findings }, null, 2)}\n`);
     return findings.length;
   }

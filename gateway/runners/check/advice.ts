@@ -28,7 +28,8 @@ export const ADVICE = {
     cure: 'Make the handler’s command, text or data the same as what is offered, or stop offering it.',
   },
   missingValue: {
-    cause: 'The bot puts a value into its text that can be absent, such as a last name, a username or a stored answer.',
+    cause:
+      'The bot puts a value into its text that can be absent, such as a last name, a username or a stored answer.',
     cure: 'Give each such value a default, or leave it out of the text.',
   },
   openPress: {
@@ -36,7 +37,8 @@ export const ADVICE = {
     cure: 'Call answerCallbackQuery for every press, even with no text.',
   },
   openPayment: {
-    cause: 'The bot has no handler for the pre-checkout or the shipping query, or does not ask for those updates.',
+    cause:
+      'The bot has no handler for the pre-checkout or the shipping query, or does not ask for those updates.',
     cure: 'Answer each with answerPreCheckoutQuery or answerShippingQuery within 10 s, and list both in allowed_updates if you set that.',
   },
   webhook: {
@@ -44,7 +46,8 @@ export const ADVICE = {
     cure: 'Check an update’s kind before reading its fields, catch errors around each one, and respond with 200.',
   },
   signature: {
-    cause: 'The signature is checked against JSON that was parsed and written again, which differs for some characters.',
+    cause:
+      'The signature is checked against JSON that was parsed and written again, which differs for some characters.',
     cure: 'Compute the signature over the raw bytes of the request.',
   },
 } satisfies Record<string, Advice>;
@@ -74,7 +77,10 @@ const REFUSALS: [reason: RegExp, advice: Advice][] = [
   ],
   [
     /empty|non-empty/i,
-    { cause: 'The bot sends a value that can be empty.', cure: 'Check for that first, and say something in its place.' },
+    {
+      cause: 'The bot sends a value that can be empty.',
+      cure: 'Check for that first, and say something in its place.',
+    },
   ],
   [
     /upgraded to a supergroup/,

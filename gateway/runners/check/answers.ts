@@ -27,7 +27,10 @@ async function untilAnswered(session: Session, probe: Exchange, withinMs: number
   const cut = driver.log.bookmark();
   const chat = isTaken && !session.testers.isListed ? await session.spareChat() : undefined;
   const next = chat && (await session.probe(chat));
-  await session.until(() => probe.isAnswered || next?.isAnswered === true, Math.max(deadline - Date.now(), pace.patienceMs));
+  await session.until(
+    () => probe.isAnswered || next?.isAnswered === true,
+    Math.max(deadline - Date.now(), pace.patienceMs),
+  );
   if (next?.isAnswered) await session.until(() => probe.isAnswered, pace.patienceMs);
   cut();
   if (!probe.isAnswered) throw next?.isAnswered ? new MessageDropped(probe) : new BotDeaf(withinMs);

@@ -33,7 +33,8 @@ export async function checkBot(options: CheckOptions): Promise<void> {
   const { signal, report, budgetMs = DEFAULT_BUDGET_MS } = options;
   const subject = { bot: options.bot.name, platform: options.platform };
   const { timeouts, leastMs, mostMs } = LONGEST_CHECK;
-  const { limitMs = Math.min(Math.max(timeouts * options.timeoutMs, leastMs) + 2 * budgetMs, mostMs) } = options;
+  const { limitMs = Math.min(Math.max(timeouts * options.timeoutMs, leastMs) + 2 * budgetMs, mostMs) } =
+    options;
   const ending = new AbortController();
   const labs = new Labs({ ...options, signal: AbortSignal.any([signal, ending.signal]) });
   const verdicts = new Verdicts(subject, options);
@@ -49,30 +50,55 @@ export async function checkBot(options: CheckOptions): Promise<void> {
   if (signal.aborted) return;
   if (failure !== undefined && !(failure instanceof ThreadlabError)) throw failure;
 
-  if (failure && labs.canRunSideBySide && labs.mostAtOnce > 1 && hasMetAnotherRun(failure.problem)) return checkBot({ ...options, isAlone: true });
+  if (failure && labs.canRunSideBySide && labs.mostAtOnce > 1 && hasMetAnotherRun(failure.problem))
+    return checkBot({ ...options, isAlone: true });
   verdicts.conclude();
-  if (failure) report({ type: 'not-judged', ...subject, problem: fitted(withMissed(failure.problem, labs.missed), options.reference) });
-  for (const [reason, method] of labs.notSimulated) report({ type: 'not-simulated', ...subject, method, reason });
-  if (labs.refusedHosts.size > 0) report({ type: 'not-allowed', ...subject, ...describeRefused([...labs.refusedHosts]) });
+  if (failure)
+    report({
+      type: 'not-judged',
+      ...subject,
+      problem: fitted(withMissed(failure.problem, labs.missed), options.reference),
+    });
+  for (const [reason, method] of labs.notSimulated)
+    report({ type: 'not-simulated', ...subject, method, reason });
+  if (labs.refusedHosts.size > 0)
+    report({ type: 'not-allowed', ...subject, ...describeRefused([...labs.refusedHosts]) });
 }
 
-async function runAll(labs: Labs, verdicts: Verdicts, options: CheckOptions & { budgetMs: number }): Promise<void> {
+async function runAll(
+  labs: Labs,
+  verdicts: Verdicts,
+  options: CheckOptions & { budgetMs: number },
+): Promise<void> {
   const { bot, only, report } = options;
   if (labs.people === 0)
-    fail('config_invalid', `"${bot.checkAs ? 'checkAs' : 'allow'}" names none of the config’s users, so nobody can talk to ${bot.name}.`, 'Add one’s key to it.');
+    fail(
+      'config_invalid',
+      `"${bot.checkAs ? 'checkAs' : 'allow'}" names none of the config’s users, so nobody can talk to ${bot.name}.`,
+      'Add one’s key to it.',
+    );
   const explorer = new Explorer(labs, verdicts, options);
   const probe = explorer.isWanted || bot.probe === undefined ? await explorer.enter() : bot.probe;
-  const copies = !labs.canRunSideBySide ? 1 : explorer.startMs > COPIES.heavyStartMs ? COPIES.whenHeavy : COPIES.usual;
+  const copies = !labs.canRunSideBySide
+    ? 1
+    : explorer.startMs > COPIES.heavyStartMs
+      ? COPIES.whenHeavy
+      : COPIES.usual;
   if (probe === undefined) {
     await explorer.explore(copies);
-    for (const id of PROBE_DRILL_IDS) verdicts.tell(id, { verdict: 'skipped', reason: 'The bot answers no message in full.' });
+    for (const id of PROBE_DRILL_IDS)
+      verdicts.tell(id, { verdict: 'skipped', reason: 'The bot answers no message in full.' });
   } else {
     const drill = () => runProbeDrills(labs, verdicts, { only, probe, copies, report });
     if (copies > 1) await Promise.all([explorer.explore(copies), drill()]);
     else await explorer.explore(1).then(drill);
   }
   if (verdicts.hasJudgedTooLittle)
-    fail('bot_failed', 'Almost every drill was skipped, so this run shows little.', 'Read why each was skipped, and give the bot what it lacks.');
+    fail(
+      'bot_failed',
+      'Almost every drill was skipped, so this run shows little.',
+      'Read why each was skipped, and give the bot what it lacks.',
+    );
 }
 
 const tookTooLong = (bot: string, limitMs: number) =>

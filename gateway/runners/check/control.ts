@@ -31,10 +31,13 @@ async function firstAnswer(session: Session, chat: Chat): Promise<Exchange> {
   await session.until(() => probe.isAnswered, pace.timeoutMs);
   if (isRealAnswer(probe)) return probe;
   const [refusal] = probe.refusals;
-  const what = probe.isAnswered ? 'failed on' : `did not answer, in ${prettyMs(pace.timeoutMs, { verbose: true })},`;
+  const what = probe.isAnswered
+    ? 'failed on'
+    : `did not answer, in ${prettyMs(pace.timeoutMs, { verbose: true })},`;
   return refuseToJudge(
     session.driver,
-    `${bot.name} ${what} ${quote(probeText)}.` + (refusal ? ` Its ${refusal.method} was refused: ${refusal.reason}.` : ''),
+    `${bot.name} ${what} ${quote(probeText)}.` +
+      (refusal ? ` Its ${refusal.method} was refused: ${refusal.reason}.` : ''),
   );
 }
 

@@ -45,7 +45,10 @@ function excerptOf(output: string[], hasExited: boolean | undefined, folder: str
   const lines = withoutFrames(output.slice(error?.index)).map((line) => shortened(line, LINE_LENGTH));
   if (!error) return hasExited ? lines.slice(-OUTPUT_LINES) : [];
   // Python names the error after its frames.
-  const end = Math.max(OUTPUT_LINES, lines.findIndex((line) => line.includes(error.message.slice(0, 40))) + 1);
+  const end = Math.max(
+    OUTPUT_LINES,
+    lines.findIndex((line) => line.includes(error.message.slice(0, 40))) + 1,
+  );
   return lines.slice(end - OUTPUT_LINES, end);
 }
 
@@ -54,19 +57,32 @@ export function identityOf(id: DrillId, outcome: Outcome, log: Log, folder: stri
   const error = findError(outcome.output ?? log.output, folder);
   const { location } = error ?? {};
   const isCause = outcome.fingerprint !== undefined && error?.hasStack;
-  const fingerprint = isCause ? `${gistOf(error.message)}${location ? ` in ${location.file}` : ''}` : (outcome.fingerprint ?? id);
+  const fingerprint = isCause
+    ? `${gistOf(error.message)}${location ? ` in ${location.file}` : ''}`
+    : (outcome.fingerprint ?? id);
   return { fingerprint, location, identity: `${fingerprint} ${isCause ? (location?.line ?? '') : ''}` };
 }
 
-export function scenarioOf({ driver, testers, timeoutMs, quietMs }: Omit<Scene, 'log'>, title: string, bot: BotReference, steps: Step[]): Scenario {
-  const keys = new Set(steps.flatMap((step) => [('as' in step && step.as) || [], (step.do === 'new group' && step.users) || []].flat()));
+export function scenarioOf(
+  { driver, testers, timeoutMs, quietMs }: Omit<Scene, 'log'>,
+  title: string,
+  bot: BotReference,
+  steps: Step[],
+): Scenario {
+  const keys = new Set(
+    steps.flatMap((step) =>
+      [('as' in step && step.as) || [], (step.do === 'new group' && step.users) || []].flat(),
+    ),
+  );
   const users = Array.from(keys, (key) => driver.participants.user(key));
   const ignore = driver.exchanges.unprompted.patterns;
   return {
     title,
     bot,
     platforms: [driver.options.platform],
-    users: testers.isListed ? undefined : users.map((user) => ({ key: user.key, name: user.name, ...Profile.parse(user) })),
+    users: testers.isListed
+      ? undefined
+      : users.map((user) => ({ key: user.key, name: user.name, ...Profile.parse(user) })),
     timeout: `${Math.ceil(timeoutMs / 1000)}s`,
     quiet: `${Math.ceil(quietMs / 500) * 500}ms`,
     ignore: ignore.length > 0 ? ignore : undefined,
@@ -86,11 +102,15 @@ export async function findingOf(
   const { workspaceFolder, platform } = driver.options;
   if (expectation) addExpectation(log, expectation);
   // A fault that had nothing to hit here is no part of the proof.
-  const fitted = (step: Step) => (step.do === 'fault' && !driver.faults.hasHit(step) ? { ...step, optional: true } : step);
+  const fitted = (step: Step) =>
+    step.do === 'fault' && !driver.faults.hasHit(step) ? { ...step, optional: true } : step;
   const scenario = scenarioOf(scene, `${id} on ${platform}`, bot, log.steps.map(fitted));
   const conversations: Conversation[] = [];
   for (const threadId of [...log.chats.keys()].slice(-CHATS_SHOWN)) {
-    const { thread, messages, markers } = await driver.client('readMessages', { id: threadId, limit: MESSAGES_SHOWN });
+    const { thread, messages, markers } = await driver.client('readMessages', {
+      id: threadId,
+      limit: MESSAGES_SHOWN,
+    });
     if (messages.length > 0) conversations.push({ thread, messages, markers });
   }
   const { cause, cure } = outcome.advice ?? usual;

@@ -46,7 +46,8 @@ export class Labs {
   private readonly opening = new Set<Promise<unknown>>();
 
   constructor(readonly options: LabOptions) {
-    this.canRunSideBySide = !options.isAlone && canRunSideBySide(options.bot, options.workspaceFolder, options.debug);
+    this.canRunSideBySide =
+      !options.isAlone && canRunSideBySide(options.bot, options.workspaceFolder, options.debug);
     this.listed = listedFor(options);
     this.modelCallsLeft = options.modelCalls ?? DEFAULT_MODEL_CALLS;
     // A start or a graceful stop that is under way would make Ctrl-C wait.
@@ -78,7 +79,9 @@ export class Labs {
     this.opening.add(opening);
     const driver = await opening.finally(() => this.opening.delete(opening));
     this.mostAtOnce = Math.max(this.mostAtOnce, this.opened.add(driver).size);
-    driver.events.subscribe((event) => event.type === 'connection-refused' && this.refusedHosts.add(event.host));
+    driver.events.subscribe(
+      (event) => event.type === 'connection-refused' && this.refusedHosts.add(event.host),
+    );
     await driver.client('limitRealModelCalls', { limit: this.modelCallsLeft });
     return { driver, testers };
   }
@@ -86,9 +89,13 @@ export class Labs {
   /** Nothing of it is needed any more, so the bot gets no time to save. */
   async close(driver: Driver): Promise<void> {
     if (!this.opened.has(driver)) return;
-    this.missed.push(...driver.monitor.missed.filter(({ entry }) => !this.missed.some((each) => each.entry === entry)));
+    this.missed.push(
+      ...driver.monitor.missed.filter(({ entry }) => !this.missed.some((each) => each.entry === entry)),
+    );
     for (const [reason, { method }] of driver.notSimulated) this.notSimulated.set(reason, method);
-    const { made } = await driver.client('countRealModelCalls', {}).catch(() => ({ made: this.modelCallsLeft }));
+    const { made } = await driver
+      .client('countRealModelCalls', {})
+      .catch(() => ({ made: this.modelCallsLeft }));
     this.modelCallsLeft = Math.max(0, this.modelCallsLeft - made);
     if (this.canRunSideBySide) await this.killIn(driver);
     await driver.close();
@@ -110,7 +117,8 @@ export class Labs {
   }
 }
 
-export const isSealed = ({ network, files }: BotConfig) => files === 'copy' && network !== 'open' && !network?.allow.length;
+export const isSealed = ({ network, files }: BotConfig) =>
+  files === 'copy' && network !== 'open' && !network?.allow.length;
 
 /** Timestamps have whole seconds, so to a bot that skips what is older than its start, a message now would look old. */
 export async function untilFresh({ monitor }: Driver): Promise<void> {

@@ -57,7 +57,9 @@ export async function performing(driver: Driver, step: Step): Promise<void> {
   await driver.perform(step).catch((error: unknown) => {
     if (!(error instanceof Unmet)) throw error;
     const problem = error.problem ?? driver.monitor.crashes[0];
-    throw problem ? new BotExited(problem) : new BotDeaf(driver.waiter.timeoutMs('timeout' in step ? step : {}));
+    throw problem
+      ? new BotExited(problem)
+      : new BotDeaf(driver.waiter.timeoutMs('timeout' in step ? step : {}));
   });
 }
 
@@ -94,10 +96,6 @@ export function warn(reason: string, expectation?: Step): never {
   throw new Judged({ verdict: 'warn', reason, expectation });
 }
 
-export function fail(
-  reason: string,
-  expectation?: Step,
-  more?: Partial<Outcome>,
-): never {
+export function fail(reason: string, expectation?: Step, more?: Partial<Outcome>): never {
   throw new Judged({ verdict: 'fail', reason, expectation, ...more });
 }

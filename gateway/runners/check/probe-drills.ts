@@ -30,7 +30,8 @@ export async function runProbeDrills(labs: Labs, verdicts: Verdicts, options: Op
   // Silence is watched in the other drills, so it needs them all.
   const isWanted = (id: ProbeDrillId) => only.includes(id) || only.includes('silence');
   // Without a written dialogue, these are tried on the dialogues that are found.
-  const lacksDialogue = (id: ProbeDrillId) => (id === 'memory' || id === 'identity') && !labs.options.bot.memory;
+  const lacksDialogue = (id: ProbeDrillId) =>
+    (id === 'memory' || id === 'identity') && !labs.options.bot.memory;
   const wanted = (Object.keys(DRILLS) as ProbeDrillId[]).filter((id) => isWanted(id) && !lacksDialogue(id));
   if (wanted.length === 0) return;
   const waiting = wanted.filter((id) => id !== 'silence');
@@ -38,7 +39,11 @@ export async function runProbeDrills(labs: Labs, verdicts: Verdicts, options: Op
   first.probeText = options.probe;
   const laneOf = (session: Session) => new Lane(session, verdicts, options);
   try {
-    report({ type: 'control-passed', ...verdicts.subject, summary: await runControl(first, () => clearBot(first)) });
+    report({
+      type: 'control-passed',
+      ...verdicts.subject,
+      summary: await runControl(first, () => clearBot(first)),
+    });
   } catch (error) {
     if (!(error instanceof BotFloods)) throw error;
     await laneOf(first).onFlood(wanted, error);
@@ -50,7 +55,8 @@ export async function runProbeDrills(labs: Labs, verdicts: Verdicts, options: Op
     await labs.close(session.driver);
   }
   const { probeText, statusTrouble, pace } = first;
-  const another = async () => runOn(Object.assign(new Session(await labs.open(pace)), { probeText, statusTrouble }));
+  const another = async () =>
+    runOn(Object.assign(new Session(await labs.open(pace)), { probeText, statusTrouble }));
   await Promise.all([runOn(first), ...Array.from({ length: others }, another)]);
 }
 
@@ -93,10 +99,12 @@ class Lane {
   private async runDrill(id: ProbeDrillId): Promise<boolean> {
     const { session, suspect } = this;
     const { monitor } = session.driver;
-    if (this.options.only.includes(id)) this.options.report({ type: 'drill-started', ...this.verdicts.subject, id });
+    if (this.options.only.includes(id))
+      this.options.report({ type: 'drill-started', ...this.verdicts.subject, id });
     const [startedAt, { refusals }] = [Date.now(), monitor];
     let attempt = await attemptDrill(session, DRILLS[id]);
-    if (attempt.hasExited && suspect && monitor.refusals === refusals) attempt = await this.placeBlame(id, attempt, suspect);
+    if (attempt.hasExited && suspect && monitor.refusals === refusals)
+      attempt = await this.placeBlame(id, attempt, suspect);
     else if (attempt.mayBeChance && id !== 'silence') attempt = await this.secondOpinion(id, attempt);
     if (attempt.hasExited || attempt.isDeaf) attempt = await this.clearOfSteps(id, attempt);
     // Silence is judged on what all the drills saw.
@@ -125,13 +133,19 @@ class Lane {
     const { log } = session;
     const second = (await this.repeat(DRILLS[id])) ?? first;
     if (!first.hasDropped || second === first) return second;
-    if (second.hasDropped && !(await this.repeat(withoutFault(session, DRILLS[id])))?.hasDropped) return second;
+    if (second.hasDropped && !(await this.repeat(withoutFault(session, DRILLS[id])))?.hasDropped)
+      return second;
     const latest = session.log;
     session.log = log;
-    const reason = first.reason.replace(/^After .*?, (?=(Tester|Bystander))/, 'Now and then the bot drops a message: ');
+    const reason = first.reason.replace(
+      /^After .*?, (?=(Tester|Bystander))/,
+      'Now and then the bot drops a message: ',
+    );
     await this.conclude('silence', { ...first, reason, fingerprint: 'drops', advice: DROPS }, log.startedAt);
     session.log = latest;
-    return second.hasDropped ? { ...second, verdict: 'skipped', reason: 'The bot drops messages: see silence.' } : second;
+    return second.hasDropped
+      ? { ...second, verdict: 'skipped', reason: 'The bot drops messages: see silence.' }
+      : second;
   }
 
   /** Before an exit is charged to a drill, its messages are sent without its fault. */
@@ -139,15 +153,25 @@ class Lane {
     const { session } = this;
     const { log, probeText } = session;
     // The probe alone has been seen to do no harm.
-    if (log.steps.every((step) => step.do !== 'say' || (step.text ?? probeText) === probeText)) return attempt;
+    if (log.steps.every((step) => step.do !== 'say' || (step.text ?? probeText) === probeText))
+      return attempt;
     const drill = withoutFault(session, DRILLS[id]);
     const plain = await this.repeat(drill);
     if (!plain?.hasExited && !plain?.isDeaf) {
       session.log = log;
       return attempt;
     }
-    await this.verdicts.find('actions', excuseMissed(plain, session.driver.monitor.missed, log.startedAt), session.scene, drill.advice);
-    return { verdict: 'skipped', reason: 'Its messages bring the bot down by themselves: see actions.', needsReset: true };
+    await this.verdicts.find(
+      'actions',
+      excuseMissed(plain, session.driver.monitor.missed, log.startedAt),
+      session.scene,
+      drill.advice,
+    );
+    return {
+      verdict: 'skipped',
+      reason: 'Its messages bring the bot down by themselves: see actions.',
+      needsReset: true,
+    };
   }
 
   /** Repeats a drill in which the bot exited. If it now survives, the exit was a late effect of the one before. */
@@ -160,7 +184,11 @@ class Lane {
     session.log = suspect.log;
     const verdict = DRILLS[suspect.id].exitIsWarning ? 'warn' : 'fail';
     const reason = 'The bot exited a moment after this drill, so nobody got answers.';
-    const late = excuseMissed({ ...first, verdict, reason, output }, session.driver.monitor.missed, suspect.log.startedAt);
+    const late = excuseMissed(
+      { ...first, verdict, reason, output },
+      session.driver.monitor.missed,
+      suspect.log.startedAt,
+    );
     await this.conclude(suspect.id, late, Date.now());
     session.log = log;
     return second;
@@ -193,7 +221,8 @@ class Lane {
   private async conclude(id: ProbeDrillId, outcome: Outcome, startedAt: number): Promise<void> {
     const durationMs = Date.now() - startedAt;
     const { advice, reach } = DRILLS[id];
-    if (outcome.verdict === 'pass' || outcome.verdict === 'skipped') this.verdicts.tell(id, outcome, durationMs);
+    if (outcome.verdict === 'pass' || outcome.verdict === 'skipped')
+      this.verdicts.tell(id, outcome, durationMs);
     else if (this.options.only.includes(id))
       await this.verdicts.find(id, outcome, this.session.scene, { ...advice, reach }, { durationMs });
   }

@@ -61,13 +61,18 @@ async function judge(session: Session, drill: Drill): Promise<Outcome> {
 const hasSwallowed = ({ log, probeText, excused }: Session) =>
   log.exchanges.some(
     (exchange) =>
-      exchange.text === probeText && !exchange.isAnswered && exchange.sends.length === 0 && !excused.has(exchange) &&
+      exchange.text === probeText &&
+      !exchange.isAnswered &&
+      exchange.sends.length === 0 &&
+      !excused.has(exchange) &&
       /delivered|read/.test(exchange.message?.delivery ?? ''),
   );
 
 /** The log's messages again, one by one and with nothing done to the bot. It fails if they alone bring the bot down. */
 export function withoutFault({ log: { steps }, probeText }: Session, { plainText }: Drill): Drill {
-  const said = steps.flatMap((step) => (step.do === 'say' && step.text !== undefined && !step.fromBot ? step : []));
+  const said = steps.flatMap((step) =>
+    step.do === 'say' && step.text !== undefined && !step.fromBot ? step : [],
+  );
   return {
     advice: ADVICE.exit,
     async run(session) {
@@ -119,6 +124,11 @@ export async function attemptDrill(session: Session, drill: Drill): Promise<Atte
         : '';
     driver.monitor.crashes.length = 0;
     const exit = exitOutcome(lastAction, error);
-    return { ...exit, verdict: drill.exitIsWarning ? 'warn' : 'fail', reason: exit.reason + loop, needsReset: true };
+    return {
+      ...exit,
+      verdict: drill.exitIsWarning ? 'warn' : 'fail',
+      reason: exit.reason + loop,
+      needsReset: true,
+    };
   }
 }

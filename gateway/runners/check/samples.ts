@@ -1,7 +1,8 @@
 /** Both are plain black. */
 const PHOTO =
   'data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAEAAAABAAQAAAACCEkxzAAAAD0lEQVR42mNgGAWjgHwAAAJAAAHgTR1EAAAAAElFTkSuQmCC';
-const STICKER = 'data:image/webp;base64,UklGRiwAAABXRUJQVlA4TCAAAAAv/8F/AAcQEf0PCASS/b1nKKL/Gf/5z3/+85///Of/AA==';
+const STICKER =
+  'data:image/webp;base64,UklGRiwAAABXRUJQVlA4TCAAAAAv/8F/AAcQEf0PCASS/b1nKKL/Gf/5z3/+85///Of/AA==';
 
 /** What a check sends that is not text, as the fields of a `say`. */
 export const SAMPLES = {

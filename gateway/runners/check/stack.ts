@@ -29,7 +29,8 @@ export function findError(output: string[], folder: string): PrintedError | unde
   const traceback = output.findIndex((line) => line.startsWith('Traceback (most recent call last)'));
   if (traceback >= 0) return pythonError(output, traceback, folder);
   const isNamed = (line: string) => ERROR_LINE.test(line) && !/^\s+(at|throw|return|const|if) /.test(line);
-  const hasFrameAfter = (at: number) => FRAME.test(output[at + 1] ?? '') || /^\s+at /.test(output[at + 1] ?? '');
+  const hasFrameAfter = (at: number) =>
+    FRAME.test(output[at + 1] ?? '') || /^\s+at /.test(output[at + 1] ?? '');
   const thrown = output.findIndex((line, at) => isNamed(line) && hasFrameAfter(at));
   const index = thrown >= 0 ? thrown : output.findIndex(isNamed);
   if (index < 0) return undefined;
@@ -57,7 +58,10 @@ function ownFrames(lines: string[], pattern: RegExp, folder: string): Location[]
   return lines.flatMap((text) => {
     const [, path, line] = pattern.exec(text) ?? [];
     if (!path || path.startsWith('<')) return [];
-    const file = relative(folder, resolve(folder, URL.canParse(path) && path.startsWith('file:') ? fileURLToPath(path) : path));
+    const file = relative(
+      folder,
+      resolve(folder, URL.canParse(path) && path.startsWith('file:') ? fileURLToPath(path) : path),
+    );
     const isOwn = !file.startsWith('..') && !isAbsolute(file) && !INSTALLED.test(file);
     return isOwn ? [{ file: file.replaceAll(sep, '/'), line: Number(line) }] : [];
   });

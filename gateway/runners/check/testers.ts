@@ -6,7 +6,8 @@ import type { Platform } from '../../core/model.ts';
 export const testerName = (index: number) => `Tester ${String.fromCharCode(65 + (index % 26))}`;
 
 /** A word that nobody else says. It has letters alone, which no escaping changes. */
-export const newMarker = () => `Zq${Array.from({ length: 6 }, () => String.fromCharCode(randomInt(97, 123))).join('')}`;
+export const newMarker = () =>
+  `Zq${Array.from({ length: 6 }, () => String.fromCharCode(randomInt(97, 123))).join('')}`;
 export const MARKERS = / ?\bzq[a-z]{6}\b/gi;
 
 export type Profile = Pick<UserConfig, 'name' | 'lastName' | 'username' | 'language'>;
@@ -24,7 +25,8 @@ export const pinnedFor = ({ config, platform }: Setting) =>
 /** The keys of the only users that the config says the bot answers. */
 export function listedFor({ config, bot: { allow, checkAs }, platform }: Setting): string[] | undefined {
   const names = checkAs ?? allow;
-  const isNamed = ({ key, pinnedAccounts }: UserConfig) => names!.includes(key) || names!.includes(pinnedAccounts[platform] ?? '');
+  const isNamed = ({ key, pinnedAccounts }: UserConfig) =>
+    names!.includes(key) || names!.includes(pinnedAccounts[platform] ?? '');
   return names && config.users.filter(isNamed).map(({ key }) => key);
 }
 
@@ -55,7 +57,13 @@ export class Testers {
     if (this.listed) return this.users.find(({ key }) => key === this.listed![seat]);
     // A bot may have stored the keys of an earlier check.
     const key = `tester-${crypto.randomUUID().slice(0, 8)}`;
-    const stranger = { key, lastName: 'Lee', username: `tester${randomInt(1e8, 1e9)}`, ...profile, pinnedAccounts: {} };
+    const stranger = {
+      key,
+      lastName: 'Lee',
+      username: `tester${randomInt(1e8, 1e9)}`,
+      ...profile,
+      pinnedAccounts: {},
+    };
     this.users.push(stranger);
     return stranger;
   }

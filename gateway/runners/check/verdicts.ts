@@ -95,7 +95,14 @@ export class Verdicts {
     const expected = outcome.isExcused ? undefined : bot.expect[id];
     const verdict = expected ? (expected === 'required' ? 'fail' : 'warn') : outcome.verdict;
     const { reason, screen, action, isPerAction } = outcome;
-    const result = { id, ...this.subject, verdict, reason, durationMs, finding: { ...finding, screen, places: isPerAction && action ? [action] : undefined } } as const;
+    const result = {
+      id,
+      ...this.subject,
+      verdict,
+      reason,
+      durationMs,
+      finding: { ...finding, screen, places: isPerAction && action ? [action] : undefined },
+    } as const;
     const stepCount = scene.log.steps.filter((step) => STEPS[step.do].scope === 'chat').length;
     this.found.push({ result, identity, action, stepCount, isUnproven });
   }
@@ -103,18 +110,33 @@ export class Verdicts {
   /** Tells the findings, worst first. */
   conclude(): void {
     const byMerit = this.found.toSorted((a, b) =>
-      compare(Number(a.isUnproven) - Number(b.isUnproven), isWarning(a) - isWarning(b), drillOrder(a) - drillOrder(b), a.stepCount - b.stepCount, a.result.reason.length - b.result.reason.length),
+      compare(
+        Number(a.isUnproven) - Number(b.isUnproven),
+        isWarning(a) - isWarning(b),
+        drillOrder(a) - drillOrder(b),
+        a.stepCount - b.stepCount,
+        a.result.reason.length - b.result.reason.length,
+      ),
     );
-    const best = byMerit.filter((found) => byMerit.find(({ identity }) => identity === found.identity) === found);
+    const best = byMerit.filter(
+      (found) => byMerit.find(({ identity }) => identity === found.identity) === found,
+    );
     for (const { result, identity, isUnproven } of byMerit) {
       const { id } = best.find((other) => other.identity === identity)!.result;
       if (isUnproven || best.some((other) => other.result.id === result.id)) continue;
       this.told.delete(result.id);
-      this.tell(result.id, { verdict: 'skipped', reason: `It met the cause that ${id} reports.` }, result.durationMs);
+      this.tell(
+        result.id,
+        { verdict: 'skipped', reason: `It met the cause that ${id} reports.` },
+        result.durationMs,
+      );
     }
     const reachOf = ({ result }: Found) => REACHES.indexOf(result.finding.reach);
-    const worstFirst = best.toSorted((a, b) => compare(isWarning(a) - isWarning(b), reachOf(a) - reachOf(b), drillOrder(a) - drillOrder(b)));
-    for (const found of worstFirst) this.options.report({ type: 'drill-ended', result: this.withPlaces(found) });
+    const worstFirst = best.toSorted((a, b) =>
+      compare(isWarning(a) - isWarning(b), reachOf(a) - reachOf(b), drillOrder(a) - drillOrder(b)),
+    );
+    for (const found of worstFirst)
+      this.options.report({ type: 'drill-ended', result: this.withPlaces(found) });
   }
 
   private withPlaces({ result, identity, action }: Found): DrillResult {

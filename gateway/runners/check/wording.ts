@@ -8,7 +8,10 @@ const ID_WIDTH = 'crash-mid-turn'.length;
 export const paint = (verdict: Verdict, text: string, stream: NodeJS.WriteStream) =>
   styleText(COLOURS[verdict], text, { stream });
 
-export function resultLine({ verdict, id, reason, accepted }: DrillResult, stream: NodeJS.WriteStream): string {
+export function resultLine(
+  { verdict, id, reason, accepted }: DrillResult,
+  stream: NodeJS.WriteStream,
+): string {
   return `  ${paint(verdict, verdict.padEnd('skipped'.length), stream)} ${id.padEnd(ID_WIDTH)}  ${accepted ? 'Accepted: ' : ''}${printable(reason)}`;
 }
 
@@ -19,11 +22,18 @@ export function describeFinding({ timeline, output, cause, cure, location }: Fin
   );
   const printed = output.length > 0 ? ['', 'It printed:', ...output.map((line) => `| ${line}`)] : [];
   const where = location ? [`Where: ${location.file}:${location.line}`] : [];
-  return printable([...moments, ...printed, '', ...where, `Likely cause: ${cause}`, `Cure: ${cure}`].join('\n'));
+  return printable(
+    [...moments, ...printed, '', ...where, `Likely cause: ${cause}`, `Cure: ${cure}`].join('\n'),
+  );
 }
 
 export const describeProgress = ({ screens, actions, tries, findings }: Progress) =>
-  [countOf(screens, 'screen'), countOf(actions, 'action'), countOf(tries, 'try', 'tries'), countOf(findings, 'finding')].join(', ');
+  [
+    countOf(screens, 'screen'),
+    countOf(actions, 'action'),
+    countOf(tries, 'try', 'tries'),
+    countOf(findings, 'finding'),
+  ].join(', ');
 
 export function describeCoverage({ screens, coverage: { actions, tries, leftOut } }: BotMap): string[] {
   const covered = `It found ${countOf(screens.length, 'screen')}, tried ${countOf(actions, 'action')} on them, and made ${countOf(tries, 'further try', 'further tries')}.`;

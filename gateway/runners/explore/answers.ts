@@ -14,8 +14,11 @@ export const isQuestion = (text: string) => ASKING.test(text);
 
 /** A date in the format that the question shows, or else in ISO's. */
 function dateFor(question: string, isPast = false): string {
-  const [year, month, day] = new Date(Date.now() + (isPast ? -11_000 : 1) * DAY_MS).toISOString().split(/[-T]/);
-  const [format = 'YYYY-MM-DD'] = /(?:[DMY]{2,4}|[ДМГ]{2,4})(?:[./-](?:[DMY]{2,4}|[ДМГ]{2,4})){1,2}/i.exec(question) ?? [];
+  const [year, month, day] = new Date(Date.now() + (isPast ? -11_000 : 1) * DAY_MS)
+    .toISOString()
+    .split(/[-T]/);
+  const [format = 'YYYY-MM-DD'] =
+    /(?:[DMY]{2,4}|[ДМГ]{2,4})(?:[./-](?:[DMY]{2,4}|[ДМГ]{2,4})){1,2}/i.exec(question) ?? [];
   const date = format
     .replace(/[YГ]{4}/i, year!)
     .replace(/[YГ]{2}/i, year!.slice(2))
@@ -35,7 +38,10 @@ const TEXTS: [asks: RegExp, text: string | ((question: string) => string)][] = [
   [/\bage\b|how old|возраст|лет\b|edad|idade|\balt(er)?\b|umur|usia/i, '30'],
   [/\b(zip|post ?code|postal)\b|индекс/i, '10115'],
   [/\b(amount|price|cost|how much|sum|budget|weight)\b|сумм|цен[ау]|monto|valor|harga/i, '25'],
-  [/\b(how many|number|quantity|minutes|hours|seconds|count|rate|rating|id|digits?)\b|сколько|числ|количеств|cu[aá]nt|quant|n[uú]mero|jumlah|berapa/i, NUMBER],
+  [
+    /\b(how many|number|quantity|minutes|hours|seconds|count|rate|rating|id|digits?)\b|сколько|числ|количеств|cu[aá]nt|quant|n[uú]mero|jumlah|berapa/i,
+    NUMBER,
+  ],
   [/\b(city|town|country)\b|город|ciudad|cidade|stadt|kota/i, 'Berlin'],
   [/address|street|адрес|direcci|endere|adresse|alamat/i, `12 Baker Street ${MARKER}`],
   [/\bname\b|\bcall you\b|имя|зовут|nombre|llamas|\bnome\b|\bnama\b|\bnom\b/i, NAME],
@@ -51,7 +57,8 @@ const FILES: [asks: RegExp, sample: Sample][] = [
   [/sticker|стикер/i, 'a sticker'],
 ];
 
-const EXAMPLE = /(?:e\.g\.|for example|example|например|ejemplo|exemplo|contoh|z\. ?B\.)[,:\s]+["“«`']?([^\n"”»`')/]{1,60}?)(?:["”»`')]|[.!?]?$)/im;
+const EXAMPLE =
+  /(?:e\.g\.|for example|example|например|ejemplo|exemplo|contoh|z\. ?B\.)[,:\s]+["“«`']?([^\n"”»`')/]{1,60}?)(?:["”»`')]|[.!?]?$)/im;
 
 /** What fits a word, such as the name of a command's argument, or a question. */
 export function textFor(question: string): string | undefined {

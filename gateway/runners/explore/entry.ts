@@ -14,7 +14,23 @@ import { Walker } from './walker.ts';
 
 /** What people try on any bot. The first that is answered becomes the probe. */
 export const HABITS: Move[] = [
-  ...['/start', 'hello', '/help', 'hi', 'menu', 'help', '/menu', '.menu', '.ping', '.help', '!help', '!ping', '!menu', '#menu', 'ping'].map((text) => say('habit', text)),
+  ...[
+    '/start',
+    'hello',
+    '/help',
+    'hi',
+    'menu',
+    'help',
+    '/menu',
+    '.menu',
+    '.ping',
+    '.help',
+    '!help',
+    '!ping',
+    '!menu',
+    '#menu',
+    'ping',
+  ].map((text) => say('habit', text)),
   say('habit', SENTENCE, SENTENCE),
 ];
 
@@ -25,7 +41,11 @@ export const turnsAway = ({ turn }: Edge) => TURNED_AWAY.test(turn?.view?.text ?
 
 /** Whether the drills can send it again and again, and count on an answer. */
 export const canBeProbe = ({ move, turn, hasFailed }: Edge) =>
-  !hasFailed && turn !== undefined && textOf(move) !== undefined && isRealAnswer(turn.exchange) && !placeholderIn(turn.exchange);
+  !hasFailed &&
+  turn !== undefined &&
+  textOf(move) !== undefined &&
+  isRealAnswer(turn.exchange) &&
+  !placeholderIn(turn.exchange);
 
 /** The last try: several users write, and have all the time that a first answer may take. */
 export const lastTry = (moves: Move[], onAnswer: () => void): Trial => ({
@@ -42,8 +62,16 @@ export const lastTry = (moves: Move[], onAnswer: () => void): Trial => ({
     if (strays().length === 0) await stage.waitOut(isAnswered, driver.pace.timeoutMs);
     if (turns.some(({ exchange }) => isRealAnswer(exchange))) return onAnswer();
 
-    const recipients = new Set(await Promise.all(strays().map(async (call) => call.threadIds[0] ?? recipientOf(await driver.requestOf(call)))));
-    if (recipients.size === 1 && strays().length >= Math.min(2, turns.length) && !driver.monitor.missed.length)
+    const recipients = new Set(
+      await Promise.all(
+        strays().map(async (call) => call.threadIds[0] ?? recipientOf(await driver.requestOf(call))),
+      ),
+    );
+    if (
+      recipients.size === 1 &&
+      strays().length >= Math.min(2, turns.length) &&
+      !driver.monitor.missed.length
+    )
       throw new Judged({
         verdict: 'fail',
         reason: 'Whoever writes gets nothing, and the bot sends to one other chat instead.',
@@ -51,14 +79,24 @@ export const lastTry = (moves: Move[], onAnswer: () => void): Trial => ({
         fingerprint: 'fixed recipient',
         reach: 'everyone',
         advice: {
-          cause: 'The bot replies to a fixed number or id, such as its owner’s, so that person gets what was meant for others.',
+          cause:
+            'The bot replies to a fixed number or id, such as its owner’s, so that person gets what was meant for others.',
           cure: 'Reply to the sender of the message in hand. If the bot only notifies that chat first, list it under "users" or "chats" in threadlab.json.',
         },
       });
-    const tried = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format([...turns.map(({ move }) => quote(move.label)), 'the like']);
-    const what = isAnswered() ? 'failed on' : `did not answer, in ${prettyMs(driver.pace.timeoutMs, { verbose: true })},`;
+    const tried = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format([
+      ...turns.map(({ move }) => quote(move.label)),
+      'the like',
+    ]);
+    const what = isAnswered()
+      ? 'failed on'
+      : `did not answer, in ${prettyMs(driver.pace.timeoutMs, { verbose: true })},`;
     const refusal = turns.flatMap(({ exchange }) => exchange.refusals)[0];
-    const why = refusal ? ` Its ${refusal.method} was refused: ${refusal.reason}.` : driver.monitor.missed.length > 0 ? '' : ` ${lackIn(stage, turns[0]!) ?? ''}`;
+    const why = refusal
+      ? ` Its ${refusal.method} was refused: ${refusal.reason}.`
+      : driver.monitor.missed.length > 0
+        ? ''
+        : ` ${lackIn(stage, turns[0]!) ?? ''}`;
     return refuseToJudge(driver, `${driver.options.bot.name} ${what} ${tried}.${why}`.trim());
   },
 });

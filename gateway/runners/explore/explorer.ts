@@ -78,7 +78,11 @@ export class Explorer {
     const { labs } = this;
     let entry = await this.findEntry();
     const pinned = pinnedFor(labs.options);
-    if (!labs.isListed && pinned.length > 0 && (entry ? turnsAway(entry) : !this.verdicts.hasFailure && !this.sendsElsewhere)) {
+    if (
+      !labs.isListed &&
+      pinned.length > 0 &&
+      (entry ? turnsAway(entry) : !this.verdicts.hasFailure && !this.sendsElsewhere)
+    ) {
       await this.scheduler.release();
       this.verdicts.forgetFindings();
       labs.listed = pinned;
@@ -107,7 +111,9 @@ export class Explorer {
   private get firstMoves(): Move[] {
     const { probe } = this.labs.options.bot;
     const { startCommand } = this.platform.capabilities;
-    const texts = [startCommand, probe, ...(startCommand ? [] : ['hello'])].filter((text) => text !== undefined);
+    const texts = [startCommand, probe, ...(startCommand ? [] : ['hello'])].filter(
+      (text) => text !== undefined,
+    );
     const moves = [...texts.map((text) => say(text === probe ? 'given' : 'habit', text)), ...HABITS];
     return moves.filter((move, index) => moves.findIndex((other) => keyOf(other) === keyOf(move)) === index);
   }
@@ -168,7 +174,10 @@ export class Explorer {
       const trials = scheduler.canary ? plan(context) : 'The bot answers no message in full.';
       if (typeof trials === 'string') this.tallyOf(id).skip = trials;
       // Each drill's best trials come before any drill's lesser ones, and before the screens that are left.
-      else scheduler.add(...trials.map((trial, index): Trial => ({ ...trial, drill: id, rank: Math.log2(1 + index) - 1 })));
+      else
+        scheduler.add(
+          ...trials.map((trial, index): Trial => ({ ...trial, drill: id, rank: Math.log2(1 + index) - 1 })),
+        );
     }
     await this.runUntil(endsAt);
   }
@@ -185,7 +194,9 @@ export class Explorer {
       const { drill } = result;
       if (!this.options.only.includes(drill) && !(this.isWanted && result.hasExited)) return;
       const usual = TRIES.find(({ id }) => id === drill)?.advice ?? ADVICE.unhandled;
-      await verdicts.find(drill, excuseMissed(result, stage.driver.monitor.missed, 0), stage.scene, usual, { isUnproven });
+      await verdicts.find(drill, excuseMissed(result, stage.driver.monitor.missed, 0), stage.scene, usual, {
+        isUnproven,
+      });
     };
     const unexplained = new Set<string>();
     return new Scheduler(
@@ -195,7 +206,10 @@ export class Explorer {
         async onUnexplained(result, stage, identity) {
           if (unexplained.has(identity) || result.verdict === 'skipped') return;
           unexplained.add(identity);
-          const reason = result.reason.replace(/^After .*, (?=\S+ (exited|was killed))/, 'With many users at once, ');
+          const reason = result.reason.replace(
+            /^After .*, (?=\S+ (exited|was killed))/,
+            'With many users at once, ',
+          );
           await find({ ...result, reason, drill: 'actions', screen: undefined }, stage, true);
         },
         onTrial: (trial, ending, identity) => this.count(trial, ending, identity),
@@ -219,7 +233,10 @@ export class Explorer {
   }
 
   private get done(): { actions: number; tries: number } {
-    const tries = TRIES.map(({ id }) => this.tallyOf(id)).reduce((sum, { clean, found }) => sum + clean + found, 0);
+    const tries = TRIES.map(({ id }) => this.tallyOf(id)).reduce(
+      (sum, { clean, found }) => sum + clean + found,
+      0,
+    );
     return { actions: this.walk.graph.tried.length, tries };
   }
 
@@ -232,33 +249,46 @@ export class Explorer {
     const { startCommand } = platform.capabilities;
     const passed = {
       start: () => `A new user’s ${startCommand} is answered.`,
-      actions: (count: number) => `${countOf(count, 'action')} went well, on ${countOf(walk.graph.screens.length, 'screen')}.`,
+      actions: (count: number) =>
+        `${countOf(count, 'action')} went well, on ${countOf(walk.graph.screens.length, 'screen')}.`,
       payment: (count: number) => `${countOf(count, 'payment')} went well.`,
     };
-    this.tallyOf('start').skip ??= startCommand ? undefined : `${platform.title} has no command that opens a chat.`;
+    this.tallyOf('start').skip ??= startCommand
+      ? undefined
+      : `${platform.title} has no command that opens a chat.`;
     const waiting = scheduler.waiting;
     const drills = [...WALK_DRILLS.map((id) => ({ id, passed: passed[id] })), ...TRIES];
     for (const { id, passed: describe } of drills) {
       const { clean, found, skip } = this.tallyOf(id);
       const isCutShort = waiting.some(({ drill }) => drill === id);
-      const why = isCutShort ? 'The budget ran out first.' : id === 'payment' ? 'No invoice was found.' : 'It could not be carried out on this bot.';
+      const why = isCutShort
+        ? 'The budget ran out first.'
+        : id === 'payment'
+          ? 'No invoice was found.'
+          : 'It could not be carried out on this bot.';
       if (found > 0 && verdicts.hasFindingOf(id)) continue;
       const outcome =
-        found > 0 ? ({ verdict: 'skipped', reason: 'It met a cause that another drill reports.' } as const)
-        : clean > 0 && !(skip && id !== 'actions') ? ({ verdict: 'pass', reason: describe(clean) } as const)
-        : ({ verdict: 'skipped', reason: skip ?? why } as const);
+        found > 0
+          ? ({ verdict: 'skipped', reason: 'It met a cause that another drill reports.' } as const)
+          : clean > 0 && !(skip && id !== 'actions')
+            ? ({ verdict: 'pass', reason: describe(clean) } as const)
+            : ({ verdict: 'skipped', reason: skip ?? why } as const);
       verdicts.tell(id, outcome, Date.now() - this.startedAt);
     }
 
     const { unsampled, avoided, beyondLimits, lost } = walk.leftOut;
     const untried = waiting.filter(({ drill }) => (WALK_DRILLS as readonly string[]).includes(drill)).length;
     const leftOut = [
-      waiting.length > 0 && `The budget ran out with ${countOf(untried, 'action')} and ${countOf(waiting.length - untried, 'try', 'tries')} to go. Raise --budget to go further.`,
+      waiting.length > 0 &&
+        `The budget ran out with ${countOf(untried, 'action')} and ${countOf(waiting.length - untried, 'try', 'tries')} to go. Raise --budget to go further.`,
       unsampled > 0 && `Of long lists, ${countOf(unsampled, 'button was', 'buttons were')} not pressed.`,
-      beyondLimits > 0 && `${countOf(beyondLimits, 'path was', 'paths were')} cut short, being too long or too wide.`,
+      beyondLimits > 0 &&
+        `${countOf(beyondLimits, 'path was', 'paths were')} cut short, being too long or too wide.`,
       lost > 0 && `${countOf(lost, 'action')} could not be reached a second time.`,
-      this.dropped > 0 && `${countOf(this.dropped, 'try was', 'tries were')} left out, since others like them had met a known cause.`,
-      avoided.size > 0 && `The config kept it from ${[...avoided].map((label) => JSON.stringify(label)).join(', ')}.`,
+      this.dropped > 0 &&
+        `${countOf(this.dropped, 'try was', 'tries were')} left out, since others like them had met a known cause.`,
+      avoided.size > 0 &&
+        `The config kept it from ${[...avoided].map((label) => JSON.stringify(label)).join(', ')}.`,
       ...this.lacks,
     ].filter((sentence) => sentence !== false);
     const map = { ...verdicts.subject, ...mapOf(walk.graph), coverage: { ...this.done, leftOut } };

@@ -3,7 +3,7 @@ import { escapePattern } from '../../driver/patterns.ts';
 import { hasEffect, shownIn } from '../../driver/symptoms.ts';
 import { testFor } from '../../driver/varying.ts';
 import { isQuestion } from './answers.ts';
-import { keyOf, type Move } from './move.ts';
+import { isGuess, keyOf, type Move } from './move.ts';
 import type { View } from './screen.ts';
 import type { Turn, Walker } from './walker.ts';
 
@@ -98,12 +98,19 @@ export class Graph {
     const { view } = walker.last;
     [edge.turn, edge.walker] = [walker.last, walker];
     this.noteResult(edge, view);
-    edge.recalls = view?.text.includes(walker.marker) === true && !JSON.stringify(walker.last.step).includes(walker.marker);
+    edge.recalls =
+      view?.text.includes(walker.marker) === true &&
+      !JSON.stringify(walker.last.step).includes(walker.marker);
     if (!view) return (edge.to = undefined);
-    const keys = [...view.keys, ...(this.varying.has(keyOf(edge.move)) ? [`${keyOf(edge.move)} ${view.controlsKey}`] : [])];
+    const keys = [
+      ...view.keys,
+      ...(this.varying.has(keyOf(edge.move)) ? [`${keyOf(edge.move)} ${view.controlsKey}`] : []),
+    ];
     const screen = keys.map((key) => this.byKey.get(key)).find(Boolean) ?? this.add(view, edge);
     for (const key of keys) if (!this.byKey.has(key)) this.byKey.set(key, screen);
-    if (edge.depth < screen.way.depth || screen.way.hasFailed) screen.way = edge;
+    // What the bot offers is a surer way than a guess.
+    const cost = ({ depth, move }: Edge) => depth + (isGuess(move) ? 0.5 : 0);
+    if (cost(edge) < cost(screen.way) || screen.way.hasFailed) screen.way = edge;
     return (edge.to = screen);
   }
 
@@ -115,7 +122,13 @@ export class Graph {
   }
 
   private add({ text, forcesReply }: View, way: Edge): Screen {
-    const screen = { id: this.screens.length, text, isQuestion: forcesReply || isQuestion(text), way, moves: new Map() };
+    const screen = {
+      id: this.screens.length,
+      text,
+      isQuestion: forcesReply || isQuestion(text),
+      way,
+      moves: new Map(),
+    };
     this.screens.push(screen);
     return screen;
   }
@@ -128,7 +141,9 @@ export function expectationOf({ turn, walker }: Edge, as?: string): Step {
   const names = [walker!.user.name, walker!.user.username ?? walker!.marker].map(escapePattern);
   const parts = last.text.split(new RegExp([...names, walker!.marker].join('|'), 'i'));
   if (parts.length === 1) return { do: 'expect', ...testFor(last.text, new Set()), as };
-  const patterns = parts.map((part) => testFor(part, new Set()).matches?.slice(1, -1) ?? escapePattern(part).replaceAll('\n', '\\n'));
+  const patterns = parts.map(
+    (part) => testFor(part, new Set()).matches?.slice(1, -1) ?? escapePattern(part).replaceAll('\n', '\\n'),
+  );
   return { do: 'expect', matches: `^${patterns.join('.+')}$`, as };
 }
 

@@ -51,21 +51,39 @@ export interface Duty {
 }
 
 export const isLabelOnly = ({ move: { step, label } }: Pick<Turn, 'move'>) =>
-  step.do === 'press' && (LABEL_ONLY.test(step.button) || /^[\s\d/.|·•—–-]*$/.test(label) && label.includes('/'));
+  step.do === 'press' &&
+  (LABEL_ONLY.test(step.button) || (/^[\s\d/.|·•—–-]*$/.test(label) && label.includes('/')));
 
 /** A call to a chat that only production has. */
 const lacksChat = ({ platform, threadIds, status = 0, reason = '', isSend }: Call) =>
-  platform && threadIds.length === 0 && status >= 400 && !MALFORMED.test(reason) && (isSend || /not found/i.test(reason));
+  platform &&
+  threadIds.length === 0 &&
+  status >= 400 &&
+  !MALFORMED.test(reason) &&
+  (isSend || /not found/i.test(reason));
 
 /** What the lab did not give the bot during a turn, with the setting that would. */
-export function lackIn({ driver }: Stage, { wave, exchange }: Pick<Turn, 'wave' | 'exchange'>): string | undefined {
-  const hosts = driver.monitor.missed.filter(({ lastAt }) => lastAt >= wave.startedAt).map(({ entry }) => entry);
+export function lackIn(
+  { driver, tempo }: Stage,
+  { wave, exchange }: Pick<Turn, 'wave' | 'exchange'>,
+): string | undefined {
+  const hosts = driver.monitor.missed
+    .filter(({ lastAt }) => lastAt >= wave.startedAt)
+    .map(({ entry }) => entry);
   if (hosts.length > 0) return describeRefused(hosts).advice;
+  const { status: denial = 0 } = webhookError(exchange) ?? {};
+  if ((denial === 401 || denial === 403) && !tempo.hasSeenAnswer)
+    return `Its webhook answers ${denial} to everything. Give it the secret that it checks: "webhook" in threadlab.json, or --app-secret.`;
   const calls = [...exchange.calls.values(), ...wave.strayCalls];
-  const unknown = calls.find(({ status, faultId, direction }) => direction === 'from-bot' && status === 501 && !faultId);
+  const unknown = calls.find(
+    ({ status, faultId, direction }) => direction === 'from-bot' && status === 501 && !faultId,
+  );
   if (unknown) return describeNotSimulated({ method: unknown.method, reason: unknown.reason ?? '' });
   const stray = wave.strayCalls.find(lacksChat);
-  return stray && `The bot called ${stray.method} for a chat that the lab does not have: ${stray.reason} List that chat under "users" or "chats" in threadlab.json.`;
+  return (
+    stray &&
+    `The bot called ${stray.method} for a chat that the lab does not have: ${stray.reason} List that chat under "users" or "chats" in threadlab.json.`
+  );
 }
 
 /** Throws the worst thing that is wrong with a turn, if anything is. */
@@ -101,9 +119,14 @@ async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome 
   const refused = await costlyRefusal(exchange, driver.requestOf);
   const apology = saying(exchange, APOLOGY);
   if (refused && !(duty.mayRepeat && !apology)) {
-    const result = apology ? `${name} got only ${quote(apology)}` : isSeen ? `${name} lost a part of the answer` : `${name} got nothing`;
+    const result = apology
+      ? `${name} got only ${quote(apology)}`
+      : isSeen
+        ? `${name} lost a part of the answer`
+        : `${name} got nothing`;
     return {
-      verdict: refused.status === 429 || (where.in && PRIVATE_ONLY.test(refused.reason ?? '')) ? 'warn' : 'fail',
+      verdict:
+        refused.status === 429 || (where.in && PRIVATE_ONLY.test(refused.reason ?? '')) ? 'warn' : 'fail',
       reason: `${after}, ${result}: ${describeRefusal(refused)}.`,
       expectation: no('refused-call'),
       fingerprint: `refused: ${gistOf(refused.reason ?? refused.method)}`,
@@ -125,7 +148,9 @@ async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome 
   if (payment?.status === 'refused') return undefined;
 
   const raw = saying(exchange, RAW_ERROR);
-  const shownError = duty.mayApologise ? undefined : raw ?? (thrown && !GUIDANCE.test(apology ?? '') && apology);
+  const shownError = duty.mayApologise
+    ? undefined
+    : (raw ?? (thrown && !GUIDANCE.test(apology ?? '') && apology));
   if (shownError)
     return {
       verdict: duty.onError,
@@ -153,14 +178,26 @@ async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome 
   const onSilence = exchange.isPressAnswered && duty.onSilence ? 'warn' : duty.onSilence;
   const verdict = thrown || (printed && onSilence) ? duty.onError : onSilence;
   if (isDead && verdict) {
-    const why = printed ? ` The bot printed ${quote(printed.message, 100)}.` : stray ? ` Meanwhile ${describeRefusal(stray)}.` : '';
+    const why = printed
+      ? ` The bot printed ${quote(printed.message, 100)}.`
+      : stray
+        ? ` Meanwhile ${describeRefusal(stray)}.`
+        : '';
     return {
       verdict,
       reason: `${after}, ${name} saw nothing happen.${why}`,
       expectation: no('dead-end'),
-      fingerprint: printed ? gistOf(printed.message) : `ignores ${charge.drill === 'actions' ? move.origin : charge.drill}`,
+      fingerprint: printed
+        ? gistOf(printed.message)
+        : `ignores ${charge.drill === 'actions' ? move.origin : charge.drill}`,
       isPerAction: !printed,
-      advice: duty.mayApologise ? undefined : printed ? ADVICE.error : duty.isOrdinary && !payment ? ADVICE.unhandled : undefined,
+      advice: duty.mayApologise
+        ? undefined
+        : printed
+          ? ADVICE.error
+          : duty.isOrdinary && !payment
+            ? ADVICE.unhandled
+            : undefined,
     };
   }
 

@@ -5,6 +5,7 @@ import type { BotMap, Link } from '../check/report.ts';
 import { MARKERS } from '../check/testers.ts';
 import { renderScenario } from '../scenarios/render.ts';
 import { expectationOf, type Edge, type Graph } from './graph.ts';
+import { isGuess } from './move.ts';
 
 // What was explored, in the forms that outlive a check: a map, and scenarios.
 
@@ -19,12 +20,14 @@ function linksOf(edges: Edge[]): Link[] {
 
 export function mapOf({ screens, tried }: Graph): Pick<BotMap, 'entries' | 'screens'> {
   // What people try on any bot is no part of this one, unless it leads somewhere new.
-  const edges = tried.filter((edge) => !/habit|answer/.test(edge.move.origin) || edge.to?.way === edge);
+  const edges = tried.filter((edge) => !isGuess(edge.move) || edge.to?.way === edge);
   return {
     entries: linksOf(edges.filter(({ parent }) => !parent)),
     screens: screens.map((screen) => {
       const links = linksOf(edges.filter(({ from }) => from === screen));
-      const offered = [...screen.moves.values()].filter(({ origin }) => origin !== 'answer').map(({ label }) => label);
+      const offered = [...screen.moves.values()]
+        .filter(({ origin }) => origin !== 'answer')
+        .map(({ label }) => label);
       return {
         id: screen.id,
         text: screen.text.replace(MARKERS, ''),
@@ -37,7 +40,11 @@ export function mapOf({ screens, tried }: Graph): Pick<BotMap, 'entries' | 'scre
 }
 
 /** A scenario for each path that went well. An answer that varies is only required to come. */
-export function suiteOf(graph: Graph, scene: Scene, bot: BotReference): { title: string; scenario: string }[] {
+export function suiteOf(
+  graph: Graph,
+  scene: Scene,
+  bot: BotReference,
+): { title: string; scenario: string }[] {
   return graph.tours.map((tour) => {
     const { key, name, ...profile } = tour.walker!.user;
     const steps = tour.edges.flatMap((edge, index): Step[] => [
@@ -47,6 +54,9 @@ export function suiteOf(graph: Graph, scene: Scene, bot: BotReference): { title:
     const title = tour.path.map(({ label }) => label).join(' › ');
     const users = scene.testers.isListed ? undefined : [{ key: 'tester', name, ...Profile.parse(profile) }];
     const scenario = { ...scenarioOf(scene, title, bot, []), users, steps };
-    return { title, scenario: renderScenario(scenario, 'A path that threadlab check explored, and what the bot answered.') };
+    return {
+      title,
+      scenario: renderScenario(scenario, 'A path that threadlab check explored, and what the bot answered.'),
+    };
   });
 }

@@ -52,6 +52,9 @@ export const send = (origin: Origin, label: Sample): Move => ({
   step: { do: 'say', ...SAMPLES[label] },
 });
 
+/** The bot did not offer it. */
+export const isGuess = ({ origin }: Move) => origin === 'habit' || origin === 'answer';
+
 export const isCommand = (move: Move) => /^[/.!#]\p{L}/u.test(textOf(move) ?? '');
 
 /** Completes "After …". */

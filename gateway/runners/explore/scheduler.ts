@@ -97,12 +97,14 @@ export class Scheduler {
 
   private take(untilMs: number): Job[] {
     const now = Date.now();
-    const isDropped = ({ trial }: Job) => (this.knownInFamily.get(trial.family ?? '') ?? 0) >= MAX_KNOWN_IN_FAMILY;
+    const isDropped = ({ trial }: Job) =>
+      (this.knownInFamily.get(trial.family ?? '') ?? 0) >= MAX_KNOWN_IN_FAMILY;
     for (const job of this.jobs.filter(isDropped)) this.listener.onTrial(job.trial, 'dropped');
     this.jobs = this.jobs.filter((job) => !isDropped(job)).toSorted((a, b) => a.rank - b.rank);
     const due = this.jobs.filter(({ isSuspect }) => now < (isSuspect ? this.endsAt() : untilMs));
     const goesAlone = ({ isSuspect, trial }: Job) => isSuspect || trial.isExclusive || this.labs.isListed;
-    const batch = due[0] && goesAlone(due[0]) ? [due[0]] : due.filter((job) => !goesAlone(job)).slice(0, this.width);
+    const batch =
+      due[0] && goesAlone(due[0]) ? [due[0]] : due.filter((job) => !goesAlone(job)).slice(0, this.width);
     this.jobs = this.jobs.filter((job) => !batch.includes(job));
     return batch;
   }
@@ -127,7 +129,8 @@ export class Scheduler {
       if (ending === 'clean' && (!trouble || endings.some(isExit))) this.listener.onTrial(trial, ending);
       else if (ending === 'again') this.add(trial);
       else {
-        const isKnown = typeof ending === 'object' && !ending.hasExited && this.proven.has(this.identify(ending, stage));
+        const isKnown =
+          typeof ending === 'object' && !ending.hasExited && this.proven.has(this.identify(ending, stage));
         this.jobs.push({ trial, isSuspect: !isKnown, rank: trial.rank - (isKnown ? 0 : 1000) });
         if (isKnown) this.jobs.at(-1)!.trial = { ...trial, isExclusive: true };
       }
@@ -179,7 +182,8 @@ export class Scheduler {
     } finally {
       await this.close(stage);
     }
-    for (const part of trial.parts?.() ?? []) if (Date.now() > this.endsAt() || (await this.prove(part, identity))) break;
+    for (const part of trial.parts?.() ?? [])
+      if (Date.now() > this.endsAt() || (await this.prove(part, identity))) break;
     return result;
   }
 
@@ -187,7 +191,8 @@ export class Scheduler {
     const ending = await this.attempt(trial, stage);
     if (typeof ending === 'object' && ending.reach === 'everyone') return ending;
     // A webhook's error holds up what comes after it, which is that finding's own doing.
-    if (typeof ending === 'object' && ending.reach === 'user' && stage.driver.monitor.queued > 0) return ending;
+    if (typeof ending === 'object' && ending.reach === 'user' && stage.driver.monitor.queued > 0)
+      return ending;
     const cut = stage.driver.log.bookmark();
     const trouble = await this.vouch(stage);
     if (!trouble || trouble.hasExited) cut();
@@ -212,7 +217,12 @@ export class Scheduler {
     const { wave, charge } = stage;
     const [exchange] = wave.exchanges.slice(-1);
     const lack = exchange && lackIn(stage, { wave, exchange });
-    if (lack) return { verdict: 'skipped', reason: `After ${charge.after}, the bot exited. ${lack}`, reach: 'everyone' };
+    if (lack)
+      return {
+        verdict: 'skipped',
+        reason: `After ${charge.after}, the bot exited. ${lack}`,
+        reach: 'everyone',
+      };
     return { ...exitOutcome(charge.after, error), output: wave.output, advice: ADVICE.exit };
   }
 
@@ -223,7 +233,8 @@ export class Scheduler {
     const { output } = stage.wave;
     let as: string | undefined;
     try {
-      if (stage.driver.monitor.faults.some(({ kind }) => kind !== 'withhold')) await stage.perform({ do: 'clear faults', kind: 'hold' });
+      if (stage.driver.monitor.faults.some(({ kind }) => kind !== 'withhold'))
+        await stage.perform({ do: 'clear faults', kind: 'hold' });
       // A bot may drop one message and be sound otherwise.
       for (const seat of canary && !this.labs.isListed ? [1, 2] : []) {
         const walker = await Walker.open(stage, seat, { name: 'Bystander' });
@@ -275,4 +286,6 @@ export class Scheduler {
 
 /** A failure goes before a warning, an ordinary action before an odd one, and a short path before a long one. */
 const scoreOf = ({ verdict, drill }: Result, { rank }: Trial) =>
-  (verdict === 'fail' ? 0 : 1e6) + DRILL_IDS.indexOf(drill) * 1000 + (drill === 'actions' ? Math.floor(rank) : 0);
+  (verdict === 'fail' ? 0 : 1e6) +
+  DRILL_IDS.indexOf(drill) * 1000 +
+  (drill === 'actions' ? Math.floor(rank) : 0);

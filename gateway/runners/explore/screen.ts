@@ -27,25 +27,39 @@ export interface View {
   forcesReply: boolean;
 }
 
-export const shapeOf = (text: string) => wordingOf(text.replace(MARKERS, '').replace(new RegExp(STAND_IN, 'gi'), '0').replace(RANDOM_ID, '0').replace(DATE_WORD, '0'), '\0');
+export const shapeOf = (text: string) =>
+  wordingOf(
+    text
+      .replace(MARKERS, '')
+      .replace(new RegExp(STAND_IN, 'gi'), '0')
+      .replace(RANDOM_ID, '0')
+      .replace(DATE_WORD, '0'),
+    '\0',
+  );
 
 function sample(moves: Move[], kindOf: (move: Move) => string, most: number): Move[] {
   const kinds = new Map<string, Move[]>();
   for (const move of moves) kinds.set(kindOf(move), [...(kinds.get(kindOf(move)) ?? []), move]);
-  const longest = (alike: Move[]) => alike.toSorted((a, b) => JSON.stringify(b).length - JSON.stringify(a).length)[0];
-  const kept = [...kinds.values()].flatMap((alike) => (alike.length > most ? [alike[0], alike.at(-1), longest(alike)] : alike));
+  const longest = (alike: Move[]) =>
+    alike.toSorted((a, b) => JSON.stringify(b).length - JSON.stringify(a).length)[0];
+  const kept = [...kinds.values()].flatMap((alike) =>
+    alike.length > most ? [alike[0], alike.at(-1), longest(alike)] : alike,
+  );
   return moves.filter((move) => kept.includes(move));
 }
 
 function controlsOf(message: Message, user: string): Move[] {
   const { buttons = [], poll } = message;
-  const moves = buttons.flat().flatMap(({ text: label, data }, position): Move[] =>
-    data === undefined ? [] : [{ origin: 'control', label, step: { do: 'press', button: data }, position }],
-  );
+  const moves = buttons
+    .flat()
+    .flatMap(({ text: label, data }, position): Move[] =>
+      data === undefined ? [] : [{ origin: 'control', label, step: { do: 'press', button: data }, position }],
+    );
   const options = poll && !poll.isClosed ? poll.options : [];
   for (const { text } of options)
     moves.push({ origin: 'answer', label: `a vote for ${text}`, step: { do: 'vote', options: [text] } });
-  if (isPayable(message, user)) moves.push({ origin: 'control', label: 'a payment', step: { do: 'pay', wait: false } });
+  if (isPayable(message, user))
+    moves.push({ origin: 'control', label: 'a payment', step: { do: 'pay', wait: false } });
   return moves;
 }
 

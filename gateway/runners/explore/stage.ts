@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import type { Step } from '../../actions/index.ts';
 import type { GatewayEvent } from '../../api/events.ts';
 import type { DrillId } from '../../config/drill-ids.ts';
+import { isFromBot } from '../../driver/chat-log.ts';
 import type { Driver } from '../../driver/driver.ts';
 import type { Exchange } from '../../driver/exchange.ts';
 import { hasEffect } from '../../driver/symptoms.ts';
@@ -12,10 +13,12 @@ import type { Scene } from '../check/finding.ts';
 import { isSealed, type Lab } from '../check/lab.ts';
 import { BotExited, performing } from '../check/outcome.ts';
 import type { Testers } from '../check/testers.ts';
+import { shapeOf } from './screen.ts';
 import type { Tempo } from './tempo.ts';
 
 /** What a bot has sent takes a moment to be heard, even when it has nothing left to do. */
-const IDLE_QUIET_MS = 30;
+const IDLE_QUIET_MS = 20;
+const SECOND_LOOK_MS = 10;
 /** One action that draws this many messages will draw them for ever. */
 export const FLOOD = 300;
 /** A bot that writes to all whom it has met gets slower with each of them. */
@@ -72,6 +75,7 @@ export class Stage {
   waveMs = 0;
   hasMovableClock = false;
   private unasked = 0;
+  private readonly unaskedTexts = new Set<string>();
   private resting?: Promise<void>;
   private readonly actions = new PQueue({ concurrency: 1 });
 
@@ -89,11 +93,25 @@ export class Stage {
   get scene(): Scene {
     const { driver, testers, tempo } = this;
     const quietMs = Math.max(tempo.lullMs, tempo.thinkMs);
-    return { driver, testers, log: driver.log, timeoutMs: Math.max(driver.pace.timeoutMs / 3, tempo.patienceMs), quietMs };
+    return {
+      driver,
+      testers,
+      log: driver.log,
+      timeoutMs: Math.max(driver.pace.timeoutMs / 3, tempo.patienceMs),
+      quietMs,
+    };
   }
 
   get isWorn(): boolean {
-    return this.unasked > MAX_UNASKED || this.driver.monitor.queued > 0 || this.driver.monitor.crashes.length > 0;
+    const { monitor, exchanges } = this.driver;
+    // An answer that goes to the wrong chats as well would from then on be taken for an unprompted message.
+    const isMisled = exchanges.unprompted.patterns.length > 0;
+    return this.unasked > MAX_UNASKED || isMisled || monitor.queued > 0 || monitor.crashes.length > 0;
+  }
+
+  /** The exchange has a message that has also come to users who did nothing, so it may be another user's doing. */
+  mayBeOverheard({ replies }: Exchange): boolean {
+    return replies.some(({ message }) => this.unaskedTexts.has(shapeOf(message.text)));
   }
 
   /** It can reach no real data, on which moving its clock would run its clean-up jobs. */
@@ -141,7 +159,7 @@ export class Stage {
   /** Waits for something that may come late. A bot that is seen to have nothing in hand is not waited for. */
   async waitOut(test: () => unknown, patienceMs = this.tempo.patienceMs): Promise<void> {
     const { monitor } = this.driver;
-    const quietMs = () => (monitor.isIdle ? 4 * IDLE_QUIET_MS : patienceMs);
+    const quietMs = () => (monitor.isIdle ? 6 * IDLE_QUIET_MS : patienceMs);
     const finishing = { quietMs, isProof: true, isQuietSet: true };
     await this.wait({ until: test, finishing, timeoutMs: patienceMs });
   }
@@ -154,14 +172,19 @@ export class Stage {
     await this.actions.onIdle();
     const { driver, wave, tempo } = this;
     const [pauseMs, lullMs] = [tempo.pauseMs, tempo.lullMs];
-    const quietMs = () => (driver.monitor.isIdle ? IDLE_QUIET_MS : wave.exchanges.every(hasEffect) ? pauseMs : lullMs);
+    const quietMs = () =>
+      driver.monitor.isIdle ? IDLE_QUIET_MS : wave.exchanges.every(hasEffect) ? pauseMs : lullMs;
     const isFlooded = () => wave.exchanges.some(({ heard }) => heard.length >= FLOOD);
+    const timeoutMs = driver.pace.timeoutMs / 3 + wave.exchanges.length * lullMs;
     let ending;
-    do {
+    // On a busy machine, a bot that is between two sends looks idle for a moment. So it is looked at twice.
+    for (let seenAt = -1; seenAt !== driver.exchanges.activeAt || this.actions.pending > 0;) {
       await this.actions.onIdle();
-      const timeoutMs = driver.pace.timeoutMs / 3 + wave.exchanges.length * lullMs;
+      if (ending) await this.pause(SECOND_LOOK_MS);
+      seenAt = ending ? driver.exchanges.activeAt : -1;
       ending = await this.wait({ until: isFlooded, finishing: { quietMs }, timeoutMs });
-    } while (this.actions.pending > 0);
+      if (ending !== 'finished') break;
+    }
     [wave.isClosed, wave.hasEnded] = [true, ending === 'finished'];
     this.waveMs = Date.now() - (wave.exchanges[0]?.sentAt ?? Date.now());
     for (const exchange of wave.exchanges) tempo.learn(exchange);
@@ -169,13 +192,23 @@ export class Stage {
 
   private async wait(wait: Parameters<Driver['monitor']['wait']>[0]) {
     const { monitor } = this.driver;
-    const ending = await monitor.wait({ ...wait, skipsSleeps: wait.finishing && this.mayMoveClock, until: () => monitor.crashes.length === 0 && wait.until?.() });
+    const ending = await monitor.wait({
+      ...wait,
+      skipsSleeps: wait.finishing && this.mayMoveClock,
+      until: () => monitor.crashes.length === 0 && wait.until?.(),
+    });
     if (ending === 'crashed') throw new BotExited(monitor.crashes[0]!);
     return ending;
   }
 
   private onEvent(event: GatewayEvent): void {
     const { wave } = this;
+    if (
+      event.type === 'message' &&
+      isFromBot(event.message) &&
+      !wave.exchanges.some(({ chat }) => chat.id === event.message.threadId)
+    )
+      this.unaskedTexts.add(shapeOf(event.message.text));
     if (event.type === 'output') wave.output.push(event.line);
     if (event.type !== 'call' || event.call.direction !== 'from-bot') return;
     const { threadIds, status = 0, isSend, faultId } = event.call;

@@ -10,8 +10,10 @@ function pathOf(steps: Step[]): Move[] {
   const path: Move[] = [];
   const actions = steps.filter((step) => !/^(expect|wait)/.test(step.do));
   for (const step of actions) {
-    if ((step.do !== 'say' && step.do !== 'press') || step.in || step.as !== (actions[0] as typeof step).as) break;
-    if (step.do === 'press') path.push({ origin: 'given', label: step.button, step: { do: 'press', button: step.button } });
+    if ((step.do !== 'say' && step.do !== 'press') || step.in || step.as !== (actions[0] as typeof step).as)
+      break;
+    if (step.do === 'press')
+      path.push({ origin: 'given', label: step.button, step: { do: 'press', button: step.button } });
     else if (step.text === undefined) break;
     else path.push(say('given', step.text));
   }

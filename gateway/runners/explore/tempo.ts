@@ -11,9 +11,11 @@ export class Tempo {
   thinkMs = 0;
   /** Absent until a silence has been tried again after a pause. */
   mayThrottle?: boolean;
+  hasSeenAnswer = false;
   private readonly samples: { exchange: Exchange; closedAt: number }[] = [];
 
   learn(exchange: Exchange): void {
+    this.hasSeenAnswer ||= exchange.isAnswered;
     if (this.samples.push({ exchange, closedAt: Date.now() }) > MAX_SAMPLES) this.samples.shift();
   }
 

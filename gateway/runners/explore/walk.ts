@@ -5,7 +5,7 @@ import { MARKERS } from '../check/testers.ts';
 import { answersTo, otherAnswers } from './answers.ts';
 import { Edge, Graph, type Screen } from './graph.ts';
 import { isLabelOnly, judge, type Duty } from './judge.ts';
-import { isCommand, keyOf, say, textOf, type Move } from './move.ts';
+import { isCommand, isGuess, keyOf, say, textOf, type Move } from './move.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { Stage } from './stage.ts';
 import type { Trial } from './trial.ts';
@@ -54,7 +54,8 @@ export class Walk {
   /** The edges on which the bot took what the user chose to type, one for each question or command. */
   get inputs(): Edge[] {
     const placeOf = ({ move, from }: Edge) => (isCommand(move) ? textOf(move)!.split(' ')[0] : from);
-    const isTaken = (edge: Edge) => edge === this.unknownText || (edge.to && edge.to !== this.unknownText?.to);
+    const isTaken = (edge: Edge) =>
+      edge === this.unknownText || (edge.to && edge.to !== this.unknownText?.to);
     const taken = this.graph.sound.filter((edge) => edge.move.input !== undefined && isTaken(edge));
     // An answer that leads on is better than one that is only asked for again.
     const reach = (edge: Edge) => this.graph.screens.filter(({ way }) => way.isAfter(edge)).length;
@@ -76,14 +77,17 @@ export class Walk {
     const known = this.graph.edges.find((edge) => edge.parent === parent && keyOf(edge.move) === key);
     if (known) return known;
     const edge = new Edge(move, parent);
-    if (edge.path.filter((other) => keyOf(other) === key).length > MAX_REPEATS && move.origin !== 'given') return undefined;
+    if (edge.path.filter((other) => keyOf(other) === key).length > MAX_REPEATS && move.origin !== 'given')
+      return undefined;
     if (edge.depth > MAX_DEPTH) return void this.leftOut.beyondLimits++;
     const uses = this.uses.get(key) ?? 0;
     this.uses.set(key, uses + 1);
     this.graph.edges.push(edge);
     if (move.input !== undefined && move.origin === 'habit') this.unknownText = edge;
     // A move that has been tried on other screens is less likely to show something new.
-    this.scheduler.add(this.trialOf(edge, edge.depth + penalty + (parent?.to?.isQuestion ? 0 : Math.min(uses, 6))));
+    this.scheduler.add(
+      this.trialOf(edge, edge.depth + penalty + (parent?.to?.isQuestion ? 0 : Math.min(uses, 6))),
+    );
     return edge;
   }
 
@@ -124,17 +128,25 @@ export class Walk {
     const { move, parent } = edge;
     const isStart = !parent && textOf(move) === this.startCommand && this.startCommand !== undefined;
     const drill = isStart ? 'start' : move.step.do === 'pay' ? 'payment' : 'actions';
-    const isGuess = move.origin === 'habit' || move.origin === 'answer';
     return {
       drill,
       rank,
-      family: isGuess && edge !== this.unknownText ? `${move.origin} ${edge.from?.isQuestion ? edge.from.id : ''}` : undefined,
+      family:
+        isGuess(move) && edge !== this.unknownText
+          ? `${move.origin} ${edge.from?.isQuestion ? edge.from.id : ''}`
+          : undefined,
       run: async (stage) => {
         const walker = await Walker.open(stage);
         this.typedOn.set(walker.marker.toLowerCase(), edge);
         await walker.follow(parent?.path ?? []);
-        for (const [index, earlier] of (parent?.edges ?? []).entries()) this.graph.noteResult(earlier, walker.turns[index]!.view);
-        stage.charge = { drill, after: '', screen: edge.from?.id, action: isGuess ? undefined : move.label };
+        for (const [index, earlier] of (parent?.edges ?? []).entries())
+          this.graph.noteResult(earlier, walker.turns[index]!.view);
+        stage.charge = {
+          drill,
+          after: '',
+          screen: edge.from?.id,
+          action: isGuess(move) ? undefined : move.label,
+        };
         const duty = dutyOf(move, isStart);
         const turn = await walker.do(move, { isOwed: duty.onSilence !== undefined });
         this.graph.arrive(edge, walker);
@@ -154,7 +166,8 @@ export class Walk {
     const { from, move, to: screen } = edge;
     const [{ view, exchange }, walker] = [edge.turn!, edge.walker!];
     for (const path of this.paths.get(edge) ?? []) if (hasEffect(exchange)) this.tryPath(path, edge);
-    if (move.origin === 'answer' && move.input !== undefined && from?.isQuestion) this.doubt(edge, from, hasEffect(exchange));
+    if (move.origin === 'answer' && move.input !== undefined && from?.isQuestion)
+      this.doubt(edge, from, hasEffect(exchange));
     if (!screen || !view || this.isHeld) return;
     for (const marker of view.text.match(MARKERS) ?? []) {
       const typed = this.typedOn.get(marker.trim().toLowerCase());
@@ -183,7 +196,10 @@ export class Walk {
 
   /** A question that is asked again, or an answer that is ignored, calls for answers of other kinds. */
   private doubt(edge: Edge, question: Screen, isAnswered: boolean): void {
-    const isAskedAgain = edge.to === question || (edge.to !== this.unknownText?.to && /invalid|not (a )?valid|try again|must be|неверн|inv[aá]lid/i.test(edge.to?.text ?? ''));
+    const isAskedAgain =
+      edge.to === question ||
+      (edge.to !== this.unknownText?.to &&
+        /invalid|not (a )?valid|try again|must be|неверн|inv[aá]lid/i.test(edge.to?.text ?? ''));
     const hasControls = [...question.moves.values()].some(({ origin }) => origin === 'control');
     if (this.doubted.has(question) || hasControls || (isAnswered && !isAskedAgain)) return;
     this.doubted.add(question);
@@ -192,11 +208,17 @@ export class Walk {
   }
 
   private revisit(edge: Edge, screen: Screen): void {
-    const hasStored = edge.edges.some((each) => each !== this.unknownText && (each.move.step.do === 'pay' || (each.move.input !== undefined && each.to !== this.unknownText?.to)));
+    const hasStored = edge.edges.some(
+      (each) =>
+        each !== this.unknownText &&
+        (each.move.step.do === 'pay' || (each.move.input !== undefined && each.to !== this.unknownText?.to)),
+    );
     const isRevisit = edge.move.input === undefined && isCommand(edge.move);
     if (!hasStored || isRevisit || this.revisited.size >= MAX_REVISITS) return;
     this.revisited.add(screen);
-    const known = this.graph.tried.filter((each) => (!each.parent || each.parent === this.opening) && each.to?.way === each);
+    const known = this.graph.tried.filter(
+      (each) => (!each.parent || each.parent === this.opening) && each.to?.way === each,
+    );
     const named = [...this.commands.values()].filter(({ origin }) => origin !== 'habit');
     for (const move of [...known.map((each) => each.move), ...named])
       if (move.input === undefined && move.step.do === 'say') this.try({ ...move, origin: 'habit' }, edge, 1);

@@ -79,14 +79,18 @@ export class Walker {
     await untilFresh(driver);
     if (tempo.thinkMs > 0 && this.turns.length > 0) await stage.pause(tempo.thinkMs);
     const step = this.stepFor(move);
-    if (stage.charge.drill === 'actions' || stage.charge.drill === 'start') stage.charge.after = describeMove(move);
+    if (stage.charge.drill === 'actions' || stage.charge.drill === 'start')
+      stage.charge.after = describeMove(move);
     await this.perform(...steps(step));
     const turn: Turn = { move, step, exchange: driver.exchanges.latestIn(this.chat)!, wave: stage.wave };
     const { exchange } = turn;
     await stage.rest();
     if (stage.mode !== 'crowd') await this.waitOut(exchange, isOwed);
+    else if (stage.mayBeOverheard(exchange)) throw new Lost('Its answer may have been meant for another.');
 
-    const isThrottled = saying(exchange, TOO_FAST) ? isOwed || stage.mode !== 'proof' : isOwed && (await this.answersLater(turn));
+    const isThrottled = saying(exchange, TOO_FAST)
+      ? isOwed || stage.mode !== 'proof'
+      : isOwed && (await this.answersLater(turn));
     if (isThrottled && tempo.thinkMs === 0 && this.turns.length > 0) {
       tempo.thinkMs = THINK_MS;
       throw new Throttled();
@@ -102,15 +106,26 @@ export class Walker {
     const names = [name, ...name.split(' ', 1), lastName, username];
     const shown = shownIn(exchange);
     const typed = this.typed.filter((text) => text.length > 2);
-    return shown.length > 0 ? viewOf(exchange, shown, names.filter((each) => each !== undefined), typed) : undefined;
+    return shown.length > 0
+      ? viewOf(
+          exchange,
+          shown,
+          names.filter((each) => each !== undefined),
+          typed,
+        )
+      : undefined;
   }
 
   /** A press that names its message, so that it need not wait to see whether the bot offers the button anew. */
   again(press: Step): Step {
     if (press.do !== 'press') return press;
     const messages = [...this.chat.log.messages.values()].filter(isFromBot);
-    const hasButton = ({ buttons = [] }: Message) => buttons.flat().some(({ text, data }) => [text, data].includes(press.button));
-    return { ...press, message: press.message ?? { from: 'bot', nth: messages.findLastIndex(hasButton) + 1 } };
+    const hasButton = ({ buttons = [] }: Message) =>
+      buttons.flat().some(({ text, data }) => [text, data].includes(press.button));
+    return {
+      ...press,
+      message: press.message ?? { from: 'bot', nth: messages.findLastIndex(hasButton) + 1 },
+    };
   }
 
   /** A step of this user's, in this chat. */
@@ -132,7 +147,8 @@ export class Walker {
 
   private async waitOut(exchange: Exchange, isOwed: boolean): Promise<void> {
     const { stage } = this;
-    const isPromised = () => (exchange.sawTyping && !hasEffect(exchange)) || placeholderIn(exchange) !== undefined;
+    const isPromised = () =>
+      (exchange.sawTyping && !hasEffect(exchange)) || placeholderIn(exchange) !== undefined;
     const isDue = () => isPromised() || (isOwed && !hasEffect(exchange));
     if (!isDue() && exchange.refusals.length === 0) return;
     const patienceMs = stage.tempo.patienceMs + (isPromised() || paymentIn(exchange) ? PROMISED_MS : 0);
@@ -146,7 +162,14 @@ export class Walker {
   private async answersLater({ exchange, step, wave }: Turn): Promise<boolean> {
     const { stage } = this;
     const isQuiet = !hasEffect(exchange) && exchange.refusals.length === 0 && !exchange.sawTyping;
-    if (stage.mode === 'crowd' || !isQuiet || step.do === 'pay' || stage.tempo.mayThrottle === false || this.turns.length === 0) return false;
+    if (
+      stage.mode === 'crowd' ||
+      !isQuiet ||
+      step.do === 'pay' ||
+      stage.tempo.mayThrottle === false ||
+      this.turns.length === 0
+    )
+      return false;
     if (wave.output.some((line) => /^\s+(at|File) /.test(line))) return false;
     const cut = stage.driver.log.bookmark();
     await stage.pause(THINK_MS);
@@ -158,7 +181,8 @@ export class Walker {
 
   stepFor(move: Move): Step {
     const { step } = move;
-    if (step.do === 'say' && step.text !== undefined) return this.own({ ...step, text: this.filled(step.text) });
+    if (step.do === 'say' && step.text !== undefined)
+      return this.own({ ...step, text: this.filled(step.text) });
     return this.own(step.do === 'press' ? { ...step, ...this.buttonFor(move, step.button) } : step);
   }
 
@@ -166,15 +190,26 @@ export class Walker {
   private buttonFor({ label, position = -1 }: Move, data: string) {
     const messages = [...this.chat.log.messages.values()].filter(isFromBot);
     for (const message of messages.filter(({ isDeleted }) => !isDeleted).toReversed()) {
-      const buttons = (message.buttons?.flat() ?? []).map((button) => (button.data === undefined ? undefined : button));
+      const buttons = (message.buttons?.flat() ?? []).map((button) =>
+        button.data === undefined ? undefined : button,
+      );
       const placed = buttons[position];
-      const isAlike = placed && [shapeOf(placed.data!), shapeOf(placed.text)].some((shape) => [data, label].map(shapeOf).includes(shape));
-      const button = buttons.find((each) => each?.data === data) ?? (isAlike ? placed : buttons.find((each) => each?.text === label));
+      const isAlike =
+        placed &&
+        [shapeOf(placed.data!), shapeOf(placed.text)].some((shape) =>
+          [data, label].map(shapeOf).includes(shape),
+        );
+      const button =
+        buttons.find((each) => each?.data === data) ??
+        (isAlike ? placed : buttons.find((each) => each?.text === label));
       if (!button) continue;
       const hasNamesake = buttons.some((each) => each !== button && each?.text === button.text);
       const isNew = this.chat.log.outputs().some((output) => output.message?.id === message.id);
       const ref = { from: 'bot', nth: messages.indexOf(message) + 1 } as const;
-      return { button: hasNamesake || button.text.includes(this.marker) ? button.data! : button.text, message: isNew ? undefined : ref };
+      return {
+        button: hasNamesake || button.text.includes(this.marker) ? button.data! : button.text,
+        message: isNew ? undefined : ref,
+      };
     }
     throw new Lost(`The button "${label}" was not offered.`);
   }

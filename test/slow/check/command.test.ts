@@ -70,10 +70,10 @@ describe('the command threadlab check', () => {
       { 'bot.mjs': grammyBot(`console.log('Listening');`) },
     );
     const { code, drills, stderr } = await check(folder, '--timeout', '1s');
-    assert.deepEqual([code, drills], [2, []]);
+    assert.deepEqual([code, drills.map(({ id, verdict }) => `${verdict} ${id}`)], [2, ['warn start']]);
     assert.match(
       stderr,
-      /did not answer, in 1 second, "\/start" or "hello"\.\n {2}\| Listening\nSet "probe"/,
+      /did not answer, in 1 second, "\/start", "hello", "\/help" or the like\.\n {2}\| Listening\nSet "probe"/,
     );
 
     const broken = await check(makeWorkspace({ command: 'node missing.mjs' }));

@@ -5,18 +5,21 @@ import { DRILL_IDS } from '../../../gateway/config/drill-ids.ts';
 import { check, CHECK_TIMEOUT_MS, makeCheckedBot } from '../../support/check.ts';
 import { makeFolder, makeWorkspace } from '../../support/workspace.ts';
 
+/** None of these bots has a model or an invoice. */
+const UNUSED = ['model-answer', 'model-down', 'payment', 'prompts'];
+
 describe('threadlab check, on a sound bot', function () {
   this.timeout(CHECK_TIMEOUT_MS);
 
   for (const [kind, platform, STYLE, skipped] of [
     ['grammy', 'telegram', 'streaming', ['identity', 'redelivery', 'self-echo']],
-    ['baileys', 'whatsapp', 'fast', []],
-    ['cloud', 'whatsapp-cloud', 'parts', []],
-    ['handler', 'whatsapp', 'fast', []],
+    ['baileys', 'whatsapp', 'fast', ['double-tap', 'start']],
+    ['cloud', 'whatsapp-cloud', 'parts', ['double-tap', 'group', 'start']],
+    ['handler', 'whatsapp', 'fast', ['double-tap', 'start']],
   ]) {
     it(`passes every drill that can judge a ${kind} bot (${STYLE})`, async () => {
       const run = await check(await makeCheckedBot(kind, { env: { STYLE } }), '--platform', platform);
-      assert.deepEqual(run.having('skipped').toSorted(), skipped, run.stderr);
+      assert.deepEqual(run.having('skipped').toSorted(), [...skipped, ...UNUSED].toSorted(), run.stderr);
       assert.deepEqual(run.having('pass', 'skipped').toSorted(), DRILL_IDS.toSorted(), run.stderr);
       assert.equal(run.code, 0);
     });
@@ -39,11 +42,14 @@ describe('threadlab check, on a sound bot', function () {
     assert.deepEqual([run.having('pass'), existsSync(TIPPED)], [['offline-fresh'], true], run.stderr);
   });
 
-  it('uses a pinned user, and skips what needs more of them', async () => {
-    const folder = await makeCheckedBot('grammy', { users: [{ key: 'owner', telegramId: 4242 }] });
+  it('uses the only user that the bot answers, and skips what needs more of them', async () => {
+    const folder = await makeCheckedBot('grammy', {
+      users: [{ key: 'owner', telegramId: 4242 }],
+      checkAs: ['owner'],
+    });
     const run = await check(folder, '--only', 'restart,offline-fresh,burst,blocked,memory');
     assert.deepEqual(run.having('pass'), ['memory', 'restart', 'offline-fresh'], run.stderr);
-    assert.equal(run.drill('burst').reason, 'It needs 3 users, and the config pins only 1.');
+    assert.equal(run.drill('burst').reason, 'It needs 3 users, and the bot answers only 1.');
     assert.equal(run.drill('blocked').verdict, 'skipped');
   });
 });

@@ -53,7 +53,8 @@ async function tryText(session: Session, what: string, text: string, name?: stri
 
 export const oddText: Drill = {
   looksForCrashLoop: true,
-  plainText: (text, probe) => (text === probe ? text : `${text.startsWith(`${probe} `) ? `${probe} ` : ''}plain text`),
+  plainText: (text, probe) =>
+    text === probe ? text : `${text.startsWith(`${probe} `) ? `${probe} ` : ''}plain text`,
   async run(session) {
     const { probeText, testers } = session;
     const answered: boolean[] = [];

@@ -24,8 +24,12 @@ const reaction: Oddity = async (session, { chat, replies }) =>
   session.perform({ do: 'react', as: chat.user, emoji: '👍' });
 
 const expiredButton: Oddity = async (session, { chat, replies }) => {
-  const buttons = replies.flatMap(({ message }) => (message.isDeleted ? [] : (message.buttons?.flat() ?? [])));
-  const button = buttons.find(({ text, data }) => data !== undefined && !isAvoided(session.bot, text, data))?.text;
+  const buttons = replies.flatMap(({ message }) =>
+    message.isDeleted ? [] : (message.buttons?.flat() ?? []),
+  );
+  const button = buttons.find(
+    ({ text, data }) => data !== undefined && !isAvoided(session.bot, text, data),
+  )?.text;
   if (!button) return false;
   await session.fault(HOLD_DELIVERIES);
   await session.perform({ do: 'press', as: chat.user, button });

@@ -34,7 +34,9 @@ export const offlineStale: Drill = {
     if (last.replies.length <= atMost) {
       const fresh = await backlogOf(session);
       if (fresh.replies.length <= Math.min(atMost, last.replies.length))
-        skip(`A backlog of ${BACKLOG} drew ${replies} when 8 hours old, and no more when fresh, so its age was not the cause.`);
+        skip(
+          `A backlog of ${BACKLOG} drew ${replies} when 8 hours old, and no more when fresh, so its age was not the cause.`,
+        );
       return `A backlog of ${BACKLOG} messages, 8 hours old, drew ${replies}.`;
     }
     return warn(

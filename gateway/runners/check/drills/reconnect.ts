@@ -50,7 +50,9 @@ export const reconnect: Drill = {
     const transport = await session.transport();
     const isStanding = transport === 'polling' || transport === 'socket';
     if (isStanding) session.lastAction = 'its connection was cut';
-    session.afterRefusal = isStanding ? 'its connection was cut and a retry got 502' : 'a call of its own got 502';
+    session.afterRefusal = isStanding
+      ? 'its connection was cut and a retry got 502'
+      : 'a call of its own got 502';
     // Neither need hit: a deaf bot makes no call, and another may wait out the outage.
     await session.fault({ kind: 'refuse', status: 502, optional: true });
     if (isStanding) await session.fault({ kind: 'cut', count: 1, optional: true });

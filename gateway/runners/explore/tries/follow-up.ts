@@ -14,7 +14,10 @@ async function usualCounts(stage: Stage, edge: Edge): Promise<[first: number, se
   const counts = new Set<string>();
   for (let run = 0; run < CONTROLS; run++) {
     const walker = await walkUpTo(stage, edge);
-    const turns = [await walker.do(edge.move), await walker.do(edge.move)];
+    const turns = [
+      await walker.do(edge.move, { isOwed: true }),
+      await walker.do(edge.move, { isOwed: true }),
+    ];
     counts.add(turns.map(({ exchange }) => exchange.replies.length).join());
   }
   const [first = 0, second = 0] = [...counts][0]!.split(',').map(Number);
@@ -30,7 +33,11 @@ const duringAnswer = (edge: Edge) => ({
     await stage.forget();
     const walker = await walkUpTo(stage, edge);
     const { chat, user } = walker;
-    stage.charge = { drill: 'follow-up', after: `a second ${describeMove(edge.move)} while it answered the first`, screen: edge.from?.id };
+    stage.charge = {
+      drill: 'follow-up',
+      after: `a second ${describeMove(edge.move)} while it answered the first`,
+      screen: edge.from?.id,
+    };
     const timeout = `${Math.ceil(stage.tempo.patienceMs)}ms`;
     const turn = await walker.do(edge.move, {
       isOwed: true,

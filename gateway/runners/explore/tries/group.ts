@@ -17,7 +17,13 @@ export async function openGroup(stage: Stage, first: Move[], kind: Partial<StepF
   await Promise.all([owner.follow(first), member.follow(first)]);
   const title = `Club ${randomInt(1e6)}`;
   stage.charge = { drill: 'group', after: 'it was added to a group' };
-  await owner.perform({ do: 'new group', title, users: [owner.user.key, member.user.key], botIsAdmin: true, ...kind });
+  await owner.perform({
+    do: 'new group',
+    title,
+    users: [owner.user.key, member.user.key],
+    botIsAdmin: true,
+    ...kind,
+  });
   await stage.rest();
   return { alone: owner, owner: await owner.in(title), member: await member.in(title) };
 }
@@ -39,9 +45,15 @@ const use = (first: Move[], command: Move, isForum: boolean) => ({
     const answers = [...owner.chat.log.messages.values()].filter(isFromBot).length;
     if (answers === 0) return;
     const replyTo = { from: 'bot', nth: answers } as const;
-    await act(stage, member, step('a reply', { do: 'say', text: 'Thank you', replyTo }), `a reply to its message ${place}`);
+    await act(
+      stage,
+      member,
+      step('a reply', { do: 'say', text: 'Thank you', replyTo }),
+      `a reply to its message ${place}`,
+    );
     const button = owner.turns.at(-1)?.view?.controls.find((move) => move.step.do === 'press');
-    if (button && !isAvoided(stage.driver.options.bot, button.label, JSON.stringify(button.step))) await act(stage, member, button, `${describeMove(button)} by another member`);
+    if (button && !isAvoided(stage.driver.options.bot, button.label, JSON.stringify(button.step)))
+      await act(stage, member, button, `${describeMove(button)} by another member`);
   },
 });
 
@@ -49,9 +61,24 @@ const comingsAndGoings = (first: Move[]) => ({
   async run(stage: Stage) {
     const { owner, member } = await openGroup(stage, first, {});
     const user = member.user.key;
-    await act(stage, member, step('a text', { do: 'say', text: 'Good morning, all' }), 'a plain text in a group');
-    await act(stage, member, step('leaving', { do: 'member', status: 'left', user }), 'a member left its group');
-    await act(stage, owner, step('joining', { do: 'member', status: 'member', user }), 'a member joined its group');
+    await act(
+      stage,
+      member,
+      step('a text', { do: 'say', text: 'Good morning, all' }),
+      'a plain text in a group',
+    );
+    await act(
+      stage,
+      member,
+      step('leaving', { do: 'member', status: 'left', user }),
+      'a member left its group',
+    );
+    await act(
+      stage,
+      owner,
+      step('joining', { do: 'member', status: 'member', user }),
+      'a member joined its group',
+    );
     // What it says to a group that has removed it is rightly refused.
     stage.charge = { drill: 'group', after: 'it was removed from a group' };
     await owner.do(step('removal', { do: 'member', status: 'kicked' }));
@@ -77,10 +104,14 @@ function upgrade(first: Move[], before: Move[], after: Move[]): Trial {
       const upgraded = await owner.in(owner.chat.name);
       for (const walker of [alone, upgraded])
         for (const move of after) {
-          stage.charge = { drill: 'group', after: `its group became a supergroup, and then ${describeMove(move)}` };
+          stage.charge = {
+            drill: 'group',
+            after: `its group became a supergroup, and then ${describeMove(move)}`,
+          };
           const turn = await walker.do(move);
           // The refusal is of a call to the old group, whichever chat the user is in.
-          for (const call of turn.wave.strayCalls) if (call.threadIds.includes(owner.chat.id)) turn.exchange.calls.set(call.id, call);
+          for (const call of turn.wave.strayCalls)
+            if (call.threadIds.includes(owner.chat.id)) turn.exchange.calls.set(call.id, call);
           await judge(stage, turn, { onError: 'warn' });
         }
     },
@@ -93,14 +124,20 @@ export const group: Try = {
     if (!capabilities.groups) return `${title} has no groups for bots.`;
     if (people < 2) return 'It needs 2 users, and the bot answers only 1.';
     const first = opening?.path ?? [];
-    const isFirst = graph.edges.filter(({ parent, turn, hasFailed }) => (!parent || parent === opening) && turn && !hasFailed);
-    const named = isFirst.filter(({ move, isSound }) => isCommand(move) && (isSound || move.origin !== 'habit'));
+    const isFirst = graph.edges.filter(
+      ({ parent, turn, hasFailed }) => (!parent || parent === opening) && turn && !hasFailed,
+    );
+    const named = isFirst.filter(
+      ({ move, isSound }) => isCommand(move) && (isSound || move.origin !== 'habit'),
+    );
     const moves = (named.length > 0 ? named : graph.sound.slice(0, 1)).map(({ move }) => move);
     const commands = [...new Map(moves.map((move) => [move.label, move])).values()].slice(0, MAX_COMMANDS);
     if (commands.length === 0) return 'The bot answers no message.';
     return [
       comingsAndGoings(first),
-      ...(capabilities.groupUpgrades ? [use(first, commands[0]!, true), upgrade(first, commands, commands)] : []),
+      ...(capabilities.groupUpgrades
+        ? [use(first, commands[0]!, true), upgrade(first, commands, commands)]
+        : []),
       ...commands.map((command) => use(first, command, false)),
     ];
   },

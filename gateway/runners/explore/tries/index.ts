@@ -9,4 +9,17 @@ import type { Try } from './try.ts';
 import { twoUsers } from './two-users.ts';
 import { wrongInput } from './wrong-input.ts';
 
-export const TRIES: Try[] = [wrongInput, doubleTap, followUp, twoUsers, group, shapes, modelDown, modelAnswer, prompts, memory, identity, time];
+export const TRIES: Try[] = [
+  wrongInput,
+  doubleTap,
+  followUp,
+  twoUsers,
+  group,
+  shapes,
+  modelDown,
+  modelAnswer,
+  prompts,
+  memory,
+  identity,
+  time,
+];

@@ -30,12 +30,16 @@ function across(interruption: Interruption, edges: Edge[]): Trial {
     drill,
     rank: 0,
     isExclusive: true,
-    parts: () => (culprit && edges.length > 1 ? [[culprit]] : halves(edges)).map((part) => across(interruption, part)),
+    parts: () =>
+      (culprit && edges.length > 1 ? [[culprit]] : halves(edges)).map((part) => across(interruption, part)),
     async run(stage: Stage) {
       const walks = await together(edges, async (edge) => ({ edge, walker: await walkUpTo(stage, edge) }));
       stage.charge = { drill, after: `${what} in the middle of a dialogue`, screen: edges[0]!.from?.id };
       await stage.perform(...interruption.steps(walks.map(({ walker }) => walker)));
-      const turns = await together(walks, async ({ edge, walker }) => ({ edge, turn: await walker.do(edge.move, { isOwed: true }) }));
+      const turns = await together(walks, async ({ edge, walker }) => ({
+        edge,
+        turn: await walker.do(edge.move, { isOwed: true }),
+      }));
       for (const { edge, turn } of turns.filter((each) => !goesAsUsual(each.edge, each.turn))) {
         const cut = stage.driver.log.bookmark();
         const controls = await together(Array<Edge>(CONTROLS).fill(edge), async () => {
@@ -62,17 +66,28 @@ function across(interruption: Interruption, edges: Edge[]): Trial {
 /** The moves whose answers are likeliest to depend on those before them come first. */
 function plan(interruption: Interruption, { walk, people }: Context): Trial[] | string {
   const { graph, inputs, opening } = walk;
-  const isWithin = ({ parent, move }: Edge) => parent && (parent !== opening || !isCommand(move)) && move.origin !== 'habit';
+  const isWithin = ({ parent, move }: Edge) =>
+    parent && (parent !== opening || !isCommand(move)) && move.origin !== 'habit';
   const ways = graph.screens.map(({ way }) => way).filter((way) => way.isSound && isWithin(way));
-  const likeliest = [...graph.sound.filter(({ recalls }) => recalls), ...inputs.filter(isWithin), ...ways.toReversed()];
-  const edges = [...new Set(likeliest)].filter(({ isSteady, move }) => isSteady && move.step.do !== 'pay').slice(0, MAX_EDGES);
-  if (edges.length === 0) return 'No dialogue was found. Give the bot "memory": { "tell", "ask", "expect" } in threadlab.json.';
-  return people === Infinity ? [across(interruption, edges)] : edges.slice(0, 3).map((edge) => across(interruption, [edge]));
+  const likeliest = [
+    ...graph.sound.filter(({ recalls }) => recalls),
+    ...inputs.filter(isWithin),
+    ...ways.toReversed(),
+  ];
+  const edges = [...new Set(likeliest)]
+    .filter(({ isSteady, move }) => isSteady && move.step.do !== 'pay')
+    .slice(0, MAX_EDGES);
+  if (edges.length === 0)
+    return 'No dialogue was found. Give the bot "memory": { "tell", "ask", "expect" } in threadlab.json.';
+  return people === Infinity
+    ? [across(interruption, edges)]
+    : edges.slice(0, 3).map((edge) => across(interruption, [edge]));
 }
 
 export const memory: Try = {
   id: 'memory',
-  plan: (context) => plan({ drill: 'memory', what: 'a restart', verdict: 'warn', steps: () => [{ do: 'restart' }] }, context),
+  plan: (context) =>
+    plan({ drill: 'memory', what: 'a restart', verdict: 'warn', steps: () => [{ do: 'restart' }] }, context),
   passed: () => 'Its dialogues went on as usual across a restart.',
   advice: memoryDrill.advice,
 };

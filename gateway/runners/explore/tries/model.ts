@@ -20,15 +20,27 @@ const FAILURES: Script[] = [
   ['its model’s answer broke off', { breakOff: true }],
 ];
 const ANSWERS: Script[] = [
-  ['its model answered with 10,000 characters', { reply: 'A long answer that goes on and on. '.repeat(286).trim() }],
-  ['its model answered with unbalanced markup', { reply: 'Use snake_case or **bold, as in 2*3 <b and [this `one.' }],
+  [
+    'its model answered with 10,000 characters',
+    { reply: 'A long answer that goes on and on. '.repeat(286).trim() },
+  ],
+  [
+    'its model answered with unbalanced markup',
+    { reply: 'Use snake_case or **bold, as in 2*3 <b and [this `one.' },
+  ],
   ['its model answered with nothing', { reply: '' }],
 ];
 
 /** The first edges of each screen on which the bot called a model. Free text goes first. */
-function modelEdges({ walk: { graph, unknownText } }: Context, test: (edge: Edge) => boolean = () => true): Edge[] {
-  const calls = (edge: Edge) => [...edge.turn!.exchange.calls.values()].some(({ service }) => service === 'model');
-  const edges = graph.sound.filter((edge) => calls(edge) && test(edge) && (edge === unknownText || edge.move.origin !== 'habit'));
+function modelEdges(
+  { walk: { graph, unknownText } }: Context,
+  test: (edge: Edge) => boolean = () => true,
+): Edge[] {
+  const calls = (edge: Edge) =>
+    [...edge.turn!.exchange.calls.values()].some(({ service }) => service === 'model');
+  const edges = graph.sound.filter(
+    (edge) => calls(edge) && test(edge) && (edge === unknownText || edge.move.origin !== 'habit'),
+  );
   const bestFirst = edges.toSorted((a, b) => Number(b === unknownText) - Number(a === unknownText));
   return bestFirst.filter((edge) => bestFirst.find(({ to }) => to === edge.to) === edge).slice(0, MAX_EDGES);
 }
@@ -46,7 +58,8 @@ const scripted = (drill: 'model-down' | 'model-answer', edge: Edge, scripts: Scr
       stage.charge = { drill, after: `${describeMove(edge.move)}, when ${what}`, screen: edge.from?.id };
       await stage.perform({ do: 'model', ...rule, call: 'chat', times: 'always' });
       const turn = await walker.do(edge.move, { isOwed: true });
-      if (![...turn.exchange.calls.values()].some(({ service }) => service === 'model')) throw new Lost('No model was called.');
+      if (![...turn.exchange.calls.values()].some(({ service }) => service === 'model'))
+        throw new Lost('No model was called.');
       await judge(stage, turn, { onSilence: 'fail', onError: 'fail', mayApologise: true });
       await stage.perform({ do: 'clear model' });
     }
@@ -84,7 +97,10 @@ export const modelDown: Try = {
     const edges = modelEdges(context);
     const [first] = context.walk.graph.sound;
     if (!edges[0] || !first) return NO_MODEL;
-    return [...edges.map((edge) => scripted('model-down', edge, FAILURES)), ...(context.people > 1 ? [hanging(edges[0], first.move)] : [])];
+    return [
+      ...edges.map((edge) => scripted('model-down', edge, FAILURES)),
+      ...(context.people > 1 ? [hanging(edges[0], first.move)] : []),
+    ];
   },
   passed: () => 'When its model failed, the user was told.',
   advice: {
@@ -130,26 +146,49 @@ const reading = (edge: Edge, isChat: boolean, secondAddress: string | undefined,
     const cut = stage.driver.log.bookmark();
     const other = people > 1 ? await walkUpTo(stage, edge, 1) : undefined;
     if (other && (await prompted(stage, other, edge.move)).prompt.includes(marker))
-      fail(`What ${chat.userName} wrote in private was in the prompt for ${other.chat.userName}.`, { do: 'expect prompt', not: marker }, {
-        fingerprint: 'isolation',
-        reach: 'everyone',
-        advice: { cause: 'One history serves all chats.', cure: 'Keep a history for each chat, keyed by its id.' },
-      });
+      fail(
+        `What ${chat.userName} wrote in private was in the prompt for ${other.chat.userName}.`,
+        { do: 'expect prompt', not: marker },
+        {
+          fingerprint: 'isolation',
+          reach: 'everyone',
+          advice: {
+            cause: 'One history serves all chats.',
+            cure: 'Keep a history for each chat, keyed by its id.',
+          },
+        },
+      );
     cut();
     if (!isChat) return;
 
     const next = (await prompted(stage, walker, NEXT)).prompt;
     if (!next.includes(marker))
-      warn(`The prompt for ${chat.userName}’s second message held nothing of the first, so the bot cannot follow a conversation.`, { do: 'expect prompt', text: marker });
+      warn(
+        `The prompt for ${chat.userName}’s second message held nothing of the first, so the bot cannot follow a conversation.`,
+        { do: 'expect prompt', text: marker },
+      );
     if (shown && !next.includes(shown))
-      warn(`The prompt for ${chat.userName}’s second message held their first, but not the bot’s own answer to it.`, { do: 'expect prompt', text: '/Stand-in answer/', role: 'assistant' });
-    const changes: [drill: 'identity' | 'memory', what: string, step: Step][] = [['memory', 'a restart', { do: 'restart' }]];
-    if (secondAddress) changes.unshift(['identity', `the sender’s address changed to its ${secondAddress}`, walker.own({ do: 'addressing', by: 'lid' })]);
+      warn(
+        `The prompt for ${chat.userName}’s second message held their first, but not the bot’s own answer to it.`,
+        { do: 'expect prompt', text: '/Stand-in answer/', role: 'assistant' },
+      );
+    const changes: [drill: 'identity' | 'memory', what: string, step: Step][] = [
+      ['memory', 'a restart', { do: 'restart' }],
+    ];
+    if (secondAddress)
+      changes.unshift([
+        'identity',
+        `the sender’s address changed to its ${secondAddress}`,
+        walker.own({ do: 'addressing', by: 'lid' }),
+      ]);
     for (const [drill, what, step] of changes) {
       stage.charge = { ...stage.charge, drill, after: what };
       await stage.perform(step);
       if (!(await prompted(stage, walker, NEXT)).prompt.includes(marker))
-        warn(`After ${what}, all that ${chat.userName} had said was gone from the prompt.`, { do: 'expect prompt', text: marker });
+        warn(`After ${what}, all that ${chat.userName} had said was gone from the prompt.`, {
+          do: 'expect prompt',
+          text: marker,
+        });
     }
   },
 });
@@ -160,7 +199,14 @@ export const prompts: Try = {
     const { walk, platform, people } = context;
     const edges = modelEdges(context, ({ move }) => move.input !== undefined);
     if (edges.length === 0) return 'The bot was not seen to put a user’s words before a model.';
-    return edges.map((edge) => reading(edge, edge === walk.unknownText && showsAnswer(edge), platform.capabilities.secondAddress, people));
+    return edges.map((edge) =>
+      reading(
+        edge,
+        edge === walk.unknownText && showsAnswer(edge),
+        platform.capabilities.secondAddress,
+        people,
+      ),
+    );
   },
   passed: () => 'Each prompt held its own user’s conversation, and nobody else’s.',
   advice: {

@@ -26,15 +26,38 @@ const [PHOTO, DOCUMENT] = [SAMPLES['a photo'], SAMPLES['a document']];
 const say = (fields: Omit<Step<'say'>, 'do'>): Step[] => [{ do: 'say', ...fields }];
 
 const SHAPES: Shape[] = [
-  { what: 'in a chat with disappearing messages', needs: 'chatSettings', is: 'the text', steps: (text) => [{ do: 'disappearing', after: '7d' }, ...say({ text })] },
-  { what: 'in the longer shape that some phones give a text', needs: 'forms', is: 'the text', steps: (text) => say({ text, form: 'extended' }) },
-  { what: 'as a reply to an earlier message', is: 'the text', steps: (text) => [...say({ text: 'One thing' }), ...say({ text, replyTo: 'One thing' })] },
+  {
+    what: 'in a chat with disappearing messages',
+    needs: 'chatSettings',
+    is: 'the text',
+    steps: (text) => [{ do: 'disappearing', after: '7d' }, ...say({ text })],
+  },
+  {
+    what: 'in the longer shape that some phones give a text',
+    needs: 'forms',
+    is: 'the text',
+    steps: (text) => say({ text, form: 'extended' }),
+  },
+  {
+    what: 'as a reply to an earlier message',
+    is: 'the text',
+    steps: (text) => [...say({ text: 'One thing' }), ...say({ text, replyTo: 'One thing' })],
+  },
   { what: 'a forwarded text', steps: (text) => say({ text, forwardedFrom: 'Someone Else' }) },
-  { what: 'a status update', needs: 'forms', is: 'no message', steps: (text) => say({ text, form: 'status' }) },
+  {
+    what: 'a status update',
+    needs: 'forms',
+    is: 'no message',
+    steps: (text) => say({ text, form: 'status' }),
+  },
   { what: 'a photo with a caption', steps: (text) => say({ ...PHOTO, text }) },
   { what: 'a document with a caption', steps: (text) => say({ ...DOCUMENT, text }) },
   { what: 'a photo that opens once', needs: 'forms', steps: () => say({ ...PHOTO, form: 'view-once' }) },
-  { what: 'a message whose content is kept from it', needs: 'forms', steps: () => say({ ...PHOTO, form: 'view-once-hidden' }) },
+  {
+    what: 'a message whose content is kept from it',
+    needs: 'forms',
+    steps: () => say({ ...PHOTO, form: 'view-once-hidden' }),
+  },
   { what: 'an album', steps: () => say({ album: [PHOTO, PHOTO] }) },
   { what: 'a poll', steps: () => say({ poll: { question: 'Lunch?', options: ['Yes', 'No'] } }) },
   { what: 'a throw of dice', needs: 'dice', steps: () => say({ dice: '🎲' }) },
@@ -42,9 +65,18 @@ const SHAPES: Shape[] = [
   { what: 'a deletion', needs: 'forms', steps: (text) => [...say({ text }), { do: 'delete' }] },
   { what: 'a reaction', steps: (text) => [...say({ text }), { do: 'react', emoji: '👍' }] },
   { what: 'an unsupported message', needs: 'unsupportedMessages', steps: () => [{ do: 'say unsupported' }] },
-  { what: 'a press of a template’s button', needs: 'templates', steps: () => [{ do: 'press template', button: 'Stop promotions' }] },
+  {
+    what: 'a press of a template’s button',
+    needs: 'templates',
+    steps: () => [{ do: 'press template', button: 'Stop promotions' }],
+  },
   { what: 'a call', needs: 'calls', steps: () => [{ do: 'call' }, { do: 'hang up' }] },
-  { what: 'a group’s notice of its new title', needs: 'chatSettings', isInGroup: true, steps: () => [{ do: 'group settings', title: 'New title' }] },
+  {
+    what: 'a group’s notice of its new title',
+    needs: 'chatSettings',
+    isInGroup: true,
+    steps: () => [{ do: 'group settings', title: 'New title' }],
+  },
 ];
 
 const inShape = ({ what, steps, is, isInGroup }: Shape, edge: Edge) => ({
@@ -61,7 +93,11 @@ const inShape = ({ what, steps, is, isInGroup }: Shape, edge: Edge) => ({
       await judge(stage, turn, { onError: is === 'the text' ? 'fail' : 'warn' });
       const as = walker.user.key;
       if (is === 'the text' && !hasEffect(turn.exchange))
-        fail(`The bot answers ${describeMove(edge.move)}, and ignored it ${what}.`, { do: 'expect no', symptom: 'dead-end', as }, { reach: 'user' });
+        fail(
+          `The bot answers ${describeMove(edge.move)}, and ignored it ${what}.`,
+          { do: 'expect no', symptom: 'dead-end', as },
+          { reach: 'user' },
+        );
       if (is === 'no message' && turn.exchange.sends.length > 0)
         warn(`The bot answered ${what}, which was no message to it.`, { do: 'expect silence', as });
     }

@@ -19,7 +19,8 @@ const PROMISE =
 type Mishap = 'none' | 'restart' | 'block';
 const AFTER = { none: 'passed', restart: 'passed since a restart', block: 'passed since a user blocked it' };
 
-const promiseOn = ({ to, move }: Edge) => to && !to.isQuestion && move.origin !== 'habit' && PROMISE.test(to.text) && !/\/\w+ [<[A-Z]/.test(to.text);
+const promiseOn = ({ to, move }: Edge) =>
+  to && !to.isQuestion && move.origin !== 'habit' && PROMISE.test(to.text) && !/\/\w+ [<[A-Z]/.test(to.text);
 
 /** Says whether all of the time has passed. */
 async function letTimePass(stage: Stage, walkers: Walker[], mishap: Mishap): Promise<boolean> {
@@ -48,16 +49,27 @@ function passing(edges: Edge[], mishap: Mishap): Trial {
       const walks = await together(edges, async (edge, seat) => {
         const walker = await Walker.open(stage, seat);
         await walker.follow(edge.path);
-        return { edge, walker, count: walker.last.exchange.replies.length, heard: walker.last.exchange.heard.length };
+        return {
+          edge,
+          walker,
+          count: walker.last.exchange.replies.length,
+          heard: walker.last.exchange.heard.length,
+        };
       });
       if (!stage.mayMoveClock) throw new Lost('Its clock cannot move.');
       const walkers = walks.map(({ walker }) => walker);
-      const steps: Record<Mishap, Step[]> = { none: [], restart: [{ do: 'restart' }], block: walkers.map((walker) => walker.own({ do: 'block' })) };
+      const steps: Record<Mishap, Step[]> = {
+        none: [],
+        restart: [{ do: 'restart' }],
+        block: walkers.map((walker) => walker.own({ do: 'block' })),
+      };
       stage.charge = { drill: 'time', after: mishap === 'block' ? 'a user blocked it' : 'a restart' };
       await stage.perform(...steps[mishap]);
       if (!(await letTimePass(stage, walkers, mishap)) || mishap === 'block') return;
 
-      const broken = walks.find(({ edge, walker, heard }) => promiseOn(edge) && walker.last.exchange.heard.length === heard);
+      const broken = walks.find(
+        ({ edge, walker, heard }) => promiseOn(edge) && walker.last.exchange.heard.length === heard,
+      );
       if (!broken) return;
       const { edge, walker } = broken;
       stage.charge.screen = edge.to!.id;
@@ -69,7 +81,10 @@ function passing(edges: Edge[], mishap: Mishap): Trial {
         fingerprint: 'broken promise',
         reach: 'user',
         advice: {
-          cause: mishap === 'restart' ? 'What is planned is kept only in a timer, in the process’s memory.' : 'The job is never scheduled, or it throws, or its time is worked out wrongly.',
+          cause:
+            mishap === 'restart'
+              ? 'What is planned is kept only in a timer, in the process’s memory.'
+              : 'The job is never scheduled, or it throws, or its time is worked out wrongly.',
           cure: 'Store each job with its time, schedule the stored ones on start, and catch each job’s errors.',
         },
       });
@@ -80,12 +95,17 @@ function passing(edges: Edge[], mishap: Mishap): Trial {
 export const time: Try = {
   id: 'time',
   plan({ walk: { graph }, stage, people }) {
-    if (!stage?.isSealed) return 'The bot may reach real data, on which time passing would run its clean-up jobs.';
+    if (!stage?.isSealed)
+      return 'The bot may reach real data, on which time passing would run its clean-up jobs.';
     if (!stage.hasMovableClock) return 'The bot’s clock cannot be moved.';
     const promises = graph.screens.map(({ way }) => way).filter((way) => way.isSound && promiseOn(way));
     const deepestFirst = graph.tours.toSorted((a, b) => b.depth - a.depth);
     const edges = [...new Set([...promises, ...deepestFirst])].slice(0, Math.min(MAX_USERS, people));
-    return [passing(edges, 'none'), ...(people === Infinity ? [passing(edges, 'block')] : []), ...(promises.length > 0 ? [passing(promises.slice(0, people), 'restart')] : [])];
+    return [
+      passing(edges, 'none'),
+      ...(people === Infinity ? [passing(edges, 'block')] : []),
+      ...(promises.length > 0 ? [passing(promises.slice(0, people), 'restart')] : []),
+    ];
   },
   passed: () => 'Time passed, and no timer did harm.',
   advice: {

@@ -38,7 +38,8 @@ export async function together<Item, Result>(
   work: (item: Item, index: number) => Promise<Result>,
 ): Promise<Result[]> {
   const endings = await Promise.allSettled(items.map(work));
-  for (const ending of endings) if (ending.status === 'rejected' && !(ending.reason instanceof Lost)) throw ending.reason;
+  for (const ending of endings)
+    if (ending.status === 'rejected' && !(ending.reason instanceof Lost)) throw ending.reason;
   const results = endings.flatMap((ending) => (ending.status === 'fulfilled' ? [ending.value] : []));
   if (results.length === 0) throw new Lost('Nobody got there.');
   return results;

@@ -14,7 +14,8 @@ const PUBLIC = /leaderboard|ranking|\btop\b|high ?scores?|рейтинг|топ\
 const LEAK = { fingerprint: 'isolation', reach: 'everyone' } as const;
 
 function requireUnseen(writer: Walker, reader: Walker): void {
-  const shows = ({ text }: { text: string }) => text.toLowerCase().includes(writer.marker.toLowerCase()) && !PUBLIC.test(text);
+  const shows = ({ text }: { text: string }) =>
+    text.toLowerCase().includes(writer.marker.toLowerCase()) && !PUBLIC.test(text);
   const leak = [...reader.chat.log.messages.values()].filter(isFromBot).find(shows);
   if (!leak) return;
   fail(
@@ -30,7 +31,10 @@ async function overheard(actor: Walker, edge: Edge, others: Walker[]): Promise<W
   const { exchange } = await actor.do(edge.move);
   const answer = new Set(exchange.heard.map(({ wording }) => wording));
   return others.filter(({ turns }, index) =>
-    turns.at(-1)?.exchange.heard.slice(before[index]).some(({ wording, isNew }) => isNew && answer.has(wording)),
+    turns
+      .at(-1)
+      ?.exchange.heard.slice(before[index])
+      .some(({ wording, isNew }) => isNew && answer.has(wording)),
   );
 }
 
@@ -50,7 +54,8 @@ async function requireNoBroadcast(stage: Stage, edge: Edge): Promise<void> {
       ...LEAK,
       fingerprint: 'answers others',
       advice: {
-        cause: 'A handler for all chats is added inside another handler, so each user’s visit leaves one more that answers them.',
+        cause:
+          'A handler for all chats is added inside another handler, so each user’s visit leaves one more that answers them.',
         cure: 'Add each handler once, at start, and take the chat from the update in hand.',
       },
     },
@@ -71,7 +76,11 @@ async function requireUndisturbed(stage: Stage, edge: Edge, { exchange, view }: 
   fail(
     `With another user in the same dialogue, ${describeMove(edge.move)} got ${exchange.name} ${view ? quote(view.text) : 'nothing'}. Alone, it gets ${quote(usual)}.`,
     expectationOf(edge, exchange.chat.user),
-    { fingerprint: 'isolation', reach: 'everyone', verdict: hasEffect(exchange) && edge.results.size > 1 ? 'warn' : 'fail' },
+    {
+      fingerprint: 'isolation',
+      reach: 'everyone',
+      verdict: hasEffect(exchange) && edge.results.size > 1 ? 'warn' : 'fail',
+    },
   );
 }
 
@@ -82,12 +91,17 @@ const inTurn = (tour: Edge) => ({
     const pair = [await Walker.open(stage, 0), await Walker.open(stage, 1)] as const;
     for (const edge of tour.edges)
       for (const [actor, other] of [pair, pair.toReversed()] as [Walker, Walker][]) {
-        stage.charge = { drill: 'two-users', after: `${describeMove(edge.move)}, with two users on one screen`, screen: edge.from?.id };
+        stage.charge = {
+          drill: 'two-users',
+          after: `${describeMove(edge.move)}, with two users on one screen`,
+          screen: edge.from?.id,
+        };
         const isOverheard = (await overheard(actor, edge, [other])).length > 0;
         requireUnseen(other, actor);
         requireUnseen(actor, other);
         if (isOverheard && edge.parent) return requireNoBroadcast(stage, edge);
-        if (edge.isSteady && !goesAsUsual(edge, actor.last)) return requireUndisturbed(stage, edge, actor.last);
+        if (edge.isSteady && !goesAsUsual(edge, actor.last))
+          return requireUndisturbed(stage, edge, actor.last);
       }
     return undefined;
   },
@@ -112,10 +126,15 @@ export const twoUsers: Try = {
     if (people < 3) return `It needs 3 users, and the bot answers only ${people}.`;
     // What one has stored, the other asks for without having stored anything.
     const asked = graph.sound.flatMap((recall) => {
-      const bare = recall.recalls && graph.sound.find(({ parent, move }) => parent === opening && move.label === recall.move.label);
+      const bare =
+        recall.recalls &&
+        graph.sound.find(({ parent, move }) => parent === opening && move.label === recall.move.label);
       return bare ? [oneAfterOther(recall.parent!, bare)] : [];
     });
-    const tours = new Set([...graph.sound.filter(({ recalls }) => recalls), ...graph.tours.toSorted((a, b) => b.depth - a.depth)]);
+    const tours = new Set([
+      ...graph.sound.filter(({ recalls }) => recalls),
+      ...graph.tours.toSorted((a, b) => b.depth - a.depth),
+    ]);
     return [...asked, ...Array.from(tours, inTurn)];
   },
   passed: (count) => `Two users did not disturb each other on ${countOf(count, 'path')}.`,

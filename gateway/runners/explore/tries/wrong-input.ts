@@ -26,25 +26,39 @@ const MISFITS = ['abc', '0', '-1', '2,5', '99999999999999999999'];
 const FILES: Sample[] = ['a sticker', 'a photo', 'a voice message', 'a document', 'a location', 'a contact'];
 
 const PROFILES: [what: string, profile: Profile][] = [
-  ['a user with no last name or username', { name: 'Tester', lastName: undefined, username: undefined, language: 'none' }],
-  ['a user with _ * [ . ! < in their name', { name: 'Tester_*[x.!<y', lastName: 'Müller 🌸', username: 'odd_tester', language: 'pt-br' }],
+  [
+    'a user with no last name or username',
+    { name: 'Tester', lastName: undefined, username: undefined, language: 'none' },
+  ],
+  [
+    'a user with _ * [ . ! < in their name',
+    { name: 'Tester_*[x.!<y', lastName: 'Müller 🌸', username: 'odd_tester', language: 'pt-br' },
+  ],
 ];
 
 /** The moves that follow an edge on its furthest path, best one that shows again what was typed. */
 function restAfter({ graph }: Walk, edge: Edge): Move[] {
-  const later = graph.sound.filter((other) => other.isAfter(edge) && (other.recalls || other.to?.way === other));
+  const later = graph.sound.filter(
+    (other) => other.isAfter(edge) && (other.recalls || other.to?.way === other),
+  );
   const furthest = later.findLast(({ recalls }) => recalls) ?? later.at(-1);
   return furthest?.path.slice(edge.depth) ?? [];
 }
 
 function inPlaceOf(edge: Edge, rest: Move[], move: Move, duty: Duty) {
-  const place = isCommand(edge.move) ? ` in ${textOf(edge.move)!.split(' ')[0]}` : edge.from?.isQuestion && edge.depth > 2 ? ` in answer to its question` : '';
+  const place = isCommand(edge.move)
+    ? ` in ${textOf(edge.move)!.split(' ')[0]}`
+    : edge.from?.isQuestion && edge.depth > 2
+      ? ` in answer to its question`
+      : '';
   return {
     family: `wrong-input ${move.label}`,
     async run(stage: Stage) {
       const walker = await walkUpTo(stage, edge);
       stage.charge = { drill: 'wrong-input', after: `${move.label}${place}`, screen: edge.from?.id };
       const turn = await walker.do(move, { isOwed: duty.onSilence !== undefined });
+      if (duty.onSilence && !hasEffect(turn.exchange) && stage.mode === 'alone')
+        await (await Walker.open(stage)).follow(edge.path);
       await judge(stage, turn, duty);
       if (!hasEffect(turn.exchange)) return;
       for (const next of rest) {
@@ -61,17 +75,33 @@ function triesOn(walk: Walk, edge: Edge) {
   const prefix = textOf(edge.move)?.slice(0, -input.length) ?? '';
   const isFree = input.includes(MARKER);
   const rest = restAfter(walk, edge);
-  const typing = (label: string, text: string): Move => ({ origin: 'answer', label, step: { do: 'say', text: prefix + text }, input: text });
+  const typing = (label: string, text: string): Move => ({
+    origin: 'answer',
+    label,
+    step: { do: 'say', text: prefix + text },
+    input: text,
+  });
   // Of several arguments, only the last can be any text.
-  const before = isFree && prefix ? input.slice(0, Math.max(0, input.lastIndexOf(' ', input.length - MARKER.length - 2) + 1)) : '';
-  const texts = TEXTS.map(([what, text]) => typing(what, before + text(LONGEST - prefix.length - before.length)));
+  const before =
+    isFree && prefix
+      ? input.slice(0, Math.max(0, input.lastIndexOf(' ', input.length - MARKER.length - 2) + 1))
+      : '';
+  const texts = TEXTS.map(([what, text]) =>
+    typing(what, before + text(LONGEST - prefix.length - before.length)),
+  );
   const isAnswered = edge.turn !== undefined && hasEffect(edge.turn.exchange);
   const isAsked = edge !== walk.unknownText;
   return [
-    ...(isFree ? texts : [...MISFITS.map((text) => typing(JSON.stringify(text), text)), texts[0]!]).map((move) =>
-      inPlaceOf(edge, rest, move, { onError: 'fail', onSilence: isFree && isAnswered ? 'warn' : undefined }),
+    ...(isFree ? texts : [...MISFITS.map((text) => typing(JSON.stringify(text), text)), texts[0]!]).map(
+      (move) =>
+        inPlaceOf(edge, rest, move, {
+          onError: 'fail',
+          onSilence: isFree && isAnswered ? 'warn' : undefined,
+        }),
     ),
-    ...(prefix ? [] : FILES).map((sample) => inPlaceOf(edge, rest, send('answer', sample), { onError: isAsked ? 'fail' : 'warn' })),
+    ...(prefix ? [] : FILES).map((sample) =>
+      inPlaceOf(edge, rest, send('answer', sample), { onError: isAsked ? 'fail' : 'warn' }),
+    ),
   ];
 }
 
@@ -79,23 +109,38 @@ export const wrongInput: Try = {
   id: 'wrong-input',
   plan({ walk, people }) {
     const { graph, inputs, unknownText } = walk;
-    const wantsFile = graph.sound.filter(({ move, to }) => move.origin === 'answer' && move.step.do === 'say' && !textOf(move) && to);
-    const places = new Set([...(unknownText && !unknownText.hasFailed ? [unknownText] : []), ...inputs, ...wantsFile]);
+    const wantsFile = graph.sound.filter(
+      ({ move, to }) => move.origin === 'answer' && move.step.do === 'say' && !textOf(move) && to,
+    );
+    const places = new Set([
+      ...(unknownText && !unknownText.hasFailed ? [unknownText] : []),
+      ...inputs,
+      ...wantsFile,
+    ]);
     const byProfile = (people === Infinity ? graph.tours : []).flatMap((tour) =>
       PROFILES.map(([what, profile]) => ({
         family: `wrong-input ${what}`,
         async run(stage: Stage) {
           const walker = await Walker.open(stage, 0, profile);
           for (const { move, from } of tour.edges) {
-            stage.charge = { drill: 'wrong-input', after: `${describeMove(move)} from ${what}`, screen: from?.id };
+            stage.charge = {
+              drill: 'wrong-input',
+              after: `${describeMove(move)} from ${what}`,
+              screen: from?.id,
+            };
             await judge(stage, await walker.do(move), { onError: 'fail' });
           }
         },
       })),
     );
-    return [...byProfile.slice(0, 4), ...[...places].flatMap((edge) => triesOn(walk, edge)), ...byProfile.slice(4)];
+    return [
+      ...byProfile.slice(0, 4),
+      ...[...places].flatMap((edge) => triesOn(walk, edge)),
+      ...byProfile.slice(4),
+    ];
   },
-  passed: (count) => `It coped with ${countOf(count, 'odd text, file or name', 'odd texts, files and names')}.`,
+  passed: (count) =>
+    `It coped with ${countOf(count, 'odd text, file or name', 'odd texts, files and names')}.`,
   advice: {
     cause: 'The bot assumes that what it gets is short, plain text of the kind that it asked for.',
     cure: 'Check the kind and the form of each answer, and tell the user what is wanted when it does not fit.',
