@@ -65,7 +65,7 @@ describe('a chat in which a timer fired', () => {
     await gateway.call('advanceClock', { by: '2h' });
     await gateway.ask(id, `await say('after')`);
     const { stdout } = await runCli(gateway.folder, 'export');
-    assert.match(stdout, /expect.*planned[^]*botClock: false[^]*advance: 2h[^]*expect.*due[^]*after/);
+    assert.match(stdout, /equals: planned[^]*botClock: false[^]*advance: 2h\s+- expect:\s+equals: due/);
     await gateway.kill('SIGTERM');
     writeFiles(gateway.folder, { 'a.chat.yaml': stdout });
     const run = await runCli(gateway.folder, 'test');

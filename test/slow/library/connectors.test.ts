@@ -89,6 +89,11 @@ for (const client of ['polling', 'baileys']) {
       assert.equal((await gateway.texts(id)).length, 4);
     });
 
+    it('answers a fresh message after hours have passed on its own clock', async () => {
+      await gateway.call('advanceClock', { by: '8h' });
+      await answer('later');
+    });
+
     it('answers after a kill with the reply in flight, and leaves a stale backlog unanswered', async () => {
       const stale = await gateway.newChat('lin');
       const hold = await fault('hold');

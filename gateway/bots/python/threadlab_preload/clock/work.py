@@ -147,11 +147,11 @@ class _Work:
         for module, owner, names in _ASYNC_QUERIES:
             self._track_queries(module, owner, names)
 
-        @wrap(socket.socket, "listen")
-        def _listen(original: Function, sock: socket.socket, *args: Any) -> None:
-            original(sock, *args)
+        @wrap(socket.socket, "accept")
+        def _accept(original: Function, sock: socket.socket) -> Any:
             if isinstance(address := sock.getsockname(), tuple):
                 self._listening.add(address[1])
+            return original(sock)
 
         @wrap(socket, "socketpair")
         def _pair(original: Function, *args: Any, **kwargs: Any) -> Any:
