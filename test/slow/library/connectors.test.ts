@@ -89,8 +89,8 @@ for (const client of ['polling', 'baileys']) {
       assert.equal((await gateway.texts(id)).length, 4);
     });
 
-    it('answers a fresh message after hours have passed on its own clock', async () => {
-      await gateway.call('advanceClock', { by: '8h' });
+    it('answers a fresh message after weeks have passed on its own clock', async () => {
+      await gateway.call('advanceClock', { by: '20d' });
       await answer('later');
     });
 

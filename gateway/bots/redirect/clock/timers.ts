@@ -1,6 +1,7 @@
 // oxlint-disable no-underscore-dangle -- Node has no public way to set a timer anew with another delay.
 import { AsyncResource } from 'node:async_hooks';
 import timers from 'node:timers';
+import { pathToFileURL } from 'node:url';
 import TinyQueue from 'tinyqueue';
 import { callingFiles } from '../../../platforms/shared/calling-files.ts';
 import { SHORT_TIMER_MS, type Task } from '../monitor-protocol.ts';
@@ -22,6 +23,11 @@ const CONNECTION_FILE = new RegExp(
 /** It has the `delay` that both Baileys and bots call, so the file before it counts. */
 const HELPER_FILE = /\/baileys\/lib\/Utils\/generics\.js$/;
 
+/** Threadlab's library, as a package or beside this preload. */
+const isOwnLibrary = (file: string) =>
+  file.includes('/node_modules/threadlab/dist/library/') ||
+  file.startsWith(`${pathToFileURL(__dirname).href}/library/`);
+
 /** Node's own object is the bot's handle on a timer, and fires it as long as the clock is not being moved. */
 type Handle = NodeJS.Timeout & { _idleTimeout: number; _onTimeout: unknown; _destroyed: boolean };
 
@@ -31,6 +37,7 @@ interface Timer {
   delayMs: number;
   isInterval: boolean;
   isLibrarys: boolean;
+  isOwnLibrarys: boolean;
   dueAt: number;
   /** Timers that are due together fire in the order in which they were set. */
   order: number;
@@ -73,10 +80,13 @@ function arm({ handle, delayMs }: Timer, afterMs: number): void {
   handle._idleTimeout = delayMs;
 }
 
+/** Threadlab's library looks at its store each second. One look after a move finds as much as all those would. */
+const isUpkeep = ({ isOwnLibrarys, handle }: Timer) => isOwnLibrarys && !handle.hasRef();
+
 /** When the next of the held timers is due. */
 export function nextDueAt(): number | undefined {
   for (let turn; (turn = queue?.peek()); queue?.pop())
-    if (turn.order === turn.timer.order && isLive(turn.timer)) return turn.dueAt;
+    if (turn.order === turn.timer.order && isLive(turn.timer) && !isUpkeep(turn.timer)) return turn.dueAt;
   return undefined;
 }
 
@@ -189,10 +199,12 @@ export function trackTimers(): void {
       apply(set, _, [callback, ...rest]) {
         if (typeof callback !== 'function') return set(callback, ...rest);
         const files = callingFiles().filter((file) => file && file !== __filename);
-        const caller = files.map((file) => file.replace(/\\/g, '/')).find((file) => !HELPER_FILE.test(file));
-        return CONNECTION_FILE.test(caller ?? '')
+        const caller = files.map((file) => file.replace(/\\/g, '/')).find((file) => !HELPER_FILE.test(file)) ?? '';
+        const isOwnLibrarys = isOwnLibrary(caller);
+        const isLibrarys = isOwnLibrarys || LIBRARY_FILE.test(caller);
+        return CONNECTION_FILE.test(caller)
           ? setOnRealTime(set, callback, rest, isInterval)
-          : setOnBotTime(set, callback, rest, { isInterval, isLibrarys: LIBRARY_FILE.test(caller ?? '') });
+          : setOnBotTime(set, callback, rest, { isInterval, isLibrarys, isOwnLibrarys });
       },
     });
     for (const owner of [timers, globalThis]) Object.assign(owner, { [name]: tracking });
