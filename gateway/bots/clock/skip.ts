@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Skip, Skipped } from '../status.ts';
 import { Move, type MoveHost } from './move.ts';
 
@@ -7,6 +8,8 @@ const FIRST_ANSWER_MS = 200;
 const ANSWER_MS = 60_000;
 /** Work that lasts longer ends the skip, and is waited for in real time. */
 const PATIENCE_MS = 100;
+/** An overdue timer fires within this. */
+const OVERDUE_MS = 2;
 /** Sleeps that follow each other this closely are skipped in one go. */
 const NEXT_SLEEP_MS = 500;
 /** A server that was asked something may say more for this long after its first answer. */
@@ -41,7 +44,7 @@ export async function skipAhead(host: MoveHost, skip: Skip, isHandler: boolean):
   if (!isSeen || move.states.size === 0 || move.work.length > 0 || firstGoalMs() === 0)
     return { skippedMs: 0 };
 
-  return move.holdingTimers(async () => {
+  const skipped = await move.holdingTimers<Skipped>(async () => {
     if (!(await settle())) return unsettled();
     // What looked like a sleep may turn out to be the time limit of a poll.
     let goalMs = (await move.renewPolls(settle)) ? firstGoalMs() : 0;
@@ -55,4 +58,11 @@ export async function skipAhead(host: MoveHost, skip: Skip, isHandler: boolean):
     }
     return { skippedMs: move.passedMs };
   });
+  // A timer that stood still with a poll may be overdue now, and what it sends belongs to this time too.
+  if (move.passedMs > 0)
+    await move
+      .look()
+      .then(() => delay(OVERDUE_MS))
+      .then(settle);
+  return skipped;
 }

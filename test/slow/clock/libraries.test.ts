@@ -86,8 +86,18 @@ describe('a Node bot stays connected while time passes', () => {
         await new Telegraf('1:made-up').command('plan', (ctx) => plan((text) => ctx.reply(text))).launch();`),
     ));
 
+  it('with node-telegram-bot-api', async () =>
+    followPlan(
+      await open(`import { Bot } from 'node-telegram-bot-api';
+        import { run } from 'node-telegram-bot-api/node';
+        const bot = new Bot('1:made-up');
+        bot.on('message', (ctx) => plan((text) => ctx.reply(text)));
+        await run(bot);`),
+    ));
+
   for (const [title, timeout, pause] of [
     ['a long poll that has a time limit of its own', 30, 0],
+    ['long polls with a pause between them', 30, 300],
     ['short polls with a pause between them', 0, 300],
   ]) {
     it(`with ${title}`, async () =>

@@ -199,7 +199,8 @@ export function trackTimers(): void {
       apply(set, _, [callback, ...rest]) {
         if (typeof callback !== 'function') return set(callback, ...rest);
         const files = callingFiles().filter((file) => file && file !== __filename);
-        const caller = files.map((file) => file.replace(/\\/g, '/')).find((file) => !HELPER_FILE.test(file)) ?? '';
+        const caller =
+          files.map((file) => file.replace(/\\/g, '/')).find((file) => !HELPER_FILE.test(file)) ?? '';
         const isOwnLibrarys = isOwnLibrary(caller);
         const isLibrarys = isOwnLibrarys || LIBRARY_FILE.test(caller);
         return CONNECTION_FILE.test(caller)
