@@ -65,6 +65,8 @@ export interface ChatState {
   botDraftId?: number;
   /** The message for which a chat is being chosen. */
   forwarding?: Message;
+  /** What is being filled in to send. */
+  composing?: 'poll' | 'forward' | 'link';
   /** In a group, the member who was chosen to speak, and where. */
   speaker?: string;
   topicId?: number;
@@ -102,6 +104,7 @@ export const NO_THREAD = {
   activity: undefined,
   botDraft: undefined,
   forwarding: undefined,
+  composing: undefined,
   senderChat: undefined,
   replyTo: undefined,
   editing: undefined,

@@ -49,8 +49,8 @@ describe('acting on messages in the chat', () => {
     await page.getByRole('menuitem', { name: 'Reply' }).waitFor();
     assert.deepEqual(await page.getByRole('menuitem').allTextContents(), [
       'Reply',
-      'Forward…',
       'Delete',
+      'Forward…',
       'Show calls',
     ]);
   });

@@ -12,7 +12,7 @@ import { MiniAppPanel } from './mini-app.tsx';
 import { PaymentDialog } from './payment.tsx';
 import { WaitingCall } from './model.tsx';
 import { ReplyKeyboard } from './reply-keyboard.tsx';
-import { ForwardDialog } from './send-menu.tsx';
+import { SendDialog } from './send-menu.tsx';
 import { Timeline } from './timeline.tsx';
 import { Toast } from './toast.tsx';
 import { Waiting } from './waiting.tsx';
@@ -20,8 +20,7 @@ import { Waiting } from './waiting.tsx';
 export function Chat({ chat }: { chat: ChatModel }) {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
-  const { threadId, thread, inspected, forwarding, paying, launch, flow, loadProblem, gatewayProblem } =
-    chat.state;
+  const { threadId, thread, inspected, paying, launch, flow, loadProblem, gatewayProblem } = chat.state;
   const isUpgraded = thread?.group?.upgradedTo !== undefined;
   const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
@@ -32,9 +31,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
       {inspected && <CallsDialog chat={chat} subject={inspected} />}
       {flow && <FlowDialog chat={chat} {...flow} />}
       {paying && <PaymentDialog chat={chat} paying={paying} />}
-      {forwarding && (
-        <ForwardDialog chat={chat} message={forwarding} onClose={() => chat.set({ forwarding: undefined })} />
-      )}
+      <SendDialog chat={chat} onClose={focusComposer} />
       <Timeline chat={chat} />
       {launch && <MiniAppPanel key={launch.id} chat={chat} launch={launch} />}
       {(isLoading || chat.outbox.entries.length > 0) && <Waiting entries={chat.outbox.entries} />}

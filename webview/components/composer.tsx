@@ -137,7 +137,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
         )}
         {!editing && (
           <>
-            <SendMenu chat={chat} onClose={focusComposer} onPickFile={() => pickFiles(true)} />
+            <SendMenu chat={chat} onSent={focusComposer} onPickFile={() => pickFiles(true)} />
             <IconButton icon="attach" label="Attach a file" onClick={() => pickFiles(false)} />
           </>
         )}

@@ -32,7 +32,6 @@ export function MessageMenu({ chat, message }: { chat: ChatModel; message: Messa
   return (
     <Menu label="Actions">
       <MenuItem label="Reply" onPick={() => compose({ replyTo: message.id })} />
-      <MenuItem label="Forward…" onPick={() => chat.set({ forwarding: message })} />
       {isEditable && <MenuItem label="Edit" onPick={() => compose({ editing: message })} />}
       {(isMine || !member || isAdmin(member)) && (
         <MenuItem label="Delete" onPick={() => deleteMessage(chat, message).then(focusComposer)} />
@@ -47,6 +46,7 @@ export function MessageMenu({ chat, message }: { chat: ChatModel; message: Messa
           />
         ))}
       </div>
+      <MenuItem label="Forward…" onPick={() => chat.set({ forwarding: message })} />
       {calls}
       {role === 'user' && (delivery === 'delivered' || delivery === 'read') && (
         <MenuItem label="Redeliver" onPick={() => redeliver(chat, message)} />

@@ -16,32 +16,45 @@ interface Props {
   onClose(): void;
 }
 
-export function SendMenu({ chat, onClose, onPickFile }: Props & { onPickFile(): void }) {
-  const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
+export function SendMenu({
+  chat,
+  onSent,
+  onPickFile,
+}: {
+  chat: ChatModel;
+  onSent(): void;
+  onPickFile(): void;
+}) {
   const { polls, unsupportedMessages, dice } = PLATFORMS[chat.target.platform].capabilities;
-  const Shown = dialog && DIALOGS[dialog];
+  return (
+    <Menu label="Send something else" icon="plus">
+      <MenuItem label="Photo or video as a file…" onPick={onPickFile} />
+      {(polls || unsupportedMessages) && (
+        <MenuItem label="Poll…" onPick={() => chat.set({ composing: 'poll' })} />
+      )}
+      <MenuItem label="Forward from someone…" onPick={() => chat.set({ composing: 'forward' })} />
+      <MenuItem label="Deep link…" onPick={() => chat.set({ composing: 'link' })} />
+      {dice && (
+        <div role="group" aria-label="Dice">
+          {Array.from(DICE_SIDES.keys(), (emoji) => (
+            <MenuItem key={emoji} label={emoji} onPick={() => sendDice(chat, emoji).then(onSent)} />
+          ))}
+        </div>
+      )}
+    </Menu>
+  );
+}
+
+/** The dialog that is open, if any. It stands outside the composer, whose styles are not for it. */
+export function SendDialog({ chat, onClose }: Props) {
+  const { composing, forwarding } = chat.state;
   function close() {
-    setDialog(undefined);
+    chat.set({ composing: undefined, forwarding: undefined });
     onClose();
   }
-  return (
-    <>
-      <Menu label="Send something else" icon="plus">
-        <MenuItem label="Photo or video as a file…" onPick={onPickFile} />
-        {(polls || unsupportedMessages) && <MenuItem label="Poll…" onPick={() => setDialog('poll')} />}
-        <MenuItem label="Forward from someone…" onPick={() => setDialog('forward')} />
-        <MenuItem label="Deep link…" onPick={() => setDialog('link')} />
-        {dice && (
-          <div role="group" aria-label="Dice">
-            {Array.from(DICE_SIDES.keys(), (emoji) => (
-              <MenuItem key={emoji} label={emoji} onPick={() => sendDice(chat, emoji).then(onClose)} />
-            ))}
-          </div>
-        )}
-      </Menu>
-      {Shown && <Shown chat={chat} onClose={close} />}
-    </>
-  );
+  if (forwarding) return <ForwardDialog chat={chat} message={forwarding} onClose={close} />;
+  const Shown = composing && DIALOGS[composing];
+  return Shown ? <Shown chat={chat} onClose={close} /> : null;
 }
 
 const textIn = (form: FormData, name: string) => String(form.get(name) ?? '').trim();
@@ -119,7 +132,7 @@ function LinkDialog({ chat, onClose }: Props) {
 const DIALOGS = { poll: PollDialog, forward: ForwardFromDialog, link: LinkDialog };
 
 /** It offers this chat, the user's groups, and their newest private chat with each bot. */
-export function ForwardDialog({ chat, message, onClose }: Props & { message: Message }) {
+function ForwardDialog({ chat, message, onClose }: Props & { message: Message }) {
   const { state, host, target } = chat;
   const user = actorOf(state);
   const [threads, setThreads] = useState<ThreadInfo[]>([]);
