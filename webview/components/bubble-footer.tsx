@@ -1,4 +1,4 @@
-import { durationText } from '../../gateway/core/duration.ts';
+import prettyMs from 'pretty-ms';
 import type { DeliveryState } from '../../gateway/core/message.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { nameOf } from '../chat-state.ts';
@@ -36,7 +36,7 @@ export function Footer({ parts }: Props) {
   const notes = [
     turn && TURN_NOTES[turn],
     attempts > 1 && `${attempts} attempts`,
-    [form && FORM_NAMES[form], disappearingMs && `Disappears after ${durationText(disappearingMs)}`]
+    [form && FORM_NAMES[form], disappearingMs && `Disappears after ${prettyMs(disappearingMs)}`]
       .filter(Boolean)
       .join(', '),
     parts.some(({ isPinned }) => isPinned) && 'Pinned',
