@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { CorpusBot } from '../fixtures/corpus/index.ts';
 import { CLI, runCli, runNode, TEST_ENV } from './processes.ts';
 import { PYTHON } from './python.ts';
@@ -18,10 +18,13 @@ function readWithImports(corpus: string, file: string): Record<string, string> {
 
 /** Puts a bot of the corpus in the folder `corpus`, or its twin, into a project that has no config. */
 export function setUpBot(corpus: string, bot: CorpusBot, isFixed: boolean) {
-  const files = readWithImports(corpus, bot.file);
+  // Python looks for `lib` beside the script, so that goes in the project's root.
+  const script = isPython(bot) ? basename(bot.file) : bot.file;
+  const { [bot.file]: source, ...helpers } = readWithImports(corpus, bot.file);
+  const files = { [script]: source, ...helpers };
   return {
     folder: isPython(bot) ? makeFolder(files) : makeProject(files),
-    command: [isPython(bot) ? PYTHON : 'node', bot.file],
+    command: [isPython(bot) ? PYTHON : 'node', script],
     env: { FIXED: isFixed ? '1' : '0' },
   };
 }
