@@ -222,6 +222,7 @@ async function assemble(
   const setups = new SetupCommands((bot, onLine) => botHost.spawn(bot, botHost.openTree(bot.name), onLine));
   const watchdogs = new Watchdogs(join(assetFolder, 'watchdog.cjs'));
   const botHost: BotHost = {
+    dataFolder,
     mark,
     emit(event) {
       events.emit(event);

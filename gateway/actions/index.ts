@@ -20,6 +20,7 @@ import { flow } from './flow.ts';
 import { forward } from './forward.ts';
 import { inlineQuery } from './inline-query.ts';
 import { join } from './join.ts';
+import { killWhileSaving } from './kill-while-saving.ts';
 import { member } from './member.ts';
 import { model } from './model.ts';
 import { miniApp } from './mini-app.ts';
@@ -86,6 +87,7 @@ const ACTIONS = [
   advance,
   disconnect,
   fault,
+  killWhileSaving,
   model,
   rules,
   expect,

@@ -12,6 +12,8 @@ import { describeExit, diagnoseExit, diagnoseLostPoller, stoppedEarly, type Evid
 import { listHeldPorts } from '../network/held-ports.ts';
 import type { NodeProcess, ProcessEvent, ProcessTree } from './process-monitor.ts';
 import { withRefusals } from './network/stuck-start.ts';
+import { redirectFolderOf } from './redirect-files.ts';
+import { SaveKill } from './save-kill.ts';
 import { StartUp, SUCCESSION_MS, type Retry } from './start-up.ts';
 import type { BotEvent, Debug } from './status.ts';
 
@@ -25,6 +27,7 @@ const SIGNAL_EXIT_CODE = 128;
 const CRASH_LINE = /^Node\.js v\d|\[nodemon\] app crashed|^Failed running /;
 
 export interface BotHost {
+  dataFolder: string;
   /** Rejects if the bot must not be started. */
   prepare(config: BotConfig): Promise<unknown>;
   openTree(bot: string): ProcessTree;
@@ -75,6 +78,7 @@ export class Bot {
   ports: number[] = [];
   /** Those of the current or last run. */
   variables?: BotVariables;
+  readonly saveKill: SaveKill;
   private state: BotState = 'stopped';
   private problem?: Problem;
   private run?: Run;
@@ -90,7 +94,9 @@ export class Bot {
     private readonly name: string,
     private readonly workspaceFolder: string,
     private readonly host: BotHost,
-  ) {}
+  ) {
+    this.saveKill = new SaveKill(redirectFolderOf(host.dataFolder, name));
+  }
 
   get status(): BotStatus {
     const { state, run, problem } = this;
@@ -264,6 +270,7 @@ export class Bot {
       forgetLoss(run);
       startUp.close();
       this.run = undefined;
+      if (this.saveKill.takeReport()) run.stoppedBy = 'SIGKILL';
       if (run.stoppedBy) return this.afterStop(run, run.stoppedBy);
       const next = startUp.findRetry();
       if (next) return this.startAgain(run, next);
@@ -300,6 +307,8 @@ export class Bot {
 
   /** Under a file watcher such as nodemon, the command outlives the bot, and only this tells of a crash. */
   private onProcess(run: Run, { type, process }: ProcessEvent): void {
+    // A kill in a save is no crash, and takes the whole tree with it.
+    if (type === 'left' && this.saveKill.takeReport()) return void this.end('SIGKILL');
     const isTheBot = run.botPid ? process.pid === run.botPid : process.isBot && !run.tree.hasBot;
     if (type === 'left' && isTheBot && this.state === 'running' && !run.loss)
       run.loss = { process, timer: setTimeout(() => this.onLost(run), SUCCESSION_MS) };

@@ -26,7 +26,7 @@ export function install(redirect: Redirect): void {
   if (moved) movePorts(moved);
   guardSockets(redirect, moved);
   guardDatagrams(redirect);
-  if (redirect.files) guardWrites(redirect.files, redirect.runFolder);
+  if (redirect.files) guardWrites(redirect.files, redirect);
   protectChildren((env) => withRedirect(env, redirect));
   redirectHttp(redirect);
   redirectFetch(redirect);

@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { SealedFiles } from './settings.ts';
+import { saveKiller } from './save-kill.ts';
+import type { Redirect, SealedFiles } from './settings.ts';
 import { guardSqlite } from './sqlite-guard.ts';
 
 const { existsSync, readlinkSync, realpathSync, writeSync } = fs;
@@ -43,7 +44,8 @@ type Callable = (...args: unknown[]) => unknown;
 
 const isWithin = (path: string, folder: string) => path === folder || path.startsWith(join(folder, sep));
 
-export function guardWrites(files: SealedFiles, runFolder: string | undefined): void {
+export function guardWrites(files: SealedFiles, { runFolder, loaderPath }: Redirect): void {
+  const killIfArmed = saveKiller(files, dirname(loaderPath));
   const refuse = refuser(files, runFolder);
   for (const [name, reaches] of Object.entries(WRITERS)) {
     const check = (args: unknown[]) =>
@@ -54,7 +56,9 @@ export function guardWrites(files: SealedFiles, runFolder: string | undefined): 
       const original = (holder as Record<string, Callable | undefined>)[key];
       const apply = (target: Callable, self: unknown, args: unknown[]) => {
         const error = check(args);
-        return error ? fail(error, args) : Reflect.apply(target, self, args);
+        if (error) return fail(error, args);
+        killIfArmed(name, args);
+        return Reflect.apply(target, self, args);
       };
       if (original) Object.assign(holder, { [key]: new Proxy(original, { apply }) });
     };

@@ -18,6 +18,7 @@ from .libraries import accept_placeholder, keep_poetrys_environment, refuse_libr
 from .monitor import Monitor
 from .moved_ports import MovedPorts
 from .policy import Policy
+from .save_kill import SaveKill
 from .settings import Settings
 from .sockets import Sockets
 from .sqlite import guard_sqlite
@@ -58,7 +59,7 @@ def install(settings: Settings) -> None:
 
     if files:
         tree = OwnersTree(files, [settings["bytecodeFolder"], settings.get("runFolder"), os.getenv("TMPDIR")])
-        tree.guard()
+        tree.guard(SaveKill(files, os.path.dirname(settings["loaderPath"])))
         guard_sqlite(tree)
         keep_poetrys_environment(files)
         import_from_copy(files)

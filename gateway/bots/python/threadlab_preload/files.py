@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from .output import say_once
+from .save_kill import SaveKill
 from .settings import Files
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -61,12 +62,12 @@ class OwnersTree:
         say_once(f"[Threadlab] Refused {reason}")
         return PermissionError(errno.EACCES, f"Threadlab refused {reason}")
 
-    def guard(self) -> None:
-        sys.addaudithook(self._audit)
+    def guard(self, save_kill: SaveKill) -> None:
+        sys.addaudithook(lambda event, args: self._audit(event, args, save_kill))
 
         # The audit event of os.open does not say which folder a relative path is in.
         takes_folder = os.open in os.supports_dir_fd
-        os.open = _Open(self)
+        os.open = _Open(self, save_kill)
         if takes_folder:
             os.supports_dir_fd.add(os.open)
 
@@ -85,11 +86,12 @@ class OwnersTree:
         if self.has(real) or (not follows_link and self._is_above(real)):
             raise self.refuse(real)
 
-    def _audit(self, event: str, args: tuple[Any, ...]) -> None:
+    def _audit(self, event: str, args: tuple[Any, ...], save_kill: SaveKill) -> None:
         if event == "open":
             path, mode, flags = args
             if flags & _WRITING and not isinstance(path, int) and (mode or os.path.isabs(path)):
                 self.check(path)
+                save_kill.before_open(path, flags)
         elif targets := _CHANGES_ENTRY.get(event) or _CHANGES_CONTENT.get(event):
             # `makedirs(exist_ok=True)` on a folder that is there changes nothing.
             if event == "os.mkdir" and args[2] == -1 and os.path.lexists(args[0]):
@@ -102,14 +104,17 @@ class OwnersTree:
 class _Open:
     """An object, because a function would become a method where pathlib keeps os.open in a class."""
 
-    def __init__(self, tree: OwnersTree) -> None:
+    def __init__(self, tree: OwnersTree, save_kill: SaveKill) -> None:
         self._tree = tree
+        self._save_kill = save_kill
         self._open = os.open
         self.__name__ = "open"
 
     def __call__(self, path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None = None) -> int:
         if flags & _WRITING:
             self._tree.check(path, dir_fd)
+            if dir_fd is None:
+                self._save_kill.before_open(path, flags)
         return self._open(path, flags, mode, dir_fd=dir_fd)
 
 

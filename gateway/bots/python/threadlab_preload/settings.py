@@ -67,6 +67,7 @@ class Settings(_Optional):
     routes: list[Route]
     blocked: list[RealHosts]
     allow: Literal["open"] | list[str]
+    loaderPath: str
     interceptsPath: str
     bytecodeFolder: str
     childVariables: ChildVariables

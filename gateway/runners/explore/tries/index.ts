@@ -5,6 +5,7 @@ import { identity, memory } from './interruptions.ts';
 import { modelAnswer, modelDown, prompts } from './model.ts';
 import { shapes } from './shapes.ts';
 import { time } from './time.ts';
+import { tornSave } from './torn-save.ts';
 import type { Try } from './try.ts';
 import { twoUsers } from './two-users.ts';
 import { wrongInput } from './wrong-input.ts';
@@ -22,4 +23,5 @@ export const TRIES: Try[] = [
   memory,
   identity,
   time,
+  tornSave,
 ];
