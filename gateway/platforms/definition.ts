@@ -72,6 +72,38 @@ export interface Capabilities {
 export interface Advice {
   cause: string;
   cure: string;
+  /** It chooses the sentence that is added for the bot's own library. */
+  topic?: CureTopic;
+}
+
+export type CureTopic =
+  | 'uncaught'
+  | 'open-press'
+  | 'rate-limit'
+  | 'markup'
+  | 'long-text'
+  | 'lost-state'
+  | 'shared-state'
+  | 'concurrency'
+  | 'pre-checkout'
+  | 'migration'
+  | 'unwrapping'
+  | 'signature';
+
+/** A library that bots are written with, and how the commonest faults are cured in it. */
+export interface BotLibrary {
+  name: string;
+  language: 'javascript' | 'python' | 'go';
+  /** What a bot imports. */
+  modules: string[];
+  /** What a manifest lists, where that differs. */
+  packages?: string[];
+  /** It serves a webhook, and knows nothing of the platform. */
+  isServer?: boolean;
+  /** Whether the code that imports it is written for the version that the cures are for. */
+  fits?(source: string): boolean;
+  /** Each completes "In <name>, …". */
+  cures: Partial<Record<CureTopic, string>>;
 }
 
 /** How a bot reaches a platform at the gateway. The token is the simulator's own. */

@@ -171,7 +171,7 @@ export const telegram = {
     blocked: {
       cause:
         'The error from sending to someone who has blocked the bot is not caught, or is retried for ever. Or the my_chat_member update that tells of the block is taken for a message.',
-      cure: 'Catch errors around each update (bot.catch in grammY and Telegraf), and treat 403 as final for that chat.',
+      cure: 'Catch errors around each update, and treat 403 as final for that chat.',
     },
     burst: { cure: 'Loop over every update, and queue by chat instead of dropping.' },
     'offline-fresh': {
@@ -180,7 +180,7 @@ export const telegram = {
     },
     'rate-limit': {
       cause: 'The bot does not handle 429, or ignores its retry_after.',
-      cure: 'Wait for parameters.retry_after seconds, then send the same request again. In grammY, @grammyjs/auto-retry does that.',
+      cure: 'Wait for parameters.retry_after seconds, then send the same request again.',
     },
     redelivery: {
       cure: 'Keep each handled update_id in durable storage, and drop a message that has a known one.',

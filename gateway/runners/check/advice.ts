@@ -6,10 +6,12 @@ export const ADVICE = {
   exit: {
     cause: 'An error in the code that handles this update is caught nowhere, so it ends the process.',
     cure: 'Fix that error, and catch errors around each update, so that one user cannot stop the bot for all.',
+    topic: 'uncaught',
   },
   deaf: {
     cause: 'The code that handles this update never returns, or ends the loop that takes updates.',
     cure: 'Never wait for a user’s next message inside a handler, give each call a timeout, and keep the loop going after an error.',
+    topic: 'concurrency',
   },
   flood: {
     cause: 'The bot answers in a loop, or answers its own messages.',
@@ -22,6 +24,7 @@ export const ADVICE = {
   promise: {
     cause: 'The work that follows the sign of life fails, or returns early, and nobody is told.',
     cure: 'End every turn that began with an answer or an apology: catch its errors and say that it failed.',
+    topic: 'uncaught',
   },
   unhandled: {
     cause: 'The bot offers this, and no handler matches it.',
@@ -35,20 +38,24 @@ export const ADVICE = {
   openPress: {
     cause: 'The handler of this button does not answer the callback query.',
     cure: 'Call answerCallbackQuery for every press, even with no text.',
+    topic: 'open-press',
   },
   openPayment: {
     cause:
       'The bot has no handler for the pre-checkout or the shipping query, or does not ask for those updates.',
     cure: 'Answer each with answerPreCheckoutQuery or answerShippingQuery within 10 s, and list both in allowed_updates if you set that.',
+    topic: 'pre-checkout',
   },
   webhook: {
     cause: 'An error in the code that handles this update reaches the HTTP response.',
     cure: 'Check an update’s kind before reading its fields, catch errors around each one, and respond with 200.',
+    topic: 'uncaught',
   },
   signature: {
     cause:
       'The signature is checked against JSON that was parsed and written again, which differs for some characters.',
     cure: 'Compute the signature over the raw bytes of the request.',
+    topic: 'signature',
   },
 } satisfies Record<string, Advice>;
 
@@ -66,6 +73,7 @@ const REFUSALS: [reason: RegExp, advice: Advice][] = [
     {
       cause: 'Text from a user, a name or a model is put into markup without being escaped.',
       cure: 'Escape all that the bot did not write itself, and send plain text when a formatted send is refused.',
+      topic: 'markup',
     },
   ],
   [
@@ -73,6 +81,7 @@ const REFUSALS: [reason: RegExp, advice: Advice][] = [
     {
       cause: 'A text is longer than the platform takes there.',
       cure: 'Split a long text into several messages, and shorten captions and labels to their limits.',
+      topic: 'long-text',
     },
   ],
   [
@@ -87,6 +96,7 @@ const REFUSALS: [reason: RegExp, advice: Advice][] = [
     {
       cause: 'The bot keeps a group’s id, which changes when the group becomes a supergroup.',
       cure: 'On a message with migrate_to_chat_id, or a refusal that has it, store the new id and send again.',
+      topic: 'migration',
     },
   ],
   [

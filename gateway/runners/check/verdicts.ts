@@ -5,6 +5,7 @@ import type { Advice } from '../../platforms/definition.ts';
 import { PLATFORMS } from '../../platforms/registry.ts';
 import { quote } from './drill.ts';
 import { findingOf, type BotReference, type Scene } from './finding.ts';
+import { LibraryCures } from './library-cures.ts';
 import type { Outcome } from './outcome.ts';
 import { REACHES, type CheckEvent, type DrillResult, type Reach, type Subject } from './report.ts';
 
@@ -36,6 +37,7 @@ export class Verdicts {
   private readonly found: Found[] = [];
   private readonly told = new Map<DrillId, DrillResult>();
   private readonly places = new Map<string, Set<string>>();
+  private cures?: LibraryCures;
 
   constructor(
     readonly subject: Subject,
@@ -92,6 +94,8 @@ export class Verdicts {
     signal.throwIfAborted();
     const advice = { ...usual, ...PLATFORMS[this.subject.platform].advice[id] };
     const { identity, ...finding } = await findingOf(scene, id, outcome, advice, reference);
+    this.cures ??= new LibraryCures(bot, this.subject.platform, scene.driver.options.workspaceFolder);
+    finding.cure = this.cures.add(outcome.advice ?? advice, outcome.output ?? scene.log.output);
     const expected = outcome.isExcused ? undefined : bot.expect[id];
     const verdict = expected ? (expected === 'required' ? 'fail' : 'warn') : outcome.verdict;
     const { reason, screen, action, isPerAction } = outcome;

@@ -25,5 +25,6 @@ export const blocked: Drill = {
   advice: {
     cause: 'The error from sending to someone who has blocked the bot is not caught, or is retried for ever.',
     cure: 'Catch errors around each message, and treat a refusal for a block as final for that chat.',
+    topic: 'uncaught',
   },
 };

@@ -2,14 +2,16 @@ import { comesAbout, finish } from '../answers.ts';
 import { HOLD_DELIVERIES, type Drill } from '../drill.ts';
 import type { Chat } from '../../../driver/chat-log.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
+import type { Advice } from '../../../platforms/definition.ts';
 import { fail } from '../outcome.ts';
 import type { Session } from '../session.ts';
 
 const USERS = 3;
 
-export const SHARED_STATE = {
+export const SHARED_STATE: Advice = {
   cause: 'The current chat, or the history, is kept in a variable that all chats share.',
   cure: 'Key all state by chat id, and reply to the chat of the message in hand.',
+  topic: 'shared-state',
 };
 
 /** Baileys gets a batch only as a backlog, which many bots ignore whole. Without one, messages come back to back. */

@@ -76,5 +76,6 @@ export const memory: Drill = {
   advice: {
     cause: 'The conversation is kept in the process’s memory.',
     cure: 'Keep both sides of it in durable storage, keyed by chat, and write before you answer.',
+    topic: 'lost-state',
   },
 };

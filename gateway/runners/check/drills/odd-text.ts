@@ -77,5 +77,6 @@ export const oddText: Drill = {
   advice: {
     cause: 'The bot puts users’ text into markup without escaping it, or into a message that grows too long.',
     cure: 'Escape what users wrote, split text over 4,096 characters, and send plain text when a formatted send is refused.',
+    topic: 'markup',
   },
 };

@@ -97,5 +97,6 @@ export const oddUpdates: Drill = {
   advice: {
     cause: 'The bot assumes that every update is a new text message, or that every call succeeds.',
     cure: 'Check an update’s kind before reading its fields, and catch errors around each update so that it is still confirmed.',
+    topic: 'unwrapping',
   },
 };

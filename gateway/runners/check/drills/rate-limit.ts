@@ -69,5 +69,6 @@ export const rateLimit: Drill = {
   advice: {
     cause: 'The bot does not handle a refusal for its rate.',
     cure: 'Check each response, and send again after a pause that grows.',
+    topic: 'rate-limit',
   },
 };

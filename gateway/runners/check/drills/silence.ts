@@ -61,5 +61,6 @@ export const silence: Drill = {
   advice: {
     cause: 'An error or an early return after the sign of life is swallowed.',
     cure: 'End every turn that began with an answer or an apology: catch its errors and say that it failed.',
+    topic: 'uncaught',
   },
 };

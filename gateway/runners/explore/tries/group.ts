@@ -145,5 +145,6 @@ export const group: Try = {
   advice: {
     cause: 'The bot assumes that every update comes from a private chat, with a sender and a text.',
     cure: 'Check the chat’s type and the update’s kind first, and catch errors around each update.',
+    topic: 'uncaught',
   },
 };

@@ -86,6 +86,7 @@ const hanging = (edge: Edge, first: Move) => ({
       advice: {
         cause: 'The bot handles one update at a time, and waits for its model for as long as that takes.',
         cure: 'Handle different chats at the same time, and give each model call a timeout.',
+        topic: 'concurrency',
       },
     });
   },
@@ -120,6 +121,7 @@ export const modelAnswer: Try = {
   advice: {
     cause: 'The bot passes on the model’s answer as it comes.',
     cure: 'Split a long answer, send plain text when a formatted send is refused, and say something when the answer is empty.',
+    topic: 'long-text',
   },
 };
 
@@ -155,6 +157,7 @@ const reading = (edge: Edge, isChat: boolean, secondAddress: string | undefined,
           advice: {
             cause: 'One history serves all chats.',
             cure: 'Keep a history for each chat, keyed by its id.',
+            topic: 'shared-state',
           },
         },
       );

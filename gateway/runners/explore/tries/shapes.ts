@@ -117,5 +117,6 @@ export const shapes: Try = {
   advice: {
     cause: 'The bot reads one shape of message, and the platform has others.',
     cure: 'Unwrap each message before reading it, look for its text in every field that can hold it, and skip what has no content.',
+    topic: 'unwrapping',
   },
 };

@@ -57,6 +57,7 @@ async function requireNoBroadcast(stage: Stage, edge: Edge): Promise<void> {
         cause:
           'A handler for all chats is added inside another handler, so each user’s visit leaves one more that answers them.',
         cure: 'Add each handler once, at start, and take the chat from the update in hand.',
+        topic: 'shared-state',
       },
     },
   );
@@ -141,5 +142,6 @@ export const twoUsers: Try = {
   advice: {
     cause: 'A dialogue’s step or its answers are kept in a variable that all chats share.',
     cure: 'Key all state by chat id, and reply to the chat of the update in hand.',
+    topic: 'shared-state',
   },
 };
