@@ -47,8 +47,18 @@ export function exportAttachment({ media }: Pick<Message, 'media'>, context: Exp
   return { [kind]: `data:${mimeType};base64,${base64 ?? STAND_IN}`, name };
 }
 
+function padded(bytes: Buffer, size = bytes.length): Buffer {
+  if (size < bytes.length)
+    fail(
+      'scenario_invalid',
+      `The file has ${bytes.length} bytes, which is more than "size".`,
+      'Raise "size", or leave it out.',
+    );
+  return Buffer.concat([bytes], size);
+}
+
 /** The file that a `say` step sends, as the control API takes it. */
-export async function attachmentOf(step: Attachment, folder: string) {
+export async function attachmentOf(step: Attachment & { size?: number }, folder: string) {
   const field = FILE_KINDS.find((kind) => step[kind] !== undefined);
   if (!field) return undefined;
   const source = step[field]!;
@@ -58,7 +68,7 @@ export async function attachmentOf(step: Attachment, folder: string) {
   return {
     kind: field === 'file' ? undefined : field,
     name: step.name ?? name,
-    base64: bytes.toString('base64'),
+    base64: padded(bytes, step.size).toString('base64'),
   };
 }
 

@@ -10,10 +10,12 @@ import { ByName, defineRoute, type Services } from './route.ts';
 
 const MAX_FILES_LOOKED_AT = 500;
 
-export const describeBytes = (size: number) => `${size.toLocaleString('en')} ${size === 1 ? 'byte' : 'bytes'}`;
+export const describeBytes = (size: number) =>
+  `${size.toLocaleString('en')} ${size === 1 ? 'byte' : 'bytes'}`;
 
 function obstacleOf(bot: BotConfig, { files, supervisor }: Services): string | undefined {
-  if (!files.isCopied(bot)) return `${bot.name} runs on your own files, and a kill in a save would empty one.`;
+  if (!files.isCopied(bot))
+    return `${bot.name} runs on your own files, and a kill in a save would empty one.`;
   const { tree } = supervisor.bot(bot.name);
   if (!tree) return `${bot.name} is not running.`;
   if (!bot.handler && !tree.hasBot)
@@ -83,7 +85,11 @@ const expectWhole = expectation({
     const ending = await waiter.forEnd(undefined, step);
     const { wasArmed, emptied } = await call(endSaveKill, { name: bot });
     if (!wasArmed)
-      fail('scenario_invalid', 'No kill was set, so no file was at risk.', 'Put "kill while saving" before it.');
+      fail(
+        'scenario_invalid',
+        'No kill was set, so no file was at risk.',
+        'Put "kill while saving" before it.',
+      );
     const why = emptied
       ? `a kill in the middle of a save left ${emptied.file} empty, which had held ${describeBytes(emptied.size)}`
       : ending === 'crashed' && waiter.explain(ending);
@@ -91,4 +97,7 @@ const expectWhole = expectation({
   },
 });
 
-export const killWhileSaving = defineAction({ routes: [armSaveKill, endSaveKill], steps: [arm, expectWhole] });
+export const killWhileSaving = defineAction({
+  routes: [armSaveKill, endSaveKill],
+  steps: [arm, expectWhole],
+});

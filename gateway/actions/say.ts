@@ -3,7 +3,7 @@ import { Contact, Location, type Span } from '../core/content.ts';
 import { fail } from '../core/errors.ts';
 import { Form } from '../core/forms.ts';
 import { keyboardOf } from '../core/keyboards.ts';
-import { ALBUM_SIZE } from '../core/limits.ts';
+import { ALBUM_SIZE, MAX_FILE_BYTES } from '../core/limits.ts';
 import type { Message } from '../core/message.ts';
 import type { Chat } from '../driver/chat-log.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
@@ -43,6 +43,12 @@ const step = chatStep({
     ...where,
     ...wordingFields,
     ...attachmentFields,
+    size: z
+      .int()
+      .min(1)
+      .max(MAX_FILE_BYTES)
+      .optional()
+      .describe('Pads the file with zeros to so many bytes.'),
     album: z.array(AlbumItem).min(ALBUM_SIZE.min).max(ALBUM_SIZE.max).optional(),
     ...cardFields,
     location: Location.strict().optional(),
@@ -60,6 +66,10 @@ const step = chatStep({
     .refine(
       (say) => given(say, ...CONTENT_FIELDS).length <= 1,
       mistake('has more than one attachment', 'Send them one by one.'),
+    )
+    .refine(
+      (say) => say.size === undefined || given(say, ...FILE_KINDS).length > 0,
+      mistake('has a size and no file', 'Give it one, such as a document.'),
     ),
   prompt: (say) => (say.fromBot ? undefined : (say.text ?? `a ${given(say, ...CONTENT_FIELDS).join()}`)),
   async perform(say, chat, { call, waiter, folder, participants }) {

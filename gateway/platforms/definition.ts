@@ -62,6 +62,8 @@ export interface Capabilities {
   boosts?: boolean;
   /** Whether a bot can read the photos, the music and the bio that a user has chosen. */
   profiles?: boolean;
+  /** The call by which a bot asks for a user's file, where users can send larger ones than it gives. */
+  downloads?: { method: string; maxBytes: number };
   /** Whether a bot can show an answer while it writes it. */
   drafts?: boolean;
   /** Whether formatting travels beside a text, and not as marks in it. */

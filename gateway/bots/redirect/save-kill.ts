@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import type { SealedFiles } from './settings.ts';
 
-const { closeSync, existsSync, openSync, readFileSync, realpathSync, statSync, unlinkSync, writeFileSync } = fs;
+const { closeSync, existsSync, openSync, readFileSync, realpathSync, statSync, unlinkSync, writeFileSync } =
+  fs;
 const { O_TRUNC, O_EXCL } = fs.constants;
 
 /** The gateway writes this one, with the pattern of the paths that hold no data. */

@@ -59,7 +59,8 @@ export const TELEGRAM_LIBRARIES: BotLibrary[] = [
       'pre-checkout':
         'add bot.on("pre_checkout_query", (query) => bot.answerPreCheckoutQuery(query.id, true)).',
       migration: 'bot.on("migrate_to_chat_id") gives the new id in msg.migrate_to_chat_id.',
-      unwrapping: 'bot.on("message") hears every kind, so use bot.on("text"), or read msg.text ?? msg.caption.',
+      unwrapping:
+        'bot.on("message") hears every kind, so use bot.on("text"), or read msg.text ?? msg.caption.',
     },
   },
   {
@@ -93,9 +94,11 @@ export const TELEGRAM_LIBRARIES: BotLibrary[] = [
       'rate-limit': 'catch TelegramRetryAfter, and await asyncio.sleep(error.retry_after).',
       markup: 'pass each value through aiogram.html.quote, or aiogram.md.quote for MarkdownV2.',
       'long-text': 'message.answer does not split, so call it once for each 4,096 characters.',
-      'lost-state': 'the default MemoryStorage forgets, so pass Dispatcher(storage=RedisStorage.from_url(url)).',
+      'lost-state':
+        'the default MemoryStorage forgets, so pass Dispatcher(storage=RedisStorage.from_url(url)).',
       'shared-state': 'keep it in the FSMContext, with state.update_data and state.get_data.',
-      concurrency: 'a blocking call stops every chat, so use an async client, or await asyncio.to_thread(call).',
+      concurrency:
+        'a blocking call stops every chat, so use an async client, or await asyncio.to_thread(call).',
       'pre-checkout': 'add a handler under @dp.pre_checkout_query() that awaits query.answer(ok=True).',
       migration: 'handle @dp.message(F.migrate_to_chat_id), and catch TelegramMigrateToChat.',
       unwrapping: 'filter with @dp.message(F.text), or read message.text or message.caption.',
@@ -109,16 +112,19 @@ export const TELEGRAM_LIBRARIES: BotLibrary[] = [
     // These cures are for version 20 and later.
     fits: (source) => !/\bUpdater\(/.test(source),
     cures: {
-      uncaught: 'application.add_error_handler(callback) gets the errors of all handlers, and can tell the user.',
+      uncaught:
+        'application.add_error_handler(callback) gets the errors of all handlers, and can tell the user.',
       'open-press': 'await update.callback_query.answer() in each CallbackQueryHandler.',
       'rate-limit':
         'build the application with .rate_limiter(AIORateLimiter(max_retries=3)), from the "rate-limiter" extra.',
-      markup: 'pass each value through telegram.helpers.escape_markdown(value, version=2), or html.escape for HTML.',
+      markup:
+        'pass each value through telegram.helpers.escape_markdown(value, version=2), or html.escape for HTML.',
       'long-text': 'reply_text does not split, so cut the text at MessageLimit.MAX_TEXT_LENGTH.',
       'lost-state':
         'build the application with .persistence(PicklePersistence(path)), and give each ConversationHandler a name and persistent=True.',
       'shared-state': 'keep it in context.user_data or context.chat_data.',
-      concurrency: 'give the slow handler block=False, or build the application with .concurrent_updates(True).',
+      concurrency:
+        'give the slow handler block=False, or build the application with .concurrent_updates(True).',
       'pre-checkout': 'add a PreCheckoutQueryHandler that awaits update.pre_checkout_query.answer(ok=True).',
       migration: 'handle filters.StatusUpdate.MIGRATE, and catch ChatMigrated, which has new_chat_id.',
       unwrapping: 'update.message is None for an edit or a channel’s post, so read update.effective_message.',
@@ -143,7 +149,8 @@ export const TELEGRAM_LIBRARIES: BotLibrary[] = [
       'pre-checkout':
         'add a pre_checkout_query_handler that calls bot.answer_pre_checkout_query(query.id, ok=True).',
       migration: 'add a message_handler with content_types=["migrate_to_chat_id"].',
-      unwrapping: 'a message_handler gets only text unless you list more content_types, whose message.text is None.',
+      unwrapping:
+        'a message_handler gets only text unless you list more content_types, whose message.text is None.',
     },
   },
   {
@@ -151,12 +158,14 @@ export const TELEGRAM_LIBRARIES: BotLibrary[] = [
     language: 'go',
     modules: ['github.com/go-telegram/bot'],
     cures: {
-      uncaught: 'a panic in a handler ends the process, so call recover() in a middleware given to bot.WithMiddlewares.',
+      uncaught:
+        'a panic in a handler ends the process, so call recover() in a middleware given to bot.WithMiddlewares.',
       'open-press': 'call b.AnswerCallbackQuery with update.CallbackQuery.ID.',
       'rate-limit': 'errors.As finds a *bot.TooManyRequestsError, whose RetryAfter has the wait.',
       markup: 'pass each value through bot.EscapeMarkdown, or html.EscapeString for HTML.',
       'long-text': 'b.SendMessage does not split, so cut the text by runes, and check each call’s error.',
-      'shared-state': 'handlers run at the same time, so keep it in a map by update.Message.Chat.ID, under a mutex.',
+      'shared-state':
+        'handlers run at the same time, so keep it in a map by update.Message.Chat.ID, under a mutex.',
       concurrency: 'each handler has its own goroutine unless you set bot.WithNotAsyncHandlers.',
       'pre-checkout': 'call b.AnswerPreCheckoutQuery when update.PreCheckoutQuery is not nil.',
       migration: 'errors.As finds a *bot.MigrateError, whose MigrateToChatID has the new id.',

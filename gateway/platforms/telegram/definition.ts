@@ -12,6 +12,8 @@ const BOT_API_PATH = /^[^?]*?(\/file)?\/bot(\d+)(?::|%3A)[\w-]+(\/[^/?].*)$/.sou
  */
 export const OWN_ID_MARK = '~';
 
+export const MAX_DOWNLOAD_BYTES = 20 * 2 ** 20;
+
 /** Telegram's published ranges, for bots that dial an address to get round blocked name servers. */
 const NETWORKS = `91.105.192.0/23 91.108.4.0/22 91.108.8.0/21 91.108.16.0/21 91.108.56.0/22 149.154.160.0/20
   185.76.151.0/24 2001:67c:4e8::/48 2001:b28:f23c::/47 2001:b28:f23f::/48 2a0a:f280::/32`;
@@ -36,6 +38,7 @@ export const telegram = {
     socket: false,
     groups: true,
     startCommand: '/start',
+    downloads: { method: 'getFile', maxBytes: MAX_DOWNLOAD_BYTES },
     groupUpgrades: true,
     channels: 'administrator',
     senderChats: true,

@@ -1,10 +1,9 @@
 import mime from 'mime/lite';
 import type { Media } from '../../core/content.ts';
 import type { Telegram } from './call.ts';
+import { MAX_DOWNLOAD_BYTES } from './definition.ts';
 import { TelegramError } from './errors.ts';
 import { findByFileId } from './input-files.ts';
-
-export const MAX_DOWNLOAD_BYTES = 20 * 2 ** 20;
 
 export function filePathOf(fileId: string, { kind, name = '', mimeType = '' }: Media): string {
   const extension = /\.(\w{1,10})$/.exec(name)?.[1] ?? mime.getExtension(mimeType);

@@ -69,6 +69,13 @@ const REFUSALS: [reason: RegExp, advice: Advice][] = [
     },
   ],
   [
+    /file is too big/,
+    {
+      cause: 'A user can send a file of any size, and getFile refuses one of over 20 MB.',
+      cure: 'Look at file_size before you download, and tell the user what the limit is.',
+    },
+  ],
+  [
     /parse entities/,
     {
       cause: 'Text from a user, a name or a model is put into markup without being escaped.',

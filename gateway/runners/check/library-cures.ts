@@ -75,7 +75,8 @@ export class LibraryCures {
     const words = bot.command.split(/[\s"']+/).map((word) => posix.normalize(word));
     const entry = project.sources.find(({ path }) => words.includes(path));
     // A folder can hold several bots, so a script that loads no other file of its own speaks for itself alone.
-    const isAlone = entry && LANGUAGES.javascript.file.test(entry.path) && !/['"`](\.\.?\/|[#~]|@\/)/.test(entry.text);
+    const isAlone =
+      entry && LANGUAGES.javascript.file.test(entry.path) && !/['"`](\.\.?\/|[#~]|@\/)/.test(entry.text);
     const sources = isAlone ? [entry] : project.sources;
     const textOf = (library: BotLibrary) =>
       sources.flatMap((source) => (imports(library, source) ? source.text : [])).join('\n');
@@ -89,7 +90,10 @@ export class LibraryCures {
       (library) => project.sources.length === 0 && isListed(library, project),
     ];
     // A client library takes over the work of the server that it runs on.
-    for (const libraries of [known.filter(({ isServer }) => !isServer), known.filter(({ isServer }) => isServer)]) {
+    for (const libraries of [
+      known.filter(({ isServer }) => !isServer),
+      known.filter(({ isServer }) => isServer),
+    ]) {
       const found = signs.map((sign) => libraries.filter(sign)).find(({ length }) => length > 0);
       if (!found) continue;
       const fitting = found.filter((library) => library.fits?.(textOf(library)) ?? true);

@@ -1,7 +1,8 @@
 import { FileKind } from '../../../core/content.ts';
 import { newQueryId } from '../../../core/speakers.ts';
 import type { Call, Family } from '../call.ts';
-import { filePathOf, MAX_DOWNLOAD_BYTES } from '../downloads.ts';
+import { MAX_DOWNLOAD_BYTES } from '../definition.ts';
+import { filePathOf } from '../downloads.ts';
 import { badRequest, notSimulated } from '../errors.ts';
 import { FILE_KINDS, findByFileId, findInputFile, readFileContent, withMotion } from '../input-files.ts';
 import { keepsApart, parseInputMedia } from '../input-media.ts';

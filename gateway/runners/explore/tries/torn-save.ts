@@ -65,7 +65,8 @@ function killing(edges: Edge[]): Trial {
       if (obstacle) skipping(obstacle);
       // The first users make the files exist.
       await walkAll(stage, edges);
-      if (!(await endKill(stage)).hasStored) skipping('The bot wrote no file of data, so it had no save to be killed in.');
+      if (!(await endKill(stage)).hasStored)
+        skipping('The bot wrote no file of data, so it had no save to be killed in.');
       await stage.perform({ do: 'kill while saving' });
       await walkAll(stage, edges);
       await stage.rest();
@@ -101,7 +102,8 @@ export const tornSave: Try = {
   },
   passed: () => 'It saves in a way that a kill cannot empty a file.',
   advice: {
-    cause: 'The bot saves by writing over its file, which is emptied first. A kill, a crash or a full disk then loses all of it.',
+    cause:
+      'The bot saves by writing over its file, which is emptied first. A kill, a crash or a full disk then loses all of it.',
     cure: 'Write a temporary file in the same folder and rename it over the old one, or keep the data in SQLite.',
   },
 };

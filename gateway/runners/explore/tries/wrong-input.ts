@@ -1,6 +1,9 @@
 import { countOf } from '../../../core/wording.ts';
-import { hasEffect } from '../../../driver/symptoms.ts';
-import type { Sample } from '../../check/samples.ts';
+import { APOLOGY, hasEffect, RAW_ERROR, saying } from '../../../driver/symptoms.ts';
+import type { Capabilities } from '../../../platforms/definition.ts';
+import { adviceOnRefusal } from '../../check/advice.ts';
+import { Judged } from '../../check/outcome.ts';
+import { SAMPLES, type Sample } from '../../check/samples.ts';
 import type { Profile } from '../../check/testers.ts';
 import type { Edge } from '../graph.ts';
 import { judge, type Duty } from '../judge.ts';
@@ -70,6 +73,46 @@ function inPlaceOf(edge: Edge, rest: Move[], move: Move, duty: Duty) {
   };
 }
 
+/** Where nothing asked for a file, a small one first shows whether the bot downloads any. */
+function largestFileAt(
+  edge: Edge,
+  isAsked: boolean,
+  { method, maxBytes }: NonNullable<Capabilities['downloads']>,
+) {
+  const label = `a document of over ${maxBytes / 2 ** 20} MB`;
+  const move: Move = {
+    origin: 'answer',
+    label,
+    step: { do: 'say', ...SAMPLES['a document'], size: maxBytes + 1 },
+  };
+  return {
+    family: `wrong-input ${label}`,
+    async run(stage: Stage) {
+      if (!isAsked) {
+        const cut = stage.mode === 'proof' ? stage.driver.log.bookmark() : undefined;
+        const walker = await walkUpTo(stage, edge);
+        stage.charge = { drill: 'wrong-input', after: 'a document', screen: edge.from?.id };
+        await walker.do(send('answer', 'a document'));
+        if ((await stage.driver.client('listCalls', { method, limit: 1 })).calls.length === 0) return;
+        cut?.();
+      }
+      const walker = await walkUpTo(stage, edge);
+      stage.charge = { drill: 'wrong-input', after: label, screen: edge.from?.id };
+      const turn = await walker.do(move);
+      // No bot can get this file, so an apology is the right answer, and a scenario must pass on one.
+      if (saying(turn.exchange, APOLOGY) && !saying(turn.exchange, RAW_ERROR)) return;
+      // A download names no chat, so its refusal is no part of the exchange.
+      const refused = turn.wave.strayCalls.find((call) => call.method === method);
+      await judge(stage, turn, { onError: 'fail', onSilence: refused && 'fail' }).catch((error: unknown) => {
+        const isFinding = error instanceof Judged && error.outcome.verdict !== 'skipped';
+        throw isFinding && refused
+          ? new Judged({ ...error.outcome, advice: adviceOnRefusal(refused) })
+          : error;
+      });
+    },
+  };
+}
+
 function triesOn(walk: Walk, edge: Edge) {
   const { input = '' } = edge.move;
   const prefix = textOf(edge.move)?.slice(0, -input.length) ?? '';
@@ -107,7 +150,7 @@ function triesOn(walk: Walk, edge: Edge) {
 
 export const wrongInput: Try = {
   id: 'wrong-input',
-  plan({ walk, people }) {
+  plan({ walk, people, platform }) {
     const { graph, inputs, unknownText } = walk;
     const wantsFile = graph.sound.filter(
       ({ move, to }) => move.origin === 'answer' && move.step.do === 'say' && !textOf(move) && to,
@@ -117,6 +160,15 @@ export const wrongInput: Try = {
       ...inputs,
       ...wantsFile,
     ]);
+    const { downloads } = platform.capabilities;
+    const takesFile = wantsFile.filter(
+      ({ move: { step } }) => step.do === 'say' && (step.photo ?? step.document),
+    );
+    const asked = [...new Map(takesFile.toReversed().map((edge) => [edge.from, edge])).values()];
+    const unasked = unknownText && !unknownText.hasFailed ? [unknownText] : [];
+    const largest = downloads
+      ? [...asked, ...unasked].map((edge) => largestFileAt(edge, edge !== unknownText, downloads))
+      : [];
     const byProfile = (people === Infinity ? graph.tours : []).flatMap((tour) =>
       PROFILES.map(([what, profile]) => ({
         family: `wrong-input ${what}`,
@@ -135,6 +187,7 @@ export const wrongInput: Try = {
     );
     return [
       ...byProfile.slice(0, 4),
+      ...largest,
       ...[...places].flatMap((edge) => triesOn(walk, edge)),
       ...byProfile.slice(4),
     ];

@@ -7,7 +7,10 @@ import { makeFolder } from '../../../support/workspace.ts';
 const GRAMMY = "import { Bot } from 'grammy';";
 const TELEGRAF = "const { Telegraf } = require('telegraf');";
 
-function cureFor(files, { command = 'npm start', platform = 'telegram', topic = 'uncaught', output = [] } = {}) {
+function cureFor(
+  files,
+  { command = 'npm start', platform = 'telegram', topic = 'uncaught', output = [] } = {},
+) {
   return new LibraryCures({ command }, platform, makeFolder(files)).add({ cure: 'Fix it.', topic }, output);
 }
 
@@ -31,13 +34,17 @@ describe('a cure for the bot’s own library', () => {
   it('tells two bots in one folder apart by the command or the stack, and otherwise names neither', () => {
     const files = { 'a.js': GRAMMY, 'b.js': TELEGRAF, 'plain.js': 'fetch(url);' };
     assert.match(cureFor(files, { command: 'node ./b.js' }), /In Telegraf/);
-    assert.match(cureFor(files, { output: ['  at run (/app/node_modules/grammy/out/bot.js:1:1)'] }), /In grammY/);
+    assert.match(
+      cureFor(files, { output: ['  at run (/app/node_modules/grammy/out/bot.js:1:1)'] }),
+      /In grammY/,
+    );
     assert.equal(cureFor(files), 'Fix it.');
     assert.equal(cureFor(files, { command: 'node plain.js' }), 'Fix it.');
   });
 
   it('keeps to the version that the code is written for', () => {
-    const cure = (code) => cureFor({ 'bot.js': `${code} require('node-telegram-bot-api')` }, { topic: 'open-press' });
+    const cure = (code) =>
+      cureFor({ 'bot.js': `${code} require('node-telegram-bot-api')` }, { topic: 'open-press' });
     assert.match(cure('new TelegramBot(token);'), /bot\.answerCallbackQuery\(query\.id\)/);
     assert.match(cure('new Bot(token);'), /ctx\.answerCallbackQuery\(\)/);
     assert.equal(cureFor({ 'bot.py': 'from telegram.ext import Updater\nUpdater(token)' }), 'Fix it.');
