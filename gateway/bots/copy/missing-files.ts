@@ -4,9 +4,10 @@ import { dirname, extname, join, posix, relative } from 'node:path';
 import ignore from 'ignore';
 import type { Project, Source } from '../../config/detect/project.ts';
 import { readPackageJson } from '../../config/package-json.ts';
+import { ALL_PLATFORMS } from '../../platforms/registry.ts';
 import { isWithin } from './places.ts';
 
-const TOKEN_NAME = /^((telegram|tg|bot|api|access)_?)*token$/i;
+const PLAIN_TOKEN_NAME = /^((bot|api|access)_?)*token$/i;
 const MISSING_IMPORT = /Cannot find module '([^']+)'|No module named '(\w+)'/g;
 const MISSING_FILE = /(?:ENOENT: no such file or directory, open|No such file or directory:) '([^']+)'/g;
 /** Python's preload says so, since SQLite itself names neither the file nor the cause. */
@@ -56,6 +57,9 @@ const fromProject = (path: string, { folder }: Project) =>
 
 const stemOf = (path: string) => posix.parse(path.replaceAll('\\', '/')).name;
 
+const isTokenName = (name: string) =>
+  PLAIN_TOKEN_NAME.test(name) || ALL_PLATFORMS.some(({ variables }) => variables?.token.test(name.toUpperCase()));
+
 /** Files such as token.txt, which hold nothing else. */
 const tokenFiles = (output: string, project: Project, token: string): MissingFile[] =>
   Array.from(output.matchAll(MISSING_FILE), ([, path = '']) => fromProject(path, project))
@@ -63,7 +67,7 @@ const tokenFiles = (output: string, project: Project, token: string): MissingFil
       (path) =>
         !posix.isAbsolute(path) &&
         /^(\.txt|\.key)?$/.test(extname(path)) &&
-        TOKEN_NAME.test(stemOf(path).replace(/^\./, '')),
+        isTokenName(stemOf(path).replace(/^\./, '')),
     )
     .map((path) => ({ path, text: token }));
 
@@ -75,7 +79,7 @@ function tokenModules(output: string, project: Project, token: string): MissingF
     );
     const names = [...new Set(imports.flatMap((each) => each.names))];
     const [first] = imports;
-    if (!first || names.length === 0 || !names.every((name) => TOKEN_NAME.test(name))) return [];
+    if (!first || names.length === 0 || !names.every(isTokenName)) return [];
     const isWhole = imports.some((each) => each.isWhole);
     const isModule = readPackageJson(project.folder)?.type === 'module';
     return { path: first.path, text: moduleText(first.path, isModule, isWhole ? undefined : names, token) };

@@ -3,6 +3,7 @@ import { AsyncResource } from 'node:async_hooks';
 import timers from 'node:timers';
 import { pathToFileURL } from 'node:url';
 import TinyQueue from 'tinyqueue';
+import { CLIENT_CONNECTION_FILES, CLIENT_HELPER_FILE } from '../../../platforms/preloads.ts';
 import { callingFiles } from '../../../platforms/shared/calling-files.ts';
 import { SHORT_TIMER_MS, type Task } from '../monitor-protocol.ts';
 import { lead, now } from './dates.ts';
@@ -14,14 +15,11 @@ const CONNECTION_FILE = new RegExp(
     '^node:internal/deps/undici',
     '/node_modules/(undici|node-fetch|follow-redirects|(@cypress/)?request|@szmarczak/http-timer)/',
     '/got/dist/source/core/(utils/)?timed-out',
-    '/grammy/out/core/client\\.js$',
-    '/baileys/lib/Socket/socket\\.js$',
+    ...CLIENT_CONNECTION_FILES,
     '/(openai|@anthropic-ai/sdk)/(client|core)\\.m?js$',
     '/mongodb/lib/sdam/',
   ].join('|'),
 );
-/** It has the `delay` that both Baileys and bots call, so the file before it counts. */
-const HELPER_FILE = /\/baileys\/lib\/Utils\/generics\.js$/;
 
 /** Threadlab's library, as a package or beside this preload. */
 const isOwnLibrary = (file: string) =>
@@ -200,7 +198,7 @@ export function trackTimers(): void {
         if (typeof callback !== 'function') return set(callback, ...rest);
         const files = callingFiles().filter((file) => file && file !== __filename);
         const caller =
-          files.map((file) => file.replace(/\\/g, '/')).find((file) => !HELPER_FILE.test(file)) ?? '';
+          files.map((file) => file.replace(/\\/g, '/')).find((file) => !CLIENT_HELPER_FILE.test(file)) ?? '';
         const isOwnLibrarys = isOwnLibrary(caller);
         const isLibrarys = isOwnLibrarys || LIBRARY_FILE.test(caller);
         return CONNECTION_FILE.test(caller)
