@@ -49,14 +49,14 @@ describe('buttons and menus in the chat', () => {
     await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     const keys = new InlineKeyboard().url('Site', 'https://example.com/').copyText('Code', 'A-1').row();
     await api.sendMessage(account, 'More', {
-      reply_markup: keys.switchInlineCurrent('Find', 'tea').game('Play'),
+      reply_markup: keys.switchInlineCurrent('Find', 'tea').switchInlineChosen('Share', { allow_group_chats: true }),
     });
     assert.equal(await page.getByRole('link', { name: 'Site' }).getAttribute('href'), 'https://example.com/');
     await chat.button('Code').click();
     await chat.sees('Copied');
     assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'A-1');
-    await chat.button('Play').click();
-    await chat.sees('What “Play” does is not simulated.');
+    await chat.button('Share').click();
+    await chat.sees('What “Share” does is not simulated.');
     await chat.button('Find').click();
     assert.equal(await chat.composer.inputValue(), '@shop tea');
   });
