@@ -17,6 +17,7 @@ describe('a Telegram webhook on a full disk', () => {
       network: new Network(core, {}),
       isDebugging: () => false,
       heldPortsOf: () => undefined,
+      portRouteOf: () => (port) => port,
       statusOf: () => ({ state: 'running' }),
       onCrash: (error) => crashes.push(error.message),
     });
