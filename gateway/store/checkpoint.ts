@@ -8,7 +8,8 @@ import { jsonPieces } from './json-pieces.ts';
 import { replaceFile } from './replace-file.ts';
 import { validator } from './validate.ts';
 
-export const FORMAT_VERSION = 1;
+/** Each format so far only adds to the one before, so one schema reads them all. */
+export const FORMAT_VERSION = 2;
 
 /** Where messages, deliveries and transcript entries lie, so that each has a line of its own. */
 const RECORD_DEPTH = 5;
@@ -16,7 +17,7 @@ const RECORD_DEPTH = 5;
 const Stamped = z.looseObject({ format: z.int().positive() });
 
 const Checkpoint = z.object({
-  format: z.literal(FORMAT_VERSION),
+  format: z.int().min(1).max(FORMAT_VERSION),
   /** The last journal entry that the state includes. */
   seq: z.int(),
   state: Snapshot,

@@ -40,6 +40,8 @@ export class FileStore implements Store {
   private needsPurge = false;
   /** The journal's size when a checkpoint last failed. */
   private deferredBytes = 0;
+  /** The checkpoint on disk is in an older format. */
+  private needsUpgrade: boolean;
   private isClosed = false;
 
   constructor(
@@ -61,6 +63,7 @@ export class FileStore implements Store {
     } catch (error) {
       damaged(this.file.path, error);
     }
+    this.needsUpgrade = this.database.data.format < FORMAT_VERSION;
     this.seq = this.syncedSeq = this.database.data.seq;
     this.journal = Journal.open(journalPath, (entry) => this.replay(entry));
     if (this.needsPurge) this.tryCheckpoint();
@@ -72,6 +75,8 @@ export class FileStore implements Store {
     const roomBytes = maxRecordBytes - this.file.size;
     if (roomBytes < 0 && !changes.some(isErasure)) full(this.file.path, maxRecordBytes);
     this.state.check(changes);
+    // Only the checkpoint names the format, and an older Threadlab must see that before it can misread the journal.
+    if (this.needsUpgrade && this.journal.isInPlace) this.purge();
     const entry = { seq: this.seq + 1, changes };
     this.journal.append(entry);
     this.apply(entry);
@@ -149,6 +154,7 @@ export class FileStore implements Store {
   private checkpoint(): void {
     this.database.data = { format: FORMAT_VERSION, seq: this.seq, state: this.state.snapshot() };
     this.database.write();
+    this.needsUpgrade = false;
     this.syncedSeq = this.seq;
     this.hasSyncFailed = false;
     if (this.needsPurge) this.media.keepOnly(this.state.fileIds());

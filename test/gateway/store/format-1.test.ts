@@ -1,18 +1,47 @@
 import assert from 'node:assert/strict';
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { FileStore } from '../../../gateway/store/file-store.ts';
-import { INBOX, makeCore } from '../../support/core.ts';
-import { makeFolder, ROOT } from '../../support/workspace.ts';
+import { INBOX, makeCore, thrown } from '../../support/core.ts';
+import { makeFolder, readAll, ROOT } from '../../support/workspace.ts';
 
 // The folder is as a killed gateway left it. Never write it again: users have folders like it.
 const FIXTURE = join(ROOT, 'test/fixtures/format-1');
 
+const open = (folder) => new FileStore(folder, { warn: assert.fail });
+const formatOf = (folder) => JSON.parse(readFileSync(join(folder, 'db.json'), 'utf8')).format;
+const asStored = ({ state }) => JSON.parse(JSON.stringify(state.snapshot()));
+const LATER = { type: 'clock', offsetMs: 7_200_000 };
+
 describe('a data folder in format 1', () => {
-  it('opens whole', () => {
-    const folder = makeFolder();
+  let folder;
+  beforeEach(() => {
+    folder = makeFolder();
     cpSync(FIXTURE, folder, { recursive: true });
-    const store = new FileStore(folder, { warn: assert.fail });
+  });
+
+  it('becomes format 2 before its first change is in the journal, and loses nothing in a kill', () => {
+    const store = open(folder);
+    const before = asStored(store);
+    assert.deepEqual(readAll(folder), readAll(FIXTURE));
+    store.commit([LATER]);
+    assert.equal(formatOf(folder), 2);
+    assert.deepEqual(asStored(open(folder)), { ...before, clockOffsetMs: LATER.offsetMs });
+    assert.deepEqual(readAll(join(folder, 'media')), readAll(join(FIXTURE, 'media')));
+  });
+
+  it('takes no change while it cannot be upgraded', () => {
+    const store = open(folder);
+    mkdirSync(join(folder, 'db.json.tmp'));
+    assert.equal(thrown(() => store.commit([LATER])).code, 'store_unwritable');
+    assert.deepEqual(readAll(folder), readAll(FIXTURE));
+    rmdirSync(join(folder, 'db.json.tmp'));
+    store.commit([LATER]);
+    assert.equal(formatOf(folder), 2);
+  });
+
+  it('opens whole', () => {
+    const store = open(folder);
     const { state, deliveries, say } = makeCore({ store });
     const threads = [...state.threads.values()];
     const [chat, club] = [threads[0], threads.find(({ group }) => group)];
