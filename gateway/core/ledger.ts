@@ -2,8 +2,19 @@ import type { Place } from './acts.ts';
 import type { Change } from './changes.ts';
 import { Emitter, type CoreEvent } from './events.ts';
 import type { Happening, Inbox } from './model.ts';
+import { maskTokens } from './secrets.ts';
 import type { State, Store } from './state.ts';
 import type { Delivery } from './user-events.ts';
+
+/** Messages and transcripts are masked as they are made, and settings hold the simulator's own tokens. */
+const MASKED_HERE = new Set<Change['type']>(['thread', 'amend-thread', 'marker', 'enqueue']);
+
+function masked(change: Change): Change {
+  if (!MASKED_HERE.has(change.type)) return change;
+  const json = JSON.stringify(change);
+  const safe = maskTokens(json);
+  return safe === json ? change : JSON.parse(safe);
+}
 
 /** The one way to change the record: store first, then tell. */
 export class Ledger {
@@ -25,8 +36,9 @@ export class Ledger {
     this.commitAll(changes);
   }
 
-  commitAll(changes: Change[]): void {
-    if (changes.length === 0) return;
+  commitAll(given: Change[]): void {
+    if (given.length === 0) return;
+    const changes = given.map(masked);
     this.store.commit(changes);
     for (const change of changes) {
       const event = this.eventFor(change);

@@ -79,3 +79,6 @@ export function maskTokens(text: string): string {
       /[a-z]/.test(secret) && /[A-Z]/.test(secret) ? mask(whole, id, secret) : whole,
     );
 }
+
+/** A copy of plain data, for the record. */
+export const withoutTokens = <Value>(value: Value): Value => JSON.parse(maskTokens(JSON.stringify(value)));

@@ -13,7 +13,7 @@ import { labelOf } from './message-text.ts';
 import type { Message } from './message.ts';
 import type { Inbox, Thread } from './model.ts';
 import { rulesOf, type Platforms } from './platform.ts';
-import { maskTokens } from './secrets.ts';
+import { withoutTokens } from './secrets.ts';
 import type { Transcripts } from './transcripts.ts';
 
 export type Draft = Omit<Message, 'id' | 'threadId' | 'role' | 'timestamp' | 'delivery'>;
@@ -171,7 +171,7 @@ export class Threads {
     const newest = state.history(id).at(-1);
     const earlier = newest?.acts ?? [];
     if (!newest || earlier.length >= MAX_ACTS_PER_MESSAGE) return [];
-    const act = { ...JSON.parse(maskTokens(JSON.stringify(details))), ...place };
+    const act = { ...withoutTokens(details), ...place };
     return [{ type: 'amend-message', id: newest.id, fields: { acts: [...earlier, act] } }];
   }
 
@@ -226,7 +226,7 @@ export class Threads {
       resets: [],
     };
     this.ledger.commit({ type: 'thread', thread });
-    return thread;
+    return this.get(thread.id);
   }
 
   private record(thread: Thread, message: Message, isForBot: boolean, along: Change[] = []): Message {

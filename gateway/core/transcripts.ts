@@ -5,7 +5,7 @@ import type { Ledger } from './ledger.ts';
 import { describeMessage, platformIdOf } from './message-text.ts';
 import type { Message } from './message.ts';
 import type { Thread, TranscriptEntry, TranscriptGaps } from './model.ts';
-import { maskTokens } from './secrets.ts';
+import { maskTokens, withoutTokens } from './secrets.ts';
 
 const DEFAULT_LIST_LIMIT = 50;
 
@@ -160,7 +160,6 @@ export function filingOf(
   };
   if (platformMessageId !== undefined) entry.platformMessageId = platformMessageId;
   if (isDeleted) entry.isDeleted = true;
-  if (storeFormatted && formatted !== undefined)
-    entry.formatted = JSON.parse(maskTokens(JSON.stringify(formatted)));
+  if (storeFormatted && formatted !== undefined) entry.formatted = withoutTokens(formatted);
   return { type: 'transcribe', entry, at, keep: maxPerUser, expiresAt: at + retention } satisfies Change;
 }

@@ -49,7 +49,9 @@ describe('buttons and menus in the chat', () => {
     await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     const keys = new InlineKeyboard().url('Site', 'https://example.com/').copyText('Code', 'A-1').row();
     await api.sendMessage(account, 'More', {
-      reply_markup: keys.switchInlineCurrent('Find', 'tea').switchInlineChosen('Share', { allow_group_chats: true }),
+      reply_markup: keys
+        .switchInlineCurrent('Find', 'tea')
+        .switchInlineChosen('Share', { allow_group_chats: true }),
     });
     assert.equal(await page.getByRole('link', { name: 'Site' }).getAttribute('href'), 'https://example.com/');
     await chat.button('Code').click();

@@ -58,7 +58,8 @@ const fromProject = (path: string, { folder }: Project) =>
 const stemOf = (path: string) => posix.parse(path.replaceAll('\\', '/')).name;
 
 const isTokenName = (name: string) =>
-  PLAIN_TOKEN_NAME.test(name) || ALL_PLATFORMS.some(({ variables }) => variables?.token.test(name.toUpperCase()));
+  PLAIN_TOKEN_NAME.test(name) ||
+  ALL_PLATFORMS.some(({ variables }) => variables?.token.test(name.toUpperCase()));
 
 /** Files such as token.txt, which hold nothing else. */
 const tokenFiles = (output: string, project: Project, token: string): MissingFile[] =>

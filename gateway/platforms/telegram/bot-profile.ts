@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withoutTokens } from '../../core/secrets.ts';
 import type { Telegram } from './call.ts';
 import { badRequest } from './errors.ts';
 import type { Params } from './params.ts';
@@ -40,7 +41,7 @@ export function profileOf({ core }: Telegram, bot: string): BotProfile {
 }
 
 export function updateProfile(telegram: Telegram, bot: string, changed: Partial<BotProfile>): void {
-  const value = { ...profileOf(telegram, bot), ...changed };
+  const value = withoutTokens({ ...profileOf(telegram, bot), ...changed });
   telegram.core.ledger.commit({ type: 'setting', key: keyOf(bot), value });
 }
 

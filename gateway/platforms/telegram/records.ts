@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Change } from '../../core/changes.ts';
 import type { Core } from '../../core/core.ts';
-import { maskTokens } from '../../core/secrets.ts';
+import { withoutTokens } from '../../core/secrets.ts';
 
 /** Things of one kind, each kept as a setting of its own. One that has a `threadId` is erased with that thread. */
 export class Records<Item extends { id: string }> {
@@ -26,11 +26,7 @@ export class Records<Item extends { id: string }> {
 
   /** The change that adds an item, or replaces the one with its id. */
   put(item: Item): Change {
-    return {
-      type: 'setting',
-      key: this.prefix + item.id,
-      value: JSON.parse(maskTokens(JSON.stringify(item))),
-    };
+    return { type: 'setting', key: this.prefix + item.id, value: withoutTokens(item) };
   }
 
   /** The change that takes an item out. */

@@ -2,6 +2,7 @@ import { imageDimensionsFromData } from 'image-dimensions';
 import { z } from 'zod';
 import { StoredFile } from '../../../core/content.ts';
 import { mayChange } from '../../../core/change-settings.ts';
+import { withoutTokens } from '../../../core/secrets.ts';
 import { TIMERS_MS } from '../../shared/controls.ts';
 import { openChat, requireGroup, threadsOf } from '../chats.ts';
 import { refuse } from '../errors.ts';
@@ -38,7 +39,8 @@ const keyOf = ({ inbox }: Link) => `whatsapp/profile/${inbox.bot}`;
 const profileOf = (link: Link) => Profile.parse(link.core.ledger.state.settings.get(keyOf(link)) ?? {});
 
 function amendProfile(link: Link, fields: Profile): void {
-  link.core.ledger.commit({ type: 'setting', key: keyOf(link), value: { ...profileOf(link), ...fields } });
+  const value = withoutTokens({ ...profileOf(link), ...fields });
+  link.core.ledger.commit({ type: 'setting', key: keyOf(link), value });
 }
 
 export const PROFILE_QUERIES = {
@@ -150,17 +152,15 @@ function getPicture(link: Link, _: BinaryNode, __?: string, target?: string): Bi
 function setPicture(link: Link, request: BinaryNode, _?: string, target?: string): void {
   const { ledger } = link.core;
   const owner = pictureOwner(link, target);
-  if (owner !== 'own') {
-    const thread = requireGroup(link, target);
-    if (!mayChange(thread, thread.group.bot, 'title'))
-      refuse(403, 'The bot is not an administrator of the group');
-  }
+  const thread = owner === 'own' ? undefined : requireGroup(link, target);
+  if (thread && !mayChange(thread, thread.group.bot, 'title'))
+    refuse(403, 'The bot is not an administrator of the group');
   const [key, bytes] = [pictureKey(link.inbox.bot, owner), bytesOf(request)];
   if (request.tag !== 'picture') return ledger.commit({ type: 'unset', key });
   if (imageDimensionsFromData(bytes)?.type !== 'jpeg') refuse(406, 'A picture must be a JPEG');
   ledger.commit({
     type: 'setting',
     key,
-    value: { file: { id: ledger.store.saveFile(bytes), size: bytes.length } },
+    value: { threadId: thread?.id, file: { id: ledger.store.saveFile(bytes), size: bytes.length } },
   });
 }

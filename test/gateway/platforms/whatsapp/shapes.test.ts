@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { exportThread } from '../../../../gateway/runners/scenarios/export.ts';
 import { LIN_PHONE, makeBaileysWorkspace, sendText, startPuppet } from '../../../support/baileys.ts';
 import { keepForSuite } from '../../../support/cleanup.ts';
@@ -422,6 +425,26 @@ describe('a Baileys bot that meets all that WhatsApp has', () => {
       assert.equal((await call('groupGetInviteInfo', code)).subject, 'Door');
       assert.equal(await call('groupAcceptInvite', code), jid);
       assert.equal(await gateway.ask(id, 'back?'), 'echo back?');
+    });
+
+    it('loses its picture when it is erased', async () => {
+      await newGroup('Alone', { users: ['lin'], botIsAdmin: true });
+      const jpeg = 'ffd8ffe00002ffc00011080002000203011100021101031101';
+      await bot.run(
+        ({ socket, target, hex }) =>
+          socket.query({
+            tag: 'iq',
+            attrs: { to: '@s.whatsapp.net', target, type: 'set', xmlns: 'w:profile:picture' },
+            content: [{ tag: 'picture', attrs: { type: 'image' }, content: Buffer.from(hex, 'hex') }],
+          }),
+        { target: await jidOfGroup('Alone'), hex: jpeg },
+      );
+      const name = createHash('sha256').update(jpeg, 'hex').digest('hex');
+      const isOnDisk = () => existsSync(join(gateway.folder, '.threadlab/media', name));
+      assert.ok(isOnDisk());
+      await gateway.drained();
+      await gateway.call('eraseUser', { key: 'lin' });
+      assert.ok(!isOnDisk());
     });
 
     it('loses a description with the user who wrote it, and keeps the other settings', async () => {
