@@ -4,7 +4,8 @@ import type { ChatModel } from '../chat-model.ts';
 import { nameOf } from '../chat-state.ts';
 import { MOMENT, TIME } from '../dates.ts';
 import type { BubbleRow } from '../rows.ts';
-import { DELIVERY_NAMES, FORM_NAMES, TURN_NOTES } from '../wording.ts';
+import { DELIVERY_NAMES } from '../../gateway/core/chat-wording.ts';
+import { FORM_NAMES, TURN_NOTES } from '../wording.ts';
 import { Icon } from './icon.tsx';
 
 type Props = Pick<BubbleRow, 'parts'>;

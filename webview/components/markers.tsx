@@ -2,7 +2,7 @@ import type { Marker } from '../../gateway/core/model.ts';
 import { countOf } from '../../gateway/core/wording.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { MOMENT } from '../dates.ts';
-import { describeMarker } from '../wording.ts';
+import { describeMarker } from '../../gateway/core/chat-wording.ts';
 import { Icon, IconButton } from './icon.tsx';
 
 const UNFOLDED_MARKERS = 4;
