@@ -26,7 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const kept = new KeptDocuments(projects);
   const traffic = new TrafficView(projects);
   const calls = new CallDocuments(projects);
-  const tests = new TestExplorer(projects, context.extensionUri);
+  const tests = new TestExplorer(projects, panels, context.extensionUri);
   debugging = new BotDebugger(context.extensionUri);
   projects.additions.subscribe((project) => {
     outputs.follow(project);
@@ -52,6 +52,7 @@ export function activate(context: vscode.ExtensionContext): void {
       calls,
       debugging,
       findings: tests.findings,
+      maps: tests.maps,
     }),
     vscode.workspace.registerTextDocumentContentProvider(TRANSCRIPT_SCHEME, documents),
     vscode.window.tabGroups.onDidChangeTabs(({ closed }) => documents.forgetFilters(closed)),

@@ -9,6 +9,7 @@ import type { Outputs } from '../outputs.ts';
 import type { Project } from '../project.ts';
 import type { Projects } from '../projects.ts';
 import { recordingOf, type FindingArgument, type Findings } from '../testing/findings.ts';
+import type { MapLink, MapPanels } from '../testing/map-panels.ts';
 import type { CallDocuments } from '../traffic/documents.ts';
 import type { CallRow, TrafficView } from '../traffic/view.ts';
 import { transcriptUri, type TranscriptDocuments } from '../transcript-documents.ts';
@@ -38,6 +39,7 @@ export interface Parts {
   calls: CallDocuments;
   debugging: BotDebugger;
   findings: Findings;
+  maps: MapPanels;
 }
 
 type Command = (argument: never) => unknown;
@@ -56,7 +58,7 @@ export function registerCommands(parts: Parts): vscode.Disposable[] {
 }
 
 function commandsOf(parts: Parts): Record<string, Command> {
-  const { projects, panels, outputs, documents, traffic, calls, debugging, findings, kept } = parts;
+  const { projects, panels, outputs, documents, traffic, calls, debugging, findings, maps, kept } = parts;
   const whatIsInView = () => hintFrom(vscode.window.activeTextEditor?.document.uri) ?? panels.inView?.subject;
   const nothing = () => undefined;
 
@@ -155,6 +157,8 @@ function commandsOf(parts: Parts): Record<string, Command> {
     openFinding: async (test: FindingArgument) =>
       panels.openRecording(recordingOf(await findings.choose(test))),
     saveFinding: async (test: FindingArgument) => saveFindingAsScenario(await findings.choose(test)),
+    showMap: () => maps.choose(),
+    followMapLink: (link: MapLink) => maps.follow(link),
 
     addUser: connected(addUser),
     renameUser: connected(renameUser),

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Debug } from '../../gateway/bots/status.ts';
+import type { ChatPanels } from '../chat-panels.ts';
 import { mappingOfTests } from '../debug/path-mapping.ts';
 import { startSession, type Session } from '../debug/session.ts';
 import { showError } from '../notifications.ts';
@@ -9,6 +10,7 @@ import { requireTrust } from '../trust.ts';
 import { DrillSuite } from './drill-suite.ts';
 import { Findings } from './findings.ts';
 import { Job } from './job.ts';
+import { MapPanels } from './map-panels.ts';
 import { ScenarioSuite } from './scenario-suite.ts';
 import { childrenOf, type Suite } from './suite.ts';
 
@@ -19,6 +21,7 @@ type Share = [suite: Suite, tests: vscode.TestItem[]];
 /** Scenarios and drills in the Test Explorer. It appears with the first project. */
 export class TestExplorer {
   readonly findings = new Findings();
+  readonly maps: MapPanels;
   private controller?: vscode.TestController;
   private readonly suites = new Map<Project, [ScenarioSuite, DrillSuite]>();
   /** Runs take turns, because two copies of a bot would share its files and its port. */
@@ -26,19 +29,22 @@ export class TestExplorer {
 
   constructor(
     projects: Projects,
+    chats: ChatPanels,
     private readonly extensionUri: vscode.Uri,
   ) {
+    this.maps = new MapPanels(this.findings, chats, () => this.lastRun);
     projects.additions.subscribe((project) => {
       const controller = (this.controller ??= this.createController());
       this.suites.set(project, [
         new ScenarioSuite(controller, project),
-        new DrillSuite(controller, project, this.findings),
+        new DrillSuite(controller, project, this.findings, this.maps),
       ]);
       this.showRoots();
     });
     projects.removals.subscribe((project) => {
       for (const suite of this.suites.get(project) ?? []) suite.dispose();
       this.suites.delete(project);
+      this.findings.forget(project);
       this.showRoots();
     });
   }
@@ -46,6 +52,7 @@ export class TestExplorer {
   dispose(): void {
     for (const suite of [...this.suites.values()].flat()) suite.dispose();
     this.controller?.dispose();
+    this.findings.dispose();
   }
 
   private createController(): vscode.TestController {

@@ -50,7 +50,11 @@ export class Job {
     this.run.passed(this.judge(test), durationMs);
   }
 
-  failed(test: vscode.TestItem, message: vscode.TestMessage, durationMs: number): void {
+  failed(
+    test: vscode.TestItem,
+    message: vscode.TestMessage | vscode.TestMessage[],
+    durationMs: number,
+  ): void {
     this.run.failed(this.judge(test), message, durationMs);
   }
 

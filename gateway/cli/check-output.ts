@@ -36,7 +36,7 @@ function saveAsNew(folder: string, name: string, scenario: string): string {
 /** Shows a check as it goes, and keeps its results for the reports at the end. */
 export class CheckOutput {
   readonly unjudged: (Subject & { problem: Problem })[] = [];
-  private readonly notSimulated: (Subject & { method: string; reason: string })[] = [];
+  readonly notSimulated: (Subject & { method: string; reason: string })[] = [];
   readonly notAllowed: (Subject & { hosts: string[] })[] = [];
   readonly maps: BotMap[] = [];
   private readonly suite: (Subject & { title: string; scenario: string })[] = [];

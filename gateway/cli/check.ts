@@ -38,6 +38,7 @@ interface Options extends SubjectOptions {
   json?: boolean;
   allow?: string[];
   junit?: string;
+  report?: string;
   save?: string;
   savePaths?: string;
   budget?: number;
@@ -64,6 +65,12 @@ function parseTimeout(text: string): number {
 function parseCount(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
   return Number(text);
+}
+
+/** In "--report bot.js", the name was hardly meant as a file to overwrite. */
+function parseReportPath(text: string): string {
+  if (!/\.html?$/i.test(text)) throw new InvalidArgumentError('Give a name that ends in .html.');
+  return text;
 }
 
 function parseHosts(text: string, earlier: string[] = []): string[] {
@@ -109,6 +116,7 @@ export function registerCheck(program: Command): void {
     ])
     .option('--allow <host[:port]>', 'let the bot connect there, as "network.allow" does', parseHosts)
     .option('--json', 'print the results as JSON, and the progress on stderr')
+    .option('--report <file.html>', 'write one page with the map and the findings', parseReportPath)
     .option('--junit <file>', 'write a JUnit report')
     .option('--save <folder>', 'save each finding as a scenario that reproduces it')
     .option('--save-paths <folder>', 'save the paths that went well as scenarios')
@@ -208,6 +216,11 @@ async function check(words: string[], options: Options): Promise<void> {
       `${ACCEPTED_FILE} now holds ${countOf(accepted.save(output.results), 'finding')}. Commit it.`,
     );
   if (options.junit) output.writeJUnit(options.junit);
+  if (options.report) {
+    const { writeReport } = await import('../runners/report/file.ts');
+    writeReport(options.report, output);
+    console.error(`The report is in ${options.report}.`);
+  }
   // Sent after every report, so its callback means that they have all left.
   await tellParent<{ type: 'finished' }>({ type: 'finished' });
   const hasFailed = !options.accept && output.results.some(({ verdict }) => verdict === 'fail');

@@ -1,6 +1,11 @@
 // Takes the pictures in docs/images from the real editor and the example bots: `npm run screenshots`.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { newPage } from '../support/browser.ts';
+import { runCli } from '../support/processes.ts';
 import { exampleFile, makeProject, ROOT } from '../support/workspace.ts';
+import { CAFE } from './cafe.ts';
 import { clientOf, makeProfile, openEditor } from './editor.ts';
 
 const SETTINGS = {
@@ -89,5 +94,18 @@ describe('the pictures in the docs', () => {
     await editor.press(test(/^blocked/), 'Open Finding as Conversation');
     await editor.chat.sees('was refused');
     await save(editor, 'finding');
+  });
+
+  it('report.png: the page that the check writes', async () => {
+    const folder = makeProject(CAFE);
+    await runCli(folder, 'check', '--only', 'start,actions', '--report', 'report.html');
+    const page = await newPage();
+    await page.setViewportSize({ width: 1280, height: 760 });
+    const report = readFileSync(join(folder, 'report.html'), 'utf8');
+    // The folder's name is a random one.
+    await page.setContent(report.replaceAll(pathToFileURL(folder).href, 'file:///cafe'));
+    const { y, height } = await page.getByRole('article').first().boundingBox();
+    const clip = { x: 0, y: 0, width: 1280, height: y + height + 12 };
+    await page.screenshot({ path: join(ROOT, 'docs/images/report.png'), fullPage: true, clip });
   });
 });
