@@ -15,7 +15,7 @@ describe('threadlab check, on a sound bot', function () {
     ['grammy', 'telegram', 'streaming', ['identity', 'redelivery', 'self-echo']],
     ['baileys', 'whatsapp', 'fast', ['double-tap', 'start']],
     ['cloud', 'whatsapp-cloud', 'parts', ['double-tap', 'group', 'start']],
-    ['handler', 'whatsapp', 'fast', ['double-tap', 'start']],
+    ['handler', 'whatsapp', 'fast', ['double-tap', 'start', 'torn-save']],
   ]) {
     it(`passes every drill that can judge a ${kind} bot (${STYLE})`, async () => {
       const run = await check(await makeCheckedBot(kind, { env: { STYLE } }), '--platform', platform);
