@@ -8,7 +8,7 @@ export const SENTENCE = `I need some advice ${MARKER}`;
 const [NAME, NUMBER, PHONE, EMAIL] = [`Maria ${MARKER}`, '2', '+15550100142', 'maria@example.com'];
 
 const ASKING =
-  /[?:？؟][^\p{L}\p{N}]*$|\b(enter|send|type|write|provide|tell (me|us)|reply with|upload|share|describe|specify|what|how many)\b|введи|отправь|напиши|укажи|пришли|ingres|escrib|envi[ae]|digite|informe|masukkan|kirim|ketik|\bgib\b|entrez|inserisci/iu;
+  /[?:？؟][^\p{L}\p{N}]*$|\b(enter|send|type|write|provide|tell (me|us)|reply with|upload|share|describe|specify|what|which|how many|for example)\b|введи|отправь|напиши|укажи|пришли|ingres|escrib|envi[ae]|digite|informe|masukkan|kirim|ketik|\bgib\b|entrez|inserisci/iu;
 
 export const isQuestion = (text: string) => ASKING.test(text);
 
@@ -67,8 +67,8 @@ export function textFor(question: string): string | undefined {
 }
 
 /** The answers to try on a screen, likeliest first. One that asks nothing may still take text. */
-export function answersTo(text: string): Move[] {
-  if (!isQuestion(text)) return [answer(SENTENCE)];
+export function answersTo(text: string, isAsked = isQuestion(text)): Move[] {
+  if (!isAsked) return [answer(SENTENCE)];
   // What comes before the question often repeats the last answer, as in "Got your phone number. Your age?"
   const question = text.split(/(?<=[.!\n])\s+/).findLast((sentence) => textFor(sentence)) ?? text;
   const [, example] = EXAMPLE.exec(text) ?? [];

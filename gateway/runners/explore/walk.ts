@@ -178,7 +178,7 @@ export class Walk {
     const worded = movesIn(view.text.replace(MARKERS, ''));
     // Text that only draws more text would go on for ever.
     const isChatter = move.input !== undefined && !screen.isQuestion && view.controls.length === 0;
-    const answers = isNew && !isChatter ? answersTo(screen.isQuestion ? `${view.text}\n?` : view.text) : [];
+    const answers = isNew && !isChatter ? answersTo(view.text, screen.isQuestion) : [];
     const phrases = isNew && screen.isQuestion ? this.bot.explore.say.map((text) => say('given', text)) : [];
     if (isNew) this.leftOut.unsampled += view.unsampled;
     for (const next of [...view.controls, ...worded, ...phrases, ...answers]) {
