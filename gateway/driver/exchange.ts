@@ -31,6 +31,7 @@ export class Exchange {
   message?: Message;
   sawTyping = false;
   wasRead = false;
+  hasCalledModel = false;
   isPressAnswered = false;
   /** What the bot answered a press with. */
   notice?: string;
@@ -75,7 +76,7 @@ export class Exchange {
 
   get refusals(): Call[] {
     return [...this.calls.values()].filter(
-      ({ platform, direction, status = 0 }) => platform && direction === 'from-bot' && status >= 400,
+      ({ direction, status = 0 }) => direction === 'from-bot' && status >= 400,
     );
   }
 

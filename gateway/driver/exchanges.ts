@@ -149,6 +149,10 @@ export class Exchanges {
     const { direction, method, state, threadIds, messageIds } = call;
     // A call to a model is work on an answer, but no call to another service is part of an exchange.
     if (call.service === 'model' && threadIds.length > 0) this.activeAt = Date.now();
+    for (const threadId of call.service === 'model' ? threadIds : []) {
+      const exchange = this.current.get(threadId);
+      if (exchange) exchange.hasCalledModel = true;
+    }
     if (!call.platform) return;
     const isUnprompted = (id: number) => this.sent.get(id)?.activity.isUnprompted;
     // Polls and pings concern no chat, and a status follows whatever is sent.

@@ -190,9 +190,11 @@ export class Explorer {
 
   private newScheduler(): Scheduler {
     const { verdicts, labs } = this;
+    // An exit is never kept quiet, whichever drill it is put down to.
+    const wants = ({ drill, hasExited = false }: Result) => this.options.only.includes(drill) || (this.isWanted && hasExited);
     const find = async (result: Result, stage: Stage, isUnproven: boolean) => {
       const { drill } = result;
-      if (!this.options.only.includes(drill) && !(this.isWanted && result.hasExited)) return;
+      if (!wants(result)) return;
       const usual = TRIES.find(({ id }) => id === drill)?.advice ?? ADVICE.unhandled;
       await verdicts.find(drill, excuseMissed(result, stage.driver.monitor.missed, 0), stage.scene, usual, {
         isUnproven,
@@ -202,6 +204,7 @@ export class Explorer {
     return new Scheduler(
       labs,
       {
+        wants,
         onFinding: (result, stage) => find(result, stage, false),
         async onUnexplained(result, stage, identity) {
           if (unexplained.has(identity) || result.verdict === 'skipped') return;

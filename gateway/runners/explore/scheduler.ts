@@ -21,6 +21,8 @@ export type Result = Outcome & Charge;
 type Ending = Result | 'clean' | 'lost' | 'again';
 
 export interface Listener {
+  /** Whether it would be reported, and so is worth a proof. */
+  wants(result: Result): boolean;
   /** The stage's log holds the proof. */
   onFinding(result: Result, stage: Stage): Promise<void>;
   /** An exit that no single trial brings about. The stage's log holds all since its start. */
@@ -157,7 +159,7 @@ export class Scheduler {
       const known = this.proven.get(identity);
       if (known !== undefined && trial.family)
         this.knownInFamily.set(trial.family, (this.knownInFamily.get(trial.family) ?? 0) + 1);
-      if (score < (known ?? Infinity)) {
+      if (score < (known ?? Infinity) && this.listener.wants(ending)) {
         this.proven.set(identity, score);
         const proof = await this.prove(trial);
         if (!proof && known === undefined) this.proven.delete(identity);

@@ -13,6 +13,16 @@ const OUTAGE_MS = 250;
 /** More tries than this in such an outage have no pause between them. */
 const MAX_TRIES = 6;
 
+/** Lets the outage last, and counts the calls that concern no chat. A bot may have many users to write to. */
+async function countTries(session: Session): Promise<number> {
+  let tries = 0;
+  const stop = session.driver.events.subscribe((event) => {
+    if (event.type === 'call' && event.call.status === 502 && event.call.threadIds.length === 0 && !event.call.isSend) tries++;
+  });
+  await session.until(() => false, OUTAGE_MS).finally(stop);
+  return tries;
+}
+
 /** Its scenario ends with the outage, and counts the tries. */
 function reportHaste(session: Session, tries: number): never {
   const { steps } = session.log;
@@ -60,8 +70,7 @@ export const reconnect: Drill = {
     else session.excused.add(await session.probe(await session.chat()));
     const timeout = `${Math.ceil(isStanding ? FIRST_RETRY_MS : pace.patienceMs)}ms`;
     await session.perform({ do: 'wait until hit', timeout, optional: true });
-    await session.until(() => false, OUTAGE_MS);
-    const tries = session.driver.monitor.faults.find(({ kind }) => kind === 'refuse')?.hits ?? 0;
+    const tries = await countTries(session);
     await session.clearFaults();
     if (!isStanding && session.testers.size < 2) await session.finished(pace.patienceMs);
 
