@@ -135,7 +135,7 @@ export class Graph {
 }
 
 /** The step that holds a user to what an edge is known to lead to. */
-export function expectationOf({ turn, walker }: Edge, as?: string): Step {
+export function expectationOf({ turn, walker }: Pick<Edge, 'turn' | 'walker'>, as?: string): Step {
   const last = turn && shownIn(turn.exchange).at(-1);
   if (!last) return { do: 'expect no', symptom: 'dead-end', as };
   const names = [walker!.user.name, walker!.user.username ?? walker!.marker].map(escapePattern);

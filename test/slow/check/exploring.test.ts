@@ -31,7 +31,7 @@ async function assertProven(run, folder) {
   const count = Object.keys(found).length;
   writeFiles(folder, found);
   const [broken, sound] = await Promise.all([folder, makeFlorist('', {}, found)].map((each) => runCli(each, 'test')));
-  assert.match(broken.stdout, new RegExp(`0 passed, ${count} failed`));
+  assert.match(broken.stdout, new RegExp(`^${count} failed`, 'm'));
   assert.equal(sound.code, 0, sound.stdout + sound.stderr);
 }
 

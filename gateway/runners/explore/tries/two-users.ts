@@ -1,16 +1,17 @@
 import { countOf } from '../../../core/wording.ts';
 import { isFromBot } from '../../../driver/chat-log.ts';
-import { hasEffect, shownIn } from '../../../driver/symptoms.ts';
+import { shownIn } from '../../../driver/symptoms.ts';
 import { quote } from '../../check/drill.ts';
 import { fail } from '../../check/outcome.ts';
-import { expectationOf, goesAsUsual, type Edge } from '../graph.ts';
+import { expectationOf, type Edge } from '../graph.ts';
 import { describeMove } from '../move.ts';
 import type { Stage } from '../stage.ts';
-import { Lost, Walker, type Turn } from '../walker.ts';
+import { Lost, Walker } from '../walker.ts';
 import { walkUpTo, type Try } from './try.ts';
 
 /** A list that is meant for all to see. */
 const PUBLIC = /leaderboard|ranking|\btop\b|high ?scores?|рейтинг|топ\b/i;
+const CONTROLS = 6;
 const LEAK = { fingerprint: 'isolation', reach: 'everyone' } as const;
 
 function requireUnseen(writer: Walker, reader: Walker): void {
@@ -63,25 +64,24 @@ async function requireNoBroadcast(stage: Stage, edge: Edge): Promise<void> {
   );
 }
 
-/** A sold-out item also makes two walks differ, but then a later walk differs too. */
-async function requireUndisturbed(stage: Stage, edge: Edge, { exchange, view }: Turn): Promise<void> {
+const keyOf = ({ last }: Walker) => last.view?.keys[1] ?? '';
+
+/** A sold-out item or a random wording also makes two walks differ, but then walks that are made alone differ too. */
+async function requireUndisturbed(stage: Stage, edge: Edge, pair: readonly Walker[]): Promise<void> {
   if (stage.mode === 'crowd') throw new Lost('It went another way.');
   const cut = stage.driver.log.bookmark();
-  for (let run = 0; run < 3; run++) {
+  let usual: Walker | undefined;
+  for (let run = 0; run < CONTROLS; run++) {
     const alone = await Walker.open(stage);
     await alone.follow(edge.path);
-    if (!goesAsUsual(edge, alone.last)) throw new Lost('It goes another way alone too.');
+    if (keyOf(alone) !== keyOf((usual ??= alone))) return;
   }
   cut();
-  const usual = edge.turn!.view?.text ?? '';
+  const { view, exchange } = pair.find((walker) => keyOf(walker) !== keyOf(usual!))!.last;
   fail(
-    `With another user in the same dialogue, ${describeMove(edge.move)} got ${exchange.name} ${view ? quote(view.text) : 'nothing'}. Alone, it gets ${quote(usual)}.`,
-    expectationOf(edge, exchange.chat.user),
-    {
-      fingerprint: 'isolation',
-      reach: 'everyone',
-      verdict: hasEffect(exchange) && edge.results.size > 1 ? 'warn' : 'fail',
-    },
+    `With another user in the same dialogue, ${describeMove(edge.move)} got ${exchange.name} ${view ? quote(view.text) : 'nothing'}. Alone, it gets ${quote(usual!.last.view?.text ?? 'an answer')}.`,
+    expectationOf({ turn: usual!.last, walker: usual }, exchange.chat.user),
+    LEAK,
   );
 }
 
@@ -90,20 +90,16 @@ const inTurn = (tour: Edge) => ({
   family: 'two-users',
   async run(stage: Stage) {
     const pair = [await Walker.open(stage, 0), await Walker.open(stage, 1)] as const;
-    for (const edge of tour.edges)
+    for (const edge of tour.edges) {
+      stage.charge = { drill: 'two-users', after: `${describeMove(edge.move)}, with two users on one screen`, screen: edge.from?.id };
       for (const [actor, other] of [pair, pair.toReversed()] as [Walker, Walker][]) {
-        stage.charge = {
-          drill: 'two-users',
-          after: `${describeMove(edge.move)}, with two users on one screen`,
-          screen: edge.from?.id,
-        };
         const isOverheard = (await overheard(actor, edge, [other])).length > 0;
         requireUnseen(other, actor);
         requireUnseen(actor, other);
         if (isOverheard && edge.parent) return requireNoBroadcast(stage, edge);
-        if (edge.isSteady && !goesAsUsual(edge, actor.last))
-          return requireUndisturbed(stage, edge, actor.last);
       }
+      if (keyOf(pair[0]) !== keyOf(pair[1])) await requireUndisturbed(stage, edge, pair);
+    }
     return undefined;
   },
 });
@@ -132,9 +128,13 @@ export const twoUsers: Try = {
         graph.sound.find(({ parent, move }) => parent === opening && move.label === recall.move.label);
       return bare ? [oneAfterOther(recall.parent!, bare)] : [];
     });
+    // State that all users share can have misled the exploring itself, so each question is answered whatever came of it.
+    const answers = graph.screens.flatMap((screen) =>
+      screen.isQuestion ? (graph.tried.find(({ from, move, parent, hasFailed }) => from === screen && move.input && parent!.isSound && !hasFailed) ?? []) : [],
+    );
     const tours = new Set([
       ...graph.sound.filter(({ recalls }) => recalls),
-      ...graph.tours.toSorted((a, b) => b.depth - a.depth),
+      ...answers, ...graph.tours.toSorted((a, b) => b.depth - a.depth),
     ]);
     return [...asked, ...Array.from(tours, inTurn)];
   },
