@@ -191,7 +191,8 @@ export class Explorer {
   private newScheduler(): Scheduler {
     const { verdicts, labs } = this;
     // An exit is never kept quiet, whichever drill it is put down to.
-    const wants = ({ drill, hasExited = false }: Result) => this.options.only.includes(drill) || (this.isWanted && hasExited);
+    const wants = ({ drill, hasExited = false }: Result) =>
+      this.options.only.includes(drill) || (this.isWanted && hasExited);
     const find = async (result: Result, stage: Stage, isUnproven: boolean) => {
       const { drill } = result;
       if (!wants(result)) return;

@@ -74,7 +74,13 @@ function readStep(reader: YamlReader, given: Node): Step {
   const entries = isMap(node)
     ? reader.entriesOf(node)
     : [{ name: String(node.source), at: node, value: null }];
-  const [named, second] = entries.filter(({ name }) => verbFor(name));
+  const verbs = entries.filter(({ name }) => verbFor(name));
+  // A field can have a step's name, as "call" has in "model".
+  const isFieldOf = (step: Entry, { name }: Entry) =>
+    name in (shapeOf(STEPS[verbFor(step.name)!].fields).properties ?? {});
+  const [named, second] = verbs.filter(
+    (entry) => !verbs.some((other) => other !== entry && isFieldOf(other, entry)),
+  );
   if (second) reader.reject(second.at, `"${second.name}" is a step of its own.`, 'Put a dash before it.');
   const isAttachment = entries.some(({ name }) => fieldFor(name, CONTENT_FIELDS));
   if (!named && !isAttachment) rejectUnknown(reader, entries[0] ?? { name: '{}', at: node, value: null });

@@ -15,7 +15,8 @@ describe('what the check reads in a screen’s words', () => {
     ['1. Opening hours\n2️⃣ Prices', ['1', '2']],
     ['See https://example.com/shop, notes.txt or /usr/bin. It is 1/2 off and/or free.', []],
   ])
-    it(`finds ${JSON.stringify(moves)} in ${JSON.stringify(text)}`, () => assert.deepEqual(labels(movesIn(text)), moves));
+    it(`finds ${JSON.stringify(moves)} in ${JSON.stringify(text)}`, () =>
+      assert.deepEqual(labels(movesIn(text)), moves));
 
   for (const [question, answer] of [
     ['Got your phone number. How old are you?', /^30$/],
@@ -47,5 +48,6 @@ describe('the error in a bot’s output', () => {
     assert.deepEqual(placeOf(output), ['panic: nil map', 'main.go:21']);
   });
 
-  it('is not made up from ordinary lines', () => assert.equal(findError(['Listening', '0 errors'], '/'), undefined));
+  it('is not made up from ordinary lines', () =>
+    assert.equal(findError(['Listening', '0 errors'], '/'), undefined));
 });

@@ -8,7 +8,10 @@ import { fixture, makeProject, writeFiles } from '../../support/workspace.ts';
 
 const ALL = ['--only', [...SCREEN_DRILL_IDS, 'memory'].join(), '--budget', '3m'];
 
-const configOf = (settings, users) => ({ users, bots: [{ name: 'shop', platforms: ['telegram'], command: 'node bot.mjs', ...settings }] });
+const configOf = (settings, users) => ({
+  users,
+  bots: [{ name: 'shop', platforms: ['telegram'], command: 'node bot.mjs', ...settings }],
+});
 const makeFlorist = (DEFECT = '', settings = {}, files = {}) =>
   makeProject({
     'threadlab.json': configOf({ env: { DEFECT }, ...settings }),
@@ -27,10 +30,14 @@ const textsOf = ({ stdout }) => JSON.parse(stdout).maps[0].screens.map(({ text }
 
 /** Each saved finding fails the bot that it was found in, and passes the sound one. */
 async function assertProven(run, folder) {
-  const found = Object.fromEntries(findingsOf(run).map(({ scenario }, index) => [`${index}.chat.yaml`, scenario]));
+  const found = Object.fromEntries(
+    findingsOf(run).map(({ scenario }, index) => [`${index}.chat.yaml`, scenario]),
+  );
   const count = Object.keys(found).length;
   writeFiles(folder, found);
-  const [broken, sound] = await Promise.all([folder, makeFlorist('', {}, found)].map((each) => runCli(each, 'test')));
+  const [broken, sound] = await Promise.all(
+    [folder, makeFlorist('', {}, found)].map((each) => runCli(each, 'test')),
+  );
   assert.match(broken.stdout, new RegExp(`^${count} failed`, 'm'));
   assert.equal(sound.code, 0, sound.stdout + sound.stderr);
 }
@@ -42,16 +49,34 @@ describe('threadlab check, exploring', function () {
     const folder = makeFlorist();
     const run = await check(folder, ...ALL, '--save-paths', 'paths');
     assert.deepEqual([listed(run), run.code], [[], 0], run.stderr);
-    for (const id of ['start', 'actions', 'payment', 'wrong-input', 'two-users', 'group', 'model-down', 'model-answer', 'memory'])
+    for (const id of [
+      'start',
+      'actions',
+      'payment',
+      'wrong-input',
+      'two-users',
+      'group',
+      'model-down',
+      'model-answer',
+      'memory',
+    ])
       assert.equal(run.drill(id).verdict, 'pass', run.stderr);
-    for (const text of ['Nine to five.', 'What shall the card say?', 'Here is your voucher.', 'Write /tip <topic> for advice.'])
+    for (const text of [
+      'Nine to five.',
+      'What shall the card say?',
+      'Here is your voucher.',
+      'Write /tip <topic> for advice.',
+    ])
       assert.ok(textsOf(run).includes(text), text);
     assert.equal(textsOf(run).includes('The back room.'), false);
     assert.match(run.stderr, /It found \d+ screens.*\n {2}Nothing that it saw was left out/);
 
     const replay = await runCli(folder, 'test', 'paths', '--workers', '2');
     assert.equal(replay.code, 0, replay.stdout);
-    const paths = readdirSync(join(folder, 'paths')).map((name) => [name, readFileSync(join(folder, 'paths', name), 'utf8')]);
+    const paths = readdirSync(join(folder, 'paths')).map((name) => [
+      name,
+      readFileSync(join(folder, 'paths', name), 'utf8'),
+    ]);
     const hours = paths.filter(([name]) => name.includes('hours'));
     assert.equal((await runCli(makeFlorist('crash', {}, Object.fromEntries(hours)), 'test')).code, 1);
   });
@@ -59,9 +84,16 @@ describe('threadlab check, exploring', function () {
   it('reports each cause once, worst first, with its line and a scenario', async () => {
     const folder = makeFlorist('crash,markup,no-checkout');
     const run = await check(folder, '--only', 'actions,payment,wrong-input,odd-text', '--budget', '3m');
-    assert.deepEqual([listed(run), run.code], [['fail actions', 'fail payment', 'fail wrong-input'], 1], run.stderr);
+    assert.deepEqual(
+      [listed(run), run.code],
+      [['fail actions', 'fail payment', 'fail wrong-input'], 1],
+      run.stderr,
+    );
     const { reason, location, reach } = run.drill('actions');
-    const line = fixture('check/florist.mjs').split('\n').findIndex((text) => text.includes('hours.today')) + 1;
+    const line =
+      fixture('check/florist.mjs')
+        .split('\n')
+        .findIndex((text) => text.includes('hours.today')) + 1;
     assert.match(reason, /^After "hours", shop exited with code 1/);
     assert.deepEqual([location, reach], [{ file: 'bot.mjs', line }, 'everyone']);
     await assertProven(run, folder);
@@ -70,7 +102,11 @@ describe('threadlab check, exploring', function () {
   it('finds a dead button, a model that is trusted, and a dialogue that a restart forgets', async () => {
     const folder = makeFlorist('dead-button,trusts-model,forgets');
     const run = await check(folder, '--only', 'actions,model-down,model-answer,memory', '--budget', '3m');
-    assert.deepEqual(listed(run), ['fail actions', 'fail model-down', 'fail model-answer', 'fail model-answer', 'warn memory'], run.stderr);
+    assert.deepEqual(
+      listed(run),
+      ['fail actions', 'fail model-down', 'fail model-answer', 'fail model-answer', 'warn memory'],
+      run.stderr,
+    );
     await assertProven(run, folder);
   });
 
@@ -88,7 +124,9 @@ describe('threadlab check, exploring', function () {
     assert.match(guided.stderr, /The config kept it from "hours"/);
 
     const scenario = { 'back.chat.yaml': '- say: open sesame\n- expect: back room\n' };
-    assert.ok(textsOf(await check(makeFlorist('', {}, scenario), '--only', 'actions')).includes('The back room.'));
+    assert.ok(
+      textsOf(await check(makeFlorist('', {}, scenario), '--only', 'actions')).includes('The back room.'),
+    );
   });
 
   it('fails only on findings that are not accepted', async () => {
@@ -99,19 +137,30 @@ describe('threadlab check, exploring', function () {
       'threadlab.json': configOf({ env: { DEFECT: 'crash,dead-button' } }),
     });
     const run = await check(folder, '--only', 'actions');
-    assert.deepEqual(findingsOf(run).map(({ verdict, accepted }) => [verdict, accepted]), [['warn', true], ['fail', undefined]], run.stderr);
+    assert.deepEqual(
+      findingsOf(run).map(({ verdict, accepted }) => [verdict, accepted]),
+      [
+        ['warn', true],
+        ['fail', undefined],
+      ],
+      run.stderr,
+    );
     assert.equal(run.code, 1);
   });
 
   it('has a finding for a bot that dies of /start, and finds another probe', async () => {
-    const folder = makeBot(`bot.command('start', () => process.exit(1));\nbot.hears('.ping', (c) => c.reply('pong'));`);
+    const folder = makeBot(
+      `bot.command('start', () => process.exit(1));\nbot.hears('.ping', (c) => c.reply('pong'));`,
+    );
     const run = await check(folder, '--only', 'start,burst');
     assert.deepEqual([listed(run), run.having('pass'), run.code], [['fail start'], ['burst'], 1], run.stderr);
     assert.match(run.stderr, /"\.ping" is answered/);
   });
 
   it('takes a bot that answers only one fixed chat for a leak, even if that is pinned', async () => {
-    const folder = makeBot(`bot.on('message', (c) => bot.api.sendMessage(777, 'Hi'));`, [{ key: 'admin', telegramId: 777 }]);
+    const folder = makeBot(`bot.on('message', (c) => bot.api.sendMessage(777, 'Hi'));`, [
+      { key: 'admin', telegramId: 777 },
+    ]);
     const run = await check(folder, '--only', 'start');
     assert.match(findingsOf(run)[0].reason, /sends to one other chat instead/);
     assert.equal(run.code, 1);
@@ -119,9 +168,15 @@ describe('threadlab check, exploring', function () {
 
   it('never writes as a pinned admin, unless strangers are turned away', async () => {
     const users = [{ key: 'admin', telegramId: 777 }];
-    const open = makeBot(`bot.on('message', (c) => (c.from.id === 777 ? process.exit(1) : c.reply('Hi')));`, users);
+    const open = makeBot(
+      `bot.on('message', (c) => (c.from.id === 777 ? process.exit(1) : c.reply('Hi')));`,
+      users,
+    );
     assert.deepEqual((await check(open, '--only', 'burst')).having('pass'), ['burst']);
-    const closed = makeBot(`bot.on('message', (c) => c.reply(c.from.id === 777 ? 'Your notes.' : 'Access denied.'));`, users);
+    const closed = makeBot(
+      `bot.on('message', (c) => c.reply(c.from.id === 777 ? 'Your notes.' : 'Access denied.'));`,
+      users,
+    );
     assert.deepEqual(textsOf(await check(closed, '--only', 'actions')), ['Your notes.']);
   });
 

@@ -17,7 +17,13 @@ const MAX_TRIES = 6;
 async function countTries(session: Session): Promise<number> {
   let tries = 0;
   const stop = session.driver.events.subscribe((event) => {
-    if (event.type === 'call' && event.call.status === 502 && event.call.threadIds.length === 0 && !event.call.isSend) tries++;
+    if (
+      event.type === 'call' &&
+      event.call.status === 502 &&
+      event.call.threadIds.length === 0 &&
+      !event.call.isSend
+    )
+      tries++;
   });
   await session.until(() => false, OUTAGE_MS).finally(stop);
   return tries;

@@ -37,7 +37,10 @@ function modelEdges(
   test: (edge: Edge) => boolean = () => true,
 ): Edge[] {
   const edges = graph.sound.filter(
-    (edge) => edge.turn!.exchange.hasCalledModel && test(edge) && (edge === unknownText || edge.move.origin !== 'habit'),
+    (edge) =>
+      edge.turn!.exchange.hasCalledModel &&
+      test(edge) &&
+      (edge === unknownText || edge.move.origin !== 'habit'),
   );
   const bestFirst = edges.toSorted((a, b) => Number(b === unknownText) - Number(a === unknownText));
   return bestFirst.filter((edge) => bestFirst.find(({ to }) => to === edge.to) === edge).slice(0, MAX_EDGES);
@@ -56,8 +59,7 @@ const scripted = (drill: 'model-down' | 'model-answer', edge: Edge, scripts: Scr
       stage.charge = { drill, after: `${describeMove(edge.move)}, when ${what}`, screen: edge.from?.id };
       await stage.perform({ do: 'model', ...rule, call: 'chat', times: 'always' });
       const turn = await walker.do(edge.move, { isOwed: true });
-      if (!turn.exchange.hasCalledModel)
-        throw new Lost('No model was called.');
+      if (!turn.exchange.hasCalledModel) throw new Lost('No model was called.');
       await judge(stage, turn, { onSilence: 'fail', onError: 'fail', mayApologise: true });
       await stage.perform({ do: 'clear model' });
     }

@@ -88,10 +88,16 @@ async function requireUndisturbed(stage: Stage, edge: Edge, pair: readonly Walke
 /** Two users make the same moves, taking turns. */
 const inTurn = (tour: Edge) => ({
   family: 'two-users',
+  // A crowd would keep setting a step that all share, and so hide that these two clear it.
+  isExclusive: tour.move.input !== undefined && tour.from?.isQuestion,
   async run(stage: Stage) {
     const pair = [await Walker.open(stage, 0), await Walker.open(stage, 1)] as const;
     for (const edge of tour.edges) {
-      stage.charge = { drill: 'two-users', after: `${describeMove(edge.move)}, with two users on one screen`, screen: edge.from?.id };
+      stage.charge = {
+        drill: 'two-users',
+        after: `${describeMove(edge.move)}, with two users on one screen`,
+        screen: edge.from?.id,
+      };
       for (const [actor, other] of [pair, pair.toReversed()] as [Walker, Walker][]) {
         const isOverheard = (await overheard(actor, edge, [other])).length > 0;
         requireUnseen(other, actor);
@@ -130,11 +136,17 @@ export const twoUsers: Try = {
     });
     // State that all users share can have misled the exploring itself, so each question is answered whatever came of it.
     const answers = graph.screens.flatMap((screen) =>
-      screen.isQuestion ? (graph.tried.find(({ from, move, parent, hasFailed }) => from === screen && move.input && parent!.isSound && !hasFailed) ?? []) : [],
+      screen.isQuestion
+        ? (graph.tried.find(
+            ({ from, move, parent, hasFailed }) =>
+              from === screen && move.input && parent!.isSound && !hasFailed,
+          ) ?? [])
+        : [],
     );
     const tours = new Set([
       ...graph.sound.filter(({ recalls }) => recalls),
-      ...answers, ...graph.tours.toSorted((a, b) => b.depth - a.depth),
+      ...answers,
+      ...graph.tours.toSorted((a, b) => b.depth - a.depth),
     ]);
     return [...asked, ...Array.from(tours, inTurn)];
   },
