@@ -38,7 +38,7 @@ describe('the bundles', () => {
     const preload = holding('dist/preload.cjs');
     assert.ok(!('gateway/platforms/registry.ts' in preload.inputs));
     assert.ok(!packagesIn(holding('dist/webview.js')).has('node_modules/zod'));
-    assert.deepEqual([...packagesIn(preload)], ['node_modules/birpc']);
+    assert.deepEqual([...packagesIn(preload)].toSorted(), ['node_modules/birpc', 'node_modules/tinyqueue']);
   });
 
   it('keep Baileys in the one that is loaded on demand', () => {

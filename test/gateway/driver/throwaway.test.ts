@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { MediaFiles } from '../../../gateway/store/media-files.ts';
 import { CLI, launch, printed, runNode, TEST_ENV } from '../../support/processes.ts';
 import { makeFolder, makeWorkspace, writeFiles } from '../../support/workspace.ts';
@@ -28,6 +29,8 @@ describe('a throwaway record', () => {
     const [killed, live] = [1, 2].map(() => launch(process.execPath, [CLI, 'check'], options));
     await Promise.all([killed, live].map((run) => printed(run, /shop on telegram/)));
     const folderOf = ({ child }) => readdirSync(temporary).find((name) => name.includes(`-${child.pid}-`));
+    // The check names its bot before it has made a folder, and prints nothing to tell of that.
+    while (![killed, live].every(folderOf)) await delay(20);
     const [left, inUse] = [folderOf(killed), folderOf(live)];
     killed.child.kill('SIGKILL');
     await killed.ended;

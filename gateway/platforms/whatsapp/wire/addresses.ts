@@ -21,7 +21,7 @@ export function jidOf(number: string, addressing: Addressing, device?: number): 
   return addressing === 'lid' ? `2${reversed(number)}${suffix}@lid` : `${number}${suffix}@${SERVER}`;
 }
 
-/** The phone number, or the address of the group or channel,, that a JID stands for. Empty for any other kind. */
+/** The phone number, or the address of the group or channel, that a JID stands for. Empty for any other kind. */
 export function accountOfJid(jid: string | undefined): string {
   const { user = '', server } = jidDecode(jid) ?? {};
   if (server === 'lid') return user.startsWith('2') ? reversed(user.slice(1)) : '';
