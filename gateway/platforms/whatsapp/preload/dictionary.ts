@@ -14,14 +14,16 @@ export interface Sender {
  * is handed to the gateway ahead of the first frame. That of a bundled copy is out of reach.
  */
 export function handOverDictionary(client: Sender, dictionary: () => Dictionary | undefined): void {
-  const { send } = client;
-  client.send = (prologue, ...rest) => {
-    client.send = send;
-    if (prologue[3] !== GATEWAYS_VERSION) {
+  const send = client.send.bind(client);
+  // Baileys keeps this function for all its frames, so it cannot be swapped back after the first.
+  let isFirst = true;
+  client.send = (frame, ...rest) => {
+    if (isFirst && frame[3] !== GATEWAYS_VERSION) {
       const { SINGLE_BYTE_TOKENS, DOUBLE_BYTE_TOKENS } = dictionary() ?? refuse();
-      client.send(JSON.stringify({ SINGLE_BYTE_TOKENS, DOUBLE_BYTE_TOKENS }), () => {});
+      send(JSON.stringify({ SINGLE_BYTE_TOKENS, DOUBLE_BYTE_TOKENS }), () => {});
     }
-    return client.send(prologue, ...rest);
+    isFirst = false;
+    return send(frame, ...rest);
   };
 }
 
