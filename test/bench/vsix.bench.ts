@@ -15,7 +15,7 @@ describe('the .vsix', () => {
     const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
     const native = files.filter((name) => NATIVE.test(readFileSync(join(ROOT, name)).toString('hex', 0, 4)));
     report([
-      ['Size', statSync(path).size / 1e6, 'MB', 3],
+      ['Size', statSync(path).size / 1e6, 'MB', 5],
       ['Files of native code', native.length, '', 0],
     ]);
   });

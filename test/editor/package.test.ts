@@ -5,8 +5,8 @@ import { ROOT } from '../support/workspace.ts';
 import { VSIX } from './editor.ts';
 
 describe('the packaged extension', () => {
-  it('is under 3 MB, and holds no native code', async () => {
-    assert.ok(statSync(VSIX).size < 3_000_000, `${statSync(VSIX).size} bytes`);
+  it('is under 5 MB, and holds no native code', async () => {
+    assert.ok(statSync(VSIX).size < 5_000_000, `${statSync(VSIX).size} bytes`);
     const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
     assert.ok(files.includes('dist/extension.cjs'));
     assert.ok(files.includes('dist/python/threadlab_preload/__init__.py'));

@@ -228,7 +228,8 @@ export class Explorer {
     if (ending === 'clean') tally.clean++;
     if (ending === 'dropped') this.dropped++;
     if (typeof ending === 'object') {
-      if (ending.verdict === 'skipped') this.lacks.add((tally.skip = ending.reason));
+      if (ending.isExcused) this.lacks.add(ending.reason);
+      if (ending.verdict === 'skipped') tally.skip = ending.reason;
       else tally.found++;
       if (ending.action) verdicts.notePlace(identity, ending.action);
     }
@@ -253,8 +254,8 @@ export class Explorer {
     const { startCommand } = platform.capabilities;
     const passed = {
       start: () => `A new user’s ${startCommand} is answered.`,
-      actions: (count: number) =>
-        `${countOf(count, 'action')} went well, on ${countOf(walk.graph.screens.length, 'screen')}.`,
+      actions: () =>
+        `Nothing went wrong on ${countOf(walk.graph.screens.length, 'screen')}.`,
       payment: (count: number) => `${countOf(count, 'payment')} went well.`,
     };
     this.tallyOf('start').skip ??= startCommand

@@ -228,6 +228,8 @@ export class Walk {
 function dutyOf(move: Move, isStart: boolean): Duty {
   const isPlain = { onError: 'fail', isOrdinary: true } as const;
   if (move.origin === 'control') return { ...isPlain, onSilence: isLabelOnly({ move }) ? undefined : 'fail' };
+  // With nothing under way, a command that stops things has nothing to say.
+  if (/^\/(stop|cancel|abort)$/.test(move.label)) return isPlain;
   // A command may be meant for groups, or for the owner alone.
   return { ...isPlain, onSilence: isStart || move.origin === 'menu' ? 'warn' : undefined };
 }

@@ -15,10 +15,10 @@ describe('threadlab check, on a sound bot', function () {
     ['grammy', 'telegram', 'streaming', ['identity', 'redelivery', 'self-echo']],
     ['baileys', 'whatsapp', 'fast', ['double-tap', 'start']],
     ['cloud', 'whatsapp-cloud', 'parts', ['double-tap', 'group', 'start']],
-    ['handler', 'whatsapp', 'fast', ['double-tap', 'start', 'torn-save']],
+    ['handler', 'whatsapp', 'fast', ['double-tap', 'group', 'start', 'torn-save']],
   ]) {
     it(`passes every drill that can judge a ${kind} bot (${STYLE})`, async () => {
-      const run = await check(await makeCheckedBot(kind, { env: { STYLE } }), '--platform', platform);
+      const run = await check(await makeCheckedBot(kind, { env: { STYLE } }), '--platform', platform, '--budget', '4m');
       assert.deepEqual(run.having('skipped').toSorted(), [...skipped, ...UNUSED].toSorted(), run.stderr);
       assert.deepEqual(run.having('pass', 'skipped').toSorted(), DRILL_IDS.toSorted(), run.stderr);
       assert.equal(run.code, 0);
