@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { readFileSync, realpathSync } from 'node:fs';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { unwritable } from './errors.ts';
@@ -38,13 +38,15 @@ export function writeEndpoint(dataFolder: string, endpoint: Endpoint): void {
 
 /** A suspended gateway still passes both tests; a reused pid or a reused port passes only one. */
 export async function isAlive({ pid, port }: Endpoint): Promise<boolean> {
-  const socket = connect(port, LOOPBACK);
+  let socket: Socket | undefined;
   try {
-    await once(socket, 'connect');
-    return process.kill(pid, 0);
+    // The port of a process that is gone is not dialled: in a sealed bot, that would be reported as a host that it lacks.
+    process.kill(pid, 0);
+    await once((socket = connect(port, LOOPBACK)), 'connect');
+    return true;
   } catch {
     return false;
   } finally {
-    socket.destroy();
+    socket?.destroy();
   }
 }

@@ -254,8 +254,7 @@ export class Explorer {
     const { startCommand } = platform.capabilities;
     const passed = {
       start: () => `A new user’s ${startCommand} is answered.`,
-      actions: () =>
-        `Nothing went wrong on ${countOf(walk.graph.screens.length, 'screen')}.`,
+      actions: () => `Nothing went wrong on ${countOf(walk.graph.screens.length, 'screen')}.`,
       payment: (count: number) => `${countOf(count, 'payment')} went well.`,
     };
     this.tallyOf('start').skip ??= startCommand

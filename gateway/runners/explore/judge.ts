@@ -91,7 +91,9 @@ export async function judge(stage: Stage, turn: Turn, duty: Duty): Promise<void>
   const outcome = await outcomeOf(stage, turn, duty);
   if (!outcome) return;
   const lack = lackIn(stage, turn);
-  throw new Judged(lack ? { verdict: 'skipped', reason: lack, isExcused: true } : { output: turn.wave.output, ...outcome });
+  throw new Judged(
+    lack ? { verdict: 'skipped', reason: lack, isExcused: true } : { output: turn.wave.output, ...outcome },
+  );
 }
 
 async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome | undefined> {

@@ -20,7 +20,9 @@ function linksOf(edges: Edge[]): Link[] {
 
 export function mapOf({ screens, edges: all }: Graph): Pick<BotMap, 'entries' | 'screens'> {
   // What people try on any bot is no part of this one, unless it leads somewhere new.
-  const edges = all.filter((edge) => edge.hasFailed || (edge.turn && (!isGuess(edge.move) || edge.to?.way === edge)));
+  const edges = all.filter(
+    (edge) => edge.hasFailed || (edge.turn && (!isGuess(edge.move) || edge.to?.way === edge)),
+  );
   return {
     entries: linksOf(edges.filter(({ parent }) => !parent)),
     screens: screens.map((screen) => {

@@ -222,7 +222,8 @@ export class Scheduler {
     if (lack)
       return {
         verdict: 'skipped',
-        reason: `After ${charge.after}, the bot exited. ${lack}`, isExcused: true,
+        reason: `After ${charge.after}, the bot exited. ${lack}`,
+        isExcused: true,
         reach: 'everyone',
       };
     return { ...exitOutcome(charge.after, error), output: wave.output, advice: ADVICE.exit };

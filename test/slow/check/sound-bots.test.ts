@@ -18,7 +18,13 @@ describe('threadlab check, on a sound bot', function () {
     ['handler', 'whatsapp', 'fast', ['double-tap', 'group', 'start', 'torn-save']],
   ]) {
     it(`passes every drill that can judge a ${kind} bot (${STYLE})`, async () => {
-      const run = await check(await makeCheckedBot(kind, { env: { STYLE } }), '--platform', platform, '--budget', '4m');
+      const run = await check(
+        await makeCheckedBot(kind, { env: { STYLE } }),
+        '--platform',
+        platform,
+        '--budget',
+        '4m',
+      );
       assert.deepEqual(run.having('skipped').toSorted(), [...skipped, ...UNUSED].toSorted(), run.stderr);
       assert.deepEqual(run.having('pass', 'skipped').toSorted(), DRILL_IDS.toSorted(), run.stderr);
       assert.equal(run.code, 0);

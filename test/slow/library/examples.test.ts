@@ -6,8 +6,8 @@ import { makeLibraryProject } from '../../support/library-bots.ts';
 import { runCli } from '../../support/processes.ts';
 import { exampleFile } from '../../support/workspace.ts';
 
-/** They have no button, invoice or model. */
-const UNUSED = ['double-tap', 'payment', 'model-down', 'model-answer', 'prompts'];
+/** They have no button, invoice or model, and write no file anew. */
+const UNUSED = ['double-tap', 'payment', 'model-down', 'model-answer', 'prompts', 'torn-save'];
 
 describe('the durable examples', function () {
   this.timeout(CHECK_TIMEOUT_MS);
@@ -22,7 +22,13 @@ describe('the durable examples', function () {
     it(`${example} passes every drill that applies to it`, async () => {
       const paths = ['durable-handler.mjs', `${example}/bot.mjs`, `${example}/threadlab.json`];
       const project = makeLibraryProject(Object.fromEntries(paths.map((path) => [path, exampleFile(path)])));
-      const { code, stdout, stderr } = await runCli(join(project, example), 'check', '--json', '--budget', '4m');
+      const { code, stdout, stderr } = await runCli(
+        join(project, example),
+        'check',
+        '--json',
+        '--budget',
+        '4m',
+      );
       assert.equal(code, 0, stdout + stderr);
       const { drills } = JSON.parse(stdout);
       const others = drills.filter(

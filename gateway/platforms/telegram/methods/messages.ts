@@ -2,7 +2,7 @@ import type { Call, Content, Family } from '../call.ts';
 import { requireChat, requireTarget } from '../chats.ts';
 import { badRequest } from '../errors.ts';
 import { readRichMessage } from '../rich/blocks.ts';
-import { readTopic, send } from '../sending.ts';
+import { send } from '../sending.ts';
 import { readFormatted, readText } from '../wording.ts';
 
 const CHAT_ACTION_MS = 5000;
@@ -33,7 +33,7 @@ export const messages = {
     const action = call.params.text('action').toLowerCase();
     if (!CHAT_ACTIONS.has(action)) badRequest('wrong parameter action in request');
     const thread = requireTarget(call, 'write');
-    if (thread.group?.topics) readTopic(call, thread);
+    // Unlike a send, it is not checked against the forum's topics.
     call.core.ledger.events.emit({
       type: 'typing',
       threadId: thread.id,
