@@ -146,6 +146,7 @@ async function assemble(
   }
 
   const host: PlatformHost = {
+    isThrowaway: options.copyHome !== undefined,
     core,
     workspace,
     network,

@@ -36,6 +36,8 @@ export interface PlatformHost extends ServiceHost {
   workspace: Workspace;
   /** Where the built bundles are. */
   assetFolder: string;
+  /** The gateway is for one scenario or check, and others may be running beside it. */
+  isThrowaway?: boolean;
   /** The gateway's own address, once it listens. */
   url(): string;
   statusOf(bot: string): BotStatus;

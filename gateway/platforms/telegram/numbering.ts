@@ -39,6 +39,8 @@ export function aboveRealIds(last: number): number {
 export class Numbering {
   private readonly path: string;
   private claim?: Claim;
+  /** Runs that are side by side share no files, so each need only begin above the others, and then leaves no gaps. */
+  private floor?: number;
   private readAt = -Infinity;
   private hasWarned = false;
 
@@ -55,7 +57,8 @@ export class Numbering {
   next(bot: string, last: number, count = 1): number {
     const run = this.run();
     const { run: claimant, upTo = 0, othersUpTo: earlier = 0 } = this.read() ?? {};
-    const othersUpTo = claimant === run ? earlier : upTo;
+    const othersUpTo = this.floor ?? (claimant === run ? earlier : upTo);
+    if (this.host.isThrowaway) this.floor = othersUpTo;
     const first = Math.max(last, othersUpTo) + 1;
     if (first + count - 1 > upTo) this.write(bot, { run, upTo: first + count + CLAIM_SIZE, othersUpTo });
     return first;

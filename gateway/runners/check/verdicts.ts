@@ -1,5 +1,5 @@
 import { STEPS } from '../../actions/index.ts';
-import { DRILL_IDS, type DrillId } from '../../config/drill-ids.ts';
+import { DRILL_IDS, PROBE_DRILL_IDS, type DrillId } from '../../config/drill-ids.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Advice } from '../../platforms/definition.ts';
 import { PLATFORMS } from '../../platforms/registry.ts';
@@ -24,6 +24,7 @@ interface Found {
   identity: string;
   action?: string;
   stepCount: number;
+  hasExited?: boolean;
   /** Its scenario may not bring it about, so it stands only if nothing better has the same cause. */
   isUnproven: boolean;
 }
@@ -108,20 +109,32 @@ export class Verdicts {
       finding: { ...finding, screen, places: isPerAction && action ? [action] : undefined },
     } as const;
     const stepCount = scene.log.steps.filter((step) => STEPS[step.do].scope === 'chat').length;
-    this.found.push({ result, identity, action, stepCount, isUnproven });
+    this.found.push({
+      result,
+      identity,
+      action,
+      stepCount,
+      isUnproven,
+      hasExited:
+        outcome.hasExited && outcome.verdict === 'fail' && !PROBE_DRILL_IDS.some((each) => each === id),
+    });
   }
 
   /** Tells the findings, worst first. */
   conclude(): void {
-    const byMerit = this.found.toSorted((a, b) =>
-      compare(
-        Number(a.isUnproven) - Number(b.isUnproven),
-        isWarning(a) - isWarning(b),
-        drillOrder(a) - drillOrder(b),
-        a.stepCount - b.stepCount,
-        a.result.reason.length - b.result.reason.length,
-      ),
-    );
+    // In a crowd, an exit is easily put down to the wrong error. One that is proven most likely explains it.
+    const isExplained = this.found.some(({ hasExited, isUnproven }) => hasExited && !isUnproven);
+    const byMerit = this.found
+      .filter(({ isUnproven }) => !(isUnproven && isExplained))
+      .toSorted((a, b) =>
+        compare(
+          Number(a.isUnproven) - Number(b.isUnproven),
+          isWarning(a) - isWarning(b),
+          drillOrder(a) - drillOrder(b),
+          a.stepCount - b.stepCount,
+          a.result.reason.length - b.result.reason.length,
+        ),
+      );
     const best = byMerit.filter(
       (found) => byMerit.find(({ identity }) => identity === found.identity) === found,
     );

@@ -274,7 +274,7 @@ export class Explorer {
       const outcome =
         found > 0
           ? ({ verdict: 'skipped', reason: 'It met a cause that another drill reports.' } as const)
-          : clean > 0 && !(skip && id !== 'actions')
+          : clean > 0 && !skip
             ? ({ verdict: 'pass', reason: describe(clean) } as const)
             : ({ verdict: 'skipped', reason: skip ?? why } as const);
       verdicts.tell(id, outcome, Date.now() - this.startedAt);

@@ -241,7 +241,11 @@ describe('a Node bot with a client that its preload cannot see into', () => {
         'bot.ts': 'export default () => {}',
         '.env': 'DATABASE_URL=postgres://db.invalid/shop',
       };
-      const gateway = await serve(makeWorkspace({ handler: './bot.ts', ...bot }, { ...files, ...handler }));
+      // The bot would inherit the tests' own databases, and be refused for those too.
+      const env = { TEST_REDIS_URL: '', TEST_POSTGRES_URL: '' };
+      const gateway = await serve(
+        makeWorkspace({ handler: './bot.ts', env, ...bot }, { ...files, ...handler }),
+      );
       return gateway.call('startBot', SHOP);
     };
     const { message, fix } = await refusal(start());
