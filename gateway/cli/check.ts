@@ -169,11 +169,12 @@ async function check(words: string[], options: Options): Promise<void> {
     output.onEvent(event);
     void tellParent<CheckEvent>(event);
   }
+  const { modelCalls: mostCalls = DEFAULT_MODEL_CALLS } = options;
+  const modelCalls = { left: mostCalls };
   async function checkAndAsk(subject: CheckSubject): Promise<void> {
-    const { modelCalls = DEFAULT_MODEL_CALLS } = options;
     if (mayReachRealModel(subject.bot, place.workspaceFolder))
       tellOnce(
-        `${subject.bot.name} may reach a real model. The check will send it about ${countOf(modelCalls, 'call')} and no more, and the stand-in will answer the rest. --model-calls changes that.`,
+        `${subject.bot.name} may reach a real model. The check will make about ${countOf(mostCalls, 'real call')} in all and no more, and the stand-in will answer the rest. --model-calls changes that.`,
       );
     await checkBot({
       modelCalls,

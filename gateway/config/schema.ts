@@ -194,6 +194,9 @@ export type BotConfig = z.output<typeof Bot> & {
   runsIn?: string;
 };
 
+/** Whether it can reach none of its owner's data, on which a moved clock would run its clean-up jobs. */
+export const isSealed = ({ network, files }: BotConfig) => files === 'copy' && network !== 'open' && !network?.allow.length;
+
 /** Whether the bot talks to the platform itself, and not through the core. */
 export const speaksWire = (bot: BotConfig, platform: Platform) =>
   !bot.handler && (bot.platforms.includes(platform) || bot.heardOn !== undefined);

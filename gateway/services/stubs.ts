@@ -1,5 +1,6 @@
 import { escape, unescape } from 'node:querystring';
 import type { HttpRule } from '../config/rules.ts';
+import { nestsTooDeeply } from '../core/limits.ts';
 import { maskForLog } from '../core/secrets.ts';
 import { addressOf, comparableUrl, type Intercepts } from '../network/intercepts.ts';
 import type { WebCall } from '../network/web-call.ts';
@@ -41,12 +42,17 @@ export const fitsCall = (rule: HttpRule, { method, url }: WebCall) =>
   (rule.method ?? method).toUpperCase() === method &&
   new RegExp(interceptsOf(rule).urls[0]!, 'i').test(comparableUrl(url));
 
-/** A URL as the log shows it. A key that is written in the bot's code is known only by the name that it is sent under. */
+/** As in the URL of a Slack or a Discord webhook. */
+const KEY_IN_PATH = /(?<=\/)(?=[\w-]*[a-z])(?=[\w-]*[A-Z])(?=[\w-]*\d)[\w-]{20,}(?=\/|$)/g;
+
+/** A URL as the log shows it. A key that is written in the bot's code is known only by its name or its look. */
 export function urlForLog({ origin, pathname, search }: URL): string {
   const query = search.replace(/([^?&=]+)=([^&]*)/g, (pair, name: string) =>
     SECRET_NAME.test(name) ? `${name}=***` : pair,
   );
-  return maskForLog(origin + pathname + query).slice(0, MAX_URL_LENGTH);
+  const masked = maskForLog(origin + pathname.replace(KEY_IN_PATH, '***') + query);
+  // A whole URL can be a secret. Its host stays, since a stub that is made from this must not fit every host.
+  return (masked.startsWith(origin) ? masked : `${origin}/***`).slice(0, MAX_URL_LENGTH);
 }
 
 /** A request's body as the log shows it. */
@@ -57,13 +63,9 @@ export function bodyForLog({ headers, body }: WebCall): unknown {
     ? Object.fromEntries(new URLSearchParams(body.toString()))
     : parseJson(body);
   if (fields === undefined) return /^text\/|xml/i.test(type) ? body.toString() : body;
-  if (typeof fields !== 'object' || fields === null || Array.isArray(fields)) return fields;
-  return Object.fromEntries(
-    Object.entries(fields).map(([name, value]) => [
-      name,
-      SECRET_NAME.test(name) && typeof value === 'string' ? '***' : value,
-    ]),
-  );
+  if (nestsTooDeeply(fields)) return '(nested too deeply to show)';
+  const mask = (name: string, value: unknown) => (SECRET_NAME.test(name) && typeof value === 'string' ? '***' : value);
+  return JSON.parse(JSON.stringify(fields, mask));
 }
 
 /** What a call may quote of a user's message. */

@@ -16,8 +16,8 @@ export interface LabOptions extends Omit<ThrowawayOptions, 'config'> {
   platform: Platform;
   /** How long a first answer may take. */
   timeoutMs: number;
-  /** How many calls may go to a real model. The stand-in answers the rest. */
-  modelCalls?: number;
+  /** How many calls may yet go to a real model, over all of a command's checks. The stand-in answers the rest. */
+  modelCalls?: { left: number };
   /** Only one copy may run at a time, whatever its settings say. */
   isAlone?: boolean;
   signal: AbortSignal;
@@ -41,7 +41,7 @@ export class Labs {
   /** How many have been open at once. */
   mostAtOnce = 0;
   /** A bot that may reach a real model runs in one lab at a time, so each can have all that is left. */
-  private modelCallsLeft: number;
+  private readonly modelCalls: { left: number };
   private readonly opened = new Set<Driver>();
   private readonly opening = new Set<Promise<unknown>>();
 
@@ -49,7 +49,7 @@ export class Labs {
     this.canRunSideBySide =
       !options.isAlone && canRunSideBySide(options.bot, options.workspaceFolder, options.debug);
     this.listed = listedFor(options);
-    this.modelCallsLeft = options.modelCalls ?? DEFAULT_MODEL_CALLS;
+    this.modelCalls = options.modelCalls ?? { left: DEFAULT_MODEL_CALLS };
     // A start or a graceful stop that is under way would make Ctrl-C wait.
     options.signal.addEventListener('abort', this.kill);
   }
@@ -82,7 +82,7 @@ export class Labs {
     driver.events.subscribe(
       (event) => event.type === 'connection-refused' && this.refusedHosts.add(event.host),
     );
-    await driver.client('limitRealModelCalls', { limit: this.modelCallsLeft });
+    await driver.client('limitRealModelCalls', { limit: this.modelCalls.left });
     return { driver, testers };
   }
 
@@ -95,8 +95,8 @@ export class Labs {
     for (const [reason, { method }] of driver.notSimulated) this.notSimulated.set(reason, method);
     const { made } = await driver
       .client('countRealModelCalls', {})
-      .catch(() => ({ made: this.modelCallsLeft }));
-    this.modelCallsLeft = Math.max(0, this.modelCallsLeft - made);
+      .catch(() => ({ made: this.modelCalls.left }));
+    this.modelCalls.left = Math.max(0, this.modelCalls.left - made);
     if (this.canRunSideBySide) await this.killIn(driver);
     await driver.close();
     this.opened.delete(driver);
@@ -116,9 +116,6 @@ export class Labs {
     await driver.client('stopBot', { name: this.options.bot.name, signal: 'SIGKILL' }).catch(() => {});
   }
 }
-
-export const isSealed = ({ network, files }: BotConfig) =>
-  files === 'copy' && network !== 'open' && !network?.allow.length;
 
 /** Timestamps have whole seconds, so to a bot that skips what is older than its start, a message now would look old. */
 export async function untilFresh({ monitor }: Driver): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Step, StepFields } from '../../actions/index.ts';
-import type { BotConfig } from '../../config/schema.ts';
+import { isSealed, type BotConfig } from '../../config/schema.ts';
 import type { Chat } from '../../driver/chat-log.ts';
 import type { Driver } from '../../driver/driver.ts';
 import type { Exchange } from '../../driver/exchange.ts';
@@ -8,7 +8,7 @@ import type { Pace } from '../../driver/pace.ts';
 import type { PlatformDefinition } from '../../platforms/definition.ts';
 import { PLATFORMS } from '../../platforms/registry.ts';
 import { addExpectation, type Log, type Scene } from './finding.ts';
-import { isSealed, untilFresh, type Lab } from './lab.ts';
+import { untilFresh, type Lab } from './lab.ts';
 import { BotExited, performing, skip } from './outcome.ts';
 import { testerName, type Testers } from './testers.ts';
 

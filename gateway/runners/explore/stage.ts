@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import type { Step } from '../../actions/index.ts';
 import type { GatewayEvent } from '../../api/events.ts';
 import type { DrillId } from '../../config/drill-ids.ts';
+import { isSealed } from '../../config/schema.ts';
 import { isFromBot } from '../../driver/chat-log.ts';
 import type { Driver } from '../../driver/driver.ts';
 import type { Exchange } from '../../driver/exchange.ts';
@@ -10,7 +11,7 @@ import type { Call } from '../../network/traffic/schema.ts';
 import type { PlatformDefinition } from '../../platforms/definition.ts';
 import { PLATFORMS } from '../../platforms/registry.ts';
 import type { Scene } from '../check/finding.ts';
-import { isSealed, type Lab } from '../check/lab.ts';
+import type { Lab } from '../check/lab.ts';
 import { BotExited, performing } from '../check/outcome.ts';
 import type { Testers } from '../check/testers.ts';
 import { shapeOf } from './screen.ts';
@@ -114,7 +115,6 @@ export class Stage {
     return replies.some(({ message }) => this.unaskedTexts.has(shapeOf(message.text)));
   }
 
-  /** It can reach no real data, on which moving its clock would run its clean-up jobs. */
   get isSealed(): boolean {
     return isSealed(this.driver.options.bot);
   }

@@ -1,4 +1,5 @@
 import { STEPS, type Step } from '../../actions/index.ts';
+import { isSealed } from '../../config/schema.ts';
 import type { Message } from '../../core/message.ts';
 import { printable } from '../../core/wording.ts';
 import type { ChatLog } from '../../driver/chat-log.ts';
@@ -73,7 +74,7 @@ export class Run {
       ...options,
       ...setup,
       log: onOutput,
-      skipsSleeps: true,
+      skipsSleeps: isSealed(bot),
       longestAnswerMs: LONG_QUIET_MS,
       timeline: { by: 'name', maxTextLength: 300 },
     });

@@ -79,7 +79,7 @@ export class Model {
 
   /** Says whether the call was for a model. `isAtModelHost`: its host serves nothing else. */
   async serve(web: WebCall, isAtModelHost: boolean): Promise<boolean> {
-    const { method, url, reach } = web;
+    const { method, url } = web;
     if (url.hostname === FILES_HOST) {
       await this.host.open(web, 'image', undefined, '').send(this.wire.writePicture(), {});
       return true;
@@ -88,7 +88,9 @@ export class Model {
     const body = candidates.length > 0 ? await readFields(web) : {};
     const endpoint = candidates.find((each) => !lackedField(each, body));
     if (endpoint) await this.answer(web, readRequest(endpoint, url, body, this.log.recall));
-    else if (!isAtModelHost || (reach === 'allowed' && !this.host.recording?.isReplaying)) return false;
+    else if (!isAtModelHost) return false;
+    else if (!this.host.recording?.isReplaying && this.mayCallRealModel(web))
+      await this.host.open(web, 'other', body, '').forward(() => ({}));
     else {
       const [meant] = candidates;
       const call = this.host.open(web, meant?.kind ?? 'other', body, '');

@@ -6,12 +6,13 @@ import { Config } from '../../../gateway/config/schema.ts';
 import { Project } from '../../../gateway/config/detect/project.ts';
 import { SourceFacts } from '../../../gateway/bots/source-facts.ts';
 import { stubFor } from '../../../gateway/services/describe.ts';
+import { learnSecretsOf } from '../../../gateway/config/variables.ts';
 import { endpointsAt } from '../../../gateway/services/model/endpoints.ts';
 import { modelVariables } from '../../../gateway/services/model/keys.ts';
 import { readRequest } from '../../../gateway/services/model/prompt.ts';
 import { sampleOf } from '../../../gateway/services/model/sample.ts';
 import { mayReachRealModel } from '../../../gateway/services/model/variables.ts';
-import { fitsCall } from '../../../gateway/services/stubs.ts';
+import { bodyForLog, fitsCall, urlForLog } from '../../../gateway/services/stubs.ts';
 import { makeFolder } from '../../support/workspace.ts';
 
 describe('the stand-in’s JSON', () => {
@@ -160,5 +161,22 @@ describe('a bot’s variables', () => {
     for (const host of ['*.openai.com', 'mine.openai.azure.com', 'localhost:11434', 'llm.corp.example'])
       assert.ok(may({ allow: [host] }), host);
     assert.deepEqual([may('open'), may(undefined), may({ allow: ['localhost:5432'] })], [true, false, false]);
+  });
+});
+
+describe('a web call in the log', () => {
+  it('hides a key in its path or deep in its body, and keeps its host', () => {
+    const url = new URL('https://hooks.example/services/T01/aB3dE5gH7jK9mN1pQ3sT5vW7');
+    assert.equal(urlForLog(url), 'https://hooks.example/services/T01/***');
+    const body = Buffer.from(JSON.stringify({ auth: { apiKey: 'made-up' }, city: 'Oslo' }));
+    assert.deepEqual(bodyForLog({ headers: {}, body }), { auth: { apiKey: '***' }, city: 'Oslo' });
+  });
+
+  it('gives a stub for its own host alone, when its whole URL is a secret', () => {
+    const url = 'https://rates.example/private-feed';
+    learnSecretsOf(Config.parse({ bots: [{ name: 'shop', platforms: ['telegram'], env: { RATES_URL: url } }] }).bots[0], makeFolder());
+    const logged = urlForLog(new URL(url));
+    assert.doesNotMatch(logged, /private-feed/);
+    assert.equal(stubFor({ method: 'GET', url: logged }).url, 'https://rates.example/*');
   });
 });

@@ -16,7 +16,8 @@ const CONNECTION_FILE = new RegExp(
     '/node_modules/(undici|node-fetch|follow-redirects|(@cypress/)?request|@szmarczak/http-timer)/',
     '/got/dist/source/core/(utils/)?timed-out',
     ...CLIENT_CONNECTION_FILES,
-    '/(openai|@anthropic-ai/sdk)/(client|core)\\.m?js$',
+    // Not the core.js of their earlier versions, which also holds the pause before a retry.
+    '/(openai|@anthropic-ai/sdk)/client\\.m?js$',
     '/mongodb/lib/sdam/',
   ].join('|'),
 );

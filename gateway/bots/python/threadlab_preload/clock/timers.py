@@ -36,6 +36,9 @@ def is_housekeeping() -> bool:
         module = frame.f_globals.get("__name__") or ""
         package = module.partition(".")[0]
         if package != _PRELOAD and package not in _HELPERS:
+            # The pause before a retry is a part of the bot's work.
+            if module == "urllib3.util.retry":
+                return False
             return not _HOUSEKEEPERS.isdisjoint((package, module, place_of(frame)))
         # What lies beyond a loop's callback is whoever runs the loop.
         if module in ("asyncio.events", "asyncio.runners"):
