@@ -195,7 +195,8 @@ export type BotConfig = z.output<typeof Bot> & {
 };
 
 /** Whether it can reach none of its owner's data, on which a moved clock would run its clean-up jobs. */
-export const isSealed = ({ network, files }: BotConfig) => files === 'copy' && network !== 'open' && !network?.allow.length;
+export const isSealed = ({ network, files }: BotConfig) =>
+  files === 'copy' && network !== 'open' && !network?.allow.length;
 
 /** Whether the bot talks to the platform itself, and not through the core. */
 export const speaksWire = (bot: BotConfig, platform: Platform) =>

@@ -64,7 +64,8 @@ export function bodyForLog({ headers, body }: WebCall): unknown {
     : parseJson(body);
   if (fields === undefined) return /^text\/|xml/i.test(type) ? body.toString() : body;
   if (nestsTooDeeply(fields)) return '(nested too deeply to show)';
-  const mask = (name: string, value: unknown) => (SECRET_NAME.test(name) && typeof value === 'string' ? '***' : value);
+  const mask = (name: string, value: unknown) =>
+    SECRET_NAME.test(name) && typeof value === 'string' ? '***' : value;
   return JSON.parse(JSON.stringify(fields, mask));
 }
 

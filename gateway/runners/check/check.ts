@@ -93,6 +93,8 @@ async function runAll(
     if (copies > 1) await Promise.all([explorer.explore(copies), drill()]);
     else await explorer.explore(1).then(drill);
   }
+  if (explorer.excusedExit && !verdicts.hasFailure)
+    fail('bot_failed', explorer.excusedExit, 'Give the bot what it lacks, and check it again.');
   if (verdicts.hasJudgedTooLittle)
     fail(
       'bot_failed',

@@ -8,7 +8,7 @@ export const SENTENCE = `I need some advice ${MARKER}`;
 const [NAME, NUMBER, PHONE, EMAIL] = [`Maria ${MARKER}`, '2', '+15550100142', 'maria@example.com'];
 
 const ASKING =
-  /[?:？؟][^\p{L}\p{N}]*$|\b(enter|send|type|write|provide|tell (me|us)|reply with|upload|share|describe|specify|what|which|how many|for example)\b|введи|отправь|напиши|укажи|пришли|ingres|escrib|envi[ae]|digite|informe|masukkan|kirim|ketik|\bgib\b|entrez|inserisci/iu;
+  /[?:？؟][^\p{L}\p{N}]{0,20}$|\b(enter|send|type|write|provide|tell (me|us)|reply with|upload|share|describe|specify|what|which|how many|for example)\b|введи|отправь|напиши|укажи|пришли|ingres|escrib|envi[ae]|digite|informe|masukkan|kirim|ketik|\bgib\b|entrez|inserisci/iu;
 
 export const isQuestion = (text: string) => ASKING.test(text);
 

@@ -45,6 +45,8 @@ interface Tally {
 export class Explorer {
   /** Whether a drill was asked for that needs the screens. */
   readonly isWanted: boolean;
+  /** The bot exited while it lacked something, so nobody can tell whether it would in production. */
+  excusedExit?: string;
   private scheduler!: Scheduler;
   private walk!: Walk;
   private readonly tallies = new Map<DrillId, Tally>();
@@ -197,7 +199,9 @@ export class Explorer {
       const { drill } = result;
       if (!wants(result)) return;
       const usual = TRIES.find(({ id }) => id === drill)?.advice ?? ADVICE.unhandled;
-      await verdicts.find(drill, excuseMissed(result, stage.driver.monitor.missed, 0), stage.scene, usual, {
+      const outcome = excuseMissed(result, stage.driver.monitor.missed, 0);
+      if (outcome.isExcused && outcome.hasExited) this.excusedExit ??= outcome.reason;
+      await verdicts.find(drill, outcome, stage.scene, usual, {
         isUnproven,
       });
     };
@@ -229,6 +233,8 @@ export class Explorer {
     if (ending === 'dropped') this.dropped++;
     if (typeof ending === 'object') {
       if (ending.isExcused) this.lacks.add(ending.reason);
+      if (ending.isExcused && ending.reach === 'everyone' && this.isWanted)
+        this.excusedExit ??= ending.reason;
       if (ending.verdict === 'skipped') tally.skip = ending.reason;
       else tally.found++;
       if (ending.action) verdicts.notePlace(identity, ending.action);

@@ -1,4 +1,5 @@
 import type { Step } from '../../actions/index.ts';
+import { nameSecrets } from '../../core/secrets.ts';
 import { escapePattern } from '../../driver/patterns.ts';
 import { hasEffect, shownIn } from '../../driver/symptoms.ts';
 import { testFor } from '../../driver/varying.ts';
@@ -139,8 +140,10 @@ export function expectationOf({ turn, walker }: Pick<Edge, 'turn' | 'walker'>, a
   const last = turn && shownIn(turn.exchange).at(-1);
   if (!last) return { do: 'expect no', symptom: 'dead-end', as };
   const names = [walker!.user.name, walker!.user.username ?? walker!.marker].map(escapePattern);
-  const parts = last.text.split(new RegExp([...names, walker!.marker].join('|'), 'i'));
-  if (parts.length === 1) return { do: 'expect', ...testFor(last.text, new Set()), as };
+  // Once it is a pattern, a secret in it could no longer be found.
+  const text = nameSecrets(last.text);
+  const parts = text.split(new RegExp([...names, walker!.marker].join('|'), 'i'));
+  if (parts.length === 1) return { do: 'expect', ...testFor(text, new Set()), as };
   const patterns = parts.map(
     (part) => testFor(part, new Set()).matches?.slice(1, -1) ?? escapePattern(part).replaceAll('\n', '\\n'),
   );

@@ -23,7 +23,7 @@ import { quote } from '../check/drill.ts';
 import { describeRefused } from '../check/missed-hosts.ts';
 import { Judged, webhookOutcome, type Outcome } from '../check/outcome.ts';
 import { findError, gistOf } from '../check/stack.ts';
-import { FLOOD, type Stage } from './stage.ts';
+import type { Stage } from './stage.ts';
 import type { Turn } from './walker.ts';
 
 /** Buttons that are there only to be read, as a calendar's weekdays are. */
@@ -79,6 +79,8 @@ export function lackIn(
     ({ status, faultId, direction }) => direction === 'from-bot' && status === 501 && !faultId,
   );
   if (unknown) return describeNotSimulated({ method: unknown.method, reason: unknown.reason ?? '' });
+  if (calls.some(({ reason = '' }) => reason.includes('wrong file identifier/HTTP URL')))
+    return 'The bot sent a file by an id that only the real platform knows.';
   const stray = wave.strayCalls.find(lacksChat);
   return (
     stray &&
@@ -106,7 +108,7 @@ async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome 
   const thrown = printed?.hasStack ? printed : undefined;
   const isSeen = hasEffect(exchange);
 
-  if (exchange.heard.length >= (wave.hasEnded ? FLOOD : TRICKLE) && !wave.hasEnded)
+  if (!wave.hasEnded && exchange.replies.length >= TRICKLE)
     return {
       verdict: 'fail',
       reason: `${after}, the bot never stopped: ${name} got ${countOf(exchange.replies.length, 'message')}.`,
@@ -150,12 +152,17 @@ async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome 
   if (payment?.status === 'refused') return undefined;
 
   const raw = saying(exchange, RAW_ERROR);
+  // The check's own files hold nothing that a bot could make sense of.
+  const isSample = step.do === 'say' && (step.photo ?? step.document ?? step.voice) !== undefined;
   const shownError = duty.mayApologise
     ? undefined
-    : (raw ?? (thrown && !GUIDANCE.test(apology ?? '') && apology));
+    : (raw ?? (thrown && !isSample && !GUIDANCE.test(apology ?? '') && apology));
+  // A quiz on programming may well name an error.
+  const isMereName =
+    !printed && /^\w+Error$/.test(RAW_ERROR.exec(raw ?? '')?.[0] ?? '') && !/Error: /.test(raw ?? '');
   if (shownError)
     return {
-      verdict: duty.onError,
+      verdict: isMereName ? 'warn' : duty.onError,
       reason: `${after}, ${name} was shown an error: ${quote(shownError, 100)}.`,
       expectation: no('error-message'),
       fingerprint: `shows: ${raw && RAW_ERROR.exec(raw)![0]}`,

@@ -1,5 +1,6 @@
 import type { Step } from '../../actions/index.ts';
 import { Profile } from '../../config/schema.ts';
+import { maskForLog } from '../../core/secrets.ts';
 import { scenarioOf, type BotReference, type Scene } from '../check/finding.ts';
 import type { BotMap, Link } from '../check/report.ts';
 import { MARKERS } from '../check/testers.ts';
@@ -53,7 +54,7 @@ export function suiteOf(
       { ...stepsTo(tour)[index]!, ...(scene.testers.isListed && { as: key }) } as Step,
       edge.isSteady && edge.replays > 0 ? expectationOf(edge) : { do: 'expect no', symptom: 'dead-end' },
     ]);
-    const title = tour.path.map(({ label }) => label).join(' › ');
+    const title = maskForLog(tour.path.map(({ label }) => label).join(' › '));
     const users = scene.testers.isListed ? undefined : [{ key: 'tester', name, ...Profile.parse(profile) }];
     const scenario = { ...scenarioOf(scene, title, bot, []), users, steps };
     return {

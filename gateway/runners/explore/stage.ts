@@ -21,7 +21,7 @@ import type { Tempo } from './tempo.ts';
 const IDLE_QUIET_MS = 20;
 const SECOND_LOOK_MS = 10;
 /** One action that draws this many messages will draw them for ever. */
-export const FLOOD = 300;
+const FLOOD = 300;
 /** A bot that writes to all whom it has met gets slower with each of them. */
 const MAX_UNASKED = 300;
 
@@ -174,7 +174,8 @@ export class Stage {
     const [pauseMs, lullMs] = [tempo.pauseMs, tempo.lullMs];
     const quietMs = () =>
       driver.monitor.isIdle ? IDLE_QUIET_MS : wave.exchanges.every(hasEffect) ? pauseMs : lullMs;
-    const isFlooded = () => wave.exchanges.some(({ heard }) => heard.length >= FLOOD);
+    const isFlooded = () =>
+      wave.exchanges.some(({ heard }) => heard.filter(({ isNew }) => isNew).length >= FLOOD);
     const timeoutMs = driver.pace.timeoutMs / 3 + wave.exchanges.length * lullMs;
     let ending;
     // On a busy machine, a bot that is between two sends looks idle for a moment. So it is looked at twice.

@@ -174,7 +174,10 @@ describe('a web call in the log', () => {
 
   it('gives a stub for its own host alone, when its whole URL is a secret', () => {
     const url = 'https://rates.example/private-feed';
-    learnSecretsOf(Config.parse({ bots: [{ name: 'shop', platforms: ['telegram'], env: { RATES_URL: url } }] }).bots[0], makeFolder());
+    learnSecretsOf(
+      Config.parse({ bots: [{ name: 'shop', platforms: ['telegram'], env: { RATES_URL: url } }] }).bots[0],
+      makeFolder(),
+    );
     const logged = urlForLog(new URL(url));
     assert.doesNotMatch(logged, /private-feed/);
     assert.equal(stubFor({ method: 'GET', url: logged }).url, 'https://rates.example/*');

@@ -1,5 +1,5 @@
 import { hasEffect } from '../../../driver/symptoms.ts';
-import { fail } from '../../check/outcome.ts';
+import { fail, skip } from '../../check/outcome.ts';
 import type { Edge } from '../graph.ts';
 import { judge } from '../judge.ts';
 import { describeMove } from '../move.ts';
@@ -30,6 +30,7 @@ const duringAnswer = (edge: Edge) => ({
   isExclusive: true,
   async run(stage: Stage) {
     const [first] = await usualCounts(stage, edge);
+    if (stage.tempo.thinkMs > 0) skip('The bot throttles its users, so it drops a quick message on purpose.');
     await stage.forget();
     const walker = await walkUpTo(stage, edge);
     const { chat, user } = walker;

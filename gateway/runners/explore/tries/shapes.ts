@@ -6,9 +6,9 @@ import { fail, warn } from '../../check/outcome.ts';
 import { SAMPLES } from '../../check/samples.ts';
 import type { Edge } from '../graph.ts';
 import { judge } from '../judge.ts';
-import { describeMove, textOf, type Move } from '../move.ts';
+import { answer, describeMove, textOf, type Move } from '../move.ts';
 import type { Stage } from '../stage.ts';
-import { Walker } from '../walker.ts';
+import { Lost, type Walker } from '../walker.ts';
 import { openGroup } from './group.ts';
 import { walkUpTo, type Try } from './try.ts';
 
@@ -79,6 +79,15 @@ const SHAPES: Shape[] = [
   },
 ];
 
+/** The same texts in the plain shape. A bot may answer each user only once. */
+async function requirePlainAnswer(stage: Stage, edge: Edge, steps: Step[]): Promise<void> {
+  const cut = stage.driver.log.bookmark();
+  const walker = await walkUpTo(stage, edge);
+  for (const step of steps) if (step.do === 'say') await walker.do(answer(step.text!));
+  if (!hasEffect(walker.last.exchange)) throw new Lost('It ignores the plain shape too.');
+  if (stage.mode === 'proof') cut();
+}
+
 const inShape = ({ what, steps, is, isInGroup }: Shape, edge: Edge) => ({
   async run(stage: Stage) {
     const walker: Walker = isInGroup ? (await openGroup(stage, [], {})).owner : await walkUpTo(stage, edge);
@@ -92,12 +101,14 @@ const inShape = ({ what, steps, is, isInGroup }: Shape, edge: Edge) => ({
       if (!isLast) continue;
       await judge(stage, turn, { onError: is === 'the text' ? 'fail' : 'warn' });
       const as = walker.user.key;
-      if (is === 'the text' && !hasEffect(turn.exchange))
+      if (is === 'the text' && !hasEffect(turn.exchange)) {
+        await requirePlainAnswer(stage, edge, all);
         fail(
           `The bot answers ${describeMove(edge.move)}, and ignored it ${what}.`,
           { do: 'expect no', symptom: 'dead-end', as },
           { reach: 'user' },
         );
+      }
       if (is === 'no message' && turn.exchange.sends.length > 0)
         warn(`The bot answered ${what}, which was no message to it.`, { do: 'expect silence', as });
     }

@@ -14,7 +14,11 @@ const MAX_MESSAGES_PER_USER = 10;
 const MAX_USERS = 12;
 
 const PROMISE =
-  /\b(?:I(?:[’']ll| will)|will) remind\b|\breminder (?:is |has been |was )?(?:set|saved|scheduled|created|added)|\btimer (?:is )?(?:set|started)|напомню|напоминание (?:установлено|создано|добавлено|сохранено)|te (?:lo )?recordaré/i;
+  /\b(?:I(?:[’']ll| will)|will) remind\b|(?<!\bno )\breminder (?:is |has been |was )?(?:set|saved|scheduled|created|added)|\btimer (?:is )?(?:set|started)|напомню|напоминание (?:установлено|создано|добавлено|сохранено)|te (?:lo )?recordaré/i;
+
+/** A delay or a time of day, and nothing that puts it further ahead. */
+const SOON = /\b\d{1,2} ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?)\b|\d ?(сек|мин|час)|\d:\d\d/i;
+const LATER = /\d{4}|\d[./]\d|before|day\b|week|month|дн|недел/i;
 
 type Mishap = 'none' | 'restart' | 'block';
 const AFTER = { none: 'passed', restart: 'passed since a restart', block: 'passed since a user blocked it' };
@@ -72,10 +76,12 @@ function passing(edges: Edge[], mishap: Mishap): Trial {
       );
       if (!broken) return;
       const { edge, walker } = broken;
+      const said = [edge.to!.text, ...edge.path.slice(-2).map(({ label }) => label)].join(' ');
+      const isSoon = SOON.test(said) && !LATER.test(said);
       stage.charge.screen = edge.to!.id;
       throw new Judged({
-        // A restart that forgets is a trade-off, and a date that the check made up may lie further ahead.
-        verdict: mishap === 'none' && !edge.path.some(({ label }) => /\d{4}/.test(label)) ? 'fail' : 'warn',
+        // A restart that forgets is a trade-off, and the time that was promised may lie further ahead.
+        verdict: mishap === 'none' && isSoon ? 'fail' : 'warn',
         reason: `${walker.chat.userName} was told ${quote(edge.to!.text)}. ${mishap === 'restart' ? 'The bot was restarted, two' : 'Two'} days passed, and nothing came.`,
         expectation: { do: 'expect', as: walker.user.key, atLeast: broken.count + 1, early: true },
         fingerprint: 'broken promise',

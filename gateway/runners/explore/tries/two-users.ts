@@ -11,6 +11,8 @@ import { walkUpTo, type Try } from './try.ts';
 
 /** A list that is meant for all to see. */
 const PUBLIC = /leaderboard|ranking|\btop\b|high ?scores?|рейтинг|топ\b/i;
+/** A bot that says so may be meant to pass words on. */
+const SHARING = /partner|stranger|anonym|review|publish|posted|guest ?book|собеседник|аноним|отзыв|объявлен/i;
 const CONTROLS = 6;
 const LEAK = { fingerprint: 'isolation', reach: 'everyone' } as const;
 
@@ -19,10 +21,13 @@ function requireUnseen(writer: Walker, reader: Walker): void {
     text.toLowerCase().includes(writer.marker.toLowerCase()) && !PUBLIC.test(text);
   const leak = [...reader.chat.log.messages.values()].filter(isFromBot).find(shows);
   if (!leak) return;
+  const isSharing = [writer, reader].some(({ turns }) =>
+    turns.some(({ view }) => SHARING.test(view?.text ?? '')),
+  );
   fail(
     `What ${writer.chat.userName} wrote in private was shown to ${reader.chat.userName}: ${quote(leak.text, 100)}.`,
     { do: 'expect', as: reader.user.key, not: `/${writer.marker}/i`, early: true },
-    LEAK,
+    { ...LEAK, verdict: isSharing ? 'warn' : 'fail' },
   );
 }
 
@@ -76,6 +81,10 @@ async function requireUndisturbed(stage: Stage, edge: Edge, pair: readonly Walke
     await alone.follow(edge.path);
     if (keyOf(alone) !== keyOf((usual ??= alone))) return;
   }
+  // The first of the pair may only have got the last of something.
+  const again = [await Walker.open(stage, 0), await Walker.open(stage, 1)];
+  for (const move of edge.path) for (const walker of again) await walker.do(move);
+  if (keyOf(again[0]!) === keyOf(again[1]!)) return;
   cut();
   const { view, exchange } = pair.find((walker) => keyOf(walker) !== keyOf(usual!))!.last;
   fail(
