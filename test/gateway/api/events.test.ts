@@ -12,13 +12,15 @@ async function listen({ address }, headers = {}) {
   const { body } = await fetch(`${address.url}/api/events`, {
     headers: { authorization: `Bearer ${address.token}`, ...headers },
   });
+  // Once its response is collected as garbage, fetch cancels a body that nothing has begun to read.
+  const texts = body.pipeThrough(new TextDecoderStream());
   return async (count) => {
     const events = [];
     const parser = createParser({
       onEvent: ({ id, data }) =>
         data.startsWith('{"type":"transcript"') || events.push({ id, ...JSON.parse(data) }),
     });
-    for await (const text of body.pipeThrough(new TextDecoderStream())) {
+    for await (const text of texts) {
       parser.feed(text);
       if (events.length >= count) break;
     }
