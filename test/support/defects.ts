@@ -11,7 +11,7 @@ export function catchesDefects(kind, cases) {
       const drill = run.drill(id);
       assert.equal(drill?.verdict, verdict, run.stderr);
       assert.match(drill.reason, reason);
-      assert.equal(run.code, verdict === 'fail' ? 1 : 0);
+      assert.equal(run.code, verdict === 'fail' ? 1 : 0, run.stderr);
       assert.ok(drill.timeline.length > 0 && drill.cause && drill.cure);
 
       const found = { 'found.chat.yaml': drill.scenario };

@@ -52,6 +52,8 @@ export class Explorer {
   private readonly tallies = new Map<DrillId, Tally>();
   private readonly lacks = new Set<string>();
   private dropped = 0;
+  /** The bot never stops answering its first message. */
+  private floods = false;
   private startedAt = Date.now();
   private endsAt = Infinity;
   private lastStage?: Stage;
@@ -104,7 +106,7 @@ export class Explorer {
   async explore(copies: number): Promise<void> {
     if (this.isWanted) {
       this.scheduler.copies = copies;
-      await this.walkAndTry();
+      if (!this.floods) await this.walkAndTry();
       this.conclude();
     }
     await this.scheduler?.release();
@@ -142,6 +144,8 @@ export class Explorer {
     for (const moves of [[first!], [...others, ...bot.explore.say.map((text) => say('given', text))], menu]) {
       const edges = moves.flatMap((move) => walk.try(move) ?? []);
       await scheduler.run(Infinity);
+      // Every other message would set it off too. The probe's control reports it.
+      if (this.floods) return edges[0];
       const entry = edges.find(canBeProbe);
       if (!entry) continue;
       scheduler.canary = entry.move;
@@ -229,6 +233,8 @@ export class Explorer {
   private count({ drill }: Trial, ending: Result | 'clean' | 'lost' | 'dropped', identity = ''): void {
     const { verdicts, walk } = this;
     const tally = this.tallyOf(typeof ending === 'object' ? ending.drill : drill);
+    this.floods ||=
+      typeof ending === 'object' && ending.fingerprint === 'self-echo' && !this.scheduler.canary;
     if (ending === 'clean') tally.clean++;
     if (ending === 'dropped') this.dropped++;
     if (typeof ending === 'object') {

@@ -135,7 +135,8 @@ export class Stage {
     const { driver, mode, platform } = this;
     if (mode === 'proof') driver.newLog();
     // What they do to a bot is the business of odd-updates and self-echo.
-    if (platform.capabilities.echo === 'statuses' && driver.log.steps.length === 0)
+    const getsStatuses = platform.capabilities.echo === 'statuses' && !driver.options.bot.handler;
+    if (getsStatuses && driver.log.steps.length === 0)
       await this.perform({ do: 'fault', kind: 'withhold', method: 'status', optional: true });
   }
 

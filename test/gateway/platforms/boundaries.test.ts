@@ -43,7 +43,9 @@ describe('the platforms’ boundaries', () => {
       .map(({ path }) => path);
     assert.deepEqual(
       importers.toSorted(),
-      ['looks.css', 'preloads.ts', 'registry.ts', 'servers.ts'].map((name) => `gateway/platforms/${name}`),
+      ['bot-libraries.ts', 'looks.css', 'preloads.ts', 'registry.ts', 'servers.ts'].map(
+        (name) => `gateway/platforms/${name}`,
+      ),
     );
   });
 });
