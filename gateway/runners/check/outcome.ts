@@ -2,6 +2,7 @@ import type { Problem } from '../../core/errors.ts';
 import type { Step } from '../../actions/index.ts';
 import type { Driver } from '../../driver/driver.ts';
 import type { Exchange } from '../../driver/exchange.ts';
+import type { Ending, Wait } from '../../driver/monitor.ts';
 import type { Where } from '../../driver/participants.ts';
 import type { Call } from '../../network/traffic/schema.ts';
 import { Unmet } from '../../driver/waiter.ts';
@@ -61,6 +62,13 @@ export async function performing(driver: Driver, step: Step): Promise<void> {
       ? new BotExited(problem)
       : new BotDeaf(driver.waiter.timeoutMs('timeout' in step ? step : {}));
   });
+}
+
+/** Rejects if the bot exits meanwhile, even if what was waited for has come. */
+export async function waiting({ monitor }: Driver, { until, ...wait }: Wait): Promise<Ending> {
+  const ending = await monitor.wait({ ...wait, until: () => monitor.crashes.length === 0 && until?.() });
+  if (ending === 'crashed') throw new BotExited(monitor.crashes[0]!);
+  return ending;
 }
 
 export const exitOutcome = (after: string, { problem }: BotExited): Outcome => ({

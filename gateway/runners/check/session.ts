@@ -3,13 +3,12 @@ import { isSealed, type BotConfig } from '../../config/schema.ts';
 import type { Chat } from '../../driver/chat-log.ts';
 import type { Driver } from '../../driver/driver.ts';
 import type { Exchange } from '../../driver/exchange.ts';
-import type { Wait } from '../../driver/monitor.ts';
 import type { Pace } from '../../driver/pace.ts';
 import type { PlatformDefinition } from '../../platforms/definition.ts';
 import { PLATFORMS } from '../../platforms/registry.ts';
 import { addExpectation, type Log, type Scene } from './finding.ts';
 import { untilFresh, type Lab } from './lab.ts';
-import { BotExited, performing, skip } from './outcome.ts';
+import { performing, skip, waiting } from './outcome.ts';
 import { testerName, type Testers } from './testers.ts';
 
 /** A copy of the bot that the probe's drills run on in turn, and what they have learnt so far. */
@@ -104,13 +103,14 @@ export class Session {
 
   /** Says whether the test came true in time. Rejects if the bot exits. */
   async until(test: () => boolean, timeoutMs: number): Promise<boolean> {
-    return (await this.wait({ until: test, timeoutMs })) === 'met';
+    return (await waiting(this.driver, { until: test, timeoutMs })) === 'met';
   }
 
   /** Says whether the bot finished, in time and before `giveUp` came true. Rejects if it exits. */
   async finished(quietMs = this.pace.pauseMs, giveUp?: () => boolean, timeoutMs = this.pace.deadlineMs) {
     return (
-      (await this.wait({ until: giveUp, finishing: { quietMs: () => quietMs }, timeoutMs })) === 'finished'
+      (await waiting(this.driver, { until: giveUp, finishing: { quietMs: () => quietMs }, timeoutMs })) ===
+      'finished'
     );
   }
 
@@ -152,13 +152,6 @@ export class Session {
     const kinds = new Set(this.driver.monitor.faults.map(({ kind }) => kind));
     for (const kind of kinds.delete('withhold') ? kinds : [undefined])
       await this.perform({ do: 'clear faults', held, kind });
-  }
-
-  private async wait({ until, ...wait }: Wait) {
-    const { monitor } = this.driver;
-    const ending = await monitor.wait({ ...wait, until: () => monitor.crashes.length === 0 && until?.() });
-    if (ending === 'crashed') throw new BotExited(monitor.crashes[0]!);
-    return ending;
   }
 
   private lacks(count: number): never {

@@ -6,13 +6,14 @@ import { isSealed } from '../../config/schema.ts';
 import { isFromBot } from '../../driver/chat-log.ts';
 import type { Driver } from '../../driver/driver.ts';
 import type { Exchange } from '../../driver/exchange.ts';
+import type { Ending, Wait } from '../../driver/monitor.ts';
 import { hasEffect } from '../../driver/symptoms.ts';
 import type { Call } from '../../network/traffic/schema.ts';
 import type { PlatformDefinition } from '../../platforms/definition.ts';
 import { PLATFORMS } from '../../platforms/registry.ts';
 import type { Scene } from '../check/finding.ts';
 import type { Lab } from '../check/lab.ts';
-import { BotExited, performing } from '../check/outcome.ts';
+import { BotExited, performing, waiting } from '../check/outcome.ts';
 import type { Testers } from '../check/testers.ts';
 import { shapeOf } from './screen.ts';
 import type { Tempo } from './tempo.ts';
@@ -192,15 +193,8 @@ export class Stage {
     for (const exchange of wave.exchanges) tempo.learn(exchange);
   }
 
-  private async wait(wait: Parameters<Driver['monitor']['wait']>[0]) {
-    const { monitor } = this.driver;
-    const ending = await monitor.wait({
-      ...wait,
-      skipsSleeps: wait.finishing && this.mayMoveClock,
-      until: () => monitor.crashes.length === 0 && wait.until?.(),
-    });
-    if (ending === 'crashed') throw new BotExited(monitor.crashes[0]!);
-    return ending;
+  private wait(wait: Wait): Promise<Ending> {
+    return waiting(this.driver, { ...wait, skipsSleeps: wait.finishing && this.mayMoveClock });
   }
 
   private onEvent(event: GatewayEvent): void {
