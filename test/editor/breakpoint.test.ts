@@ -105,6 +105,6 @@ describe('stopping at a breakpoint', () => {
     await client('sendMessage', { id, text: 'hi' });
     await editor.run('Threadlab: Debug Bot');
     await editor.pick('shop');
-    await stopsThere('shop', () => editor.run('Developer: Reload Window'));
+    await stopsThere('shop', editor.reload);
   });
 });

@@ -7,6 +7,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { chatView } from '../support/chat-view.ts';
 import { keepForRun, onCleanup } from '../support/cleanup.ts';
 import { makeFolder, ROOT } from '../support/workspace.ts';
+import { attempt } from './closing.ts';
 import { perform } from './gestures.ts';
 import { launcher } from './launchers.ts';
 
@@ -32,6 +33,10 @@ export async function makeProfile(settings = {}) {
     'typescript.disableAutomaticTypeAcquisition': true,
     'typescript.tsserver.useSyntaxServer': 'always',
     'editor.minimap.enabled': false,
+    // Without a graphics card, each frame of an animation costs processor time.
+    'editor.cursorBlinking': 'solid',
+    'workbench.reduceMotion': 'on',
+    'window.confirmBeforeClose': 'never',
     'window.dialogStyle': 'custom',
     'window.menuStyle': 'custom',
     'workbench.colorTheme': 'Dark Modern',
@@ -59,10 +64,9 @@ async function onRow(kind, row, effect, gesture) {
 /** Opens a folder, a .code-workspace file, or without either an empty window. */
 export async function openEditor(profile, folder, flags = ['--disable-workspace-trust']) {
   const { page, close } = await launcher.open(profile, folder, flags);
-  let closing;
   const editor = {
     page,
-    close: () => (closing ??= close()),
+    close,
     chat: chatView(page.frameLocator('iframe.webview:visible').frameLocator('#active-frame')),
     /** One of several chats in sight, in the order in which they were opened. */
     nthChat: (index) =>
@@ -93,6 +97,8 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
         await editor.input.fill(`>${command}`, limit);
         await editor.pick(command, limit);
       }),
+    /** It waits for the new page, which would race with whatever came next. */
+    reload: () => Promise.all([page.waitForEvent('load'), editor.run('Developer: Reload Window')]),
     pick: (label, options) => editor.choice(label).click(options),
     /** Fills the input box or the quick pick's filter. */
     type: (text) => editor.input.fill(text),
@@ -137,10 +143,7 @@ export async function openEditor(profile, folder, flags = ['--disable-workspace-
         await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
     },
   };
-  onCleanup(async () => {
-    if (!closing) await editor.screenshot('last');
-    await editor.close();
-  });
+  onCleanup(() => page.isClosed() || attempt('take the last screenshot', editor.screenshot('last')));
   page.setDefaultTimeout(45_000);
   await page.locator('.monaco-workbench').waitFor({ timeout: 120_000 });
   return editor;

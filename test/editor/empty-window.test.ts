@@ -31,7 +31,7 @@ describe('an empty window, with the packaged extension and nothing installed', (
   it('Start: keeps the chat and its draft through a reload', async () => {
     const threadId = await chat.threadId();
     await chat.composer.fill('Which flight am');
-    await Promise.all([page.waitForEvent('load'), editor.run('Developer: Reload Window')]);
+    await editor.reload();
     await chat.sees('Noted: flight LH 438.');
     assert.equal(await chat.composer.inputValue(), 'Which flight am');
     assert.equal(await chat.threadId(), threadId);

@@ -4,8 +4,10 @@ import { promisify } from 'node:util';
 import { downloadAndUnzipVSCode, runVSCodeCommand } from '@vscode/test-electron';
 import { _electron } from 'playwright-core';
 import { launchBrowser } from '../support/browser.ts';
+import { onCleanup } from '../support/cleanup.ts';
 import { launch, printed, TEST_ENV } from '../support/processes.ts';
 import { freePort } from '../support/webhook.ts';
+import { attempt, signal, trackProcesses } from './closing.ts';
 
 const profileArgs = (profile) => [
   '--user-data-dir',
@@ -30,9 +32,18 @@ const desktop = {
       ],
       env: { ...TEST_ENV, ELECTRON_RUN_AS_NODE: undefined },
     });
-    return { page: await app.firstWindow(), close: () => app.close() };
+    const child = app.process();
+    const close = () => attempt('quit the editor', app.close()).then(() => child.kill('SIGKILL'));
+    onCleanup(close);
+    return { page: await app.firstWindow(), close };
   },
 };
+
+async function pidOf(context) {
+  const session = await context.browser().newBrowserCDPSession();
+  const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+  return processInfo.find(({ type }) => type === 'browser').id;
+}
 
 function codeServer(binary) {
   // It brings its own Node, which must come first for its process alone.
@@ -65,9 +76,15 @@ function codeServer(binary) {
         env: envFor(profile),
         detached: true,
       });
-      await printed(server, /HTTP server listening/);
-      const browser = await launchBrowser(join(profile, 'browser'), { colorScheme: 'dark' });
+      const processes = trackProcesses(server.child.pid);
+      const browser = await launchBrowser(join(profile, 'browser'), {
+        colorScheme: 'dark',
+        // A browser that is killed leaves its temporary files behind.
+        env: { ...process.env, TMPDIR: profile },
+      });
+      const browserProcesses = trackProcesses(await pidOf(browser));
       const page = await browser.newPage();
+      await printed(server, /HTTP server listening/);
       const kind = folder?.endsWith('.code-workspace') ? 'workspace' : 'folder';
       const query = folder ? `${kind}=${encodeURIComponent(folder)}` : 'ew=true';
       // The caller waits for the workbench, once it can close an editor that never loads.
@@ -75,15 +92,22 @@ function codeServer(binary) {
       return {
         page,
         async close() {
-          await page.goto('about:blank');
-          await browser.close();
-          process.kill(-server.child.pid, 'SIGTERM');
-          await server.ended;
+          processes.note();
+          // Leaving the page runs the workbench's own shutdown, which saves its state and ends its extensions.
+          await attempt('leave the page', page.goto('about:blank', { waitUntil: 'commit', timeout: 0 }));
+          await attempt('close the browser', browser.close());
+          signal(-server.child.pid, 'SIGTERM');
+          await attempt('stop code-server', server.ended);
+          // An editor that is opened again needs the port and the browser's folder.
+          await Promise.all([processes.killGroup(), browserProcesses.killGroup()]);
         },
       };
     },
   };
 }
 
-/** Desktop VS Code, which is downloaded; or the code-server that CODE_SERVER names. */
+/**
+ * Desktop VS Code, which is downloaded; or the code-server that CODE_SERVER names. An editor's `close` does what a user
+ * does, and touches no gateway or bot. An editor that no test closes is ended by the cleanup.
+ */
 export const launcher = process.env.CODE_SERVER ? codeServer(process.env.CODE_SERVER) : desktop;

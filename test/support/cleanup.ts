@@ -18,8 +18,18 @@ const shared = (globalThis[Symbol.for('threadlab.test.cleanup')] ??= {
 /** Runs after the current test; or after the current suite, if that called `keepForSuite`. */
 export const onCleanup = (task) => void shared.tasks.push(task);
 
+/** A task that throws does not keep the others from running, which would leave them to a later suite. */
 async function runDownTo(count) {
-  while (shared.tasks.length > count) await shared.tasks.pop()();
+  const errors = [];
+  while (shared.tasks.length > count) {
+    try {
+      await shared.tasks.pop()();
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  if (errors.length > 1) throw new AggregateError(errors, errors.join('\n'));
+  if (errors.length === 1) throw errors[0];
 }
 
 /** Sets something up once for all the tests of a suite. */

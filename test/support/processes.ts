@@ -6,6 +6,8 @@ import { preloadOption } from '../../gateway/bots/redirect/settings.ts';
 import { onCleanup } from './cleanup.ts';
 import { ROOT } from './workspace.ts';
 
+const PATIENCE_MS = 10_000;
+
 export const CLI = join(ROOT, 'dist/cli.cjs');
 export const NO_OUTSIDE_NAMES = join(ROOT, 'test/support/no-outside-names.cjs');
 export const TEST_ENV = {
@@ -22,7 +24,9 @@ export function launch(command, args, options = {}) {
     child[name].setEncoding('utf8').on('data', (text) => (run[name] += text));
   onCleanup(() => {
     child.kill('SIGKILL');
-    return run.ended;
+    // A child of its own can outlive it and hold its output open.
+    const patience = setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), PATIENCE_MS);
+    return run.ended.finally(() => clearTimeout(patience));
   });
   return run;
 }
@@ -58,7 +62,7 @@ export function isRunning(pid) {
 
 /** No event tells of the end of someone else's child, so this polls. */
 export async function gone(...pids) {
-  const deadline = Date.now() + 10_000;
+  const deadline = Date.now() + PATIENCE_MS;
   while (pids.some(isRunning)) {
     if (Date.now() > deadline) throw new Error(`Still running: ${pids.filter(isRunning).join(', ')}`);
     await delay(20);
