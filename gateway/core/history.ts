@@ -19,7 +19,8 @@ export interface HistoryQuery {
   before?: number;
   /** Only messages older than the one with this id. */
   offsetId?: number;
-  text?: string;
+  /** Only messages that hold this text, or each of these. */
+  text?: string | string[];
 }
 
 export interface HistoryPage {
@@ -51,7 +52,7 @@ export function readLater(state: State, thread: Thread, afterId: number, limit: 
   return { messages: history.slice(start, start + limit), markers, hasMore: next !== undefined };
 }
 
-function search(history: Message[], end: number, text: string, limit: number): HistoryPage {
+function search(history: Message[], end: number, text: string | string[], limit: number): HistoryPage {
   const matches = searchFor(text);
   const found: Message[] = [];
   for (let index = end - 1; index >= 0 && found.length <= limit; index--) {
@@ -61,9 +62,12 @@ function search(history: Message[], end: number, text: string, limit: number): H
   return { messages: found.slice(0, limit).toReversed(), markers: [], hasMore: found.length > limit };
 }
 
-export function searchFor(text: string): (message: Message) => boolean {
-  const needle = foldCase(text);
-  return (message) => foldCase(describeMessage(message)).includes(needle);
+export function searchFor(text: string | string[]): (message: Message) => boolean {
+  const needles = [text].flat().map(foldCase);
+  return (message) => {
+    const said = foldCase(describeMessage(message));
+    return needles.every((needle) => said.includes(needle));
+  };
 }
 
 /** Upper case unites ß with SS and ς with σ; dropping the dot above unites Turkish İ with i. */

@@ -4,6 +4,7 @@ import { Acting, actorIn, ById, defineRoute, NumericId } from '../../actions/rou
 import { fail, refuse } from '../../core/errors.ts';
 import { IsoDate, PageSize, readHistory, readLater } from '../../core/history.ts';
 import { involves } from '../../core/membership.ts';
+import { termsOf } from '../../core/message-text.ts';
 import { Message } from '../../core/message.ts';
 import { Marker, Thread } from '../../core/model.ts';
 import { rulesOf } from '../../core/platform.ts';
@@ -98,14 +99,30 @@ export const THREAD_ROUTES = [
     },
   }),
   defineRoute({
+    name: 'countMessages',
+    method: 'GET',
+    path: '/threads/:id/counts',
+    summary: 'How many replies are newer than a message, and how many messages wait for the bot',
+    params: ById,
+    input: z.strictObject({ after_id: NumericId.min(0).default(0) }),
+    output: z.object({ replies: z.int(), queued: z.int() }),
+    apply({ id, after_id: afterId }, { core }) {
+      const history = core.ledger.state.history(core.threads.get(id).id);
+      return {
+        replies: history.filter((message) => message.id > afterId && message.role === 'assistant').length,
+        queued: history.filter(({ delivery }) => delivery === 'queued').length,
+      };
+    },
+  }),
+  defineRoute({
     name: 'searchMessages',
     method: 'GET',
     path: '/messages',
-    summary: 'Searches all history. Newest first',
+    summary: 'Searches all history for messages with every word and "quoted phrase". Newest first',
     input: z.strictObject({ q: z.string().min(1, 'is empty'), limit: Limit }),
     output: z.object({ hits: z.array(z.object({ message: Message, thread: Thread })), hasMore: z.boolean() }),
-    apply({ q: text, limit }, { core }) {
-      const { state } = core.ledger;
+    apply({ q, limit }, { core }) {
+      const [{ state }, text] = [core.ledger, termsOf(q)];
       const hits = [...state.threads.values()]
         .flatMap((thread) =>
           readHistory(state, thread, { text, limit: limit + 1 }).messages.map((message) => ({

@@ -175,12 +175,18 @@ describe('faults and traffic on Telegram', () => {
     const other = await chat.gateway.mint('lin', 'other');
     await send('Große Nadel');
     await chat.gateway.say(other, 'grosse nadel');
-    const search = async (limit) => {
-      const { hits, hasMore } = await call('searchMessages', { q: 'GROSSE', limit });
+    const search = async (limit, q = 'GROSSE') => {
+      const { hits, hasMore } = await call('searchMessages', { q, limit });
       return [hits.map(({ thread, message }) => `${thread.bot}: ${message.text}`), hasMore];
     };
     assert.deepEqual(await search(2), [['other: grosse nadel', 'shop: Große Nadel'], false]);
     assert.deepEqual(await search(1), [['other: grosse nadel'], true]);
+
+    await send('Die Nadel ist groß');
+    const newest = async (q) => (await search(1, q))[0];
+    assert.deepEqual(await newest(' groß  die '), ['shop: Die Nadel ist groß']);
+    assert.deepEqual(await newest('"große nadel"'), ['other: grosse nadel']);
+    for (const q of ['nadel heu', '"nadel große"', '   ', '"']) assert.deepEqual(await newest(q), [], q);
   });
 
   it('forgets an erased user’s calls, held ones and their faults too', async () => {
