@@ -16,6 +16,7 @@ export class ChatModel {
   readonly changes = new Emitter<void>();
   /** Text for the composer to take. */
   readonly prefills = new Emitter<string>();
+  readonly focusRequests = new Emitter<void>();
   readonly outbox: Outbox;
   readonly dispose: () => void;
   state: ChatState;
@@ -60,6 +61,8 @@ export class ChatModel {
     await this.enqueue(() => this.attempt(() => this.enter('mintThread').then(() => this.describeParties())));
     this.isMinting = false;
   }
+
+  readonly focusComposer = (): void => this.focusRequests.emit();
 
   /** Chooses who speaks in a group, and in which topic. */
   speak(choice: Pick<ChatState, 'speaker' | 'topicId'>): void {

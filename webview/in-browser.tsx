@@ -7,7 +7,6 @@ import { ChatModel } from './chat-model.ts';
 import { targetKey, targetOf, type ChatTarget } from './chat-target.ts';
 import { ProblemBanner } from './components/banners.tsx';
 import { Chat } from './components/chat.tsx';
-import { focusComposer } from './components/composer.tsx';
 import { Picker } from './components/picker.tsx';
 import { download, readBlob } from './files.ts';
 import type { Host } from './host.ts';
@@ -72,7 +71,7 @@ export function startInBrowser(root: HTMLElement): void {
     const target = isListed ? undefined : firstTarget(overview);
     if (!target) return draw();
     pick(target);
-    return focusComposer();
+    return chat?.focusComposer();
   });
   followEvents(address, (event) => {
     if (event.type === 'disconnected') draw(event.problem);

@@ -4,7 +4,6 @@ import { ThreadlabError } from '../gateway/core/errors.ts';
 import { Emitter } from '../gateway/core/events.ts';
 import { ChatModel } from './chat-model.ts';
 import { Chat } from './components/chat.tsx';
-import { focusComposer } from './components/composer.tsx';
 import { RecordingView } from './components/recording.tsx';
 import type { Host } from './host.ts';
 import { reveal } from './paging.ts';
@@ -50,7 +49,7 @@ export function startInEditor(root: HTMLElement, editor: EditorApi): void {
     if (origin !== location.origin) return;
     if (message.type === 'event') events.emit(message.event);
     // The user may have moved on while the page loaded, and taking the focus would close their palette.
-    if (message.type === 'focus' && document.hasFocus()) focusComposer();
+    if (message.type === 'focus' && document.hasFocus()) chat?.focusComposer();
     if (message.type === 'answer') {
       calls.get(message.id)?.(message);
       calls.delete(message.id);
@@ -68,6 +67,6 @@ export function startInEditor(root: HTMLElement, editor: EditorApi): void {
     }
   });
   // Coming back to the tab should be enough to type.
-  addEventListener('focus', () => document.activeElement === document.body && focusComposer());
+  addEventListener('focus', () => document.activeElement === document.body && chat?.focusComposer());
   post({ type: 'ready' });
 }

@@ -4,7 +4,6 @@ import { clearFaults } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { faultsInPlay } from '../chat-state.ts';
 import { FAULT_PRESETS } from '../presets.ts';
-import { focusComposer } from './composer.tsx';
 import { DURATION_OPTIONS, OTHER } from './duration-options.ts';
 import { FormDialog } from './form-dialog.tsx';
 import { Menu, MenuItem } from './menu.tsx';
@@ -22,7 +21,7 @@ export function BreakMenu({ chat }: { chat: ChatModel }) {
   const faults = faultsInPlay(chat.state, chat.target.bot);
   function close() {
     setDialog(undefined);
-    focusComposer();
+    chat.focusComposer();
   }
   return (
     <>

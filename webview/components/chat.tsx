@@ -3,7 +3,7 @@ import { setBlocked } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { Banners } from './banners.tsx';
 import { CallsDialog } from './calls.tsx';
-import { Composer, focusComposer } from './composer.tsx';
+import { Composer } from './composer.tsx';
 import { Conditions } from './conditions.tsx';
 import { FlowDialog } from './flow-dialog.tsx';
 import { GroupBar } from './group-bar.tsx';
@@ -31,7 +31,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
       {inspected && <CallsDialog chat={chat} subject={inspected} />}
       {flow && <FlowDialog chat={chat} {...flow} />}
       {paying && <PaymentDialog chat={chat} paying={paying} />}
-      <SendDialog chat={chat} onClose={focusComposer} />
+      <SendDialog chat={chat} onClose={chat.focusComposer} />
       <Timeline chat={chat} />
       {launch && <MiniAppPanel key={launch.id} chat={chat} launch={launch} />}
       {(isLoading || chat.outbox.entries.length > 0) && <Waiting entries={chat.outbox.entries} />}
@@ -67,7 +67,7 @@ function Upgraded({ chat }: { chat: ChatModel }) {
 
 function Blocked({ chat }: { chat: ChatModel }) {
   // The composer takes this place again, and with it the focus.
-  useLayoutEffect(() => () => queueMicrotask(focusComposer), []);
+  useLayoutEffect(() => () => queueMicrotask(chat.focusComposer), []);
   return (
     <section class="banner blocked">
       <p role="status">

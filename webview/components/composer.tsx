@@ -16,8 +16,6 @@ import { Icon, IconButton } from './icon.tsx';
 import { SendMenu } from './send-menu.tsx';
 import { useSuggestions } from './suggestions.tsx';
 
-export const focusComposer = () => document.querySelector<HTMLElement>('.composer textarea')?.focus();
-
 export function Composer({ chat }: { chat: ChatModel }) {
   const { editing, commands, menuApp } = chat.state;
   const [draft, setDraft] = useDraft(chat);
@@ -26,6 +24,8 @@ export function Composer({ chat }: { chat: ChatModel }) {
   useLayoutEffect(() => setRevision(editing && !editing.isTextless ? editing.text : ''), [editing]);
   const text = editing ? revision : draft;
   const suggestions = useSuggestions(chat, editing ? '' : draft, setDraft);
+  const textarea = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => chat.focusRequests.subscribe(() => textarea.current?.focus()), [chat]);
   const filePicker = useRef<HTMLInputElement>(null);
   const picksDocuments = useRef(false);
 
@@ -48,7 +48,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
 
   async function attach(files: File[], asDocuments = false) {
     if (files.length === 0) return;
-    focusComposer();
+    chat.focusComposer();
     setDraft('');
     await sendFiles(chat, files, draft, asDocuments);
   }
@@ -72,7 +72,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
 
   const thenFocus = (action: () => unknown) => () => {
     action();
-    focusComposer();
+    chat.focusComposer();
   };
 
   return (
@@ -112,6 +112,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
           />
         )}
         <textarea
+          ref={textarea}
           aria-label="Message"
           placeholder={(isPrompting && keyboard?.placeholder) || 'Message'}
           dir="auto"
@@ -137,7 +138,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
         )}
         {!editing && (
           <>
-            <SendMenu chat={chat} onSent={focusComposer} onPickFile={() => pickFiles(true)} />
+            <SendMenu chat={chat} onSent={chat.focusComposer} onPickFile={() => pickFiles(true)} />
             <IconButton icon="attach" label="Attach a file" onClick={() => pickFiles(false)} />
           </>
         )}
@@ -156,7 +157,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
           <button
             class="secondary"
             title="End the bot’s turn (/stop)"
-            onClick={() => void chat.stopTurn().then(focusComposer)}
+            onClick={() => void chat.stopTurn().then(chat.focusComposer)}
           >
             Stop
           </button>
@@ -197,7 +198,7 @@ function useDraft(chat: ChatModel) {
       chat.prefills.subscribe((prefill) => {
         chat.set({ editing: undefined });
         setText(prefill);
-        focusComposer();
+        chat.focusComposer();
       }),
     [chat],
   );

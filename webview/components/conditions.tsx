@@ -7,7 +7,6 @@ import { clearFaults } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { faultsInPlay, rulesInPlay } from '../chat-state.ts';
 import { PLATFORM_NAMES } from '../wording.ts';
-import { focusComposer } from './composer.tsx';
 import { Icon, IconButton } from './icon.tsx';
 
 /** What is not normal just now. It never scrolls away, since a forgotten fault looks like a bug in the bot. */
@@ -31,7 +30,7 @@ export function Conditions({ chat }: { chat: ChatModel }) {
           <IconButton
             icon="close"
             label={`Clear: ${describeHere(chat, fault)}`}
-            onClick={() => void clearFaults(chat, [fault]).then(focusComposer)}
+            onClick={() => void clearFaults(chat, [fault]).then(chat.focusComposer)}
           />
         </li>
       ))}
@@ -43,7 +42,7 @@ export function Conditions({ chat }: { chat: ChatModel }) {
             icon="close"
             label={`Clear: ${titleOf(rule)}`}
             onClick={() =>
-              void chat.attempt(() => chat.host.client('clearRule', { id: rule.id })).then(focusComposer)
+              void chat.attempt(() => chat.host.client('clearRule', { id: rule.id })).then(chat.focusComposer)
             }
           />
         </li>

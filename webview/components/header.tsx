@@ -8,7 +8,6 @@ import { nameOf } from '../chat-state.ts';
 import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../wording.ts';
 import { AccountItems, BusinessDialog, ProfileDialog, type AccountDialogName } from './account.tsx';
 import { BreakMenu } from './break-menu.tsx';
-import { focusComposer } from './composer.tsx';
 import { Confirm } from './confirm.tsx';
 import { Icon } from './icon.tsx';
 import { Members } from './members.tsx';
@@ -25,11 +24,11 @@ export function Header({ chat }: { chat: ChatModel }) {
   /** The second click of a double click is not a second request. */
   const once = (action: () => unknown) => (event: MouseEvent) => {
     if (event.detail <= 1) action();
-    focusComposer();
+    chat.focusComposer();
   };
   function closeDialog() {
     setDialog(undefined);
-    focusComposer();
+    chat.focusComposer();
   }
 
   return (

@@ -24,7 +24,7 @@ export function moveAmongMessages(event: TargetedKeyboardEvent<HTMLElement>): vo
   let next: HTMLElement | null | undefined;
   if (event.altKey || event.ctrlKey || event.metaKey || target.closest('[popover]')) return;
 
-  if (key === 'Escape') next = document.querySelector<HTMLElement>('.composer textarea');
+  if (key === 'Escape') next = timeline.closest('.chat')?.querySelector<HTMLElement>('.composer textarea');
   else if (target === timeline) {
     if (step || (key === 'Tab' && !shiftKey)) next = rowsInView(timeline).at(-1);
   } else if (target.dataset.ids) {

@@ -3,7 +3,6 @@ import type { Message } from '../../gateway/core/message.ts';
 import { deleteMessage, react, redeliver, showCalls } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { actorOf, isOwn } from '../chat-state.ts';
-import { focusComposer } from './composer.tsx';
 import { Menu, MenuItem } from './menu.tsx';
 
 /** Every platform allows these. */
@@ -23,7 +22,7 @@ export function MessageMenu({ chat, message }: { chat: ChatModel; message: Messa
 
   function compose(changes: { replyTo?: number; editing?: Message }) {
     chat.set({ editing: undefined, ...changes });
-    focusComposer();
+    chat.focusComposer();
   }
 
   const calls = <MenuItem label="Show calls" onPick={() => showCalls(chat, message)} />;
@@ -34,7 +33,7 @@ export function MessageMenu({ chat, message }: { chat: ChatModel; message: Messa
       <MenuItem label="Reply" onPick={() => compose({ replyTo: message.id })} />
       {isEditable && <MenuItem label="Edit" onPick={() => compose({ editing: message })} />}
       {(isMine || !member || isAdmin(member)) && (
-        <MenuItem label="Delete" onPick={() => deleteMessage(chat, message).then(focusComposer)} />
+        <MenuItem label="Delete" onPick={() => deleteMessage(chat, message).then(chat.focusComposer)} />
       )}
       <div role="group" aria-label="React">
         {REACTIONS.map((emoji) => (

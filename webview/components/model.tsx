@@ -3,7 +3,6 @@ import type { ModelRule } from '../../gateway/config/rules.ts';
 import { refuse } from '../../gateway/core/errors.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { rulesInPlay } from '../chat-state.ts';
-import { focusComposer } from './composer.tsx';
 import { Conversation } from './conversation.tsx';
 import { FormDialog } from './form-dialog.tsx';
 import { Select } from './select.tsx';
@@ -91,7 +90,7 @@ function AnswerForm({ chat, id }: { chat: ChatModel; id: number }) {
   async function answer(event: Event) {
     event.preventDefault();
     await chat.attempt(() => chat.host.client('answerModelCall', { id, reply }));
-    focusComposer();
+    chat.focusComposer();
   }
   return (
     <form class="banner waiting-call" aria-label="Answer as the model" onSubmit={answer}>

@@ -2,7 +2,6 @@ import { pressKey } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { activeKeyboard, isKeyboardFolded } from '../chat-state.ts';
 import { openApp } from '../mini-app.ts';
-import { focusComposer } from './composer.tsx';
 
 export function ReplyKeyboard({ chat }: { chat: ChatModel }) {
   const keyboard = activeKeyboard(chat.state);
@@ -18,7 +17,7 @@ export function ReplyKeyboard({ chat }: { chat: ChatModel }) {
               dir="auto"
               onClick={() => {
                 void (key.app ? openApp(chat, { button: key.text }) : pressKey(chat, key));
-                if (keyboard.isOneTime) focusComposer();
+                if (keyboard.isOneTime) chat.focusComposer();
               }}
             >
               {key.text}

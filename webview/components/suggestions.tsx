@@ -1,9 +1,8 @@
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { askInline, chooseInline, sendText } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 
 const TYPING_PAUSE_MS = 250;
-const LIST_ID = 'suggestions';
 
 interface Offer {
   label: string;
@@ -16,6 +15,7 @@ export const inlinePrefix = ({ target }: ChatModel) => `@${target.bot} `;
 
 /** The list above the composer: the bot's commands after "/", and its inline results after "@". */
 export function useSuggestions(chat: ChatModel, text: string, setText: (text: string) => void) {
+  const listId = useId();
   const [isMenuOpen, setMenuOpen] = useState(false);
   const [dismissedAt, setDismissedAt] = useState<string>();
   /** None at first, so that Enter sends exactly what was typed. */
@@ -60,11 +60,11 @@ export function useSuggestions(chat: ChatModel, text: string, setText: (text: st
   }
 
   return {
-    list: offer && <SuggestionList offer={offer} active={active} />,
+    list: offer && <SuggestionList id={listId} offer={offer} active={active} />,
     inputProps: {
       'aria-autocomplete': 'list' as const,
-      'aria-controls': options.length > 0 ? LIST_ID : undefined,
-      'aria-activedescendant': options[active] && `${LIST_ID}-${active}`,
+      'aria-controls': options.length > 0 ? listId : undefined,
+      'aria-activedescendant': options[active] && `${listId}-${active}`,
     },
     handleKey,
     isMenuOpen,
@@ -106,7 +106,8 @@ function inlineOffer(chat: ChatModel, query: string, onChosen: () => void): Offe
   return { label, options, note: options.length > 0 ? undefined : 'No results.' };
 }
 
-function SuggestionList({ offer: { label, options, note }, active }: { offer: Offer; active: number }) {
+function SuggestionList({ id, offer, active }: { id: string; offer: Offer; active: number }) {
+  const { label, options, note } = offer;
   const list = useRef<HTMLUListElement>(null);
   useLayoutEffect(() => void list.current?.children[active]?.scrollIntoView({ block: 'nearest' }), [active]);
   if (note) {
@@ -120,7 +121,7 @@ function SuggestionList({ offer: { label, options, note }, active }: { offer: Of
     // The focus stays in the composer, even on a click.
     <ul
       ref={list}
-      id={LIST_ID}
+      id={id}
       class="suggestions"
       role="listbox"
       aria-label={label}
@@ -129,7 +130,7 @@ function SuggestionList({ offer: { label, options, note }, active }: { offer: Of
       {options.map(({ title, description, choose }, index) => (
         <li
           key={index}
-          id={`${LIST_ID}-${index}`}
+          id={`${id}-${index}`}
           role="option"
           aria-selected={index === active}
           onClick={choose}

@@ -3,7 +3,6 @@ import { sendText, stopDraft } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { isInTopic } from '../chat-state.ts';
 import { showLatest } from '../paging.ts';
-import { focusComposer } from './composer.tsx';
 import { Icon } from './icon.tsx';
 import { moveAmongMessages } from './message-focus.ts';
 import { Rows } from './rows.tsx';
@@ -57,7 +56,7 @@ export function Timeline({ chat }: { chat: ChatModel }) {
               {botDraftId !== undefined && (
                 <button
                   class="secondary"
-                  onClick={() => void stopDraft(chat, botDraftId).then(focusComposer)}
+                  onClick={() => void stopDraft(chat, botDraftId).then(chat.focusComposer)}
                 >
                   Stop
                 </button>
@@ -71,7 +70,7 @@ export function Timeline({ chat }: { chat: ChatModel }) {
           class="secondary to-latest"
           aria-label="Go to the latest message"
           title="Go to the latest message"
-          onClick={() => void showLatest(chat).then(focusComposer)}
+          onClick={() => void showLatest(chat).then(chat.focusComposer)}
         >
           <Icon name="down" />
         </button>
@@ -87,7 +86,7 @@ function Empty({ chat }: { chat: ChatModel }) {
     <div class="empty">
       <p>No messages yet.</p>
       {thread?.pinned && <p>This user’s account is pinned, so the bot may still remember them.</p>}
-      <button class="secondary" onClick={() => void sendText(chat, opener).then(focusComposer)}>
+      <button class="secondary" onClick={() => void sendText(chat, opener).then(chat.focusComposer)}>
         Send {opener}
       </button>
     </div>
