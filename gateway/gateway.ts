@@ -41,6 +41,7 @@ import type { MediaLimit } from './store/media-files.ts';
 import type { ServiceHost } from './network/http.ts';
 import { Network } from './network/network.ts';
 import type { Service } from './network/service.ts';
+import { wasLostToFault } from './network/traffic/log.ts';
 import type { Recording } from './services/model/recording.ts';
 import { WebServices } from './services/web-services.ts';
 
@@ -136,6 +137,11 @@ async function assemble(
     kill: (bot) => supervisor.bot(bot).stop('SIGKILL'),
   });
   network.calls.subscribe((call) => events.emit({ type: 'call', call }));
+  network.calls.subscribe((call) => {
+    const { threadIds: [threadId = ''], method, reason = '' } = call;
+    if (wasLostToFault(call) && core.ledger.state.threads.has(threadId))
+      mark({ ...network.markerFor(threadId, method, reason, call), isLost: true });
+  });
   network.faults.changes.subscribe((faults) => events.emit({ type: 'faults', faults }));
 
   /** Known once the bot's network has been prepared. */
@@ -166,10 +172,10 @@ async function assemble(
       supervisor.onListening(bot, pid);
     },
     tell: (bot, line) => supervisor.bot(bot).log(`[Threadlab] ${line}`),
-    onRefusal({ bot, method, status, reason: unmasked }, threadId) {
+    onRefusal({ bot, method, status, reason: unmasked, call }, threadId) {
       const reason = maskForLog(unmasked);
       if (threadId && core.ledger.state.threads.has(threadId))
-        mark({ kind: 'refused', threadId, method, reason });
+        mark(network.markerFor(threadId, method, reason, call));
       host.tell(bot, `${method} was refused: ${reason}`);
       events.emit({ type: 'refusal', bot, method, status, reason });
     },

@@ -137,6 +137,14 @@ export function isInTopic(state: ChatState): IsDrawn {
   return (message) => !state.thread?.group?.topics || message.topicId === topicId;
 }
 
+/** A refusal belongs to one topic, or to the general one if its own is not there. Other markers concern them all. */
+export function markersInTopic(state: ChatState): Marker[] {
+  const topicId = topicOf(state)?.id;
+  return state.shown.markers.filter(
+    (marker) => marker.kind !== 'refused' || topicOf({ ...state, topicId: marker.topicId })?.id === topicId,
+  );
+}
+
 export const findMessage = ({ recent, shown, quoted }: ChatState, messageId: number) =>
   [...recent, ...shown.messages, ...quoted].find(({ id }) => id === messageId);
 

@@ -14,6 +14,10 @@ export const DELIVERY_NAMES: Record<DeliveryState, string> = {
   expired: 'Expired, never delivered',
 };
 
+/** What follows the name of the call's method. */
+export const fateOf = ({ isLost }: Extract<Marker, { kind: 'refused' }>) =>
+  isLost ? 'never arrived.' : 'was refused.';
+
 export function describeMarker(marker: Exclude<Marker, { kind: 'refused' }>): string {
   switch (marker.kind) {
     case 'reset':

@@ -45,7 +45,15 @@ export type ClockNote = z.infer<typeof ClockNote>;
 export const Happening = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('reset'), threadId: z.string(), botWasTold: z.boolean() }),
   z.object({ kind: z.enum(['cleared', 'blocked', 'unblocked']), threadId: z.string() }),
-  z.object({ kind: z.literal('refused'), threadId: z.string(), method: z.string(), reason: z.string() }),
+  z.object({
+    kind: z.literal('refused'),
+    threadId: z.string(),
+    method: z.string(),
+    reason: z.string(),
+    isLost: z.boolean().optional().describe('A fault kept the call from arriving, so it got no answer at all.'),
+    callId: z.int().optional().describe('Its call in the traffic log, until the gateway restarts.'),
+    topicId: z.int().optional(),
+  }),
   z.object({
     kind: z.literal('payment-failed'),
     threadId: z.string(),

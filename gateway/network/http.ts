@@ -1,6 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import type { Flow, Injected, Opening, Parties } from './flow.ts';
 import type { Network } from './network.ts';
+import type { Call } from './traffic/schema.ts';
 
 export interface Refusal {
   bot: string;
@@ -8,6 +9,8 @@ export interface Refusal {
   /** 501 for what is not simulated. */
   status: number;
   reason: string;
+  /** By default, the one that is being applied. */
+  call?: Call;
 }
 
 /** What the gateway gives every service. */
@@ -69,7 +72,7 @@ export async function runCall<Result>(
     const threadId = threadIds[0] ?? work.threadId?.();
     if (threadId) flow.link(threadId);
     reported.add(error);
-    host.onRefusal({ bot, method, status, reason }, threadId);
+    host.onRefusal({ bot, method, status, reason, call: flow.call }, threadId);
     if (await flow.finish({ status, reason, response: body })) throw error;
     return cut();
   }

@@ -24,7 +24,7 @@ import type { Call } from './traffic/schema.ts';
 export class Network implements FlowHost {
   /** A call is held, or has ended. */
   readonly calls = new Emitter<Call>();
-  readonly log = new TrafficLog();
+  readonly log: TrafficLog;
   readonly services = new Map<string, Service>();
   readonly faults: FaultRegistry;
   readonly history: FaultHistory;
@@ -38,6 +38,12 @@ export class Network implements FlowHost {
     private readonly core: Pick<Core, 'ledger' | 'clock'>,
     killer: Killer,
   ) {
+    // A stored marker must not come to name a call of this gateway's.
+    const lastMarkedId = core.ledger.state.markers.reduce(
+      (last, marker) => Math.max(last, (marker.kind === 'refused' && marker.callId) || 0),
+      0,
+    );
+    this.log = new TrafficLog(lastMarkedId);
     this.history = new FaultHistory(core.ledger);
     this.faults = new FaultRegistry(core.clock, this.history);
     this.kills = new Kills(killer);
@@ -90,6 +96,13 @@ export class Network implements FlowHost {
       connection.close();
     }
     return { ...fault };
+  }
+
+  /** The marker for a call that came to nothing in a chat. */
+  markerFor(threadId: string, method: string, reason: string, call = this.applying?.call) {
+    // A model is asked about the message that came last.
+    const { topicId } = (call?.platform ? call : this.core.ledger.state.history(threadId).at(-1)) ?? {};
+    return { kind: 'refused', threadId, method, reason, callId: call?.id, topicId } as const;
   }
 
   attribute<Result>(flow: Flow, work: () => Result): Result {

@@ -36,7 +36,6 @@ describe('breaking things from the chat', () => {
     const leftOf = async (box) => (await box.boundingBox()).x;
     assert.equal(await leftOf(page.locator('.refused')), await leftOf(chat.bubble('two')));
     await chat.button('Show the refused call').click();
-    await page.getByRole('dialog').getByText('sendMessage').click();
     await page.getByRole('dialog').getByText('"text": "one"').waitFor();
   });
 

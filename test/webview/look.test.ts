@@ -54,7 +54,6 @@ describe('the look of the chat', () => {
     await page.getByRole('combobox', { name: 'Bot' }).selectOption('desk');
     await page.locator('.refused').getByText('131047').waitFor();
     await chat.button('Show the refused call').click();
-    await page.getByRole('dialog').locator('summary').first().click();
     await page.getByRole('dialog').getByText('"body": "Too early"').waitFor();
   });
 

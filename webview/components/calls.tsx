@@ -17,10 +17,11 @@ const SHOWN_WEB_CALLS = 50;
 
 function headingOf(subject: Subject): string {
   if ('webCallsOf' in subject) return 'Model and web calls, newest first';
-  return 'messageId' in subject ? 'Calls behind this message' : 'Calls refused for this reason';
+  if ('messageId' in subject) return 'Calls behind this message';
+  return subject.isLost ? 'The lost call' : 'The refused call';
 }
 
-/** A chat's calls to models and other hosts, or those behind a refusal; and behind a message, in a browser, which has no editor to open them in. */
+/** A chat's calls to models and other hosts, or the one behind a refusal; and those behind a message, in a browser, which has no editor to open them in. */
 export function CallsDialog({ chat, subject }: { chat: ChatModel; subject: Subject }) {
   const { answer: calls, problem } = useAnswer(() => findCalls(chat, subject));
   return (
@@ -39,7 +40,7 @@ export function CallsDialog({ chat, subject }: { chat: ChatModel; subject: Subje
             key={call.id}
             chat={chat}
             call={call}
-            startsOpen={'webCallsOf' in subject && index === 0}
+            startsOpen={!('messageId' in subject) && index === 0}
           />
         ))}
       </div>
@@ -59,9 +60,10 @@ async function findCalls({ host }: ChatModel, subject: Subject): Promise<Call[]>
       .slice(-SHOWN_WEB_CALLS)
       .toReversed();
   }
-  // Not only errors: WhatsApp accepts some sends that it then never delivers.
-  const { calls } = await host.client('listCalls', { threadId: subject.threadId, limit: MAX_PAGE_SIZE });
-  return calls.filter(({ reason }) => reason === subject.reason);
+  const { threadId, callId } = subject;
+  if (!callId) return [];
+  const { calls } = await host.client('listCalls', { threadId, after: callId - 1, limit: 1 });
+  return calls.filter(({ id }) => id === callId);
 }
 
 function CallEntry({ chat, call, startsOpen }: { chat: ChatModel; call: Call; startsOpen: boolean }) {

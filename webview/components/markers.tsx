@@ -2,7 +2,7 @@ import type { Marker } from '../../gateway/core/model.ts';
 import { countOf } from '../../gateway/core/wording.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { MOMENT } from '../dates.ts';
-import { describeMarker } from '../../gateway/core/chat-wording.ts';
+import { describeMarker, fateOf } from '../../gateway/core/chat-wording.ts';
 import { Icon, IconButton } from './icon.tsx';
 
 const UNFOLDED_MARKERS = 4;
@@ -25,7 +25,7 @@ export function Markers({ chat, run }: { chat?: ChatModel; run: Marker[] }) {
   );
 }
 
-/** A refusal is drawn as the bubble that never came. */
+/** A call that was refused or lost is drawn as the bubble that never came. */
 function Line({ chat, marker }: { chat?: ChatModel; marker: Marker }) {
   const note =
     marker.kind === 'time-passed' && marker.notes?.find(({ bot }) => bot === chat?.state.thread?.bot);
@@ -36,14 +36,14 @@ function Line({ chat, marker }: { chat?: ChatModel; marker: Marker }) {
           <Icon name="refused" />
           <span>
             <strong>
-              <code>{marker.method}</code> was refused.
+              <code>{marker.method}</code> {fateOf(marker)}
             </strong>{' '}
             {marker.reason}
           </span>
           {chat && (
             <IconButton
               icon="braces"
-              label="Show the refused call"
+              label={`Show the ${marker.isLost ? 'lost' : 'refused'} call`}
               onClick={() => chat.set({ inspected: marker })}
             />
           )}

@@ -1,7 +1,7 @@
 import { useMemo } from 'preact/hooks';
 import { sendText, stopDraft } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { isInTopic } from '../chat-state.ts';
+import { isInTopic, markersInTopic } from '../chat-state.ts';
 import { showLatest } from '../paging.ts';
 import { Icon } from './icon.tsx';
 import { moveAmongMessages } from './message-focus.ts';
@@ -20,7 +20,7 @@ export function Timeline({ chat }: { chat: ChatModel }) {
         chat={chat}
         platform={chat.target.platform}
         messages={messages}
-        markers={shown.markers}
+        markers={markersInTopic(chat.state)}
         foundId={jump?.messageId}
       />
     ),

@@ -59,7 +59,7 @@ export function createOutlet(host: ConnectorHost): Surroundings {
     const refused = ruling === 'go' ? thread.isBlocked && BLOCKED : describe(ruling.status);
     if (refused) {
       const { status = 0, message: reason } = refused;
-      onRefusal({ bot, method, status, reason }, threadId);
+      onRefusal({ bot, method, status, reason, call: flow.call }, threadId);
       if (!(await flow.finish({ status, reason }))) throw toError(RESET);
       if (ruling === 'go' || status !== 429) throw toError(refused);
       rateLimited++;
@@ -72,7 +72,7 @@ export function createOutlet(host: ConnectorHost): Surroundings {
       response = flow.apply(run);
     } catch (error) {
       flow.end({ status: 400, reason: messageOf(error) });
-      onRefusal({ bot, method, status: 400, reason: messageOf(error) }, threadId);
+      onRefusal({ bot, method, status: 400, reason: messageOf(error), call: flow.call }, threadId);
       throw error;
     }
     if (await flow.finish({ status: 200, response })) return response;

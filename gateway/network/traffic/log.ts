@@ -35,12 +35,17 @@ export const copyOf = (call: Call): Call => ({
 const isError = ({ state, status = 0, direction, reason }: Call) =>
   state === 'lost' || status >= 400 || (direction === 'from-bot' && reason !== undefined);
 
+/** Whether a fault kept a call of the bot's from its platform. One with a status was applied, and only its answer lost. */
+export const wasLostToFault = ({ direction, platform, state, status, faultId }: Call) =>
+  direction === 'from-bot' && platform && state === 'lost' && status === undefined && faultId !== undefined;
+
 /** The latest calls, in memory. */
 export class TrafficLog {
   bytes = 0;
   /** By id, oldest first. */
   private readonly entries = new Map<number, Entry>();
-  private lastId = 0;
+
+  constructor(private lastId = 0) {}
 
   /** Gives the call its id. It is kept by reference, so it stays up to date. */
   add(call: Call): void {

@@ -29,6 +29,7 @@ export const Call = z.object({
   faultId: z.int().optional().describe('The last fault that hit it.'),
   threadIds: z.array(z.string()),
   messageIds: z.array(z.int()),
+  topicId: z.int().optional().describe('In a forum, the topic that a call to the platform was for.'),
 });
 export type Call = z.infer<typeof Call>;
 

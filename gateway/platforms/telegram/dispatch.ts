@@ -51,7 +51,16 @@ function open(call: Call, method: string): Flow {
   });
   const subject = thread && core.ledger.state.findMessage(params.integer('message_id'));
   if (subject && subject.threadId === thread.id) flow.link(thread.id, subject.id);
+  if (thread?.group?.topics) flow.call.topicId = topicOf(call, thread);
   return flow;
+}
+
+/** The topic that a call names, or else that of the message which it changes or replies to. */
+function topicOf({ params, core }: Call, thread: Thread): number | undefined {
+  const reply = params.json('reply_parameters') as { message_id?: unknown } | null | undefined;
+  const ids = [reply?.message_id, params.text('reply_to_message_id'), params.text('message_id')];
+  const messages = ids.map((id) => core.ledger.state.findMessage(Number(id)));
+  return params.integer('message_thread_id') || messages.find((each) => each?.threadId === thread.id)?.topicId;
 }
 
 /** A poll that was held may have lost its bot, and must not then push a newer one aside. */

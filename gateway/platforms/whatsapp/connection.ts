@@ -141,7 +141,7 @@ export class Connection {
     } catch (error) {
       const { status, message: reason } = this.explain(error);
       outcome = { status, reason, response: [refusalOf(stanza, status, reason)] };
-      this.report(opening.method, status, reason, stanza.tag === 'message' ? opening.threadId : undefined);
+      this.report(opening.method, status, reason, stanza.tag === 'message' ? flow : undefined);
     }
     if (await flow.finish(outcome)) for (const answer of outcome.response) this.transport.send(answer);
     if (outcome.status === 200 && this.isOpen) after?.();
@@ -161,8 +161,10 @@ export class Connection {
     return new StanzaError(500, `The gateway could not handle it: ${messageOf(error)}`);
   }
 
-  private report(method: string, status: number, reason: string, threadId?: string): void {
-    this.options.host.onRefusal({ bot: this.options.bot, method, status, reason }, threadId);
+  /** With a flow, it also shows in that call's chat. */
+  private report(method: string, status: number, reason: string, flow?: Flow): void {
+    const { host, bot } = this.options;
+    host.onRefusal({ bot, method, status, reason, call: flow?.call }, flow?.call.threadIds[0]);
   }
 }
 

@@ -1,4 +1,4 @@
-import { DELIVERY_NAMES, describeMarker } from '../../core/chat-wording.ts';
+import { DELIVERY_NAMES, describeMarker, fateOf } from '../../core/chat-wording.ts';
 import type { Act } from '../../core/acts.ts';
 import { describeMessage } from '../../core/message-text.ts';
 import type { Message } from '../../core/message.ts';
@@ -59,7 +59,7 @@ const Happening = ({ marker }: { marker: Marker }) => (
   <li class={`event ${marker.kind}`}>
     <Words
       text={
-        marker.kind === 'refused' ? `${marker.method} was refused. ${marker.reason}` : describeMarker(marker)
+        marker.kind === 'refused' ? `${marker.method} ${fateOf(marker)} ${marker.reason}` : describeMarker(marker)
       }
       max={MAX_TEXT_LENGTH}
     />

@@ -50,7 +50,7 @@ export class Recipients {
     if (thread.isBlocked) {
       // The sender is never told: the message stays at one tick.
       const reason = 'The user has blocked the bot';
-      link.core.ledger.mark({ kind: 'refused', threadId: thread.id, method, reason });
+      link.core.ledger.mark(link.network.markerFor(thread.id, method, reason));
       return [];
     }
     if (method === 'message' && thread.group && thread.settings?.onlyAdminsSend && !isAdmin(thread.group.bot))
