@@ -101,9 +101,9 @@ export const Message = z.object({
   native: Native.optional(),
   raw: Native.optional().describe('A payload that the bot gets in place of the message.'),
   reactions: z
-    .array(z.object({ emoji: z.string(), user: UserKey.optional() }))
+    .array(z.object({ emoji: z.string(), user: UserKey.optional(), isWithheld: z.boolean().optional() }))
     .optional()
-    .describe('One without a user is the bot’s.'),
+    .describe('One without a user is the bot’s. `isWithheld`: the platform does not show it to the bot.'),
   delivery: DeliveryState.optional(),
   turn: TurnState.optional(),
   attempts: z.int().optional().describe('How many times a handler was given it.'),

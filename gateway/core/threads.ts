@@ -159,10 +159,12 @@ export class Threads {
     this.amend(message, edited, [...along, ...this.transcripts.retranscribe({ ...message, ...edited })]);
   }
 
-  /** Sets the reaction of a user, or without one the bot's. No emoji takes it back. */
+  /** Sets the reaction of a user, or without one the bot's. No emoji takes it back. `along` tells the bot. */
   react(message: Message, emoji: string | undefined, user?: string, along: Change[] = []): void {
     const others = (message.reactions ?? []).filter((reaction) => reaction.user !== user);
-    this.amend(message, { reactions: emoji ? [...others, { emoji, user }] : others }, along);
+    const isWithheld = user !== undefined && !along.some(({ type }) => type === 'enqueue');
+    const mark = isWithheld && { isWithheld };
+    this.amend(message, { reactions: emoji ? [...others, { emoji, user, ...mark }] : others }, along);
   }
 
   /** What keeps a note of a user's act, to be committed with it. */

@@ -13,18 +13,22 @@ type Props = Pick<BubbleRow, 'parts'>;
 export function Reactions({ chat, parts }: Props & { chat?: ChatModel }) {
   const reactions = parts.flatMap((part) => part.reactions ?? []);
   if (reactions.length === 0) return null;
-  const namesByEmoji = new Map<string, string[]>();
-  for (const { emoji, user } of reactions) {
-    const name =
-      user === undefined ? (chat?.target.bot ?? 'the bot') : chat ? nameOf(chat.state, user) : user;
-    namesByEmoji.set(emoji, [...(namesByEmoji.get(emoji) ?? []), name]);
+  const nameFor = (user?: string) =>
+    user === undefined ? (chat?.target.bot ?? 'the bot') : chat ? nameOf(chat.state, user) : user;
+  const chips = new Map<string, { emoji: string; isWithheld?: boolean; names: string[] }>();
+  for (const { emoji, user, isWithheld } of reactions) {
+    const key = `${emoji} ${isWithheld}`;
+    chips.set(key, { emoji, isWithheld, names: [...(chips.get(key)?.names ?? []), nameFor(user)] });
   }
   return (
     <span class="reactions" dir="ltr">
-      {Array.from(namesByEmoji, ([emoji, names]) => (
-        <span key={emoji} role="img" aria-label={`${emoji} by ${names.join(', ')}`} title={names.join(', ')}>
-          {emoji}
-          {names.length > 1 && ` ${names.length}`}
+      {Array.from(chips, ([key, { emoji, isWithheld, names }]) => (
+        <span key={key} class={isWithheld ? 'withheld' : undefined} title={names.join(', ')}>
+          <span role="img" aria-label={`${emoji} by ${names.join(', ')}`}>
+            {emoji}
+            {names.length > 1 && ` ${names.length}`}
+          </span>
+          {isWithheld && <small> {DELIVERY_NAMES.withheld}</small>}
         </span>
       ))}
     </span>
