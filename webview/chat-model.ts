@@ -89,6 +89,10 @@ export class ChatModel {
     return this.inThread((id) => this.host.client('stopTurn', { id }));
   }
 
+  get botUsername(): string | undefined {
+    return this.state.bot?.usernames[this.target.platform];
+  }
+
   get isBotWorking(): boolean {
     const { bot, recent, gatewayProblem } = this.state;
     return !gatewayProblem && bot?.state === 'running' && recent.some(({ turn }) => turn === 'running');

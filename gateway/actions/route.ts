@@ -111,7 +111,7 @@ export function targetIn(core: Core, input: { id: string; user?: string; message
 }
 
 export function describeBot(services: Services, config: BotConfig): BotInfo {
-  const { core, supervisor, accessOf, transportOf } = services;
+  const { core, supervisor, wires, accessOf, transportOf } = services;
   const { name, platforms, probe } = config;
   return {
     name,
@@ -123,6 +123,9 @@ export function describeBot(services: Services, config: BotConfig): BotInfo {
     hasHandler: config.handler !== undefined,
     transports: Object.fromEntries(
       platforms.map((platform) => [platform, transportOf(config, platform)]).filter(([, known]) => known),
+    ),
+    usernames: Object.fromEntries(
+      platforms.map((platform) => [platform, wires[platform].usernameOf?.(name)]).filter(([, known]) => known),
     ),
     isDebugging: supervisor.bot(name).debug !== undefined,
     ...supervisor.status(config),

@@ -60,7 +60,7 @@ describe('buttons and menus in the chat', () => {
     await chat.button('Share').click();
     await chat.sees('What “Share” does is not simulated.');
     await chat.button('Find').click();
-    assert.equal(await chat.composer.inputValue(), '@shop tea');
+    assert.equal(await chat.composer.inputValue(), '@shop_bot tea');
   });
 
   it('offers the reply keyboard, shares a contact and a location, and folds a one-time keyboard', async () => {
@@ -143,7 +143,7 @@ describe('buttons and menus in the chat', () => {
     await page.getByRole('option', { name: 'Green tea' }).waitFor();
     await page.keyboard.press('ArrowDown');
     await page.keyboard.press('Enter');
-    await chat.bubble('One green tea').getByText('via shop').waitFor();
+    await chat.bubble('One green tea').getByText('via @shop_bot').waitFor();
     assert.equal(await chat.composer.inputValue(), '');
   });
 });

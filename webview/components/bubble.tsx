@@ -54,7 +54,7 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
             Forwarded from <bdi>{forwardedFrom}</bdi>
           </small>
         )}
-        {message.isViaBot && <small>via {chat?.target.bot ?? 'the bot'}</small>}
+        {message.isViaBot && <small>via {chat?.botUsername ? `@${chat.botUsername}` : 'the bot'}</small>}
         {visibleTo !== undefined && (
           <small>
             Only <bdi>{nameIn(chat, visibleTo)}</bdi> and the bot see this

@@ -130,6 +130,11 @@ function Parties({ chat }: { chat: ChatModel }) {
         {presence && (
           <span class={`presence ${botState}`}>{group ? `${target.bot} ${presence}` : presence}</span>
         )}
+        {chat.botUsername && (
+          <>
+            <span class="username">@{chat.botUsername}</span> on{' '}
+          </>
+        )}
         {PLATFORM_NAMES[target.platform]}
         {group?.business && ', a business chat'}
         {group &&

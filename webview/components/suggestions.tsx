@@ -11,7 +11,15 @@ interface Offer {
   note?: string;
 }
 
-export const inlinePrefix = ({ target }: ChatModel) => `@${target.bot} `;
+export const inlinePrefix = ({ botUsername, target }: ChatModel) => `@${botUsername ?? target.bot} `;
+
+/** What follows the bot's username, in any letter case, or its name in the config. */
+function inlineQueryIn(chat: ChatModel, text: string): string | undefined {
+  const prefix = [inlinePrefix(chat), `@${chat.target.bot} `].find((each) =>
+    text.toLowerCase().startsWith(each.toLowerCase()),
+  );
+  return prefix && text.slice(prefix.length);
+}
 
 /** The list above the composer: the bot's commands after "/", and its inline results after "@". */
 export function useSuggestions(chat: ChatModel, text: string, setText: (text: string) => void) {
@@ -20,7 +28,7 @@ export function useSuggestions(chat: ChatModel, text: string, setText: (text: st
   const [dismissedAt, setDismissedAt] = useState<string>();
   /** None at first, so that Enter sends exactly what was typed. */
   const [active, setActive] = useState(-1);
-  const query = text.startsWith(inlinePrefix(chat)) ? text.slice(inlinePrefix(chat).length) : undefined;
+  const query = inlineQueryIn(chat, text);
 
   useLayoutEffect(() => {
     setActive(-1);
@@ -36,7 +44,7 @@ export function useSuggestions(chat: ChatModel, text: string, setText: (text: st
     if (isMenuOpen) return commandOffer(chat, '', () => setMenuOpen(false));
     if (text === dismissedAt) return undefined;
     if (query !== undefined) return inlineOffer(chat, query, () => setText(''));
-    if (text.startsWith('@') && inlinePrefix(chat).startsWith(text)) {
+    if (text.startsWith('@') && inlinePrefix(chat).toLowerCase().startsWith(text.toLowerCase())) {
       const choose = () => setText(inlinePrefix(chat));
       const option = { title: inlinePrefix(chat), description: 'Start an inline query', choose };
       return { label: 'Inline mode', options: [option] };

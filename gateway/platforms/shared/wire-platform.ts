@@ -83,6 +83,8 @@ export interface WirePlatform extends Service {
   rules: PlatformRules;
   accessFor(bot: BotConfig): PlatformAccess;
   transportOf(bot: string): Transport | undefined;
+  /** What users call a bot after an @, where bots have such names. */
+  usernameOf?(bot: string): string;
   longPollsOf?(bot: string): LongPollControl;
   /** Hands over again a message that the bot has been given. */
   redeliver(thread: Thread, message: Message): void;

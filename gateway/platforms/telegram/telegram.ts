@@ -24,6 +24,7 @@ import { Settings } from './settings.ts';
 import { isDelivered } from './update-filter.ts';
 import { addToProfile } from './user-profile.ts';
 import { Webhooks } from './webhooks/webhooks.ts';
+import { botUsername } from './wire/parties.ts';
 
 /** Telegram's Bot FAQ allows "short bursts" in a chat, and gives no number for them. */
 export const FLOOD_LIMITS = [
@@ -95,6 +96,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     plugin: (app) => serveBotApi(app, telegram, host, companions),
     accessFor: ({ name }) => ({ apiRoot: host.url(), token: telegram.settings.of(name).token }),
     transportOf,
+    usernameOf: (bot) => botUsername(telegram, bot),
     longPollsOf: (bot) => telegram.polls.controlOf(bot),
     readRaw,
     addToProfile: (thread, added) => addToProfile(core, thread, added),

@@ -27,12 +27,15 @@ function wireNames({ core, workspace }: Telegram, thread: Thread, user: string) 
 export const isGuard = ({ workspace }: Telegram, bot: string) =>
   workspace.findBot(bot)?.telegram.joinRequestQueries === true;
 
-export function botUser(telegram: Telegram, bot: string): User & { username: string } {
-  const { settings, workspace } = telegram;
-  // A username has 5 to 32 Latin letters, digits or underscores, starts with a letter and ends in "bot".
+/** A username has 5 to 32 Latin letters, digits or underscores, starts with a letter and ends in "bot". */
+export function botUsername({ workspace }: Telegram, bot: string): string {
   const stem = bot.replace(/[^a-z\d]+/gi, '_').replace(/^[^a-z]+|_?bot$|_$/gi, '') || 'threadlab';
-  const username = workspace.findBot(bot)?.telegram.username ?? `${stem.slice(0, 28)}_bot`;
-  return { id: settings.of(bot).id, is_bot: true, first_name: botName(telegram, bot), username };
+  return workspace.findBot(bot)?.telegram.username ?? `${stem.slice(0, 28)}_bot`;
+}
+
+export function botUser(telegram: Telegram, bot: string): User & { username: string } {
+  const username = botUsername(telegram, bot);
+  return { id: telegram.settings.of(bot).id, is_bot: true, first_name: botName(telegram, bot), username };
 }
 
 /** When the Premium that a bot has given the user of a private thread runs out. */
