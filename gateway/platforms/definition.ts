@@ -118,6 +118,13 @@ export interface PlatformAccess {
 /** A pattern in a bot's output, and what the developer should do about it. */
 export type NextStep = [output: RegExp, fix: string];
 
+/** What a platform's app draws of a message from the fields that only it understands. */
+export interface Presentation {
+  isMediaSpoiler?: boolean;
+  isCaptionAbove?: boolean;
+  pollDescription?: { text: string; spans?: Span[] };
+}
+
 /** What a user is to the platform. */
 export interface Accounts {
   /** The user's setting that pins one. */
@@ -203,4 +210,5 @@ export interface PlatformDefinition {
   advice: Partial<Record<DrillId, Partial<Advice>>>;
   /** The spans that its app shows in a message, where they are more than those that are stored. */
   shownSpans?(message: Pick<Message, 'text' | 'spans' | 'role'>): Span[];
+  presentationOf?(message: Pick<Message, 'native'>): Presentation;
 }

@@ -24,25 +24,29 @@ const ICONS: Partial<Record<Media['kind'], IconName>> = {
   paid_media: 'payment',
 };
 
-interface Props {
+export interface AttachmentProps {
   chat?: ChatModel;
   media: Media;
+  isSpoiler?: boolean;
 }
 
 export const isPicture = ({ kind, file }: Media) =>
   file !== undefined && (kind === 'photo' || kind === 'sticker');
 
-export function Attachment({ chat, media }: Props) {
+export function Attachment(props: AttachmentProps) {
+  const { chat, media } = props;
   const { file } = media;
   return chat && file && isPicture(media) ? (
-    <Picture key={file.id} chat={chat} media={media} fileId={file.id} />
+    <Picture key={file.id} {...props} chat={chat} fileId={file.id} />
   ) : (
-    <Card chat={chat} media={media} />
+    <Card {...props} />
   );
 }
 
 /** What cannot be drawn, such as an animated sticker, is offered as a file. */
-function Picture({ chat, media, fileId }: Required<Props> & { fileId: string }) {
+function Picture({ fileId, ...props }: AttachmentProps & { chat: ChatModel; fileId: string }) {
+  const { chat, media, isSpoiler } = props;
+  const [isRevealed, setRevealed] = useState(false);
   const [source, setSource] = useState<string>();
   const [isBroken, setBroken] = useState(false);
   useEffect(() => {
@@ -50,7 +54,7 @@ function Picture({ chat, media, fileId }: Required<Props> & { fileId: string }) 
     loading.then(setSource, () => setBroken(true));
     return () => void loading.then(URL.revokeObjectURL, () => {});
   }, [chat, fileId]);
-  if (isBroken) return <Card chat={chat} media={media} />;
+  if (isBroken) return <Card {...props} />;
 
   // Its room is kept from the start, so that the chat does not jump when it arrives.
   const maxPx = MAX_PICTURE_PX[media.kind === 'sticker' ? 'sticker' : 'photo'];
@@ -59,13 +63,18 @@ function Picture({ chat, media, fileId }: Required<Props> & { fileId: string }) 
   return (
     <div class="picture" style={{ '--width': `${width * scale}px`, '--ratio': `${width} / ${height}` }}>
       {source && <img src={source} alt={name ?? MEDIA_NAMES[kind]} onError={() => setBroken(true)} />}
+      {isSpoiler && !isRevealed && (
+        <button class="cover" onClick={() => setRevealed(true)}>
+          <span>Show spoiler</span>
+        </button>
+      )}
     </div>
   );
 }
 
-function Card({ chat, media: { kind, file, url, name } }: Props) {
+function Card({ chat, media: { kind, file, url, name }, isSpoiler }: AttachmentProps) {
   const title = name ?? MEDIA_NAMES[kind];
-  const details = [name && MEDIA_NAMES[kind], file && describeSize(file.size), url && 'not fetched'];
+  const details = [name && MEDIA_NAMES[kind], isSpoiler && 'hidden as a spoiler', file && describeSize(file.size), url && 'not fetched'];
   return (
     <div class="card">
       <span class="badge">

@@ -1,10 +1,10 @@
-import type { Media } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import type { Platform } from '../../gateway/core/model.ts';
+import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { isOwn, nameOf } from '../chat-state.ts';
 import type { BubbleRow } from '../rows.ts';
-import { Attachment, isPicture } from './attachment.tsx';
+import { Attachment, isPicture, type AttachmentProps } from './attachment.tsx';
 import { Footer, Reactions } from './bubble-footer.tsx';
 import { ChecklistCard } from './checklist.tsx';
 import { FormattedText } from './formatted-text.tsx';
@@ -30,6 +30,10 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
   const isMine = chat ? isOwn(chat.state, message) : role === 'user';
   const isInGroup = chat ? Boolean(chat.target.groupId) : message.user !== undefined;
   const isDeleted = parts.every((part) => part.isDeleted);
+  const { isCaptionAbove, isMediaSpoiler, pollDescription } = presentationOf(platform, message);
+  const texts = parts.map(
+    (part) => !part.isTextless && <FormattedText key={part.id} chat={chat} platform={platform} message={part} />,
+  );
   const classes = [
     'bubble',
     isMine && 'own',
@@ -61,9 +65,22 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
           </small>
         )}
         {replyTo !== undefined && <Quote chat={chat} messageId={replyTo} original={original} />}
-        {isAlbum && <Album chat={chat} parts={parts} />}
-        {poll && <PollCard chat={chat} message={message} poll={poll} />}
-        {media && !poll && !isAlbum && <Card chat={chat} message={message} media={media} />}
+        {isCaptionAbove && (
+          <div class="body above" dir="auto">
+            {texts}
+          </div>
+        )}
+        {isAlbum && <Album chat={chat} platform={platform} parts={parts} />}
+        {poll && (
+          <PollCard chat={chat} message={message} poll={poll}>
+            {pollDescription && (
+              <FormattedText chat={chat} platform={platform} message={{ ...message, ...pollDescription }} />
+            )}
+          </PollCard>
+        )}
+        {media && !poll && !isAlbum && (
+          <Card chat={chat} message={message} media={media} isSpoiler={isMediaSpoiler} />
+        )}
         {message.attachments?.map((attached, index) => (
           <Attachment key={index} chat={chat} media={attached} />
         ))}
@@ -74,12 +91,7 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
             </small>
           ))}
         <div class="body" dir="auto">
-          {parts.map(
-            (part) =>
-              !part.isTextless && (
-                <FormattedText key={part.id} chat={chat} platform={platform} message={part} />
-              ),
-          )}
+          {!isCaptionAbove && texts}
           <Reactions chat={chat} parts={parts} />
           <Footer parts={parts} />
         </div>
@@ -97,22 +109,26 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
 
 const nameIn = (chat: ChatModel | undefined, user: string) => (chat ? nameOf(chat.state, user) : user);
 
-function Card({ chat, message, media }: { chat?: ChatModel; message: Message; media: Media }) {
+const presentationOf = (platform: Platform, message: Message) =>
+  PLATFORMS[platform].presentationOf?.(message) ?? {};
+
+function Card({ message, ...props }: AttachmentProps & { message: Message }) {
+  const { chat } = props;
   const { invoice, paidMedia, checklist } = message;
   if (checklist) return <ChecklistCard chat={chat} message={message} checklist={checklist} />;
   if (invoice) return <InvoiceCard invoice={invoice} />;
   if (paidMedia && chat) return <PaidMediaCard chat={chat} message={message} paidMedia={paidMedia} />;
-  return <Attachment chat={chat} media={media} />;
+  return <Attachment {...props} />;
 }
 
 /** Each item is a message of its own to the bot, so each has its own actions. */
-function Album({ chat, parts }: { chat?: ChatModel; parts: Message[] }) {
+function Album({ chat, platform, parts }: Pick<Props, 'chat' | 'platform'> & { parts: Message[] }) {
   const isMosaic = chat && parts.some(({ media }) => media && isPicture(media));
   return (
     <div class={isMosaic ? 'album mosaic' : 'album'} role="group" aria-label={`Album of ${parts.length}`}>
       {parts.map((part) => (
         <div key={part.id} class={part.isDeleted ? 'item deleted' : 'item'}>
-          {part.media && <Attachment chat={chat} media={part.media} />}
+          {part.media && <Attachment chat={chat} media={part.media} isSpoiler={presentationOf(platform, part).isMediaSpoiler} />}
           {chat && <MessageMenu chat={chat} message={part} />}
         </div>
       ))}

@@ -1,5 +1,5 @@
 import type { ComponentChild, ComponentChildren } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Span } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import type { Platform } from '../../gateway/core/model.ts';
@@ -7,6 +7,7 @@ import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import { sendText } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { spanTree, type TextNode } from '../span-tree.ts';
+import { IconButton } from './icon.tsx';
 import { Link } from './link.tsx';
 
 const TAGS: Record<string, 'strong' | 'em' | 'u' | 's' | 'code' | 'blockquote'> = {
@@ -16,7 +17,6 @@ const TAGS: Record<string, 'strong' | 'em' | 'u' | 's' | 'code' | 'blockquote'> 
   strikethrough: 's',
   code: 'code',
   blockquote: 'blockquote',
-  expandable_blockquote: 'blockquote',
 };
 
 const BLOCKS = ['pre', 'blockquote', 'expandable_blockquote'];
@@ -59,6 +59,8 @@ function draw(chat: ChatModel | undefined, node: TextNode): ComponentChild {
       );
     case 'spoiler':
       return <Spoiler>{children}</Spoiler>;
+    case 'expandable_blockquote':
+      return <ExpandableQuote>{children}</ExpandableQuote>;
     case 'text_link':
       return (
         <Link chat={chat} url={span.url ?? ''}>
@@ -89,6 +91,34 @@ function draw(chat: ChatModel | undefined, node: TextNode): ComponentChild {
 
 /** The colon in "example.com:8080" starts a port. */
 const hasScheme = (url: string) => /^[a-z][a-z\d+-]*:(?!\d)/i.test(url);
+
+/** It shows its first lines until it is expanded. One that has no more needs no button. */
+function ExpandableQuote({ children }: { children: ComponentChildren }) {
+  const lines = useRef<HTMLDivElement>(null);
+  const [isExpanded, setExpanded] = useState(false);
+  const [isCut, setCut] = useState(false);
+  useLayoutEffect(() => {
+    const box = lines.current!;
+    const observer = new ResizeObserver(() => setCut(box.scrollHeight > box.clientHeight + 1));
+    observer.observe(box);
+    return () => observer.disconnect();
+  }, []);
+  return (
+    <blockquote class="expandable">
+      <div ref={lines} class={isExpanded ? undefined : 'collapsed'}>
+        {children}
+      </div>
+      {(isCut || isExpanded) && (
+        <IconButton
+          icon="down"
+          label="Whole quote"
+          aria-expanded={isExpanded}
+          onClick={() => setExpanded(!isExpanded)}
+        />
+      )}
+    </blockquote>
+  );
+}
 
 /** Not a <button>, which could not wrap along with the text around it. */
 function Spoiler({ children }: { children: ComponentChildren }) {

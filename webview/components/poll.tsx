@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Poll } from '../../gateway/core/content.ts';
 import type { Message } from '../../gateway/core/message.ts';
@@ -6,7 +7,15 @@ import { vote } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { actorOf, nameOf } from '../chat-state.ts';
 
-export function PollCard({ chat, message, poll }: { chat?: ChatModel; message: Message; poll: Poll }) {
+interface Props {
+  chat?: ChatModel;
+  message: Message;
+  poll: Poll;
+  /** Its description. */
+  children?: ComponentChildren;
+}
+
+export function PollCard({ chat, message, poll, children }: Props) {
   const { question, options, allowsMultiple, allowsRevoting, isAnonymous, correct, explanation } = poll;
   const [ticked, setTicked] = useState<number[]>([]);
   const actor = (chat && actorOf(chat.state)) ?? '';
@@ -57,6 +66,7 @@ export function PollCard({ chat, message, poll }: { chat?: ChatModel; message: M
 
   return (
     <div class="poll" role="group" aria-label={question}>
+      {children && <div dir="auto">{children}</div>}
       <strong dir="auto">{question}</strong>
       <small>{summary.filter(Boolean).join(' · ')}</small>
       {options.map(showsResults ? result : choice)}

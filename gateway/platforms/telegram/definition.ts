@@ -1,3 +1,4 @@
+import type { Native, Span } from '../../core/content.ts';
 import type { Invite } from '../../core/group.ts';
 import type { PlatformDefinition, Zod } from '../definition.ts';
 import { withAutomatic } from './formatting/automatic.ts';
@@ -193,4 +194,13 @@ export const telegram = {
   // Only what came through the Bot API is stored with the links and commands that Telegram finds in it.
   shownSpans: ({ text, spans = [], role }) =>
     role === 'user' || spans.length === 0 ? withAutomatic(text, spans) : spans,
+  presentationOf({ native }) {
+    const { fields, poll } = (native ?? {}) as Record<string, Native | undefined>;
+    const [text, spans] = [poll?.description as string | undefined, poll?.description_entities as Span[]];
+    return {
+      isMediaSpoiler: fields?.has_media_spoiler === true,
+      isCaptionAbove: fields?.show_caption_above_media === true,
+      pollDescription: text === undefined ? undefined : { text, spans },
+    };
+  },
 } satisfies PlatformDefinition;
