@@ -5,6 +5,7 @@ import { Banners } from './banners.tsx';
 import { CallsDialog } from './calls.tsx';
 import { Composer } from './composer.tsx';
 import { Conditions } from './conditions.tsx';
+import { useDoubleClickGuard } from './double-clicks.ts';
 import { FlowDialog } from './flow-dialog.tsx';
 import { GroupBar } from './group-bar.tsx';
 import { Header } from './header.tsx';
@@ -21,10 +22,11 @@ export function Chat({ chat }: { chat: ChatModel }) {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
   const { threadId, thread, inspected, paying, launch, flow, loadProblem, gatewayProblem } = chat.state;
+  const guardClick = useDoubleClickGuard(chat.focusComposer);
   const isUpgraded = thread?.group?.upgradedTo !== undefined;
   const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
-    <main class="chat" data-thread={threadId} data-platform={chat.target.platform}>
+    <main class="chat" data-thread={threadId} data-platform={chat.target.platform} onClickCapture={guardClick}>
       <Header chat={chat} />
       <Conditions chat={chat} />
       <Toast chat={chat} />

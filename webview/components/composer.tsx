@@ -157,6 +157,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
           <button
             class="secondary"
             title="End the bot’s turn (/stop)"
+            data-once
             onClick={() => void chat.stopTurn().then(chat.focusComposer)}
           >
             Stop

@@ -21,9 +21,8 @@ export function Header({ chat }: { chat: ChatModel }) {
   const { saveScenario } = chat.host;
   const [dialog, setDialog] = useState<'clear' | 'members' | 'raw' | PhoneDialogName | AccountDialogName>();
 
-  /** The second click of a double click is not a second request. */
-  const once = (action: () => unknown) => (event: MouseEvent) => {
-    if (event.detail <= 1) action();
+  const thenFocus = (action: () => unknown) => () => {
+    action();
     chat.focusComposer();
   };
   function closeDialog() {
@@ -43,7 +42,8 @@ export function Header({ chat }: { chat: ChatModel }) {
             class="quiet"
             aria-label="New chat"
             title="Start a thread with a fresh account"
-            onClick={once(() => chat.newChat())}
+            data-once
+onClick={thenFocus(() => chat.newChat())}
           >
             <Icon name="plus" /> <span>New chat</span>
           </button>
@@ -52,7 +52,8 @@ export function Header({ chat }: { chat: ChatModel }) {
           class="quiet"
           aria-label="Reset"
           title="End the session and keep the history"
-          onClick={once(() => chat.reset())}
+          data-once
+onClick={thenFocus(() => chat.reset())}
         >
           <Icon name="eraser" /> <span>Reset</span>
         </button>

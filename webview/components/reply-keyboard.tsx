@@ -15,6 +15,7 @@ export function ReplyKeyboard({ chat }: { chat: ChatModel }) {
               key={index}
               class="secondary"
               dir="auto"
+              data-once={keyboard.isOneTime || undefined}
               onClick={() => {
                 void (key.app ? openApp(chat, { button: key.text }) : pressKey(chat, key));
                 if (keyboard.isOneTime) chat.focusComposer();

@@ -56,6 +56,7 @@ export function Timeline({ chat }: { chat: ChatModel }) {
               {botDraftId !== undefined && (
                 <button
                   class="secondary"
+                  data-once
                   onClick={() => void stopDraft(chat, botDraftId).then(chat.focusComposer)}
                 >
                   Stop
@@ -86,7 +87,7 @@ function Empty({ chat }: { chat: ChatModel }) {
     <div class="empty">
       <p>No messages yet.</p>
       {thread?.pinned && <p>This user’s account is pinned, so the bot may still remember them.</p>}
-      <button class="secondary" onClick={() => void sendText(chat, opener).then(chat.focusComposer)}>
+      <button class="secondary" data-once onClick={() => void sendText(chat, opener).then(chat.focusComposer)}>
         Send {opener}
       </button>
     </div>
