@@ -10,6 +10,8 @@ import { MAX_PAGE_SIZE, PAGE_SIZE, windowOf } from './message-window.ts';
 import { Outbox } from './outbox.ts';
 
 const BOT_DRAFT_MS = 30_000;
+/** However fast the gateway's events come, they are drawn no more often than this. */
+const REDRAW_GAP_MS = 50;
 
 /** One chat: which thread it shows, kept in step with the gateway. */
 export class ChatModel {
@@ -23,6 +25,7 @@ export class ChatModel {
   /** Loads, sends and events run one at a time, so messages keep their order and none misses a page. */
   private work: Promise<unknown> = Promise.resolve();
   private isMinting = false;
+  private redrawGap?: { hasNews: boolean };
   private readonly timers = new Map<keyof ChatState, ReturnType<typeof setTimeout>>();
 
   constructor(
@@ -131,6 +134,21 @@ export class ChatModel {
     this.changes.emit();
   }
 
+  /** Like `set`, for what comes unasked. The first of a burst shows at once, and the rest in batches. */
+  private take(changed: Partial<ChatState>): void {
+    this.state = { ...this.state, ...changed };
+    if (this.redrawGap) return void (this.redrawGap.hasNews = true);
+    const gap = (this.redrawGap = { hasNews: false });
+    this.changes.emit();
+    // The gap begins after the drawing, so that a slow machine still has time left for the user.
+    queueMicrotask(() =>
+      setTimeout(() => {
+        this.redrawGap = undefined;
+        if (gap.hasNews) this.take({});
+      }, REDRAW_GAP_MS),
+    );
+  }
+
   private load(task: () => Promise<void>): Promise<void> {
     return this.enqueue(async () => {
       try {
@@ -212,7 +230,7 @@ export class ChatModel {
 
   private async onEvent(event: StreamEvent): Promise<void> {
     const changes = changesFrom(event, this.state);
-    if (changes) this.set(changes);
+    if (changes) this.take(changes);
     const isHere = 'threadId' in event && event.threadId === this.state.threadId;
     switch (event.type) {
       case 'connected':
@@ -225,7 +243,7 @@ export class ChatModel {
       case 'erased':
         return void this.reload();
       case 'clock':
-        return this.set({ clockOffsetMs: event.offsetMs });
+        return this.take({ clockOffsetMs: event.offsetMs });
       case 'typing':
         return isHere ? this.showBriefly('activity', event.action, event.durationMs) : undefined;
       case 'draft':
@@ -242,7 +260,7 @@ export class ChatModel {
 
   private showBriefly(field: 'activity' | 'botDraft', value: string, durationMs: number): void {
     clearTimeout(this.timers.get(field));
-    this.set({ [field]: durationMs > 0 ? value : undefined });
+    this.take({ [field]: durationMs > 0 ? value : undefined });
     this.timers.set(
       field,
       setTimeout(() => this.set({ [field]: undefined }), durationMs),

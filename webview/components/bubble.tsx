@@ -15,7 +15,7 @@ import { InvoiceCard, PaidMediaCard } from './payment.tsx';
 import { PollCard } from './poll.tsx';
 import { Quote } from './quote.tsx';
 
-interface Props {
+export interface BubbleProps {
   chat?: ChatModel;
   platform: Platform;
   row: BubbleRow;
@@ -23,7 +23,7 @@ interface Props {
   isFound: boolean;
 }
 
-export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, original, isFound }: Props) {
+export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, original, isFound }: BubbleProps) {
   const [message] = parts;
   const { author, delivery, caveat, replyTo, media, poll, forwardedFrom, role, visibleTo } = message;
   const isAlbum = parts.length > 1;
@@ -122,7 +122,7 @@ function Card({ message, ...props }: AttachmentProps & { message: Message }) {
 }
 
 /** Each item is a message of its own to the bot, so each has its own actions. */
-function Album({ chat, platform, parts }: Pick<Props, 'chat' | 'platform'> & { parts: Message[] }) {
+function Album({ chat, platform, parts }: Pick<BubbleProps, 'chat' | 'platform'> & { parts: Message[] }) {
   const isMosaic = chat && parts.some(({ media }) => media && isPicture(media));
   return (
     <div class={isMosaic ? 'album mosaic' : 'album'} role="group" aria-label={`Album of ${parts.length}`}>

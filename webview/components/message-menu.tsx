@@ -11,7 +11,19 @@ const REACTIONS = ['👍', '👎', '❤️', '🔥', '🎉', '👀'];
 /** Platforms differ on whether an emoji keeps its variation selector. */
 const bare = (emoji: string) => emoji.replaceAll('\uFE0F', '');
 
-export function MessageMenu({ chat, message }: { chat: ChatModel; message: Message }) {
+interface Props {
+  chat: ChatModel;
+  message: Message;
+}
+
+export const MessageMenu = (props: Props) => (
+  <Menu label="Actions">
+    <Items {...props} />
+  </Menu>
+);
+
+/** They are drawn when the menu opens, so they follow the chat's state as it is then. */
+function Items({ chat, message }: Props) {
   const { state } = chat;
   const { media, reactions, role, delivery } = message;
   const actor = actorOf(state);
@@ -26,10 +38,10 @@ export function MessageMenu({ chat, message }: { chat: ChatModel; message: Messa
   }
 
   const calls = <MenuItem label="Show calls" onPick={() => showCalls(chat, message)} />;
-  if (message.isDeleted) return <Menu label="Actions">{calls}</Menu>;
+  if (message.isDeleted) return calls;
 
   return (
-    <Menu label="Actions">
+    <>
       <MenuItem label="Reply" onPick={() => compose({ replyTo: message.id })} />
       {isEditable && <MenuItem label="Edit" onPick={() => compose({ editing: message })} />}
       {(isMine || !member || isAdmin(member)) && (
@@ -50,6 +62,6 @@ export function MessageMenu({ chat, message }: { chat: ChatModel; message: Messa
       {role === 'user' && (delivery === 'delivered' || delivery === 'read') && (
         <MenuItem label="Redeliver" onPick={() => redeliver(chat, message)} />
       )}
-    </Menu>
+    </>
   );
 }

@@ -1,10 +1,12 @@
 import { Fragment } from 'preact';
+import { useMemo } from 'preact/hooks';
 import type { Platform } from '../../gateway/core/model.ts';
 import type { ChatModel } from '../chat-model.ts';
+import { actorOf } from '../chat-state.ts';
 import { describeDay, MOMENT } from '../dates.ts';
 import type { MessageWindow } from '../message-window.ts';
 import { arrangeRows } from '../rows.ts';
-import { Bubble } from './bubble.tsx';
+import { Bubble, type BubbleProps } from './bubble.tsx';
 import { Markers } from './markers.tsx';
 import { SubscriptionButton } from './payment.tsx';
 
@@ -50,7 +52,7 @@ export function Rows({ chat, platform, messages, markers, foundId }: Props) {
       }
       case 'bubble':
         return (
-          <Bubble
+          <KeptBubble
             key={row.key}
             chat={chat}
             platform={platform}
@@ -62,4 +64,17 @@ export function Rows({ chat, platform, messages, markers, foundId }: Props) {
     }
   });
   return <>{rows}</>;
+}
+
+/** A bubble is drawn again only if its messages have changed, or what it reads from the chat's state. */
+function KeptBubble(props: BubbleProps) {
+  const { chat, row, original, isFound } = props;
+  const { parts, startsRun, endsRun } = row;
+  const { users, presses, quoted, bot } = chat?.state ?? {};
+  const actor = chat && actorOf(chat.state);
+  const ofChat = [chat, users, actor, presses, quoted, bot];
+  return useMemo(
+    () => <Bubble {...props} />,
+    [...ofChat, original, isFound, startsRun, endsRun, parts.length, ...parts],
+  );
 }

@@ -11,7 +11,7 @@ import { useScrolling } from './scrolling.ts';
 export function Timeline({ chat }: { chat: ChatModel }) {
   const { shown, thread, botDraft, users, speaker, topicId, presses, quoted, jump, isAway, clockOffsetMs } =
     chat.state;
-  const { botDraftId } = chat.state;
+  const { botDraftId, bot } = chat.state;
   const messages = useMemo(() => shown.messages.filter(isInTopic(chat.state)), [shown, thread, topicId]);
   // The rows also depend on what the bubbles read from the chat's state.
   const rows = useMemo(
@@ -24,7 +24,7 @@ export function Timeline({ chat }: { chat: ChatModel }) {
         foundId={jump?.messageId}
       />
     ),
-    [messages, users, speaker, presses, quoted, jump, clockOffsetMs],
+    [messages, users, speaker, presses, quoted, jump, clockOffsetMs, bot],
   );
   const scrolling = useScrolling(chat);
   return (
