@@ -14,11 +14,12 @@ async function send(phoneNumberId, message) {
   if (!response.ok) console.error(await response.text());
 }
 
-function answerTo({ text, interactive }) {
-  if (interactive)
+function answerTo({ type, text, interactive }) {
+  if (interactive?.button_reply)
     return { type: 'text', text: { body: `One *${interactive.button_reply.id}*, coming up.` } };
   const buttons = ['tea', 'coffee'].map((id) => ({ type: 'reply', reply: { id, title: id } }));
-  const body = { text: `You said: ${text?.body ?? 'nothing'}. What will you have?` };
+  const opening = text ? `You said: ${text.body}.` : `I can only read text, and not your ${type}.`;
+  const body = { text: `${opening} What will you have?` };
   return { type: 'interactive', interactive: { type: 'button', body, action: { buttons } } };
 }
 
