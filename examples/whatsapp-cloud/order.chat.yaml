@@ -9,3 +9,6 @@ steps:
   - start
   - expect: One tea, coming up.
     count: 1
+
+  - location: { latitude: 51.48, longitude: 0 }
+  - expect: I can only read text, and not your location.

@@ -139,6 +139,7 @@ describe('buttons and menus in the chat', () => {
     );
     await page.keyboard.type('@');
     await page.getByRole('option', { name: 'Start an inline query' }).click();
+    assert.equal(await chat.composer.inputValue(), `${await page.locator('.username').textContent()} `);
     await page.keyboard.type('tea');
     await page.getByRole('option', { name: 'Green tea' }).waitFor();
     await page.keyboard.press('ArrowDown');

@@ -153,9 +153,12 @@ describe('groups in the chat', () => {
     await chat.send('Dune');
     await chat.sees('in topic: true');
     await screenshots(page, 'forum');
+    const { thread, messages } = await gateway.page(await chat.threadId());
+    await assert.rejects(api.sendMessage(thread.account, '', { message_thread_id: messages.at(-1).topicId }));
+    await page.locator('.refused').getByText('message text is empty').waitFor();
     await page.getByLabel('Topic').selectOption('General');
     await chat.sees('Ada added shop');
-    assert.equal(await chat.bubbles.count(), 0);
+    assert.deepEqual([await chat.bubbles.count(), await page.locator('.refused').count()], [0, 0]);
   });
 
   it('says so when the group is gone, and opens nothing else', async () => {
