@@ -138,7 +138,11 @@ async function assemble(
   });
   network.calls.subscribe((call) => events.emit({ type: 'call', call }));
   network.calls.subscribe((call) => {
-    const { threadIds: [threadId = ''], method, reason = '' } = call;
+    const {
+      threadIds: [threadId = ''],
+      method,
+      reason = '',
+    } = call;
     if (wasLostToFault(call) && core.ledger.state.threads.has(threadId))
       mark({ ...network.markerFor(threadId, method, reason, call), isLost: true });
   });

@@ -1,3 +1,4 @@
+import type { BotInfo } from '../gateway/api/schemas.ts';
 import type { Inbox, Thread } from '../gateway/core/model.ts';
 import type { FaultInput } from '../gateway/network/faults/schema.ts';
 import { PLATFORMS } from '../gateway/platforms/registry.ts';
@@ -17,6 +18,10 @@ export const GROUP_KINDS = [
   { label: 'Basic group', kind: 'group', isForum: false },
   { label: 'Channel', kind: 'channel', isForum: false },
 ] as const;
+
+/** Where a bot can be in a group. A handler can nowhere. */
+export const groupPlatformsOf = ({ platforms, hasHandler }: BotInfo) =>
+  platforms.filter((platform) => !hasHandler && PLATFORMS[platform].capabilities.groups);
 
 /** The groups that a new channel can have for its discussions. */
 export const discussionsFor = ({ bot, platform }: Inbox, threads: Thread[]) =>

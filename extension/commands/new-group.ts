@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
+import { fail } from '../../gateway/core/errors.ts';
 import type { ChatTarget } from '../../webview/chat-target.ts';
-import { discussionsFor, GROUP_KINDS } from '../../webview/presets.ts';
+import { discussionsFor, GROUP_KINDS, groupPlatformsOf } from '../../webview/presets.ts';
 import { forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { choose, chooseBot, choosePlatform } from './choices.ts';
@@ -20,7 +21,17 @@ const CHANNEL_ROLES = [
 
 export async function createGroup({ client, overview }: Project, hint: Hint): Promise<ChatTarget> {
   const bot = await chooseBot(overview, hint);
-  const platform = await choosePlatform(bot, hint);
+  const platforms = groupPlatformsOf(bot);
+  if (platforms.length === 0)
+    fail(
+      'not_simulated',
+      `Groups are not simulated for ${bot.name}.`,
+      'Use a bot that has a command, on a platform with groups.',
+    );
+  const platform = await choosePlatform(
+    { ...bot, platforms },
+    { platform: platforms.find((each) => each === hint.platform) },
+  );
   const title = await vscode.window.showInputBox({
     prompt: 'The group’s title',
     validateInput: (text) =>

@@ -125,7 +125,9 @@ export function describeBot(services: Services, config: BotConfig): BotInfo {
       platforms.map((platform) => [platform, transportOf(config, platform)]).filter(([, known]) => known),
     ),
     usernames: Object.fromEntries(
-      platforms.map((platform) => [platform, wires[platform].usernameOf?.(name)]).filter(([, known]) => known),
+      platforms
+        .map((platform) => [platform, wires[platform].usernameOf?.(name)])
+        .filter(([, known]) => known),
     ),
     isDebugging: supervisor.bot(name).debug !== undefined,
     ...supervisor.status(config),

@@ -40,7 +40,9 @@ export const BotInfo = z.object({
   transports: z
     .partialRecord(Platform, z.enum(TRANSPORTS))
     .describe('How it gets its messages. Telegram’s is absent until the bot polls or sets a webhook.'),
-  usernames: z.partialRecord(Platform, z.string()).describe('Without the @, where a platform gives bots one.'),
+  usernames: z
+    .partialRecord(Platform, z.string())
+    .describe('Without the @, where a platform gives bots one.'),
   isDebugging: z.boolean(),
   pid: z.int().optional(),
   queued: z.int().describe('Messages that it has not confirmed.'),

@@ -50,7 +50,10 @@ export const Happening = z.discriminatedUnion('kind', [
     threadId: z.string(),
     method: z.string(),
     reason: z.string(),
-    isLost: z.boolean().optional().describe('A fault kept the call from arriving, so it got no answer at all.'),
+    isLost: z
+      .boolean()
+      .optional()
+      .describe('A fault kept the call from arriving, so it got no answer at all.'),
     callId: z.int().optional().describe('Its call in the traffic log, until the gateway restarts.'),
     topicId: z.int().optional(),
   }),

@@ -42,13 +42,23 @@ describe('the details of a chat', () => {
       await assert.rejects(api.sendMessage(account, kind));
     }
     const refused = 'sendMessage was refused. Bad Request: message to be replied not found';
-    await chat.showsLines(['hi', refused, refused, 'sendMessage never arrived. The connection was cut', 'lose-response']);
+    await chat.showsLines([
+      'hi',
+      refused,
+      refused,
+      'sendMessage never arrived. The connection was cut',
+      'lose-response',
+    ]);
     await chat.act(chat.bubble('lose-response'), '👍');
     await chat.bubble('lose-response').getByText('Not shown to the bot').waitFor();
     await screenshots(page, 'marks');
 
     const dialog = page.getByRole('dialog');
-    for (const [name, index, text] of [['refused', 0, 'first'], ['refused', 1, 'second'], ['lost', 0, 'cut']]) {
+    for (const [name, index, text] of [
+      ['refused', 0, 'first'],
+      ['refused', 1, 'second'],
+      ['lost', 0, 'cut'],
+    ]) {
       await chat.button(`Show the ${name} call`).nth(index).click();
       await dialog.getByText(`"text": "${text}"`).waitFor();
       assert.equal(await dialog.locator('details').count(), 1);
@@ -59,10 +69,15 @@ describe('the details of a chat', () => {
   it('draws spoilers, captions above, descriptions, long quotes and whole words on buttons', async () => {
     const { page, chat, account } = await openChat();
     const quote = '<blockquote expandable>one\ntwo\nthree\nfour\nfive</blockquote>';
-    await api.sendMessage(account, `${quote}<blockquote expandable>short</blockquote>`, { parse_mode: 'HTML' });
+    await api.sendMessage(account, `${quote}<blockquote expandable>short</blockquote>`, {
+      parse_mode: 'HTML',
+    });
     const look = { caption: 'The ending', has_spoiler: true, show_caption_above_media: true };
     await api.sendPhoto(account, new InputFile(makePicture(), 'a.png'), look);
-    await api.sendPoll(account, 'Lunch?', ['Soup', 'Salad'], { description: 'Vote <b>today</b>', description_parse_mode: 'HTML' });
+    await api.sendPoll(account, 'Lunch?', ['Soup', 'Salad'], {
+      description: 'Vote <b>today</b>',
+      description_parse_mode: 'HTML',
+    });
     const keys = (labels) => labels.split(' ').map((text) => ({ text, callback_data: 'x' }));
     const inline_keyboard = [keys('Mo Tu We Th Fr Sa Su'), keys('1 2 3 4 5 6 7')];
     await api.sendMessage(account, 'When?', { reply_markup: { inline_keyboard } });
@@ -73,9 +88,14 @@ describe('the details of a chat', () => {
 
     const boxOf = (locator) => locator.boundingBox();
     const { width, height } = page.viewportSize();
-    for (const size of [{ width: 320, height }, { width, height }]) {
+    for (const size of [
+      { width: 320, height },
+      { width, height },
+    ]) {
       await page.setViewportSize(size);
-      const [monday, sunday, first] = await Promise.all(['Mo', 'Su', '1'].map((name) => boxOf(chat.button(name))));
+      const [monday, sunday, first] = await Promise.all(
+        ['Mo', 'Su', '1'].map((name) => boxOf(chat.button(name))),
+      );
       assert.deepEqual([monday.height, monday.y], [first.height, sunday.y]);
     }
     await audit(page, 'the details');
@@ -106,9 +126,11 @@ describe('the details of a chat', () => {
     const { page, chat, id, account } = await openChat();
     const callTelegram = await gateway.telegram();
     const send = (text) => callTelegram('sendMessage', { chat_id: account, text });
-    await Promise.all(Array.from({ length: 10 }, async (_, lane) => {
-      for (let index = 0; index < 100; index++) await send(`note ${lane} ${index}`);
-    }));
+    await Promise.all(
+      Array.from({ length: 10 }, async (_, lane) => {
+        for (let index = 0; index < 100; index++) await send(`note ${lane} ${index}`);
+      }),
+    );
     await send('last');
     await page.getByText('last', { exact: true }).waitFor();
     assert.deepEqual(await chat.lines(), (await gateway.texts(id)).slice(-300));
@@ -131,6 +153,9 @@ describe('the Stop button', () => {
     // The chat's requests go one at a time, so a second stop would have come before this.
     await chat.send('three');
     const { messages } = await gateway.page(await chat.threadId());
-    assert.deepEqual(messages.map(({ turn }) => turn), ['stopped', 'running', undefined]);
+    assert.deepEqual(
+      messages.map(({ turn }) => turn),
+      ['stopped', 'running', undefined],
+    );
   });
 });

@@ -74,7 +74,12 @@ function Picture({ fileId, ...props }: AttachmentProps & { chat: ChatModel; file
 
 function Card({ chat, media: { kind, file, url, name }, isSpoiler }: AttachmentProps) {
   const title = name ?? MEDIA_NAMES[kind];
-  const details = [name && MEDIA_NAMES[kind], isSpoiler && 'hidden as a spoiler', file && describeSize(file.size), url && 'not fetched'];
+  const details = [
+    name && MEDIA_NAMES[kind],
+    isSpoiler && 'hidden as a spoiler',
+    file && describeSize(file.size),
+    url && 'not fetched',
+  ];
   return (
     <div class="card">
       <span class="badge">

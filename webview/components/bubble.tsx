@@ -23,7 +23,13 @@ export interface BubbleProps {
   isFound: boolean;
 }
 
-export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, original, isFound }: BubbleProps) {
+export function Bubble({
+  chat,
+  platform,
+  row: { parts, startsRun, endsRun },
+  original,
+  isFound,
+}: BubbleProps) {
   const [message] = parts;
   const { author, delivery, caveat, replyTo, media, poll, forwardedFrom, role, visibleTo } = message;
   const isAlbum = parts.length > 1;
@@ -32,7 +38,8 @@ export function Bubble({ chat, platform, row: { parts, startsRun, endsRun }, ori
   const isDeleted = parts.every((part) => part.isDeleted);
   const { isCaptionAbove, isMediaSpoiler, pollDescription } = presentationOf(platform, message);
   const texts = parts.map(
-    (part) => !part.isTextless && <FormattedText key={part.id} chat={chat} platform={platform} message={part} />,
+    (part) =>
+      !part.isTextless && <FormattedText key={part.id} chat={chat} platform={platform} message={part} />,
   );
   const classes = [
     'bubble',
@@ -128,7 +135,13 @@ function Album({ chat, platform, parts }: Pick<BubbleProps, 'chat' | 'platform'>
     <div class={isMosaic ? 'album mosaic' : 'album'} role="group" aria-label={`Album of ${parts.length}`}>
       {parts.map((part) => (
         <div key={part.id} class={part.isDeleted ? 'item deleted' : 'item'}>
-          {part.media && <Attachment chat={chat} media={part.media} isSpoiler={presentationOf(platform, part).isMediaSpoiler} />}
+          {part.media && (
+            <Attachment
+              chat={chat}
+              media={part.media}
+              isSpoiler={presentationOf(platform, part).isMediaSpoiler}
+            />
+          )}
           {chat && <MessageMenu chat={chat} message={part} />}
         </div>
       ))}

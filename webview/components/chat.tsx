@@ -26,7 +26,12 @@ export function Chat({ chat }: { chat: ChatModel }) {
   const isUpgraded = thread?.group?.upgradedTo !== undefined;
   const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
-    <main class="chat" data-thread={threadId} data-platform={chat.target.platform} onClickCapture={guardClick}>
+    <main
+      class="chat"
+      data-thread={threadId}
+      data-platform={chat.target.platform}
+      onClickCapture={guardClick}
+    >
       <Header chat={chat} />
       <Conditions chat={chat} />
       <Toast chat={chat} />

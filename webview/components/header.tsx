@@ -43,7 +43,7 @@ export function Header({ chat }: { chat: ChatModel }) {
             aria-label="New chat"
             title="Start a thread with a fresh account"
             data-once
-onClick={thenFocus(() => chat.newChat())}
+            onClick={thenFocus(() => chat.newChat())}
           >
             <Icon name="plus" /> <span>New chat</span>
           </button>
@@ -53,7 +53,7 @@ onClick={thenFocus(() => chat.newChat())}
           aria-label="Reset"
           title="End the session and keep the history"
           data-once
-onClick={thenFocus(() => chat.reset())}
+          onClick={thenFocus(() => chat.reset())}
         >
           <Icon name="eraser" /> <span>Reset</span>
         </button>

@@ -136,13 +136,7 @@ function SuggestionList({ id, offer, active }: { id: string; offer: Offer; activ
       onMouseDown={(event) => event.preventDefault()}
     >
       {options.map(({ title, description, choose }, index) => (
-        <li
-          key={index}
-          id={`${id}-${index}`}
-          role="option"
-          aria-selected={index === active}
-          onClick={choose}
-        >
+        <li key={index} id={`${id}-${index}`} role="option" aria-selected={index === active} onClick={choose}>
           <bdi>{title}</bdi> <small>{description}</small>
         </li>
       ))}

@@ -87,7 +87,11 @@ function Empty({ chat }: { chat: ChatModel }) {
     <div class="empty">
       <p>No messages yet.</p>
       {thread?.pinned && <p>This user’s account is pinned, so the bot may still remember them.</p>}
-      <button class="secondary" data-once onClick={() => void sendText(chat, opener).then(chat.focusComposer)}>
+      <button
+        class="secondary"
+        data-once
+        onClick={() => void sendText(chat, opener).then(chat.focusComposer)}
+      >
         Send {opener}
       </button>
     </div>

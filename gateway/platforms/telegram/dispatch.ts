@@ -60,7 +60,9 @@ function topicOf({ params, core }: Call, thread: Thread): number | undefined {
   const reply = params.json('reply_parameters') as { message_id?: unknown } | null | undefined;
   const ids = [reply?.message_id, params.text('reply_to_message_id'), params.text('message_id')];
   const messages = ids.map((id) => core.ledger.state.findMessage(Number(id)));
-  return params.integer('message_thread_id') || messages.find((each) => each?.threadId === thread.id)?.topicId;
+  return (
+    params.integer('message_thread_id') || messages.find((each) => each?.threadId === thread.id)?.topicId
+  );
 }
 
 /** A poll that was held may have lost its bot, and must not then push a newer one aside. */

@@ -59,7 +59,9 @@ const Happening = ({ marker }: { marker: Marker }) => (
   <li class={`event ${marker.kind}`}>
     <Words
       text={
-        marker.kind === 'refused' ? `${marker.method} ${fateOf(marker)} ${marker.reason}` : describeMarker(marker)
+        marker.kind === 'refused'
+          ? `${marker.method} ${fateOf(marker)} ${marker.reason}`
+          : describeMarker(marker)
       }
       max={MAX_TEXT_LENGTH}
     />

@@ -209,7 +209,10 @@ export class Model {
 
   private refuse(call: OpenCall, dialect: Dialect, status: number, reason: string): Promise<void> {
     const { bot, method, threadIds } = call.flow.call;
-    this.host.onRefusal({ bot, method: `model ${method}`, status, reason, call: call.flow.call }, threadIds[0]);
+    this.host.onRefusal(
+      { bot, method: `model ${method}`, status, reason, call: call.flow.call },
+      threadIds[0],
+    );
     return call.send(errorReply(dialect, status, reason), { reason });
   }
 }
