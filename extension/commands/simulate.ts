@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { endOutage } from '../../gateway/api/outage.ts';
-import { DURATION_HINT, parseDuration } from '../../gateway/core/duration.ts';
+import { DURATION_HINT, notADuration, parseDuration } from '../../gateway/core/duration.ts';
 import { OUTAGE_LENGTHS } from '../../webview/presets.ts';
 import type { ChatPanels } from '../chat-panels.ts';
 import type { Project } from '../project.ts';
@@ -61,7 +61,7 @@ async function chooseDuration(question: string): Promise<string> {
     (await vscode.window.showInputBox({
       prompt: question,
       placeHolder: '90m',
-      validateInput: (text) => (parseDuration(text) ? undefined : DURATION_HINT),
+      validateInput: (text) => (parseDuration(text) ? undefined : `${notADuration(text)}. ${DURATION_HINT}`),
     }));
   if (!length) throw new vscode.CancellationError();
   return length;

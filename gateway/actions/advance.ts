@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { Duration, durationText } from '../core/duration.ts';
+import { Duration, DurationText, durationText } from '../core/duration.ts';
 import { ClockNote } from '../core/model.ts';
 import { botStep, defineAction } from './action.ts';
-import { DurationText, fields } from './fields.ts';
+import { fields } from './fields.ts';
 import { defineRoute } from './route.ts';
 
 const BotClock = z

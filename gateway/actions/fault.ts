@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { handlerRules } from '../bots/handlers/outlet.ts';
-import { parseDuration } from '../core/duration.ts';
+import { DurationText, parseDuration } from '../core/duration.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
 import { Unmet } from '../driver/waiter.ts';
@@ -8,7 +8,7 @@ import { describeFault } from '../network/faults/describe.ts';
 import { fitFault, type Target } from '../network/faults/fitness.ts';
 import { Fault, FaultInput, HeldCalls } from '../network/faults/schema.ts';
 import { botStep, defineAction, expectation } from './action.ts';
-import { DurationText, fields, timeout, Wait, where } from './fields.ts';
+import { fields, timeout, Wait, where } from './fields.ts';
 import { defineRoute, NumericId, type Services } from './route.ts';
 
 const Kind = z.enum(FaultInput.options.map(({ shape }) => shape.kind.value));

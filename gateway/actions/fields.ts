@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DURATION_HINT, parseDuration } from '../core/duration.ts';
+import { DurationText, parseDuration } from '../core/duration.ts';
 import { messageOf } from '../core/errors.ts';
 import { compilePattern, isPattern } from '../driver/patterns.ts';
 
@@ -8,10 +8,6 @@ import { compilePattern, isPattern } from '../driver/patterns.ts';
 const MAX_WAIT_MS = 24 * 3_600_000;
 
 export const Text = z.string().min(1, { error: 'is empty', abort: true });
-export const DurationText = z.string().refine((text) => parseDuration(text) !== undefined, {
-  error: 'is not a duration',
-  params: { fix: DURATION_HINT },
-});
 export const Wait = DurationText.refine(
   (text) => (parseDuration(text) ?? 0) <= MAX_WAIT_MS,
   'must be at most a day',

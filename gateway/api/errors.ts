@@ -1,5 +1,6 @@
 import type { FastifyError } from 'fastify';
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
+import { DURATION_HINT, isAboutDuration } from '../core/duration.ts';
 import { ThreadlabError, type ErrorCode, type Problem } from '../core/errors.ts';
 
 export const MAX_BODY_BYTES = 2 ** 20;
@@ -37,6 +38,8 @@ export function explain(error: FastifyError): Problem | undefined {
   if (error instanceof ThreadlabError) return error.problem;
   if (hasZodFastifySchemaValidationErrors(error)) {
     const [{ instancePath = '', message = '', params = {} } = {}] = error.validation;
+    // The chat shows this to someone who has never seen the field's name.
+    if (isAboutDuration(message)) return { code: 'invalid_request', message: `${message}.`, fix: DURATION_HINT };
     const field = instancePath.slice(1) || 'The request';
     const { fix = 'See /api/openapi.json for what this route takes.' } = (params.params ?? {}) as {
       fix?: string;

@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import { DURATION_HINT, isAboutDuration } from '../core/duration.ts';
 import { ALL_PLATFORMS } from '../platforms/registry.ts';
 import { DEFAULT_OWNER, misfitIn } from './chats.ts';
 import { PLACEHOLDERS, placeholdersIn } from './placeholders.ts';
@@ -43,6 +44,7 @@ function keysAt(path: Path): string[] {
 
 export function explainIssue(issue: z.core.$ZodIssue, name = label(issue.path as Path)): Mistake {
   const path = issue.path as Path;
+  if (isAboutDuration(issue.message)) return { path, cause: `${name}: ${issue.message}.`, fix: DURATION_HINT };
   switch (issue.code) {
     case 'unrecognized_keys': {
       const [key = ''] = issue.keys;

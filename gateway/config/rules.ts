@@ -1,6 +1,6 @@
 // What scripts the model and stubs other hosts. The config, the steps and the control API share these fields.
 import { z } from 'zod';
-import { DURATION_HINT, parseDuration } from '../core/duration.ts';
+import { DurationText, parseDuration } from '../core/duration.ts';
 
 const MAX_DELAY_MS = 24 * 3_600_000;
 
@@ -21,12 +21,7 @@ const JsonObject = z.record(z.string(), z.unknown());
 
 const times = z.union([z.int().min(1), z.literal('always')], 'must be a count, or "always"');
 const faults = {
-  delay: z
-    .string()
-    .refine((text) => (parseDuration(text) ?? Infinity) <= MAX_DELAY_MS, {
-      error: 'is not a duration of at most a day',
-      params: { fix: DURATION_HINT },
-    })
+  delay: DurationText.refine((text) => parseDuration(text)! <= MAX_DELAY_MS, 'must be at most a day')
     .describe('How long the answer takes, in real time.'),
   hang: z.boolean().describe('No answer comes until the bot gives up, or the rule is cleared.'),
   breakOff: z.boolean().describe('The connection is cut in the middle of the answer.'),

@@ -1,5 +1,6 @@
 import ms, { type StringValue } from 'ms';
 import { z } from 'zod';
+import { shortened } from './wording.ts';
 
 /** Gives undefined for anything but a positive amount with a unit: a bare "8" would be a guess. */
 export function parseDuration(text: string): number | undefined {
@@ -17,9 +18,16 @@ export function durationText(durationMs: number): string {
 
 export const DURATION_HINT = 'Write a number and one unit, such as "90s", "15m", "8h" or "2d".';
 
-export const Duration = z.string().transform((text, context) => {
-  const duration = parseDuration(text);
-  if (duration !== undefined) return duration;
-  context.addIssue({ code: 'custom', message: 'is not a duration', params: { fix: DURATION_HINT } });
-  return z.NEVER;
-});
+export const notADuration = (value: unknown) => `${shortened(JSON.stringify(value), 40)} is not a duration`;
+
+/** Whether a schema's complaint is that one, which has its own subject and its own fix. */
+export const isAboutDuration = (complaint: string) => complaint.endsWith(' is not a duration');
+
+const error = ({ input }: { input?: unknown }) => (input === undefined ? undefined : notADuration(input));
+
+/** It stays text, so that it can be sent on and shown as it was written. */
+export const DurationText = z
+  .string({ error })
+  .refine((text) => parseDuration(text) !== undefined, { error, abort: true });
+
+export const Duration = DurationText.transform((text) => parseDuration(text)!);

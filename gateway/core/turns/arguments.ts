@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DURATION_HINT, isAboutDuration } from '../duration.ts';
 import { refuse } from '../errors.ts';
 import { IsoDate, PageSize } from '../history.ts';
 import { FileKind } from '../content.ts';
@@ -61,5 +62,6 @@ export function checkCall<Schema extends z.ZodType>(
   const [issue] = error?.issues ?? [];
   if (!issue) return data as z.output<Schema>;
   const ownFix = issue.code === 'custom' ? issue.params?.fix : undefined;
-  return refuse(`${[call, ...issue.path].join(': ')}: ${issue.message}.`, ownFix ?? fix);
+  const cause = `${[call, ...issue.path].join(': ')}: ${issue.message}.`;
+  return refuse(cause, isAboutDuration(issue.message) ? DURATION_HINT : (ownFix ?? fix));
 }

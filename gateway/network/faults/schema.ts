@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DURATION_HINT, parseDuration } from '../../core/duration.ts';
+import { DurationText } from '../../core/duration.ts';
 import { Platform } from '../../core/model.ts';
 
 const Scope = z
@@ -31,11 +31,7 @@ export const FaultInput = z.discriminatedUnion('kind', [
   }),
   Scope.extend({
     kind: z.literal('delay'),
-    // It stays text, so that a parsed fault can be sent on and shown as it was written.
-    by: z.string().refine((text) => parseDuration(text) !== undefined, {
-      error: 'is not a duration',
-      params: { fix: DURATION_HINT },
-    }),
+    by: DurationText,
   }),
   Scope.extend({ kind: z.literal('hold') }),
   Scope.extend({ kind: z.literal('lose-response') }),

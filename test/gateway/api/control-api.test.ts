@@ -90,7 +90,8 @@ describe('the control API', () => {
       ['POST', '/threads/mint', { ...mint, platform: 'whatsapp' }, 400, /not on whatsapp/],
       ['POST', '/bots/__proto__/start', {}, 404, /no bot/],
       ['POST', '/bots/shop/stop', { signal: 'SIGFOO' }, 400, /SIGKILL/],
-      ['POST', '/clock/advance', { by: '8' }, 400, /not a duration.*"8h"/],
+      ['POST', '/clock/advance', { by: '8' }, 400, /^"8" is not a duration.*"8h"/],
+      ['POST', '/clock/advance', { by: 8 }, 400, /^8 is not a duration.*"8h"/],
       ['POST', '/clock/advance', { by: '-1h' }, 400, /not a duration/],
       ['POST', '/clock/advance', { by: '9999y' }, 400, /50 years/],
     ]) {
