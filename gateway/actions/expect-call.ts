@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { shortened } from '../core/wording.ts';
 import { requireCount, type Subject } from '../driver/matching.ts';
-import { isPattern, textTester } from '../driver/patterns.ts';
+import { wholeTextTester } from '../driver/patterns.ts';
 import type { CallDetail } from '../network/traffic/schema.ts';
 import { defineAction, expectation } from './action.ts';
 import { counts, COUNTS_DISAGREE, fields, given, hasOneCount, patience, Text } from './fields.ts';
@@ -19,35 +19,41 @@ function fromJson(text: string): unknown {
   }
 }
 
+const showValue = (value: unknown) => shortened(JSON.stringify(value ?? {}), SHOWN_LENGTH);
+
 /**
- * A test of a parameter. An object needs only the fields that are named, and a list needs all its items. Many
- * clients send every value as text, so 7 is also "7", false is "False", and an object may be in JSON.
+ * Gives the ways in which a parameter differs from what is wanted. An object needs only the fields that are named,
+ * and a list needs all its items. Many clients send every value as text, so 7 is also "7", false is "False", and
+ * an object may be in JSON.
  */
-function testerOf(wanted: unknown): (actual: unknown) => boolean {
-  if (wanted === null) return (actual) => actual === undefined || actual === null;
+function comparerOf(wanted: unknown, path = ''): (actual: unknown) => string[] {
+  const differs = (actual: unknown) => [
+    `${path || 'the request'} was ${actual === undefined ? 'absent' : showValue(actual)}, not ${wanted === null ? 'absent' : showValue(wanted)}`,
+  ];
+  if (wanted === null) return (actual) => (actual === undefined || actual === null ? [] : differs(actual));
   if (isObject(wanted)) {
-    const parts = Object.entries(wanted).map(([name, part]) => [name, testerOf(part)] as const);
+    const parts = Object.entries(wanted).map(
+      ([name, part]) => [name, comparerOf(part, path ? `${path}.${name}` : name)] as const,
+    );
     return (sent) => {
       const actual = typeof sent === 'string' ? fromJson(sent) : sent;
-      if (!isObject(actual) || (Array.isArray(wanted) && actual.length !== wanted.length)) return false;
-      return parts.every(([name, passes]) => passes(Object.hasOwn(actual, name) ? actual[name] : undefined));
+      if (!isObject(actual) || (Array.isArray(wanted) && actual.length !== wanted.length)) return differs(actual);
+      return parts.flatMap(([name, compare]) => compare(Object.hasOwn(actual, name) ? actual[name] : undefined));
     };
   }
   const text = String(wanted);
   const passes =
     typeof wanted === 'boolean'
       ? (sent: string) => [text, String(Number(wanted))].includes(sent.toLowerCase())
-      : textTester(isPattern(text) ? { text } : { equals: text });
+      : wholeTextTester(text);
   return (actual) =>
-    actual !== undefined && passes(isObject(actual) ? JSON.stringify(actual) : String(actual));
+    actual !== undefined && passes(isObject(actual) ? JSON.stringify(actual) : String(actual)) ? [] : differs(actual);
 }
 
-const showValue = (value: unknown) => shortened(JSON.stringify(value ?? {}), SHOWN_LENGTH);
+const resultOf = ({ status, reason = '' }: CallDetail) =>
+  status === undefined ? 'no answer' : `${status} ${reason}`.trimEnd();
 
-function showCall({ method, request, status, reason }: CallDetail): string {
-  const result = status === undefined ? 'no answer' : `${status} ${reason ?? ''}`;
-  return `${method} ${showValue(request)}: ${result}`.trimEnd();
-}
+const showCall = (call: CallDetail) => `${call.method} ${showValue(call.request)}: ${resultOf(call)}`;
 
 const isAccepted = ({ status = Infinity, reason }: CallDetail) => status < 400 && reason === undefined;
 
@@ -67,7 +73,11 @@ const step = expectation({
   }).refine(hasOneCount, COUNTS_DISAGREE),
   async perform(expected, { waiter, calls, bot }) {
     const { method, params = {}, status, early } = expected;
-    const hasParams = testerOf(params);
+    const compare = comparerOf(params);
+    const differencesOf = (call: CallDetail) => [
+      ...compare(call.request ?? {}),
+      ...((status === undefined ? isAccepted(call) : call.status === status) ? [] : [`it got ${resultOf(call)}`]),
+    ];
     let all: CallDetail[] = [];
     const read = async () => (all = await calls.read(method)).filter((call) => early || !calls.isEarly(call));
     const tests = [
@@ -83,10 +93,13 @@ const step = expectation({
       read,
       readVersions: read,
       missed: () => (early ? [] : all.filter((call) => calls.isEarly(call))),
-      passes: (call) =>
-        (status === undefined ? isAccepted(call) : call.status === status) && hasParams(call.request ?? {}),
+      passes: (call) => differencesOf(call).length === 0,
       textsOf: (call) => [showCall(call)],
       show: showCall,
+      explain(others) {
+        const [nearest] = others.map(differencesOf).toSorted((a, b) => a.length - b.length);
+        return `In the nearest, ${nearest!.join('; ')}.`;
+      },
     };
     const times = calls.claim(JSON.stringify([method.toLowerCase(), params, status]));
     const isRepeat = times > 1 && given(expected, ...Object.keys(counts)).length === 0;

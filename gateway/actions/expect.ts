@@ -3,6 +3,7 @@ import { Media } from '../core/content.ts';
 import { describeMessage } from '../core/message-text.ts';
 import { TranscriptRole } from '../core/model.ts';
 import { isSeenIn, type Output } from '../driver/chat-log.ts';
+import { FOUND_SPANS, showDetails, STYLES } from '../driver/details.ts';
 import {
   hasCounts,
   hasTests,
@@ -41,12 +42,28 @@ const tests = {
   ...counts,
 };
 
+const Whole = Part.optional().describe('All of it, or between slashes a pattern.');
+
+const WantedButton = z.union([
+  Text,
+  z
+    .strictObject({ text: Whole, url: Whole, data: Whole })
+    .refine(
+      (button) => given(button, 'text', 'url', 'data').length > 0,
+      mistake('names no button', 'Give it a "text", a "url" or "data".'),
+    ),
+]);
+
+const SpanType = z.enum([...STYLES, ...FOUND_SPANS]);
+const WantedStyle = z.strictObject({ type: SpanType, text: Whole, url: Whole, language: Whole });
+
 const message = expectation({
   name: 'expect',
   main: 'text',
   fields: fields('The bot sends or edits a message.', {
     ...tests,
-    buttons: z.array(Text).optional().describe('It has buttons with these labels. An empty list means none.'),
+    buttons: z.array(WantedButton).optional().describe('It has these buttons, each a label or such as {text: Docs, url: …}. An empty list means none.'),
+    formatting: z.array(WantedStyle).optional().describe('It has these stretches, such as {type: bold, text: Total}. An empty list means none.'),
     media: z.enum(Media.shape.kind.options.flatMap(({ options }) => options)).optional(),
     notBefore: Wait.optional().describe('It comes no sooner than this after the last action.'),
     early: z.boolean().optional().describe('It may have come before the last action.'),
@@ -55,7 +72,7 @@ const message = expectation({
     ...patience,
   })
     .refine(
-      (step) => given(step, ...Object.keys(tests), 'buttons', 'media', 'toast', 'notBefore').length > 0,
+      (step) => given(step, ...Object.keys(tests), 'buttons', 'formatting', 'media', 'toast', 'notBefore').length > 0,
       mistake(
         'expects nothing',
         'Give it a text, in quotes if it starts with #. For any answer, give "atLeast: 1".',
@@ -64,7 +81,7 @@ const message = expectation({
     .refine(
       (step) =>
         step.toast === undefined ||
-        given(step, 'text', 'equals', 'matches', 'buttons', 'media', 'notBefore').length === 0,
+        given(step, 'text', 'equals', 'matches', 'buttons', 'formatting', 'media', 'notBefore').length === 0,
       mistake('is about both a notice and a message', 'Give "toast" an "expect" of its own.'),
     )
     .refine(hasOneCount, COUNTS_DISAGREE),
@@ -80,7 +97,7 @@ const message = expectation({
       passes: outputTester(step, chat),
       textsOf: (output) =>
         output.message ? [describeMessage(output.message), ...readingsOf(output.message)] : [output.toast],
-      show: showOutput,
+      show: (output) => showOutput(output) + (output.message ? showDetails(step, output.message) : ''),
     };
     let found: Output[] = [];
     if (hasCounts(step)) found = await requireCount(waiter, step, subject);

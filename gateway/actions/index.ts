@@ -13,6 +13,7 @@ import { expectCall } from './expect-call.ts';
 import { expectMember } from './expect-member.ts';
 import { expectNo } from './expect-no.ts';
 import { expectProcess } from './expect-process.ts';
+import { expectTyping } from './expect-typing.ts';
 import { expectPrompt } from './expect-prompt.ts';
 import { expect } from './expect.ts';
 import { fault } from './fault.ts';
@@ -92,6 +93,7 @@ const ACTIONS = [
   rules,
   expect,
   expectCall,
+  expectTyping,
   expectNo,
   expectProcess,
   expectMember,

@@ -34,7 +34,7 @@ export const isSeenIn =
 export const keysOf = ({ log: { thread }, user }: Chat) =>
   (thread && keyboardOf(thread, user))?.rows.flat().map(({ text }) => text) ?? [];
 
-const lookOf = ({ text, buttons, media }: Message) => [text, buttons, media];
+const lookOf = ({ text, spans = [], buttons, media }: Message) => [text, spans, buttons, media];
 
 const idsOf = (outputs: Output[]) => new Set(outputs.flatMap(({ message }) => message?.id ?? []));
 
@@ -55,6 +55,8 @@ export class ChatLog {
   app?: { launch: Launch; invoiceLink?: string };
   /** The draft that the bot is writing, if the user can stop it. */
   draftId?: number;
+  /** What the bot has shown itself to be doing in the window, such as "typing". */
+  typing: string[] = [];
   /** A user has acted, and nothing has been expected since. */
   isAwaiting = false;
   private readonly all: Output[] = [];
@@ -88,6 +90,7 @@ export class ChatLog {
     if (isAside && !this.isJudged) return;
     this.start = this.all.length;
     this.earlyStart = this.neededTo;
+    this.typing = [];
     this.isJudged = false;
   }
 

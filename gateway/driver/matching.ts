@@ -2,9 +2,10 @@ import prettyMs from 'pretty-ms';
 import { parseDuration } from '../core/duration.ts';
 import type { Message } from '../core/message.ts';
 import { isSeenIn, keysOf, type Chat, type ChatLog, type Output } from './chat-log.ts';
-import { fold, isPattern, readingsOf, textTester, type TextTest } from './patterns.ts';
+import { buttonsTester, formattingTester, showWanted, type WantedButton, type WantedStyle } from './details.ts';
+import { isPattern, readingsOf, textTester, type TextTest } from './patterns.ts';
 import { Unmet, type Patience, type Waiter } from './waiter.ts';
-import { labelsOf, quote, showOutput } from './wording.ts';
+import { quote } from './wording.ts';
 
 // How an expectation is held against what the bot has sent, and how its failure is told.
 
@@ -14,7 +15,8 @@ interface Expect extends TextTest, Patience {
   atMost?: number;
   not?: string;
   toast?: string;
-  buttons?: string[];
+  buttons?: WantedButton[];
+  formatting?: WantedStyle[];
   media?: string;
   early?: boolean;
 }
@@ -38,28 +40,28 @@ export interface Subject<Item> {
   /** The ways in which it can be read. A failure shows the first. */
   textsOf(item: Item): string[];
   show(item: Item): string;
+  /** A sentence on how these items, none of which passes, fall short. */
+  explain?(items: Item[]): string;
 }
 
 const listOf = (lines: string[]) => (lines.length > 0 ? lines.slice(-SHOWN_ITEMS).join('\n') : '(nothing)');
 
-export const hasTests = ({ text, equals, matches, buttons, media, toast }: Expect) =>
-  [text, equals, matches, buttons, media, toast].some((test) => test !== undefined);
+export const hasTests = ({ text, equals, matches, buttons, formatting, media, toast }: Expect) =>
+  [text, equals, matches, buttons, formatting, media, toast].some((test) => test !== undefined);
 export const hasCounts = ({ count, atLeast, atMost }: Expect) => (count ?? atLeast ?? atMost) !== undefined;
 
 export function outputTester(step: Expect, chat: Chat): (output: Output) => boolean {
   const [textPasses, toastPasses] = [textTester(step), textTester({ text: step.toast })];
-  function hasButtons(message: Message, wanted: string[]): boolean {
-    if (wanted.length === 0) return labelsOf(message).length === 0;
-    const labels = [...labelsOf(message), ...keysOf(chat)].map(fold);
-    return wanted.every((label) => labels.includes(fold(label)));
-  }
+  const hasButtons = step.buttons && buttonsTester(step.buttons, () => keysOf(chat));
+  const hasFormatting = step.formatting && formattingTester(step.formatting);
   return ({ message, toast }) =>
     message
       ? step.toast === undefined &&
         isSeenIn(chat)({ message }) &&
         readingsOf(message).some(textPasses) &&
         (step.media === undefined || step.media === message.media?.kind) &&
-        (step.buttons === undefined || hasButtons(message, step.buttons))
+        (hasButtons?.(message) ?? true) &&
+ (hasFormatting?.(message) ?? true)
       : step.toast !== undefined && toastPasses(toast);
 }
 
@@ -87,12 +89,13 @@ export async function requireCount<Item>(
     : arrival === 'met'
       ? waiter.explainUnfinished(ending, step)
       : waiter.explain(ending, step);
-  const hint = found.length < least && subject.missed().some(subject.passes) ? ` ${CAME_EARLY}` : '';
-  throw new Unmet(
-    `Expected ${expected} ${subject.place}, but ${why}.${hint}`,
-    expected,
-    listOf((await subject.read()).map(subject.show)),
-  );
+  const all = await subject.read();
+  const sentences = [
+    `Expected ${expected} ${subject.place}, but ${why}.`,
+    found.length === 0 && least > 0 && all.length > 0 && subject.explain?.(all),
+    found.length < least && subject.missed().some(subject.passes) && CAME_EARLY,
+  ];
+  throw new Unmet(sentences.filter(Boolean).join(' '), expected, listOf(all.map(subject.show)));
 }
 
 /** Waits for the bot to finish, and fails as soon as `find` gives anything. */
@@ -139,16 +142,16 @@ export async function requireNext(
   const last = outputs.at(-1);
   const why = [
     `${waiter.explain(ending, step)}.`,
-    last && `Its last was ${showOutput(last)}.`,
+    last && `Its last was ${subject.show(last)}.`,
     subject.missed().some(subject.passes) && CAME_EARLY,
   ]
     .filter(Boolean)
     .join(' ');
   // Plain text against plain text makes a diff that can be read.
   const text = step.equals ?? step.text;
-  const isPlain = text !== undefined && !step.buttons && !step.media;
+  const isPlain = text !== undefined && !step.buttons && !step.formatting && !step.media;
   const actual = listOf(
-    outputs.map((output) => (isPlain ? subject.textsOf(output)[0]! : showOutput(output))),
+    outputs.map((output) => (isPlain ? subject.textsOf(output)[0]! : subject.show(output))),
   );
   throw new Unmet(`Expected ${expected} ${subject.place}, but ${why}`, isPlain ? text : expected, actual);
 }
@@ -163,14 +166,15 @@ export function requireLate(actedAt: number, notBefore: string, message: Message
 const showPart = (part: string) => (isPattern(part) ? `matches ${part}` : `holds ${quote(part)}`);
 
 /** Such as ` that holds "Hello" and has the button "Yes"`, or nothing. */
-function showTests({ text, equals, matches, toast, buttons, media }: Expect): string {
-  const labels = buttons?.map((label) => quote(label)).join(', ');
+function showTests({ text, equals, matches, toast, buttons, formatting, media }: Expect): string {
+  const [labels, styles] = [buttons, formatting].map((wanted) => wanted?.map(showWanted).join(', '));
   const tests = [
     ...[text, toast].map((part) => part && showPart(part)),
     equals && `is ${quote(equals)}`,
     matches && `matches ${matches}`,
     media && `is of the kind ${media}`,
     buttons && (labels ? `has the buttons ${labels}` : 'has no buttons'),
+    formatting && (styles ? `has the formatting ${styles}` : 'has no formatting'),
   ].filter(Boolean);
   return tests.length > 0 ? ` that ${tests.join(' and ')}` : '';
 }

@@ -98,6 +98,7 @@ export class Participants {
     if (event.type === 'toast' && event.text) this.logOf(event.threadId).recordToast(event.text);
     if (event.type === 'payment') this.logOf(event.threadId).payments.set(event.payment.id, event.payment);
     if (event.type === 'draft') this.logOf(event.threadId).draftId = event.draftId;
+    if (event.type === 'typing' && event.durationMs > 0) this.logOf(event.threadId).typing.push(event.action);
     if (!('message' in event)) return;
     const { message } = event;
     const log = this.logOf(message.threadId);

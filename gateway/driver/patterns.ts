@@ -16,12 +16,18 @@ export interface TextTest {
 /** Without the flags that would make a test depend on the one before. */
 const patternText = ({ source, flags }: RegExp) => `/${source}/${flags.replace(/[dgy]/g, '')}`;
 
+function plainValue(value: unknown): unknown {
+  if (value instanceof RegExp) return patternText(value);
+  if (Array.isArray(value)) return value.map(plainValue);
+  return value?.constructor === Object ? plainFields(value) : value;
+}
+
 /** A step's fields as a file can hold them. */
 export const plainFields = (fields: object): Record<string, unknown> =>
   Object.fromEntries(
     Object.entries(fields)
       .filter(([, value]) => value !== undefined)
-      .map(([name, value]) => [name, value instanceof RegExp ? patternText(value) : value]),
+      .map(([name, value]) => [name, plainValue(value)]),
   );
 
 export const escapePattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
@@ -79,3 +85,7 @@ export function textTester({ text: part, equals, matches: pattern }: TextTest): 
   const answers = new Map<string, boolean>();
   return (text) => answers.get(text) ?? answers.set(text, test(text.normalize())).get(text)!;
 }
+
+/** A test of a value, which must be all of `wanted` unless that is a pattern. */
+export const wholeTextTester = (wanted: string) =>
+  textTester(isPattern(wanted) ? { text: wanted } : { equals: wanted });

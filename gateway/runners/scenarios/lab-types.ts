@@ -87,15 +87,20 @@ export interface Reply {
   buttons: string[];
   /** The kind of its media, such as "photo". */
   media?: string;
+  /** The parameters of the call that sent it, or that edited it last. A handler's messages have none. */
+  // oxlint-disable-next-line typescript/no-explicit-any -- Its shape is the platform's, and a test reads into it.
+  readonly raw?: any;
 }
 
 type Verb = keyof StepFields;
 
 /** In code, a pattern can be a RegExp. */
 type WithPatterns<Given> = {
-  [Field in keyof Given]: Field extends 'text' | 'matches' | 'not' | 'toast'
+  [Field in keyof Given]: Field extends 'text' | 'matches' | 'not' | 'toast' | 'url' | 'data'
     ? Given[Field] | RegExp
-    : Given[Field];
+    : Field extends 'buttons' | 'formatting'
+      ? WithPatterns<NonNullable<Given[Field]>[number & keyof NonNullable<Given[Field]>]>[]
+      : Given[Field];
 };
 type Fields<Name extends Verb> = Name extends `expect${string}` | 'call app'
   ? WithPatterns<StepFields[Name]>

@@ -4,6 +4,7 @@ import PQueue from 'p-queue';
 import type { z } from 'zod';
 import { STEPS, VERBS, type Step, type Verb } from '../../actions/index.ts';
 import { describeProblem, fail, ThreadlabError } from '../../core/errors.ts';
+import type { Message } from '../../core/message.ts';
 import { maskAll } from '../../core/secrets.ts';
 import { setupFor, requirePlatform, type Overrides } from './setting.ts';
 import { explainFieldIssue } from './field-issues.ts';
@@ -51,6 +52,11 @@ export async function openLab({
     if (!(error instanceof StepError)) throw error;
     throw new AssertionError({ ...maskAll(error.failure), operator, stackStartFn });
   }
+  async function replyOf(message: Message): Promise<Reply> {
+    const reply = { text: message.text, buttons: labelsOf(message), media: message.media?.kind };
+    // It is not enumerable, so that a test can compare a whole reply on any platform.
+    return Object.defineProperty(reply, 'raw', { value: await run.requestFor(message) });
+  }
   const methodFor = (verb: Verb) =>
     async function method(...parts: unknown[]): Promise<unknown> {
       const step = stepOf(verb, parts);
@@ -58,11 +64,7 @@ export async function openLab({
         .add(async () => [await run.perform(step), run.answer] as const)
         .catch((error) => rethrow(error, verb, method));
       if (verb !== 'expect') return STEPS[verb].hasAnswer ? answer : undefined;
-      return messages.map((message): Reply => ({
-        text: message.text,
-        buttons: labelsOf(message),
-        media: message.media?.kind,
-      }));
+      return Promise.all(messages.map(replyOf));
     };
   async function close(): Promise<void> {
     try {

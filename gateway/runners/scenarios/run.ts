@@ -126,6 +126,15 @@ export class Run {
     });
   }
 
+  /** What the bot gave the platform to send a message, or to edit it last. A handler makes no such call. */
+  async requestFor({ id: messageId, editedAt }: Message): Promise<unknown> {
+    const { calls } = await this.driver.client('listCalls', { messageId });
+    const call = calls.findLast(
+      ({ direction, method, isSend }) => direction === 'from-bot' && (editedAt ? /edit/i.test(method) : isSend),
+    );
+    return call && this.driver.requestOf(call);
+  }
+
   /** A crash on the last message counts too, also if the bot has confirmed or answered it first. */
   finish(): Promise<void> {
     return this.reporting(async () => {
