@@ -140,6 +140,12 @@ export class Threads {
     );
   }
 
+  /** A message that a raw payload holds. The bot gets the payload, and not this. */
+  recordStandIn(thread: Thread, role: Message['role'], draft: Draft): Message {
+    const standIn = { ...draft, isStandIn: true, sentAt: this.clock.now() };
+    return this.record(thread, this.compose(thread, role, standIn, null), false);
+  }
+
   /** Changes fields of a message. To remove one, give it an empty value: undefined is not stored. */
   amend(message: Message, fields: Fields, along: Change[] = []): void {
     this.ledger.commit({ type: 'amend-message', id: message.id, fields: putFields({}, fields) }, ...along);

@@ -76,6 +76,8 @@ export class ChatLog {
     const old = this.messages.get(message.id);
     this.messages.set(message.id, message);
     this.seenAt.set(message, this.botTime());
+    // The bot has not sent a stand-in, though it can edit one.
+    if (!old && message.isStandIn) return;
     if (!old && isFromBot(message)) this.draftId = undefined;
     if (isFromBot(message) && !(old && isDeepStrictEqual(lookOf(old), lookOf(message))))
       this.all.push({ message });

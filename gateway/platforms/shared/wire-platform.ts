@@ -12,6 +12,7 @@ import type { ServiceHost } from '../../network/http.ts';
 import type { Service } from '../../network/service.ts';
 import type { PlatformAccess } from '../definition.ts';
 import type { Disconnect } from './controls.ts';
+import type { LivePayload } from './live-payloads.ts';
 import type { MiniApps } from './mini-apps.ts';
 import type { Payments } from './payments.ts';
 import type { PortRoute } from './webhooks/post.ts';
@@ -90,6 +91,8 @@ export interface WirePlatform extends Service {
   redeliver(thread: Thread, message: Message): void;
   /** Throws for a raw payload that cannot be delivered. Gives the chat that it names, if it names one. */
   readRaw(payload: Native): RawChat | undefined;
+  /** Gives a raw payload the ids and times of this run. Absent where a payload has none. */
+  makeLive?(live: LivePayload): Native;
   /** With the `socket` capability, ends the bot's. Says whether one was open. */
   disconnect?(bot: string, reason: Disconnect): boolean;
   /** With the `profiles` capability, changes that of a private thread's user. */

@@ -11,6 +11,8 @@ export const tooOld = () =>
 
 /** The presses and other queries that a bot has been given, and can still answer. */
 export class OpenQueries {
+  /** The ids of those that came in live payloads, and whose answers no user waits for. */
+  readonly unheeded = new Set<string>();
   private readonly open = new Map<string, Delivery>();
 
   constructor(

@@ -9,6 +9,7 @@ import { textOfLink } from './deep-links.ts';
 import { forwardOf } from './methods/forwards.ts';
 import { forwardPostsToDiscussions } from './discussions.ts';
 import { Polling } from './polling.ts';
+import { makeLive } from './live-updates.ts';
 import { LongPolls } from './long-polls.ts';
 import { Launches } from './mini-apps/launches.ts';
 import { aboveRealIds, Numbering, UpdateIds } from './numbering.ts';
@@ -99,6 +100,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     usernameOf: (bot) => botUsername(telegram, bot),
     longPollsOf: (bot) => telegram.polls.controlOf(bot),
     readRaw,
+    makeLive: (live) => makeLive(telegram, live),
     addToProfile: (thread, added) => addToProfile(core, thread, added),
     redeliver: (thread, message) => redeliver(telegram, thread, message),
     payments: checkouts,

@@ -100,14 +100,14 @@ export function deleteUpload({ core }: PlatformHost, business: Business, id: str
   core.ledger.commit({ type: 'setting', key: keyOf(business, id), value: null });
 }
 
-const KINDS = {
+export const MEDIA_KINDS = {
   image: 'photo',
   video: 'video',
   audio: 'audio',
   document: 'document',
   sticker: 'sticker',
 } satisfies Record<string, FileKind>;
-export type MediaType = keyof typeof KINDS;
+export type MediaType = keyof typeof MEDIA_KINDS;
 
 export function resolveMedia(
   host: PlatformHost,
@@ -118,5 +118,5 @@ export function resolveMedia(
   const source = id === undefined ? { url: link } : findMedia(host, business, id);
   if (!source)
     invalidParameter(`Param ${type}['id'] is not a valid whatsapp business account media attachment ID`);
-  return { ...source, kind: KINDS[type], name: filename };
+  return { ...source, kind: MEDIA_KINDS[type], name: filename };
 }

@@ -176,17 +176,22 @@ function contentOf(
       },
     ]);
   if (!media?.file) return typed('text', { body: text });
-  const [type, id] = [MEDIA_TYPES[media.kind] ?? media.kind, mediaIdOf(message)];
+  const type = MEDIA_TYPES[media.kind] ?? media.kind;
   return typed(type, {
-    id,
-    url: mediaUrlOf(host, id, isRedirected(host, business)),
+    ...fileFields(host, business, message),
     mime_type: wireTypeOf(media),
-    sha256: Buffer.from(media.file.id, 'hex').toString('base64'),
     ...(!isTextless && { caption: text }),
     ...(media.kind === 'document' && { filename: media.name }),
     ...(type === 'audio' && { voice: media.kind === 'voice' }),
     ...(type === 'sticker' && { animated: isAnimated(host.core.ledger.store.readFile(media.file.id)) }),
   });
+}
+
+/** What a bot needs to download a user's file. */
+export function fileFields(host: PlatformHost, business: Business, message: Message) {
+  const id = mediaIdOf(message);
+  const sha256 = Buffer.from(message.media?.file?.id ?? '', 'hex').toString('base64');
+  return { id, url: mediaUrlOf(host, id, isRedirected(host, business)), sha256 };
 }
 
 /** A bot that Threadlab starts is, unless it was given the gateway's address. */

@@ -6,6 +6,7 @@ import type { PlatformHost, WirePlatform } from '../shared/wire-platform.ts';
 import { businessOf } from './business.ts';
 import { whatsappCloud as definition } from './definition.ts';
 import { offeredFlow } from './flows/offered-flow.ts';
+import { makeLive } from './live-payloads.ts';
 import { CLOUD_METHODS, FLOOD_LIMITS, PREFIX } from './methods.ts';
 import { serveGraphApi } from './plugin.ts';
 import { readRaw } from './raw-payloads.ts';
@@ -41,6 +42,7 @@ export function createWhatsAppCloud(host: PlatformHost): WirePlatform {
     floodLimits: FLOOD_LIMITS,
     transportOf: () => 'webhook',
     readRaw,
+    makeLive: (live) => makeLive(host, live),
     redeliver: (thread, message) => requeue(core, thread, message),
     flowOf: (thread, message) => offeredFlow(host, webhooks.get(thread.bot), thread, message),
     plugin: (app) => serveGraphApi(app, host),

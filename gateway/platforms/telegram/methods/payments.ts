@@ -42,15 +42,17 @@ export const payments = {
     return invoiceLinkTo(id);
   },
 
-  answerShippingQuery({ checkouts, inbox, params }) {
+  answerShippingQuery({ checkouts, inbox, params, queries }) {
     const answer = params.boolean('ok') ? readShippingOptions(params) : params.required('error_message');
-    checkouts.answerShipping(inbox, params.text('shipping_query_id'), answer);
+    const id = params.text('shipping_query_id');
+    if (!queries.unheeded.delete(id)) checkouts.answerShipping(inbox, id, answer);
     return true;
   },
 
-  answerPreCheckoutQuery({ checkouts, inbox, params }) {
+  answerPreCheckoutQuery({ checkouts, inbox, params, queries }) {
     const refusal = params.boolean('ok') ? undefined : params.required('error_message');
-    checkouts.answerCheckout(inbox, params.text('pre_checkout_query_id'), refusal);
+    const id = params.text('pre_checkout_query_id');
+    if (!queries.unheeded.delete(id)) checkouts.answerCheckout(inbox, id, refusal);
     return true;
   },
 

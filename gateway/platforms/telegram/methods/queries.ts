@@ -39,11 +39,12 @@ export const queries = {
     checkButton(button);
     const results = parsed.map((result) => result());
     const queryId = params.text('inline_query_id');
-    call.queries.require(inbox, queryId, 'inline-query');
+    const isUnheeded = call.queries.unheeded.has(queryId);
+    if (!isUnheeded) call.queries.require(inbox, queryId, 'inline-query');
     const ids = results.map(({ id }) => id);
     if (ids.some((id) => id === '' || Buffer.byteLength(id) > 64)) badRequest('RESULT_ID_INVALID');
     if (new Set(ids).size < ids.length) badRequest('RESULT_ID_DUPLICATE');
-    return core.inlineQueries.answer(queryId, results) || tooOld();
+    return isUnheeded || core.inlineQueries.answer(queryId, results) || tooOld();
   },
 
   answerGuestQuery(call) {

@@ -37,6 +37,7 @@ export function timelineOf(recording: Recording): Moment[] {
     ]);
   for (const message of messages) {
     const { id, threadId, timestamp: at, editedAt, acts = [] } = message;
+    if (message.isStandIn) continue;
     if (isFromBot(message)) {
       placed.push([id, -1, { type: 'answer', at, message, isFinal: editedAt === undefined }]);
       if (editedAt !== undefined)

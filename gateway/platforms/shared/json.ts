@@ -1,0 +1,32 @@
+import type { Native } from '../../core/content.ts';
+
+// Reading JSON whose shape nothing has checked.
+
+export const isMapping = (value: unknown): value is Native =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** The objects in what should be a list of them. */
+export const itemsOf = (list: unknown): Native[] => (Array.isArray(list) ? list.filter(isMapping) : []);
+
+export const fieldsOf = (value: unknown): Native => (isMapping(value) ? value : {});
+
+/** `fields` are names with spaces between them. */
+export const hasOnly = (value: Native, fields: string) =>
+  Object.keys(value).every((name) => fields.split(' ').includes(name));
+
+/** A copy in which each object, from the innermost out, is what `change` makes of it. */
+export function mapMappings<Value>(value: Value, change: (copy: Native) => Native): Value {
+  if (Array.isArray(value)) return value.map((item) => mapMappings(item, change)) as Value;
+  if (!isMapping(value)) return value;
+  const entries = Object.entries(value).map(([name, inner]) => [name, mapMappings(inner, change)]);
+  return change(Object.fromEntries(entries)) as Value;
+}
+
+/** The value, or undefined for a text that is no JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
