@@ -37,8 +37,11 @@ function comparerOf(wanted: unknown, path = ''): (actual: unknown) => string[] {
     );
     return (sent) => {
       const actual = typeof sent === 'string' ? fromJson(sent) : sent;
-      if (!isObject(actual) || (Array.isArray(wanted) && actual.length !== wanted.length)) return differs(actual);
-      return parts.flatMap(([name, compare]) => compare(Object.hasOwn(actual, name) ? actual[name] : undefined));
+      if (!isObject(actual) || (Array.isArray(wanted) && actual.length !== wanted.length))
+        return differs(actual);
+      return parts.flatMap(([name, compare]) =>
+        compare(Object.hasOwn(actual, name) ? actual[name] : undefined),
+      );
     };
   }
   const text = String(wanted);
@@ -47,7 +50,9 @@ function comparerOf(wanted: unknown, path = ''): (actual: unknown) => string[] {
       ? (sent: string) => [text, String(Number(wanted))].includes(sent.toLowerCase())
       : wholeTextTester(text);
   return (actual) =>
-    actual !== undefined && passes(isObject(actual) ? JSON.stringify(actual) : String(actual)) ? [] : differs(actual);
+    actual !== undefined && passes(isObject(actual) ? JSON.stringify(actual) : String(actual))
+      ? []
+      : differs(actual);
 }
 
 const resultOf = ({ status, reason = '' }: CallDetail) =>
@@ -76,7 +81,9 @@ const step = expectation({
     const compare = comparerOf(params);
     const differencesOf = (call: CallDetail) => [
       ...compare(call.request ?? {}),
-      ...((status === undefined ? isAccepted(call) : call.status === status) ? [] : [`it got ${resultOf(call)}`]),
+      ...((status === undefined ? isAccepted(call) : call.status === status)
+        ? []
+        : [`it got ${resultOf(call)}`]),
     ];
     let all: CallDetail[] = [];
     const read = async () => (all = await calls.read(method)).filter((call) => early || !calls.isEarly(call));

@@ -35,7 +35,8 @@ const none = expectation({
     const ending = await waiter.forEnd(symptom === 'webhook-error' ? describe : undefined, step);
     const found = ending === 'crashed' ? waiter.explain(ending) : await describe();
     // A bot that sends on a schedule never finishes, and the whole run is no less known for that.
-    const why = found ?? (ending === 'timed-out' && !early ? waiter.explainUnfinished(ending, step) : undefined);
+    const why =
+      found ?? (ending === 'timed-out' && !early ? waiter.explainUnfinished(ending, step) : undefined);
     if (why) throw new Unmet(`Expected no ${symptom}, but ${why}.`, `no ${symptom}`, why);
     chat.log.onJudged();
   },

@@ -62,8 +62,16 @@ const message = expectation({
   main: 'text',
   fields: fields('The bot sends or edits a message.', {
     ...tests,
-    buttons: z.array(WantedButton).optional().describe('It has these buttons, each a label or such as {text: Docs, url: …}. An empty list means none.'),
-    formatting: z.array(WantedStyle).optional().describe('It has these stretches, such as {type: bold, text: Total}. An empty list means none.'),
+    buttons: z
+      .array(WantedButton)
+      .optional()
+      .describe(
+        'It has these buttons, each a label or such as {text: Docs, url: …}. An empty list means none.',
+      ),
+    formatting: z
+      .array(WantedStyle)
+      .optional()
+      .describe('It has these stretches, such as {type: bold, text: Total}. An empty list means none.'),
     media: z.enum(Media.shape.kind.options.flatMap(({ options }) => options)).optional(),
     notBefore: Wait.optional().describe('It comes no sooner than this after the last action.'),
     early: z.boolean().optional().describe('It may have come before the last action.'),
@@ -72,7 +80,8 @@ const message = expectation({
     ...patience,
   })
     .refine(
-      (step) => given(step, ...Object.keys(tests), 'buttons', 'formatting', 'media', 'toast', 'notBefore').length > 0,
+      (step) =>
+        given(step, ...Object.keys(tests), 'buttons', 'formatting', 'media', 'toast', 'notBefore').length > 0,
       mistake(
         'expects nothing',
         'Give it a text, in quotes if it starts with #. For any answer, give "atLeast: 1".',

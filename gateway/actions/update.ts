@@ -19,7 +19,10 @@ const Payload = Native.refine(
   .describe('What the platform sends, as JSON.');
 
 const liveFields = {
-  live: z.boolean().optional().describe('Its ids and times give way to this run’s, so that the bot can answer it in every way.'),
+  live: z
+    .boolean()
+    .optional()
+    .describe('Its ids and times give way to this run’s, so that the bot can answer it in every way.'),
   botUsername: Username.optional().describe('With "live": the username by which the payload knows the bot.'),
 };
 
@@ -81,8 +84,12 @@ const route = defineRoute({
     const isHandler = directory.hasHandler(thread.bot);
     let received: Message | undefined;
     const receive = (chat: Thread, draft: Draft) =>
-      (received = isHandler ? threads.recordInbound(chat, draft) : threads.recordStandIn(chat, 'user', draft));
-    const raw = (live && services.wires[thread.platform].makeLive?.({ thread, user, payload, botUsername, receive })) || payload;
+      (received = isHandler
+        ? threads.recordInbound(chat, draft)
+        : threads.recordStandIn(chat, 'user', draft));
+    const raw =
+      (live && services.wires[thread.platform].makeLive?.({ thread, user, payload, botUsername, receive })) ||
+      payload;
     if (isHandler) return received ?? refuseHandler(thread);
     const text = `Raw update: ${Object.keys(raw).join(', ').slice(0, 100)}`;
     return threads.recordService(thread, { text, service: { kind: 'other' }, raw }, user);
@@ -103,7 +110,8 @@ export const update = defineAction({
         const { threadId } = await call(findChat, { id: chat.id, user: chat.user, payload, live });
         return threadId === chat.id ? chat : participants.chatWithId(threadId);
       },
-      perform: ({ payload, live, botUsername }, { id, user }, { call }) => call(route, { id, user, payload, live, botUsername }),
+      perform: ({ payload, live, botUsername }, { id, user }, { call }) =>
+        call(route, { id, user, payload, live, botUsername }),
     }),
   ],
   export: { message: ({ raw }) => raw && { do: 'update', payload: raw } },

@@ -39,7 +39,8 @@ export function explain(error: FastifyError): Problem | undefined {
   if (hasZodFastifySchemaValidationErrors(error)) {
     const [{ instancePath = '', message = '', params = {} } = {}] = error.validation;
     // The chat shows this to someone who has never seen the field's name.
-    if (isAboutDuration(message)) return { code: 'invalid_request', message: `${message}.`, fix: DURATION_HINT };
+    if (isAboutDuration(message))
+      return { code: 'invalid_request', message: `${message}.`, fix: DURATION_HINT };
     const field = instancePath.slice(1) || 'The request';
     const { fix = 'See /api/openapi.json for what this route takes.' } = (params.params ?? {}) as {
       fix?: string;

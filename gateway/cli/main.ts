@@ -5,6 +5,7 @@ import { describeProblem, problemOf, ThreadlabError } from '../core/errors.ts';
 import { registerCheck } from './check.ts';
 import { EXIT } from './exit.ts';
 import { registerExport } from './export.ts';
+import { registerImport } from './import.ts';
 import { registerInit } from './init.ts';
 import { tellParent } from './parent.ts';
 import { registerSchema } from './schema.ts';
@@ -21,6 +22,7 @@ registerInit(program);
 registerServe(program);
 registerTest(program);
 registerExport(program);
+registerImport(program);
 registerCheck(program);
 registerSchema(program);
 

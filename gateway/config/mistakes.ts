@@ -44,7 +44,8 @@ function keysAt(path: Path): string[] {
 
 export function explainIssue(issue: z.core.$ZodIssue, name = label(issue.path as Path)): Mistake {
   const path = issue.path as Path;
-  if (isAboutDuration(issue.message)) return { path, cause: `${name}: ${issue.message}.`, fix: DURATION_HINT };
+  if (isAboutDuration(issue.message))
+    return { path, cause: `${name}: ${issue.message}.`, fix: DURATION_HINT };
   switch (issue.code) {
     case 'unrecognized_keys': {
       const [key = ''] = issue.keys;

@@ -21,8 +21,10 @@ const JsonObject = z.record(z.string(), z.unknown());
 
 const times = z.union([z.int().min(1), z.literal('always')], 'must be a count, or "always"');
 const faults = {
-  delay: DurationText.refine((text) => parseDuration(text)! <= MAX_DELAY_MS, 'must be at most a day')
-    .describe('How long the answer takes, in real time.'),
+  delay: DurationText.refine(
+    (text) => parseDuration(text)! <= MAX_DELAY_MS,
+    'must be at most a day',
+  ).describe('How long the answer takes, in real time.'),
   hang: z.boolean().describe('No answer comes until the bot gives up, or the rule is cleared.'),
   breakOff: z.boolean().describe('The connection is cut in the middle of the answer.'),
   retryAfter: z.int().min(0).max(86_400).describe('The Retry-After header, in seconds.'),

@@ -100,7 +100,10 @@ export const Message = z.object({
   isDeleted: z.boolean().optional().describe('Gone from the platform. The record keeps it.'),
   native: Native.optional(),
   raw: Native.optional().describe('A payload that the bot gets in place of the message.'),
-  isStandIn: z.boolean().optional().describe('It stands for a message that a live payload holds, so that the bot can refer to it.'),
+  isStandIn: z
+    .boolean()
+    .optional()
+    .describe('It stands for a message that a live payload holds, so that the bot can refer to it.'),
   reactions: z
     .array(z.object({ emoji: z.string(), user: UserKey.optional(), isWithheld: z.boolean().optional() }))
     .optional()

@@ -2,7 +2,13 @@ import prettyMs from 'pretty-ms';
 import { parseDuration } from '../core/duration.ts';
 import type { Message } from '../core/message.ts';
 import { isSeenIn, keysOf, type Chat, type ChatLog, type Output } from './chat-log.ts';
-import { buttonsTester, formattingTester, showWanted, type WantedButton, type WantedStyle } from './details.ts';
+import {
+  buttonsTester,
+  formattingTester,
+  showWanted,
+  type WantedButton,
+  type WantedStyle,
+} from './details.ts';
 import { isPattern, readingsOf, textTester, type TextTest } from './patterns.ts';
 import { Unmet, type Patience, type Waiter } from './waiter.ts';
 import { quote } from './wording.ts';
@@ -61,7 +67,7 @@ export function outputTester(step: Expect, chat: Chat): (output: Output) => bool
         readingsOf(message).some(textPasses) &&
         (step.media === undefined || step.media === message.media?.kind) &&
         (hasButtons?.(message) ?? true) &&
- (hasFormatting?.(message) ?? true)
+        (hasFormatting?.(message) ?? true)
       : step.toast !== undefined && toastPasses(toast);
 }
 

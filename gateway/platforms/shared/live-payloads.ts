@@ -26,7 +26,10 @@ export function findUnnamed({ ledger }: Core, thread: Thread, test: (message: Me
   const named = new Set(liveIdsOf(thread).values());
   return ledger.state
     .history(thread.id)
-    .findLast((message) => message.role === 'assistant' && !message.service && !named.has(message.id) && test(message));
+    .findLast(
+      (message) =>
+        message.role === 'assistant' && !message.service && !named.has(message.id) && test(message),
+    );
 }
 
 export const hasButton = ({ buttons = [] }: Message, data: unknown) =>

@@ -9,7 +9,10 @@ const OGG = ['audio/ogg', 'T2dnUwACAAAAAAAAAAA='] as const;
 
 /** The pictures are plain black. Sound and video have only a header. */
 const STAND_INS: Record<FileKind, readonly [mimeType: string, base64: string]> = {
-  photo: ['image/png', 'iVBORw0KGgoAAAANSUhEUgAAAEAAAABAAQAAAACCEkxzAAAAD0lEQVR42mNgGAWjgHwAAAJAAAHgTR1EAAAAAElFTkSuQmCC'],
+  photo: [
+    'image/png',
+    'iVBORw0KGgoAAAANSUhEUgAAAEAAAABAAQAAAACCEkxzAAAAD0lEQVR42mNgGAWjgHwAAAJAAAHgTR1EAAAAAElFTkSuQmCC',
+  ],
   sticker: ['image/webp', 'UklGRiwAAABXRUJQVlA4TCAAAAAv/8F/AAcQEf0PCASS/b1nKKL/Gf/5z3/+85///Of/AA=='],
   document: ['text/plain', 'U29tZSBub3Rlcy4='],
   voice: OGG,

@@ -23,9 +23,13 @@ function renameIn(message: Native, from: string, to: string): void {
     if (typeof text !== 'string') continue;
     const mention = new RegExp(`@${from}\\b`, 'gi');
     const starts = Array.from(text.matchAll(mention), ({ index }) => index);
-    const moved = (at: number) => at + starts.filter((start) => start < at).length * (to.length - from.length);
+    const moved = (at: number) =>
+      at + starts.filter((start) => start < at).length * (to.length - from.length);
     for (const entity of itemsOf(message[listName])) {
-      const [start, end] = [moved(Number(entity.offset)), moved(Number(entity.offset) + Number(entity.length))];
+      const [start, end] = [
+        moved(Number(entity.offset)),
+        moved(Number(entity.offset) + Number(entity.length)),
+      ];
       Object.assign(entity, { offset: start, length: end - start });
     }
     message[field] = text.replace(mention, `@${to}`);
@@ -39,13 +43,17 @@ export function makeLive(telegram: Telegram, live: LivePayload): Native {
   const [type, ids, bot] = [rawTypeOf(payload), liveIdsOf(thread), botUser(telegram, thread.bot)];
   const logged = fieldsOf(payload[type]);
   // A press has no time, so its message is taken to be new.
-  const then = Number(logged.edit_date ?? logged.date ?? fieldsOf(logged.message).edit_date ?? fieldsOf(logged.message).date);
+  const then = Number(
+    logged.edit_date ?? logged.date ?? fieldsOf(logged.message).edit_date ?? fieldsOf(logged.message).date,
+  );
   const now = wireDate(telegram, core.clock.now(), thread.bot);
   const content = mapMappings(logged, (part) => {
-    if (botUsername && part.is_bot && String(part.username).toLowerCase() === botUsername.toLowerCase()) return { ...bot };
+    if (botUsername && part.is_bot && String(part.username).toLowerCase() === botUsername.toLowerCase())
+      return { ...bot };
     if (botUsername) renameIn(part, botUsername, bot.username);
     // The date 0 means that a message is no longer there.
-    for (const name of DATES) if (part[name] && typeof part[name] === 'number') part[name] += then ? now - then : 0;
+    for (const name of DATES)
+      if (part[name] && typeof part[name] === 'number') part[name] += then ? now - then : 0;
     return part;
   });
 
@@ -69,12 +77,17 @@ export function makeLive(telegram: Telegram, live: LivePayload): Native {
 
   /** A message that the update refers to: the one that this run has in its place, or else a stand-in. */
   function earlier(message: Native, isBots = fieldsOf(message.from).id === bot.id): Message {
-    const isSame = (sent: Message) => hasButton(sent, content.data) || sent.text === (message.text ?? message.caption);
+    const isSame = (sent: Message) =>
+      hasButton(sent, content.data) || sent.text === (message.text ?? message.caption);
     const known = core.ledger.state.findMessage(ids.get(message.message_id) ?? 0);
     if (known || !isBots) return known ?? core.threads.recordStandIn(thread, 'user', draftOf(message));
     return (
       findUnnamed(core, thread, isSame) ??
-      core.threads.recordStandIn(thread, 'assistant', { ...draftOf(message), author: thread.bot, user: undefined })
+      core.threads.recordStandIn(thread, 'assistant', {
+        ...draftOf(message),
+        author: thread.bot,
+        user: undefined,
+      })
     );
   }
 
@@ -83,7 +96,9 @@ export function makeLive(telegram: Telegram, live: LivePayload): Native {
     const { id } = earlier({ message_id: message.message_thread_id }, false);
     ids.set(message.message_thread_id, id);
     if (message.is_topic_message && isForum(thread) && !thread.group.topics.some((topic) => topic.id === id))
-      core.groups.amend(thread, { topics: [...thread.group.topics, { id, name: `Topic ${id}`, isClosed: false }] });
+      core.groups.amend(thread, {
+        topics: [...thread.group.topics, { id, name: `Topic ${id}`, isClosed: false }],
+      });
     return id;
   }
 
@@ -95,21 +110,31 @@ export function makeLive(telegram: Telegram, live: LivePayload): Native {
     if (!kind || !own.media) return;
     const { file_id } = fileFields(telegram, thread.bot, own.id, { ...own.media, kind });
     for (const field of [kind, 'document'])
-      if (field in message) message[field] = mapMappings(message[field], (part) => ('file_id' in part ? { ...part, file_id } : part));
+      if (field in message)
+        message[field] = mapMappings(message[field], (part) =>
+          'file_id' in part ? { ...part, file_id } : part,
+        );
   }
 
   for (const field of ['reply_to_message', 'pinned_message', 'message']) {
     const message = content[field];
     if (isMapping(message)) link(message, earlier(message, field === 'message' || undefined));
   }
-  if (/^edited_/.test(type)) link(content, earlier(content));
+  if (type.startsWith('edited_')) link(content, earlier(content));
   else if (/(message|post)$/.test(type)) link(content, live.receive(thread, draftOf(content)));
   else if (type.startsWith('message_reaction')) link(content, earlier(content));
   if (type.endsWith('_query')) {
     const id = (content.id = newQueryId());
     const { message_id: messageId = 0 } = fieldsOf(content.message);
-    const press = { kind: 'press', id, user, messageId: Number(messageId), data: String(content.data ?? '') } as const;
-    if (type === 'callback_query') queries.add(thread.bot, id, { seq: 0, threadId: thread.id, at: core.clock.now(), event: press });
+    const press = {
+      kind: 'press',
+      id,
+      user,
+      messageId: Number(messageId),
+      data: String(content.data ?? ''),
+    } as const;
+    if (type === 'callback_query')
+      queries.add(thread.bot, id, { seq: 0, threadId: thread.id, at: core.clock.now(), event: press });
     else queries.unheeded.add(id);
   }
   return { [type]: content };

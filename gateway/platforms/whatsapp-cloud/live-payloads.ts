@@ -36,7 +36,8 @@ export function makeLive(host: PlatformHost, live: LivePayload): Native {
   function referTo(thread: Thread, id: unknown, pressed: unknown): void {
     if (id === undefined) return;
     const isLike = (sent: Message) => pressed === undefined || hasButton(sent, pressed);
-    const own = core.ledger.state.findMessage(liveIdsOf(thread).get(id) ?? 0) ?? findUnnamed(core, thread, isLike);
+    const own =
+      core.ledger.state.findMessage(liveIdsOf(thread).get(id) ?? 0) ?? findUnnamed(core, thread, isLike);
     if (own) liveIdsOf(thread).set(id, own.id);
     ownIds.set(id, own?.platformId);
   }

@@ -1,4 +1,4 @@
-import { Document, isScalar, visit } from 'yaml';
+import { Document, isPair, isScalar, visit } from 'yaml';
 import { STEPS, type Step } from '../../actions/index.ts';
 import { speltOut } from '../../core/wording.ts';
 import { plainFields } from '../../driver/patterns.ts';
@@ -25,6 +25,11 @@ export function renderScenario({ title, bot, platforms, users, steps, ...rest }:
   visit(document, {
     Seq(key, list, path) {
       if (key === 'value' && list.items.every(isScalar) && !isSteps(path.at(-1))) list.flow = true;
+    },
+    Map(_, map, path) {
+      // A payload's innermost objects, such as its sender, take a line each.
+      const isFlat = map.items.every(({ value }) => isScalar(value) && !String(value.value).includes('\n'));
+      if (isFlat && path.some((pair) => isPair(pair) && String(pair.key) === 'update')) map.flow = true;
     },
     Scalar(key, scalar) {
       // An item of a list in brackets has to stay on one line.

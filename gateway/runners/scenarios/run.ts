@@ -130,7 +130,8 @@ export class Run {
   async requestFor({ id: messageId, editedAt }: Message): Promise<unknown> {
     const { calls } = await this.driver.client('listCalls', { messageId });
     const call = calls.findLast(
-      ({ direction, method, isSend }) => direction === 'from-bot' && (editedAt ? /edit/i.test(method) : isSend),
+      ({ direction, method, isSend }) =>
+        direction === 'from-bot' && (editedAt ? /edit/i.test(method) : isSend),
     );
     return call && this.driver.requestOf(call);
   }

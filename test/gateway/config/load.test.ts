@@ -44,8 +44,20 @@ describe('the config', () => {
     ['a name with a slash', '"shop"', '"a/b"', 5, /must be 1 to 64 letters/],
     ['a key set twice', '"command"', '"name"', 7, /"name" is set twice/],
     ['two users with one key', '"Zoë" }', '"Zoë" },\n{ "key": "zoë" }', 3, /Two users have the key/],
-    ['a duration without a unit', '"command"', '"startTimeout": "30", "command"', 7, /startTimeout: "30" is not a duration.*"90s"/],
-    ['a number for a duration', '"command"', '"startTimeout": 30, "command"', 7, /: 30 is not a duration.*"90s"/],
+    [
+      'a duration without a unit',
+      '"command"',
+      '"startTimeout": "30", "command"',
+      7,
+      /startTimeout: "30" is not a duration.*"90s"/,
+    ],
+    [
+      'a number for a duration',
+      '"command"',
+      '"startTimeout": 30, "command"',
+      7,
+      /: 30 is not a duration.*"90s"/,
+    ],
     ['an unknown placeholder', 'npm start', 'run ${telegram.apiroot}', 7, /Did you mean "telegram.apiRoot"/],
     ['an empty file', CLEAN, '', 1, /empty/],
   ]) {

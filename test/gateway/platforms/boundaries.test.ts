@@ -43,7 +43,7 @@ describe('the platforms’ boundaries', () => {
       .map(({ path }) => path);
     assert.deepEqual(
       importers.toSorted(),
-      ['bot-libraries.ts', 'looks.css', 'preloads.ts', 'registry.ts', 'servers.ts'].map(
+      ['bot-libraries.ts', 'importers.ts', 'looks.css', 'preloads.ts', 'registry.ts', 'servers.ts'].map(
         (name) => `gateway/platforms/${name}`,
       ),
     );

@@ -71,19 +71,29 @@ describe('expectations of a message’s details', () => {
 
       await lab.say('slow');
       await lab.expectTyping();
-      const [reply] = await lab.expect('Total', { formatting: [{ type: 'bold', text: '5 €' }, { type: 'italic' }] });
+      const [reply] = await lab.expect('Total', {
+        formatting: [{ type: 'bold', text: '5 €' }, { type: 'italic' }],
+      });
       assert.equal(read(reply.raw), value);
       await unmet(lab.expectTyping('record_voice', soon), /a sign of record_voice.*It showed typing\./);
       await lab.expectCall(method, { params: paramsWith(value) });
-      await unmet(lab.expectCall(method, { params: paramsWith('other'), ...soon }), /In the nearest, [\w.]+ was ".+", not "other"\./);
+      await unmet(
+        lab.expectCall(method, { params: paramsWith('other'), ...soon }),
+        /In the nearest, [\w.]+ was ".+", not "other"\./,
+      );
       if (!hasNoButton) await lab.expect({ buttons: [{ text: 'Track', url: URL }, { url: /\/\d$/ }] });
 
       await lab.say('quick');
       await lab.expect({ atLeast: 1 });
       await unmet(lab.expectTyping(soon), /Expected a typing indicator to ada/);
       for (const formatting of [[], [{ type: 'bold', text: '5' }], [{ type: 'code' }]])
-        await unmet(lab.expect({ formatting, ...soon }), /Its last was .* with the formatting {type: "bold", text: "5 €"}/);
-      const found = hasNoButton ? /with no buttons/ : /with the buttons {text: "Track", url: "https:\/\/shop.example\/7"}/;
+        await unmet(
+          lab.expect({ formatting, ...soon }),
+          /Its last was .* with the formatting {type: "bold", text: "5 €"}/,
+        );
+      const found = hasNoButton
+        ? /with no buttons/
+        : /with the buttons {text: "Track", url: "https:\/\/shop.example\/7"}/;
       await unmet(lab.expect({ buttons: [{ text: 'Track', url: 'https://shop.example' }], ...soon }), found);
     });
 });

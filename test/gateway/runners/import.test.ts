@@ -1,0 +1,318 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { inspect } from 'node:util';
+import { strToU8, zipSync } from 'fflate';
+import { Aliases } from '../../../gateway/platforms/shared/import/aliases.ts';
+import { importScenario } from '../../../gateway/runners/import/import.ts';
+import { readSource } from '../../../gateway/runners/import/source.ts';
+import { parseScenario } from '../../../gateway/runners/scenarios/parse.ts';
+import { BOT_SECRET, BOT_TOKEN, fixture, makeFolder } from '../../support/workspace.ts';
+
+const sample = (name) => fixture(`import/${name}`);
+const scenarioOf = (text, options) => parseScenario(importScenario(text, options).yaml).scenario;
+const stepsOf = (text, options) =>
+  scenarioOf(text, options).steps.filter((step) => !step.do.startsWith('expect'));
+/** Each step's text, its time, or else its name. */
+const outline = (text, options) => stepsOf(text, options).map((step) => step.text ?? step.by ?? step.do);
+
+const UPDATES = sample('telegram.jsonl')
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line));
+const lines = (write) => UPDATES.map(write).join('\n');
+const json = JSON.stringify;
+const said = (text, more = {}) => ({
+  update_id: 1,
+  message: { ...UPDATES[0].message, entities: undefined, text, ...more },
+});
+
+describe('importing a log', () => {
+  const { yaml } = importScenario(sample('telegram.jsonl'));
+
+  const python = (update) =>
+    inspect(update, { depth: null, breakLength: Infinity, compact: true })
+      .replace(/(?<=[{,] )(\w+):/g, "'$1':")
+      .replaceAll(': false', ': False')
+      .replaceAll(': true', ': True')
+      .replace(/`(.*?)`/g, (_, text) => `'${text.replaceAll("'", "\\'")}'`);
+  const forms = {
+    'a list': json(UPDATES, undefined, 2),
+    'a getUpdates response': json({ ok: true, result: UPDATES }),
+    'objects one after another': lines((update) => json(update, undefined, 4)).replaceAll('\n', '\r\n'),
+    'lines with a prefix': lines(
+      (update) => `[2026-01-01 10:00:00] \x1b[32mbot\x1b[0m: it's {here: ${json(update)} (took 3 ms)`,
+    ),
+    'a prefix on every line': lines((update) => json(update, undefined, 2)).replace(/^/gm, 'bot-1  | '),
+    'a logger’s JSON': lines((update) => json({ level: 30, msg: 'in', req: { body: update } })),
+    'a text in a logger’s JSON': lines((update) => json({ log: json({ msg: `got ${json(update)}` }) })),
+    logfmt: lines((update) => `level=info msg=${json(`got ${json(update)}`)} took=3`),
+    'quotes with no escapes': lines((update) => `body="${json(update)}"`),
+    'console.log': lines((update) => `update ${inspect(update, { depth: null, breakLength: 30 })}`),
+    'Python’s dict': lines((update) => `INFO:root:${python(update)}`),
+    'Python’s bytes': lines(
+      (update) =>
+        `b'${Buffer.from(json(update))
+          .toString('latin1')
+          .replace(/[\\'\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`)}'`,
+    ),
+    'the newest first': UPDATES.toReversed()
+      .map((update) => json(update))
+      .join('\n'),
+  };
+  const withoutNotes = (text) => text.replace(/^#.*\n/gm, '');
+  for (const [name, text] of Object.entries(forms))
+    it(`reads ${name}`, () => assert.equal(withoutNotes(importScenario(text).yaml), withoutNotes(yaml)));
+
+  it('reads the objects of python-telegram-bot', () => {
+    const [{ payload }] = stepsOf(
+      `INFO Update(message=Message(channel_chat_created=False, chat=Chat(id=55512, type=<ChatType.PRIVATE>), date=datetime.datetime(2026, 1, 1, 0, 0, tzinfo=<UTC>), entities=(MessageEntity(length=2, offset=0, type=<MessageEntityType.BOLD>),), from_user=User(first_name='Lu', id=55512, is_bot=False), message_id=9, text='(a\\U000e0041\\xa0<b>'), update_id=1)`,
+    );
+    const { chat, from, ...message } = payload.message;
+    assert.deepEqual([chat, from.is_bot], [{ id: from.id, type: 'private' }, false]);
+    assert.deepEqual(message, {
+      date: 1767225600,
+      entities: [{ length: 2, offset: 0, type: 'bold' }],
+      message_id: 9,
+      text: '(a\u{e0041}\xa0<b>',
+    });
+  });
+
+  it('says what it can, and keeps the shape of the rest', () => {
+    const { steps, platforms } = scenarioOf(sample('telegram.jsonl'));
+    assert.deepEqual(
+      outline(sample('telegram.jsonl')).join(),
+      '/start,update,update,update,3h,update,update,update,update,update',
+    );
+    assert.deepEqual([platforms, steps.at(-1)], [['telegram'], { do: 'expect running' }]);
+  });
+
+  it('leaves no name, id or number, and gives each one alias', () => {
+    assert.doesNotMatch(
+      yaml,
+      /maria|müller|lopez|иван|jonas|becker|luigi|3456789|2345678|7654321|1223344|1234567|AgAC|AQAD/i,
+    );
+    const {
+      users: [user],
+      steps: [, press, bold, card],
+    } = scenarioOf(sample('telegram.jsonl'));
+    const { text, entities } = bold.payload.message;
+    const [name, phone] = entities.map(({ offset, length }) => text.slice(offset, offset + length));
+    assert.deepEqual(
+      [name, phone.replace(/\D/g, '')],
+      [user.name, card.payload.message.contact.phone_number],
+    );
+    assert.equal(press.payload.callback_query.data, `size:large:${user.telegramId}`);
+    assert.match(user.lastName, /^[A-Z][^\x20-\x7e][a-z]{4}_[A-Z][a-z]{4}$/);
+    assert.ok(user.telegramId > 2 ** 32);
+  });
+
+  it('does the same for webhooks, whose message ids hold the number', () => {
+    const imported = importScenario(sample('cloud.log'));
+    assert.doesNotMatch(
+      imported.yaml,
+      /jo[aã]o|pereira|priya|zoë|\brao|765-?4321|6501234|5238886|2242922|9340398|9650973|wamid\.(?!id\d)/i,
+    );
+    assert.match(imported.yaml, /id: order_yes/);
+    assert.deepEqual(imported.notes[0], 'Left out: statuses like an earlier one (1, at line 5).');
+    const {
+      users: [{ name, phone }],
+      steps: [{ text }],
+    } = scenarioOf(sample('cloud.log'));
+    assert.equal(text.replace(/[()-]/g, ''), `Oi, sou o ${name.split(' ')[0]}, 11 ${phone.slice(5)}`);
+  });
+
+  it('replaces what is personal in a text, and nothing else', () => {
+    const aliases = new Aliases();
+    for (const name of ['Start', 'Al', 'Maria', '王小明']) aliases.learnName(name);
+    const kept = [
+      '/start',
+      'al also Mariachi',
+      '2026-01-15 10:30',
+      '15.01.2026',
+      '1 000 000 000',
+      '52.5200066',
+      'order 12345678',
+      '1 2 3 4 5 6 7 8 9',
+    ];
+    for (const text of kept) assert.equal(aliases.text(text), text);
+    const replaced = {
+      'Al!': 'Al',
+      MARIA: 'MARIA',
+      'Marias cat': 'Maria',
+      ban_maria_1: 'maria',
+      我是王小明啊: '小明',
+      'a.smith@example.com': 'smith',
+      '@someone': 'someone',
+      't.me/+AbCdEf12': 'AbCd',
+      '(415) 867-5309': '867',
+      '9876543210': '6543210',
+      [BOT_TOKEN]: BOT_SECRET,
+      'https://a.example/?token=hush-hush': 'hush',
+    };
+    for (const [text, part] of Object.entries(replaced)) {
+      const alias = aliases.text(text);
+      assert.ok(!alias.includes(part) && alias.length === text.length, alias);
+    }
+  });
+
+  it('keeps what a user wrote as text', () => {
+    for (const text of [
+      '/a+/i',
+      '*x*',
+      '#1',
+      'a: b',
+      '007',
+      'true',
+      '- x\n  y',
+      '{a}',
+      '!b',
+      'silence',
+      '"',
+      '\u2028x\u202e.',
+    ])
+      for (const [step] of [
+        stepsOf(json(said(text))),
+        stepsOf(json(said('', { text: undefined, venue: { title: text } }))),
+      ])
+        assert.equal(step.text ?? step.payload.message.text ?? step.payload.message.venue.title, text);
+    assert.deepEqual(outline(json(said('${env.A}'))), ['$${env.A}']);
+  });
+
+  it('lists what is cut, damaged or repeated, and reads on', () => {
+    const log = [
+      json(UPDATES[2]).slice(0, 90),
+      inspect(UPDATES[4], { breakLength: Infinity, compact: true }),
+      inspect(UPDATES[0], { breakLength: Infinity, compact: true }),
+      json(UPDATES[0]),
+    ];
+    assert.deepEqual(outline(log.join('\n')), ['/start']);
+    assert.match(
+      importScenario(log.join('\n')).notes.join('\n'),
+      /damaged \(1, at line 1\)[^]*\[Object\].*line 2\)[^]*again.*line 4\)/,
+    );
+    assert.throws(() => importScenario(log[0]), /line 1 is cut short/);
+    assert.throws(() => importScenario(log[1]), /console\.log .*JSON\.stringify/);
+    assert.throws(() => importScenario('[2026-01-01 10:00:00] INFO: started'), /no Telegram update/);
+  });
+
+  it('keeps one person or the end, and refuses more than a scenario takes', () => {
+    assert.equal(stepsOf(sample('telegram.jsonl'), { user: 'иван' }).length, 3);
+    const many = Array.from({ length: 10_001 }, (_, id) => json({ update_id: id, poll: { id } })).join('\n');
+    assert.throws(() => importScenario(many), /at most 10000.*--last/);
+    assert.deepEqual(stepsOf(many, { last: 1 })[0].payload, { poll: { id: 10_000 } });
+  });
+});
+
+describe('importing a Telegram Desktop export', () => {
+  it('gives the updates that the bot got', () => {
+    const {
+      users: [{ name }],
+      steps: [start, reply, gap, photo, sticker],
+    } = scenarioOf(sample('result.json'));
+    assert.deepEqual(
+      [start.text, gap.by, photo.payload.message.caption, sticker.payload.message.sticker.emoji],
+      ['/start', '2h', 'mine', '👍'],
+    );
+    const { text, entities, reply_to_message: original } = reply.payload.message;
+    assert.deepEqual(
+      [text, entities, original.from.username],
+      [`I am ${name}`, [{ offset: 5, length: 5, type: 'bold' }], reply.botUsername],
+    );
+    const { yaml, notes } = importScenario(sample('result.json'));
+    assert.doesNotMatch(yaml, /maria|lopez|luigi|3456789|1223344/i);
+    assert.match(notes.join(), /no presses.*service messages/);
+  });
+
+  it('asks which of an account’s bots is meant, and refuses HTML or half a file', () => {
+    const chat = JSON.parse(sample('result.json'));
+    const account = json({ chats: { list: [{ ...chat, name: 'Other', messages: [] }, chat] } });
+    assert.throws(() => importScenario(account), /--bot-name.*"Other", "Luigi Pizza"/);
+    assert.equal(outline(account, { botName: 'luigi pizza' })[0], '/start');
+    assert.throws(() => importScenario('<!DOCTYPE html>\n<title>Exported Data</title>'), /HTML.*JSON/);
+    assert.throws(() => importScenario(sample('result.json').slice(0, 600)), /cut short/);
+  });
+});
+
+describe('importing a WhatsApp export', () => {
+  const chat = (first, second) => `${first}Ann: a\n${first}Shop: b\n${second}Ann: c\n${second}Shop: d`;
+
+  it('reads Android’s', () => {
+    const {
+      users: [{ name }],
+      steps: [first, gap, media, place, last],
+    } = scenarioOf(sample('android.txt'));
+    assert.equal(first.text, `Hi, ${name.split(' ')[0]} here\nsecond line: 0151 25550001\n\nlast line`);
+    assert.deepEqual(
+      [gap.by, 'photo' in media, place.location.latitude, last.text],
+      ['30m', true, 52.52, '$${env.HOME}'],
+    );
+    assert.match(
+      importScenario(sample('android.txt')).notes.join(),
+      /itself \(1, at line 1\).*deleted.*line 9/,
+    );
+  });
+
+  it('reads an iPhone’s, also in its archive', () => {
+    const files = {
+      '__MACOSX/._chat.txt': strToU8('x'),
+      'notes.txt': strToU8('x'),
+      '_chat.txt': strToU8(sample('ios.txt')),
+    };
+    const folder = makeFolder({
+      'chat.zip': Buffer.from(zipSync(files)),
+      'cut.zip': Buffer.from(zipSync(files)).subarray(0, 99),
+    });
+    const {
+      users,
+      steps: [hello, gap, sticker, document, photo],
+    } = scenarioOf(readSource(join(folder, 'chat.zip')));
+    assert.deepEqual(users, [{ key: 'user1', phone: '+4915125550001' }]);
+    assert.deepEqual(
+      [hello.text, gap.by, 'sticker' in sticker, document.name, document.text, 'photo' in photo, photo.text],
+      ['Hallo', '10h', true, 'Menu.pdf', undefined, true, 'Schau'],
+    );
+    assert.throws(() => readSource(join(folder, 'cut.zip')), /cannot be unpacked/);
+  });
+
+  const locales =
+    'en-US en-GB en-IN en-CA de fr fr-CA es es-MX pt-BR nl it ru bg pl cs hu sv fi da tr id hi mr bn ar-EG fa he th vi ja ko zh zh-TW el lt';
+  for (const hour12 of [true, false])
+    it(`reads the dates of many countries, with ${hour12 ? 12 : 24} hours`, () => {
+      for (const locale of locales.split(' ')) {
+        const format = new Intl.DateTimeFormat(locale, {
+          dateStyle: 'short',
+          timeStyle: 'short',
+          hour12,
+          timeZone: 'UTC',
+        });
+        const times = [Date.UTC(2026, 2, 14, 11, 5), Date.UTC(2026, 2, 15, 14, 5)].map(format.format);
+        const frame = (time) => (hour12 ? `${time} - ` : `[${time}] `);
+        assert.deepEqual(outline(chat(...times.map(frame))), ['a', '27h', 'c'], `${locale}: ${times}`);
+      }
+    });
+
+  it('stops at dates that can be read in two ways', () => {
+    const text = chat('01/02/2026, 10:00 - ', '02/02/2026, 10:00 - ');
+    assert.throws(() => importScenario(text), /01\/02\/2026 on line \d is ambiguous.*--dates dmy/);
+    assert.deepEqual(
+      ['dmy', 'mdy'].map((dates) => outline(text, { dates })[1]),
+      ['1d', '10d'],
+    );
+    assert.throws(
+      () => importScenario(sample('android.txt'), { dates: 'dmy' }),
+      /Line 1 has the date 3\/14\/26/,
+    );
+  });
+
+  it('works out who the bot is, or asks', () => {
+    const at = (minute, rest) => `14/03/2026, 10:${minute} - ${rest}\n`;
+    assert.deepEqual(outline(at(10, 'Shop: Sale!') + at(30, 'Ann: a') + at(30, 'Shop: b')), ['a']);
+    const group =
+      at(10, 'Ann: a') + at(10, 'Ann changed the name to "A: B"') + at(10, 'Bob: b') + at(10, 'Shop: c');
+    assert.throws(() => importScenario(group), /--bot-name, as one of: "Ann", "Bob", "Shop"\./);
+    assert.deepEqual(scenarioOf(group, { botName: 'shop' }).chats, [
+      { key: 'chat1', members: ['user1', 'user2'] },
+    ]);
+    assert.deepEqual(outline(group.replace('Shop', 'ShopBot')), ['a', 'b']);
+  });
+});
