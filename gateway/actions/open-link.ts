@@ -2,6 +2,7 @@ import { refuse } from '../core/errors.ts';
 import { isGroup } from '../core/groups.ts';
 import { isPresent } from '../core/membership.ts';
 import { Message } from '../core/message.ts';
+import type { Platform } from '../core/model.ts';
 import { rulesOf } from '../core/platform.ts';
 import { isFromBot } from '../driver/chat-log.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
@@ -36,8 +37,10 @@ const route = defineRoute({
   },
 });
 
-const linksIn = ({ text, spans = [], buttons = [] }: Message) =>
-  [text, ...[...spans, ...buttons.flat()].map(({ url }) => url)].join(' ');
+export function deepLinksIn({ text, spans = [], buttons = [] }: Message, platform: Platform): string[] {
+  const all = [text, ...[...spans, ...buttons.flat()].map(({ url }) => url)].join(' ');
+  return all.match(PLATFORMS[platform].deepLinks.pattern) ?? [];
+}
 
 export const openLink = defineAction({
   routes: [route],
@@ -56,7 +59,7 @@ export const openLink = defineAction({
           participants.allLogs
             .flatMap(({ messages }) => [...messages.values()].filter(isFromBot))
             .toSorted((a, b) => a.id - b.id)
-            .flatMap((sent) => linksIn(sent).match(PLATFORMS[platform].deepLinks.pattern) ?? [])
+            .flatMap((sent) => deepLinksIn(sent, platform))
             .at(-1);
         const ending = given ? undefined : await waiter.forOutput(newest);
         const url = given ?? newest() ?? failToFind(chat, 'a deep link', waiter.explain(ending!));

@@ -27,6 +27,7 @@ export const SCREEN_DRILL_IDS = [
   'wrong-input',
   'double-tap',
   'follow-up',
+  'heavy-use',
   'two-users',
   'group',
   'shapes',

@@ -31,9 +31,12 @@ const WAITS_FOR_PERSON = /partner|opponent|operator|agent|admin|собеседн
 
 export const APOLOGY =
   /went wrong|\b(?:an|unexpected|internal|unknown) error|^\W*error\b|error occurred|\bfailed to|(?:could ?n[o’']t|unable to|cannot|can[’']t) (?:be |process|load|get|fetch|send|complete|generate)|try again later|ошибк|что-то пошло не так|ocurrió un error|ocorreu um erro|terjadi kesalahan|ein fehler/i;
+/** An apology that can hardly be about anything but the bot itself. */
+export const BREAKDOWN =
+  /^[^\n?]{0,30}(?:(?<!if )something went wrong|\b(?:unexpected|internal|unknown) error|error (?:has )?occurred|что-то пошло не так|произошла ошибка|ocurrió un error|ocorreu um erro|terjadi kesalahan)[^]{0,150}$/i;
 /** What only a program would say. */
 export const RAW_ERROR =
-  /\[object (?:Object|Promise)\]|Traceback \(most|\b(?:Type|Reference|Key|Attribute|Value|Index|Syntax|Name)Error\b|Cannot read propert|'NoneType'|<coroutine object/;
+  /\[object (?:Object|Promise)\]|Traceback \(most|\b(?:Type|Reference|Key|Attribute|Value|Index|Syntax|Name)Error\b|Cannot read propert|'NoneType'|<coroutine object|Bad Request: \w|\bETELEGRAM\b|Call to '\w+' failed|[Mm]essage is not modified/;
 export const MISSING_VALUE =
   /\b(?:undefined|NaN|Invalid Date)\b|@(?:None|null)\b|(?<=\p{L} )(?:None|null)(?=[!,.]|$)/u;
 

@@ -1,6 +1,7 @@
+import assert from 'node:assert/strict';
 import { runCli } from './processes.ts';
 import { freePort } from './webhook.ts';
-import { fixture, makeProject } from './workspace.ts';
+import { fixture, makeProject, writeFiles } from './workspace.ts';
 
 /** A check takes its deadlines from the bot's speed, so it grows long on a loaded machine. */
 export const CHECK_TIMEOUT_MS = 400_000;
@@ -39,4 +40,17 @@ export async function check(folder, ...args) {
   const having = (...verdicts) =>
     drills.filter(({ verdict }) => verdicts.includes(verdict)).map(({ id }) => id);
   return { ...run, drills, notJudged, having, drill: (id) => drills.find((drill) => drill.id === id) };
+}
+
+export const findingsOf = ({ drills }) => drills.filter(({ fingerprint }) => fingerprint);
+
+/** Each saved finding fails the bot that it was found in, and passes the sound one. */
+export async function assertProven(run, folder, makeSound) {
+  const found = Object.fromEntries(
+    findingsOf(run).map(({ scenario }, index) => [`${index}.chat.yaml`, scenario]),
+  );
+  writeFiles(folder, found);
+  const [broken, sound] = await Promise.all([folder, makeSound(found)].map((each) => runCli(each, 'test')));
+  assert.match(broken.stdout, new RegExp(`^${Object.keys(found).length} failed`, 'm'));
+  assert.equal(sound.code, 0, sound.stdout + sound.stderr);
 }

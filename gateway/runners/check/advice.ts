@@ -107,6 +107,13 @@ const REFUSALS: [reason: RegExp, advice: Advice][] = [
     },
   ],
   [
+    /24 hours|re-engagement/i,
+    {
+      cause: 'More than 24 hours after a user’s last message, only a template can reach them.',
+      cure: 'Send whatever may come that late as an approved template.',
+    },
+  ],
+  [
     /thread not found/,
     {
       cause: 'The bot sends back message_thread_id, which a reply has even outside a topic.',

@@ -35,9 +35,9 @@ export const HABITS: Move[] = [
 ];
 
 const TURNED_AWAY =
-  /unauthori[sz]ed|not (authori[sz]ed|allowed|permitted|on the \w+ ?list)|access denied|no access|(private|personal) bot|bot is private|n[o’']t have (access|permission)|only (for|my|the) (owner|admin)|нет доступа|доступ (запрещ|закрыт)/i;
+  /unauthori[sz]ed|not (authori[sz]ed|allowed|permitted|on the \w+ ?list)|access denied|no access|(private|personal) bot|bot is private|n[o’']t have (access|permission)|only (for|my|the) (owner|admin)|bot (es|é) privado|n[oã]o? (est[aá]s? )?autorizad|acc?es+o (de)?negado|kein(en)? zugriff|akses ditolak|accès refusé|нет доступа|доступ (запрещ|закрыт)/i;
 
-export const turnsAway = ({ turn }: Edge) => TURNED_AWAY.test(turn?.view?.text ?? '');
+export const turnsAway = (text = '') => TURNED_AWAY.test(text);
 
 /** Whether the drills can send it again and again, and count on an answer. */
 export const canBeProbe = ({ move, turn, hasFailed }: Edge) =>

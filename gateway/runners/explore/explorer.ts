@@ -1,5 +1,4 @@
 import { SCREEN_DRILL_IDS, type DrillId } from '../../config/drill-ids.ts';
-import { countOf } from '../../core/wording.ts';
 import { PLATFORMS } from '../../platforms/registry.ts';
 import { ADVICE } from '../check/advice.ts';
 import type { BotReference } from '../check/finding.ts';
@@ -8,6 +7,7 @@ import { excuseMissed } from '../check/missed-hosts.ts';
 import type { CheckEvent } from '../check/report.ts';
 import { pinnedFor } from '../check/testers.ts';
 import type { Verdicts } from '../check/verdicts.ts';
+import { Coverage } from './coverage.ts';
 import { canBeProbe, HABITS, lastTry, turnsAway } from './entry.ts';
 import type { Edge } from './graph.ts';
 import { mapOf, suiteOf } from './map.ts';
@@ -24,21 +24,12 @@ import { Walk } from './walk.ts';
 const WALK_SHARE = 0.55;
 /** What is under suspicion when the budget ends is still looked into, for this share of it more. */
 const GRACE_SHARE = 1 / 3;
-const WALK_DRILLS = ['start', 'actions', 'payment'] as const;
 
 export interface ExplorerOptions {
   only: readonly DrillId[];
   budgetMs: number;
   reference: BotReference;
   report(event: CheckEvent): void;
-}
-
-/** What the trials of one drill have come to. */
-interface Tally {
-  clean: number;
-  found: number;
-  /** Why one of them could not judge. */
-  skip?: string;
 }
 
 /** Walks through a bot, and tries the drills on what it finds. */
@@ -49,9 +40,7 @@ export class Explorer {
   excusedExit?: string;
   private scheduler!: Scheduler;
   private walk!: Walk;
-  private readonly tallies = new Map<DrillId, Tally>();
-  private readonly lacks = new Set<string>();
-  private dropped = 0;
+  private coverage!: Coverage;
   /** The bot never stops answering its first message. */
   private floods = false;
   private startedAt = Date.now();
@@ -66,6 +55,10 @@ export class Explorer {
     const { only } = options;
     const needsDialogue = !labs.options.bot.memory && (only.includes('memory') || only.includes('identity'));
     this.isWanted = needsDialogue || SCREEN_DRILL_IDS.some((id) => only.includes(id));
+  }
+
+  get turnsAllAway(): boolean {
+    return this.isWanted && this.coverage.turnsAllAway;
   }
 
   /** How long the bot took to start. */
@@ -85,7 +78,7 @@ export class Explorer {
     if (
       !labs.isListed &&
       pinned.length > 0 &&
-      (entry ? turnsAway(entry) : !this.verdicts.hasFailure && !this.sendsElsewhere)
+      (entry ? turnsAway(entry.turn?.view?.text) : !this.verdicts.hasFailure && !this.sendsElsewhere)
     ) {
       await this.scheduler.release();
       this.verdicts.forgetFindings();
@@ -130,7 +123,7 @@ export class Explorer {
     const { bot } = this.labs.options;
     const { startCommand } = this.platform.capabilities;
     const walk = (this.walk = new Walk(bot, (this.scheduler = scheduler), startCommand));
-    this.tallies.clear();
+    this.coverage = new Coverage(walk);
     const menu: Move[] = [];
     walk.onArrival = async (edge, stage) => {
       this.lastStage = stage;
@@ -178,7 +171,7 @@ export class Explorer {
     const context = { walk, platform: this.platform, people: labs.people, stage: this.lastStage };
     for (const { id, plan } of TRIES.filter((each) => only.includes(each.id))) {
       const trials = scheduler.canary ? plan(context) : 'The bot answers no message in full.';
-      if (typeof trials === 'string') this.tallyOf(id).skip = trials;
+      if (typeof trials === 'string') this.coverage.skip(id, trials);
       // Each drill's best trials come before any drill's lesser ones, and before the screens that are left.
       else
         scheduler.add(
@@ -230,84 +223,33 @@ export class Explorer {
     );
   }
 
-  private count({ drill }: Trial, ending: Result | 'clean' | 'lost' | 'dropped', identity = ''): void {
-    const { verdicts, walk } = this;
-    const tally = this.tallyOf(typeof ending === 'object' ? ending.drill : drill);
-    this.floods ||=
-      typeof ending === 'object' && ending.fingerprint === 'self-echo' && !this.scheduler.canary;
-    if (ending === 'clean') tally.clean++;
-    if (ending === 'dropped') this.dropped++;
+  private count(trial: Trial, ending: Result | 'clean' | 'lost' | 'dropped', identity = ''): void {
+    const { verdicts, walk, coverage } = this;
+    coverage.count(trial, ending);
     if (typeof ending === 'object') {
-      if (ending.isExcused) this.lacks.add(ending.reason);
+      this.floods ||= ending.fingerprint === 'self-echo' && !this.scheduler.canary;
       if (ending.isExcused && ending.reach === 'everyone' && this.isWanted)
         this.excusedExit ??= ending.reason;
-      if (ending.verdict === 'skipped') tally.skip = ending.reason;
-      else tally.found++;
       if (ending.action) verdicts.notePlace(identity, ending.action);
     }
-    const progress = { screens: walk.graph.screens.length, ...this.done, findings: verdicts.findingCount };
+    const progress = {
+      screens: walk.graph.screens.length,
+      ...coverage.done,
+      findings: verdicts.findingCount,
+    };
     if (this.isWanted) this.options.report({ type: 'progress', ...verdicts.subject, progress });
   }
 
-  private get done(): { actions: number; tries: number } {
-    const tries = TRIES.map(({ id }) => this.tallyOf(id)).reduce(
-      (sum, { clean, found }) => sum + clean + found,
-      0,
-    );
-    return { actions: this.walk.graph.tried.length, tries };
-  }
-
-  private tallyOf(id: DrillId): Tally {
-    return this.tallies.get(id) ?? this.tallies.set(id, { clean: 0, found: 0 }).get(id)!;
-  }
-
   private conclude(): void {
-    const { verdicts, walk, scheduler, platform } = this;
-    const { startCommand } = platform.capabilities;
-    const passed = {
-      start: () => `A new user’s ${startCommand} is answered.`,
-      actions: () => `Nothing went wrong on ${countOf(walk.graph.screens.length, 'screen')}.`,
-      payment: (count: number) => `${countOf(count, 'payment')} went well.`,
-    };
-    this.tallyOf('start').skip ??= startCommand
-      ? undefined
-      : `${platform.title} has no command that opens a chat.`;
-    const waiting = scheduler.waiting;
-    const drills = [...WALK_DRILLS.map((id) => ({ id, passed: passed[id] })), ...TRIES];
-    for (const { id, passed: describe } of drills) {
-      const { clean, found, skip } = this.tallyOf(id);
-      const isCutShort = waiting.some(({ drill }) => drill === id);
-      const why = isCutShort
-        ? 'The budget ran out first.'
-        : id === 'payment'
-          ? 'No invoice was found.'
-          : 'It could not be carried out on this bot.';
-      if (found > 0 && verdicts.hasFindingOf(id)) continue;
-      const outcome =
-        found > 0
-          ? ({ verdict: 'skipped', reason: 'It met a cause that another drill reports.' } as const)
-          : clean > 0 && !skip
-            ? ({ verdict: 'pass', reason: describe(clean) } as const)
-            : ({ verdict: 'skipped', reason: skip ?? why } as const);
+    const { verdicts, walk, coverage } = this;
+    const { waiting } = this.scheduler;
+    for (const [id, outcome] of coverage.outcomes(verdicts, this.platform, waiting))
       verdicts.tell(id, outcome, Date.now() - this.startedAt);
-    }
-
-    const { unsampled, avoided, beyondLimits, lost } = walk.leftOut;
-    const untried = waiting.filter(({ drill }) => (WALK_DRILLS as readonly string[]).includes(drill)).length;
-    const leftOut = [
-      waiting.length > 0 &&
-        `The budget ran out with ${countOf(untried, 'action')} and ${countOf(waiting.length - untried, 'try', 'tries')} to go. Raise --budget to go further.`,
-      unsampled > 0 && `Of long lists, ${countOf(unsampled, 'button was', 'buttons were')} not pressed.`,
-      beyondLimits > 0 &&
-        `${countOf(beyondLimits, 'path was', 'paths were')} cut short, being too long or too wide.`,
-      lost > 0 && `${countOf(lost, 'action')} could not be reached a second time.`,
-      this.dropped > 0 &&
-        `${countOf(this.dropped, 'try was', 'tries were')} left out, since others like them had met a known cause.`,
-      avoided.size > 0 &&
-        `The config kept it from ${[...avoided].map((label) => JSON.stringify(label)).join(', ')}.`,
-      ...this.lacks,
-    ].filter((sentence) => sentence !== false);
-    const map = { ...verdicts.subject, ...mapOf(walk.graph), coverage: { ...this.done, leftOut } };
+    const map = {
+      ...verdicts.subject,
+      ...mapOf(walk.graph),
+      coverage: { ...coverage.done, leftOut: coverage.leftOut(waiting) },
+    };
     const suite = this.lastStage ? suiteOf(walk.graph, this.lastStage.scene, this.options.reference) : [];
     this.options.report({ type: 'explored', map, suite });
   }

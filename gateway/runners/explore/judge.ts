@@ -3,6 +3,7 @@ import { countOf } from '../../core/wording.ts';
 import {
   APOLOGY,
   BARE_PLACEHOLDER,
+  BREAKDOWN,
   changedNothing,
   costlyRefusal,
   describeRefusal,
@@ -156,7 +157,8 @@ async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome 
   const isSample = step.do === 'say' && (step.photo ?? step.document ?? step.voice) !== undefined;
   const shownError = duty.mayApologise
     ? undefined
-    : (raw ?? (thrown && !isSample && !GUIDANCE.test(apology ?? '') && apology));
+    : (raw ??
+      ((thrown || changedNothing(exchange)) && !isSample && !GUIDANCE.test(apology ?? '') && apology));
   // A quiz on programming may well name an error.
   const isMereName =
     !printed && /^\w+Error$/.test(RAW_ERROR.exec(raw ?? '')?.[0] ?? '') && !/Error: /.test(raw ?? '');
@@ -165,7 +167,19 @@ async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome 
       verdict: isMereName ? 'warn' : duty.onError,
       reason: `${after}, ${name} was shown an error: ${quote(shownError, 100)}.`,
       expectation: no('error-message'),
-      fingerprint: `shows: ${raw && RAW_ERROR.exec(raw)![0]}`,
+      fingerprint: `shows: ${raw ? RAW_ERROR.exec(raw)![0] : 'an apology'}`,
+      advice: ADVICE.error,
+    };
+
+  // The bot may have caught an error and printed nothing of it.
+  const breakdown = duty.isOrdinary && duty.onSilence && saying(exchange, BREAKDOWN);
+  if (breakdown && !GUIDANCE.test(breakdown))
+    return {
+      verdict: printed ? duty.onError : 'warn',
+      reason: `${after}, ${name} got only ${quote(breakdown, 100)}.`,
+      expectation: no('error-message'),
+      fingerprint: printed ? gistOf(printed.message) : 'apologises',
+      isPerAction: !printed,
       advice: ADVICE.error,
     };
 

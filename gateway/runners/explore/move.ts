@@ -35,7 +35,7 @@ export interface Move {
 
 export const keyOf = ({ step }: Move) => JSON.stringify(step);
 
-export const textOf = ({ step }: Move) => (step.do === 'say' ? step.text : undefined);
+export const textOf = ({ step }: Pick<Move, 'step'>) => (step.do === 'say' ? step.text : undefined);
 
 export const say = (origin: Origin, text: string, input?: string): Move => ({
   origin,
@@ -60,5 +60,6 @@ export const isCommand = (move: Move) => /^[/.!#]\p{L}/u.test(textOf(move) ?? ''
 /** Completes "After …". */
 export function describeMove(move: Move): string {
   if (move.step.do === 'press') return `a press of ${quote(move.label)}`;
+  if (move.step.do === 'open link') return `the link ${quote(move.label)}`;
   return textOf(move) === undefined ? move.label : quote(move.label);
 }

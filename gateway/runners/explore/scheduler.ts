@@ -162,7 +162,7 @@ export class Scheduler {
       if (score < (known ?? Infinity) && this.listener.wants(ending)) {
         this.proven.set(identity, score);
         const proof = await this.prove(trial);
-        if (!proof && known === undefined) this.proven.delete(identity);
+        if (proof?.identity !== identity && known === undefined) this.proven.delete(identity);
         result = proof ?? 'lost';
       }
     }
@@ -171,7 +171,7 @@ export class Scheduler {
   }
 
   /** Gives what a new copy showed. Then it looks for a part of the trial that shows the same. */
-  private async prove(trial: Trial, wanted?: string): Promise<Result | undefined> {
+  private async prove(trial: Trial, wanted?: string): Promise<(Result & { identity: string }) | undefined> {
     if (!this.labs.canRunSideBySide) await this.release();
     const stage = await this.open('proof');
     let [result, identity]: [Result | undefined, string] = [undefined, ''];
@@ -186,7 +186,7 @@ export class Scheduler {
     }
     for (const part of trial.parts?.() ?? [])
       if (Date.now() > this.endsAt() || (await this.prove(part, identity))) break;
-    return result;
+    return { ...result, identity };
   }
 
   private async attemptAlone(trial: Trial, stage: Stage): Promise<Ending> {
@@ -203,6 +203,9 @@ export class Scheduler {
 
   private async attempt(trial: Trial, stage: Stage): Promise<Ending> {
     stage.charge = { drill: trial.drill === 'start' ? 'start' : 'actions', after: 'an ordinary message' };
+    // What a used copy printed for earlier trials is no cause of this one.
+    const output: string[] = [];
+    const stop = stage.driver.events.subscribe((event) => event.type === 'output' && output.push(event.line));
     try {
       await trial.run(stage);
       return 'clean';
@@ -210,7 +213,9 @@ export class Scheduler {
       if (error instanceof Throttled) return 'again';
       if (error instanceof Lost || error instanceof BotDeaf) return 'lost';
       const outcome = error instanceof Judged ? error.outcome : this.exitOf(error, stage);
-      return { ...outcome, ...stage.charge };
+      return { ...(stage.mode !== 'proof' && { output }), ...outcome, ...stage.charge };
+    } finally {
+      stop();
     }
   }
 

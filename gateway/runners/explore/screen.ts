@@ -1,3 +1,4 @@
+import { deepLinksIn } from '../../actions/open-link.ts';
 import { isPayable } from '../../actions/pay.ts';
 import type { Message } from '../../core/message.ts';
 import { keyboardOf } from '../../core/keyboards.ts';
@@ -8,6 +9,7 @@ import { say, send, type Move } from './move.ts';
 
 /** Past this many buttons of one kind, they are a list, and only a sample is pressed. */
 const MAX_ALIKE = { numbered: 12, prefixed: 24 };
+const MAX_LINKS = 3;
 export const STAND_IN = /Stand-in (?:answer|transcript) [a-z]{6}/i;
 const RANDOM_ID = /\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{6,}\b/gi;
 const DATE_WORD =
@@ -21,6 +23,8 @@ export interface View {
   /** The same for its controls alone. */
   controlsKey: string;
   controls: Move[];
+  /** The deep links in it. They may lead to another bot, or differ by user. */
+  links: Move[];
   /** How many like buttons are not among the controls. */
   unsampled: number;
   /** The user's app has opened a reply to it. */
@@ -75,6 +79,10 @@ export function viewOf({ chat }: Exchange, shown: Message[], names: string[], ty
   const numbered = sample(all, (move) => shapeOf(dataOf(move)), MAX_ALIKE.numbered);
   const controls = sample(numbered, (move) => /^.*[:_|=]/.exec(dataOf(move))?.[0] ?? '', MAX_ALIKE.prefixed);
 
+  const { thread } = chat.log;
+  const urls = thread
+    ? shown.flatMap((message) => deepLinksIn(message, thread.platform)).slice(0, MAX_LINKS)
+    : [];
   const text = shown.map((message) => message.text).join('\n');
   const without = (parts: string[], whole: string) =>
     parts.toSorted((a, b) => b.length - a.length).reduce((rest, part) => rest.replaceAll(part, '\0'), whole);
@@ -88,6 +96,7 @@ export function viewOf({ chat }: Exchange, shown: Message[], names: string[], ty
     ) as View['keys'],
     controlsKey,
     controls,
+    links: urls.map((url) => ({ origin: 'words', label: url, step: { do: 'open link', url } })),
     unsampled: all.length - controls.length,
     forcesReply: shown.some(({ id }) => id === keyboard?.replyTo),
   };

@@ -18,6 +18,8 @@ const MAX_MOVES_ON_SCREEN = 60;
 const MAX_REPEATS = 2;
 /** After so many dialogues, the commands are tried again, since what was stored may change their answers. */
 const MAX_REVISITS = 6;
+/** After the first few of those, so many of the first screen's buttons are pressed again too. */
+const [MAX_RETURNS, MAX_PRESSED_AGAIN] = [2, 8];
 
 /** Finds the bot's screens, by trying every move that each of them offers. */
 export class Walk {
@@ -43,6 +45,7 @@ export class Walk {
   private readonly uses = new Map<string, number>();
   private readonly typedOn = new Map<string, Edge>();
   private readonly revisited = new Set<Screen>();
+  private readonly returns = new Set<Edge>();
   private readonly doubted = new Set<Screen>();
 
   constructor(
@@ -181,7 +184,7 @@ export class Walk {
     const answers = isNew && !isChatter ? answersTo(view.text, screen.isQuestion) : [];
     const phrases = isNew && screen.isQuestion ? this.bot.explore.say.map((text) => say('given', text)) : [];
     if (isNew) this.leftOut.unsampled += view.unsampled;
-    for (const next of [...view.controls, ...worded, ...phrases, ...answers]) {
+    for (const next of [...view.controls, ...worded, ...(isNew ? view.links : []), ...phrases, ...answers]) {
       if (screen.moves.has(keyOf(next))) continue;
       if (screen.moves.size >= MAX_MOVES_ON_SCREEN) return void this.leftOut.beyondLimits++;
       screen.moves.set(keyOf(next), next);
@@ -192,6 +195,9 @@ export class Walk {
         this.try(next, edge, (isNew ? 0 : 2) + (next.origin === 'answer' && !screen.isQuestion ? 3 : 0));
     }
     if (isNew && !screen.isQuestion) this.revisit(edge, screen);
+    // A menu is the same whatever is stored, but what its buttons show is not.
+    else if (this.returns.has(edge) && screen.way.depth === 1)
+      for (const next of view.controls.slice(0, MAX_PRESSED_AGAIN)) this.try(next, edge, 2);
   }
 
   /** A question that is asked again, or an answer that is ignored, calls for answers of other kinds. */
@@ -221,7 +227,10 @@ export class Walk {
     );
     const named = [...this.commands.values()].filter(({ origin }) => origin !== 'habit');
     for (const move of [...known.map((each) => each.move), ...named])
-      if (move.input === undefined && move.step.do === 'say') this.try({ ...move, origin: 'habit' }, edge, 1);
+      if (move.input === undefined && move.step.do === 'say') {
+        const again = this.try({ ...move, origin: 'habit' }, edge, 1);
+        if (again && this.revisited.size <= MAX_RETURNS) this.returns.add(again);
+      }
   }
 }
 

@@ -16,6 +16,7 @@ const THINK_MS = 2100;
 const TOO_FAST = /too (fast|quick|many (messages|requests))|slow down|not so fast|слишком (часто|быстро)/i;
 /** How long typing or a placeholder is believed, in a bot that cannot be seen into. */
 const PROMISED_MS = 8000;
+const OUTPUT_LAG_MS = 100;
 
 /** A walk could not go as it went before, which is no fault of the bot's. */
 export class Lost extends Error {}
@@ -150,6 +151,8 @@ export class Walker {
     const isPromised = () =>
       (exchange.sawTyping && !hasEffect(exchange)) || placeholderIn(exchange) !== undefined;
     const isDue = () => isPromised() || (isOwed && !hasEffect(exchange));
+    // What the bot prints travels apart from its calls, and on a busy machine comes later.
+    if (!hasEffect(exchange)) await stage.pause(OUTPUT_LAG_MS);
     if (!isDue() && exchange.refusals.length === 0) return;
     const patienceMs = stage.tempo.patienceMs + (isPromised() || paymentIn(exchange) ? PROMISED_MS : 0);
     await stage.waitOut(() => !isDue() && exchange.refusals.length === 0, patienceMs);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SCREEN_DRILL_IDS } from '../../../gateway/config/drill-ids.ts';
-import { check, CHECK_TIMEOUT_MS } from '../../support/check.ts';
+import { assertProven, check, CHECK_TIMEOUT_MS, findingsOf } from '../../support/check.ts';
 import { runCli } from '../../support/processes.ts';
 import { fixture, makeProject, writeFiles } from '../../support/workspace.ts';
 
@@ -24,23 +24,10 @@ const makeBot = (body, users) =>
     'threadlab.json': configOf({}, users),
     'bot.mjs': `import { Bot } from 'grammy';\nconst bot = new Bot('1:made-up');\n${body}\nawait bot.start();`,
   });
-const findingsOf = ({ drills }) => drills.filter(({ fingerprint }) => fingerprint);
 const listed = (run) => findingsOf(run).map(({ verdict, id }) => `${verdict} ${id}`);
 const textsOf = ({ stdout }) => JSON.parse(stdout).maps[0].screens.map(({ text }) => text);
 
-/** Each saved finding fails the bot that it was found in, and passes the sound one. */
-async function assertProven(run, folder) {
-  const found = Object.fromEntries(
-    findingsOf(run).map(({ scenario }, index) => [`${index}.chat.yaml`, scenario]),
-  );
-  const count = Object.keys(found).length;
-  writeFiles(folder, found);
-  const [broken, sound] = await Promise.all(
-    [folder, makeFlorist('', {}, found)].map((each) => runCli(each, 'test')),
-  );
-  assert.match(broken.stdout, new RegExp(`^${count} failed`, 'm'));
-  assert.equal(sound.code, 0, sound.stdout + sound.stderr);
-}
+const makeSound = (files) => makeFlorist('', {}, files);
 
 describe('threadlab check, exploring', function () {
   this.timeout(CHECK_TIMEOUT_MS);
@@ -96,7 +83,7 @@ describe('threadlab check, exploring', function () {
         .findIndex((text) => text.includes('hours.today')) + 1;
     assert.match(reason, /^After "hours", shop exited with code 1/);
     assert.deepEqual([location, reach], [{ file: 'bot.mjs', line }, 'everyone']);
-    await assertProven(run, folder);
+    await assertProven(run, folder, makeSound);
   });
 
   it('finds a dead button, a model that is trusted, and a dialogue that a restart forgets', async () => {
@@ -107,14 +94,14 @@ describe('threadlab check, exploring', function () {
       ['fail actions', 'fail model-down', 'fail model-answer', 'fail model-answer', 'warn memory'],
       run.stderr,
     );
-    await assertProven(run, folder);
+    await assertProven(run, folder, makeSound);
   });
 
   it('finds a form that all users share', async () => {
     const folder = makeFlorist('shared-form');
     const run = await check(folder, '--only', 'two-users', '--budget', '3m');
     assert.deepEqual(listed(run), ['fail two-users'], run.stderr);
-    await assertProven(run, folder);
+    await assertProven(run, folder, makeSound);
   });
 
   it('says what the config adds, keeps off what it names, and follows scenarios', async () => {
@@ -178,6 +165,13 @@ describe('threadlab check, exploring', function () {
       users,
     );
     assert.deepEqual(textsOf(await check(closed, '--only', 'actions')), ['Your notes.']);
+    writeFiles(closed, { 'threadlab.json': configOf({}) });
+    const shutOut = await check(closed, '--only', 'actions');
+    assert.deepEqual(
+      [shutOut.code, /turned every user away/.test(shutOut.stderr)],
+      [2, true],
+      shutOut.stderr,
+    );
   });
 
   it('stops an endless bot at the budget, and says so', async () => {

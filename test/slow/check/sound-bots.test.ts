@@ -5,8 +5,8 @@ import { DRILL_IDS } from '../../../gateway/config/drill-ids.ts';
 import { check, CHECK_TIMEOUT_MS, makeCheckedBot } from '../../support/check.ts';
 import { makeFolder, makeWorkspace } from '../../support/workspace.ts';
 
-/** None of these bots has a model or an invoice. */
-const UNUSED = ['model-answer', 'model-down', 'payment', 'prompts'];
+/** None of these bots has a model, an invoice or a list. */
+const UNUSED = ['heavy-use', 'model-answer', 'model-down', 'payment', 'prompts'];
 
 describe('threadlab check, on a sound bot', function () {
   this.timeout(CHECK_TIMEOUT_MS);

@@ -19,6 +19,7 @@ describe('threadlab check, on a Cloud API bot', () => {
     ['silence', 'fail', /saw that the bot had read it\. Its reply was refused/, 'rate-limit,read-only'],
     ['odd-updates', 'fail', /After a status webhook, shop exited.*goes down again/],
     ['burst', 'fail', /got no answer/],
+    ['burst', 'fail', /got no answer/, 'first-message'],
     ['self-echo', 'fail', /never stopped/],
     ['identity', 'fail', /changed to its business-scoped id/],
   ]);

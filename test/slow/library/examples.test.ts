@@ -6,8 +6,8 @@ import { makeLibraryProject } from '../../support/library-bots.ts';
 import { runCli } from '../../support/processes.ts';
 import { exampleFile } from '../../support/workspace.ts';
 
-/** They have no button, invoice or model, and write no file anew. */
-const UNUSED = ['double-tap', 'payment', 'model-down', 'model-answer', 'prompts', 'torn-save'];
+/** They have no button, invoice, list or model, and write no file anew. */
+const UNUSED = ['double-tap', 'heavy-use', 'payment', 'model-down', 'model-answer', 'prompts', 'torn-save'];
 
 describe('the durable examples', function () {
   this.timeout(CHECK_TIMEOUT_MS);

@@ -79,12 +79,25 @@ async function tryBacklog(session: Session, known: Chat[]): Promise<void> {
   if (isSplit(probes)) requireAllAnswered(session, probes);
 }
 
+/** A webhook can hold several messages in one list, or each in a list of its own. The first comes about when someone writes twice. */
+async function tryOneList(session: Session): Promise<void> {
+  const [first, ...others] = await newChats(session, USERS);
+  const chats = [first!, first!, ...others];
+  const probes = await sayIn(session, chats, Array<string>(chats.length).fill(session.probeText), true);
+  const owed = probes.slice(2);
+  for (const probe of probes.slice(0, 2)) session.excused.add(probe);
+  await comesAbout(session, () => unanswered(owed).length === 0, USERS * session.pace.slowestMs);
+  for (const probe of probes) if (probe.isAnswered) await finish(session, probe);
+  requireAllAnswered(session, owed);
+}
+
 export const burst: Drill = {
   async run(session) {
     session.lastAction = `${USERS} users wrote at once`;
     const [chats, inBatch] = [await newChats(session, USERS), await isBatchLive(session)];
     requireAllAnswered(session, await probeAll(session, chats, inBatch));
     if (!inBatch) await tryBacklog(session, chats);
+    if ((await session.transport()) === 'webhook') await tryOneList(session);
     return `All ${USERS} users who wrote at once were answered.`;
   },
   advice: {

@@ -1,48 +1,50 @@
 import { randomInt } from 'node:crypto';
-import type { StepFields } from '../../../actions/index.ts';
 import { isFromBot } from '../../../driver/chat-log.ts';
+import { hasEffect } from '../../../driver/symptoms.ts';
 import { isAvoided } from '../../check/avoided.ts';
+import { Judged } from '../../check/outcome.ts';
 import { judge } from '../judge.ts';
-import { describeMove, isCommand, type Move } from '../move.ts';
+import { describeMove, isCommand, say, type Move } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { halves, type Trial } from '../trial.ts';
 import { Walker } from '../walker.ts';
+import { byUsername, underOtherAddress } from './group-addresses.ts';
+import { act, openGroup } from './in-group.ts';
 import { asFarAsItGoes, type Try } from './try.ts';
 
 const MAX_COMMANDS = 12;
 
-/** Two users, who have each opened the bot as `first` does, and are now in a group with it. */
-export async function openGroup(stage: Stage, first: Move[], kind: Partial<StepFields['new group']>) {
-  const [owner, member] = [await Walker.open(stage, 0), await Walker.open(stage, 1)];
-  await Promise.all([owner.follow(first), member.follow(first)]);
-  const title = `Club ${randomInt(1e6)}`;
-  stage.charge = { drill: 'group', after: 'it was added to a group' };
-  await owner.perform({
-    do: 'new group',
-    title,
-    users: [owner.user.key, member.user.key],
-    botIsAdmin: true,
-    ...kind,
-  });
-  await stage.rest();
-  return { alone: owner, owner: await owner.in(title), member: await member.in(title) };
-}
-
-async function act(stage: Stage, walker: Walker, move: Move, after: string): Promise<void> {
-  stage.charge = { drill: 'group', after };
-  await asFarAsItGoes(walker.do(move).then((turn) => judge(stage, turn, { onError: 'warn' })));
-}
-
 const step = (label: string, given: Move['step']): Move => ({ origin: 'habit', label, step: given });
 
+/** A member's first message in a group can come with more than its text, such as the key for their later ones. */
+async function requireFirstHeard(stage: Stage, owner: Walker, command: Move): Promise<void> {
+  const cut = stage.driver.log.bookmark();
+  const { exchange } = await owner.do(command);
+  cut();
+  if (!hasEffect(exchange) || exchange.replies.length > 1 || stage.tempo.thinkMs > 0) return;
+  throw new Judged({
+    verdict: 'warn',
+    reason: `In a group the bot ignored ${describeMove(command)} as a member’s first message, and answered it as their second.`,
+    expectation: owner.own({ do: 'expect no', symptom: 'dead-end' }),
+    fingerprint: 'ignores a first message',
+    advice: {
+      cause:
+        'The bot takes a message’s first field for its content, and a first message in a group has another before it.',
+      cure: 'Unwrap each message before reading it, and look for its text in every field that can hold it.',
+      topic: 'unwrapping',
+    },
+  });
+}
+
 /** A command, and what another member does with its answer. */
-const use = (first: Move[], command: Move, isForum: boolean) => ({
+const use = (first: Move[], command: Move, isForum: boolean, isAnsweredAlone = false) => ({
   family: `group ${isForum}`,
   async run(stage: Stage) {
     const { owner, member } = await openGroup(stage, first, { isForum });
     const place = isForum ? 'in a forum’s General topic' : 'in a group';
     await act(stage, owner, command, `${describeMove(command)} ${place}`);
     const answers = [...owner.chat.log.messages.values()].filter(isFromBot).length;
+    if (answers === 0 && isAnsweredAlone && !isForum) return requireFirstHeard(stage, owner, command);
     if (answers === 0) return;
     const replyTo = { from: 'bot', nth: answers } as const;
     await act(
@@ -54,8 +56,40 @@ const use = (first: Move[], command: Move, isForum: boolean) => ({
     const button = owner.turns.at(-1)?.view?.controls.find((move) => move.step.do === 'press');
     if (button && !isAvoided(stage.driver.options.bot, button.label, JSON.stringify(button.step)))
       await act(stage, member, button, `${describeMove(button)} by another member`);
+    if (!isForum && isCommand(command)) await byUsername(stage, command, member, owner);
   },
 });
+
+/** A bot is no administrator until someone makes it one. It may rightly refuse to work so, but not exit. */
+const withoutRights = (first: Move[], commands: Move[]) => ({
+  async run(stage: Stage) {
+    const { owner, member } = await openGroup(stage, first, { botIsAdmin: false });
+    const user = member.user.key;
+    const moves = [
+      ...commands,
+      step('the removal of a member', { do: 'member', status: 'left', user }),
+      step('a new member', { do: 'member', status: 'member', user }),
+    ];
+    for (const move of moves) {
+      stage.charge = {
+        drill: 'group',
+        after: `${describeMove(move)} in a group where it is no administrator`,
+      };
+      await asFarAsItGoes(owner.do(move));
+    }
+  },
+});
+
+const inChannel = {
+  async run(stage: Stage) {
+    const owner = await Walker.open(stage);
+    const title = `News ${randomInt(1e6)}`;
+    stage.charge = { drill: 'group', after: 'it was added to a channel' };
+    await owner.perform({ do: 'new group', title, users: [owner.user.key], kind: 'channel' });
+    await stage.rest();
+    await act(stage, await owner.in(title), say('habit', 'Good morning, all'), 'a post in its channel');
+  },
+};
 
 const comingsAndGoings = (first: Move[]) => ({
   async run(stage: Stage) {
@@ -123,6 +157,8 @@ export const group: Try = {
   plan({ walk: { graph, opening }, platform: { title, capabilities }, people }) {
     if (!capabilities.groups) return `${title} has no groups for bots.`;
     if (people < 2) return 'It needs 2 users, and the bot answers only 1.';
+    const answered = new Set(graph.sound.map(({ move }) => move));
+    const { secondAddress } = capabilities;
     const first = opening?.path ?? [];
     const isFirst = graph.edges.filter(
       ({ parent, turn, hasFailed }) => (!parent || parent === opening) && turn && !hasFailed,
@@ -138,7 +174,10 @@ export const group: Try = {
       ...(capabilities.groupUpgrades
         ? [use(first, commands[0]!, true), upgrade(first, commands, commands)]
         : []),
-      ...commands.map((command) => use(first, command, false)),
+      ...commands.map((command) => use(first, command, false, answered.has(command))),
+      withoutRights(first, commands),
+      ...(capabilities.channels === 'administrator' ? [inChannel] : []),
+      ...(secondAddress ? commands.map((command) => underOtherAddress(first, command, secondAddress)) : []),
     ];
   },
   passed: () => 'It coped with being added to a group, used there and removed.',

@@ -1,6 +1,7 @@
 import { doubleTap } from './double-tap.ts';
 import { followUp } from './follow-up.ts';
 import { group } from './group.ts';
+import { heavyUse } from './heavy-use.ts';
 import { identity, memory } from './interruptions.ts';
 import { modelAnswer, modelDown, prompts } from './model.ts';
 import { shapes } from './shapes.ts';
@@ -14,6 +15,7 @@ export const TRIES: Try[] = [
   wrongInput,
   doubleTap,
   followUp,
+  heavyUse,
   twoUsers,
   group,
   shapes,

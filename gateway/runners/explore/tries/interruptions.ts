@@ -1,10 +1,12 @@
 import type { Step } from '../../../actions/index.ts';
 import type { DrillId } from '../../../config/drill-ids.ts';
+import { hasEffect } from '../../../driver/symptoms.ts';
 import { quote } from '../../check/drill.ts';
 import { identity as identityDrill } from '../../check/drills/identity.ts';
 import { memory as memoryDrill } from '../../check/drills/memory.ts';
 import { Judged } from '../../check/outcome.ts';
 import { expectationOf, goesAsUsual, type Edge } from '../graph.ts';
+import { judge } from '../judge.ts';
 import { describeMove, isCommand } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { halves, type Trial } from '../trial.ts';
@@ -19,28 +21,31 @@ const CONTROLS = 2;
 interface Interruption {
   drill: DrillId;
   what: string;
-  verdict: 'warn' | 'fail';
   steps(walkers: Walker[]): Step[];
 }
 
 function across(interruption: Interruption, edges: Edge[]): Trial {
-  const { drill, what, verdict } = interruption;
+  const { drill, what } = interruption;
   let culprit: Edge | undefined;
   return {
     drill,
     rank: 0,
     isExclusive: true,
-    parts: () =>
-      (culprit && edges.length > 1 ? [[culprit]] : halves(edges)).map((part) => across(interruption, part)),
+    parts: () => (culprit ? [] : halves(edges)).map((part) => across(interruption, part)),
     async run(stage: Stage) {
-      const walks = await together(edges, async (edge) => ({ edge, walker: await walkUpTo(stage, edge) }));
+      const walks = await together(culprit ? [culprit] : edges, async (edge, seat) => ({
+        edge,
+        walker: await walkUpTo(stage, edge, seat),
+      }));
       stage.charge = { drill, after: `${what} in the middle of a dialogue`, screen: edges[0]!.from?.id };
       await stage.perform(...interruption.steps(walks.map(({ walker }) => walker)));
       const turns = await together(walks, async ({ edge, walker }) => ({
         edge,
         turn: await walker.do(edge.move, { isOwed: true }),
       }));
-      for (const { edge, turn } of turns.filter((each) => !goesAsUsual(each.edge, each.turn))) {
+      const unusual = turns.filter((each) => !goesAsUsual(each.edge, each.turn));
+      const isSeen = ({ turn }: (typeof turns)[number]) => Number(hasEffect(turn.exchange));
+      for (const { edge, turn } of unusual.toSorted((a, b) => isSeen(a) - isSeen(b))) {
         const cut = stage.driver.log.bookmark();
         const controls = await together(Array<Edge>(CONTROLS).fill(edge), async () => {
           const walker = await Walker.open(stage);
@@ -51,10 +56,14 @@ function across(interruption: Interruption, edges: Edge[]): Trial {
         if (controls.includes(false)) continue;
         culprit = edge;
         stage.charge.screen = edge.from?.id;
+        const { after } = stage.charge;
+        // An error is a cause of its own, with a line to point at.
+        stage.charge.after = `${after}, and then ${describeMove(edge.move)}`;
+        await judge(stage, turn, { onError: 'warn' });
         const got = turn.view ? quote(turn.view.text) : 'nothing';
         throw new Judged({
-          verdict,
-          reason: `After ${stage.charge.after}, ${describeMove(edge.move)} got ${got}. Otherwise it gets ${quote(edge.turn!.view?.text ?? 'an answer')}.`,
+          verdict: 'warn',
+          reason: `After ${after}, ${describeMove(edge.move)} got ${got}. Otherwise it gets ${quote(edge.turn!.view?.text ?? 'an answer')}.`,
           expectation: expectationOf(edge, turn.exchange.chat.user),
           reach: 'user',
         });
@@ -86,8 +95,7 @@ function plan(interruption: Interruption, { walk, people }: Context): Trial[] | 
 
 export const memory: Try = {
   id: 'memory',
-  plan: (context) =>
-    plan({ drill: 'memory', what: 'a restart', verdict: 'warn', steps: () => [{ do: 'restart' }] }, context),
+  plan: (context) => plan({ drill: 'memory', what: 'a restart', steps: () => [{ do: 'restart' }] }, context),
   passed: () => 'Its dialogues went on as usual across a restart.',
   advice: memoryDrill.advice,
 };
@@ -100,7 +108,7 @@ export const identity: Try = {
     const steps = (walkers: Walker[]) => walkers.map((walker) => walker.own({ do: 'addressing', by: 'lid' }));
     const what = `the sender’s address changed to its ${capabilities.secondAddress}`;
     // Whether and when that happens to a user is the platform's choice.
-    return plan({ drill: 'identity', what, verdict: 'warn', steps }, context);
+    return plan({ drill: 'identity', what, steps }, context);
   },
   passed: () => 'Its dialogues went on as usual under a user’s other address.',
   advice: identityDrill.advice,

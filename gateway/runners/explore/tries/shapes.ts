@@ -6,10 +6,10 @@ import { fail, warn } from '../../check/outcome.ts';
 import { SAMPLES } from '../../check/samples.ts';
 import type { Edge } from '../graph.ts';
 import { judge } from '../judge.ts';
-import { answer, describeMove, textOf, type Move } from '../move.ts';
+import { answer, describeMove, isCommand, textOf, type Move } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { Lost, type Walker } from '../walker.ts';
-import { openGroup } from './group.ts';
+import { openGroup } from './in-group.ts';
 import { walkUpTo, type Try } from './try.ts';
 
 interface Shape {
@@ -22,6 +22,7 @@ interface Shape {
   isInGroup?: boolean;
 }
 
+const MAX_EDITS = 4;
 const [PHOTO, DOCUMENT] = [SAMPLES['a photo'], SAMPLES['a document']];
 const say = (fields: Omit<Step<'say'>, 'do'>): Step[] => [{ do: 'say', ...fields }];
 
@@ -115,14 +116,33 @@ const inShape = ({ what, steps, is, isInGroup }: Shape, edge: Edge) => ({
   },
 });
 
+/** A library may hand an edit to the handler of the command or the question, in another field. */
+const edited = (edge: Edge) => ({
+  family: 'edit',
+  async run(stage: Stage) {
+    const walker = await walkUpTo(stage, edge);
+    await walker.follow([edge.move]);
+    stage.charge = { drill: 'shapes', after: `an edit of ${describeMove(edge.move)}`, screen: edge.from?.id };
+    const step: Step = { do: 'edit', text: `${textOf(walker.last)} please` };
+    await judge(stage, await walker.do({ origin: 'habit', label: 'an edit', step }), { onError: 'warn' });
+  },
+});
+
 export const shapes: Try = {
   id: 'shapes',
-  plan({ walk: { graph, unknownText }, platform: { capabilities } }) {
+  plan({ walk: { graph, unknownText, inputs }, platform: { capabilities } }) {
     const texts = graph.sound.filter(({ move, to }) => textOf(move) !== undefined && to);
     // Any text is likelier than a command to get the same answer twice.
     const edge = unknownText && texts.includes(unknownText) ? unknownText : texts[0];
     if (!edge) return 'The bot answers no text.';
-    return SHAPES.filter(({ needs }) => !needs || capabilities[needs]).map((shape) => inShape(shape, edge));
+    const commands = texts.filter(({ move, to }) => isCommand(move) && to!.way.move === move);
+    const editable = new Set([...commands.slice(0, MAX_EDITS), ...inputs.slice(0, MAX_EDITS)]);
+    return [
+      ...SHAPES.filter(({ needs }) => !needs || capabilities[needs]).map((shape) => inShape(shape, edge)),
+      ...(capabilities.edits
+        ? [...editable].filter((each) => each !== edge && texts.includes(each)).map(edited)
+        : []),
+    ];
   },
   passed: (count) => `It coped with ${countOf(count, 'shape')} that messages and notices really come in.`,
   advice: {

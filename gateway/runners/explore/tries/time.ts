@@ -1,17 +1,26 @@
 import type { Step } from '../../../actions/index.ts';
+import type { Exchange } from '../../../driver/exchange.ts';
+import { describeRefusal } from '../../../driver/symptoms.ts';
+import type { Call } from '../../../network/traffic/schema.ts';
+import { adviceOnRefusal } from '../../check/advice.ts';
+import { isAvoided } from '../../check/avoided.ts';
 import { quote } from '../../check/drill.ts';
 import { Judged } from '../../check/outcome.ts';
+import { gistOf } from '../../check/stack.ts';
 import type { Edge } from '../graph.ts';
+import { judge } from '../judge.ts';
+import { describeMove } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { halves, type Trial } from '../trial.ts';
 import { Lost, Walker } from '../walker.ts';
-import { together, type Try } from './try.ts';
+import { asFarAsItGoes, together, type Try } from './try.ts';
 
 /** Each is taken only if the one before was quick, and drew few messages. */
 const LEAPS = ['1m', '10m', '1h', '24h', '24h'];
 const MAX_LEAP_MS = 1500;
 const MAX_MESSAGES_PER_USER = 10;
 const MAX_USERS = 12;
+const MAX_RETURNING = 4;
 
 const PROMISE =
   /\b(?:I(?:[’']ll| will)|will) remind\b|(?<!\bno )\breminder (?:is |has been |was )?(?:set|saved|scheduled|created|added)|\btimer (?:is )?(?:set|started)|напомню|напоминание (?:установлено|создано|добавлено|сохранено)|te (?:lo )?recordaré/i;
@@ -20,83 +29,193 @@ const PROMISE =
 const SOON = /\b\d{1,2} ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?)\b|\d ?(сек|мин|час)|\d:\d\d/i;
 const LATER = /\d{4}|\d[./]\d|before|day\b|week|month|дн|недел/i;
 
-type Mishap = 'none' | 'restart' | 'block';
-const AFTER = { none: 'passed', restart: 'passed since a restart', block: 'passed since a user blocked it' };
+/** It is not due within the time that passes. */
+const FAR = /week|month|year|\b([3-9]|\d\d) days|недел|месяц/i;
+
+const IN_MEMORY = 'What is planned, or for whom, is kept only in the process’s memory.';
+const STORE_JOBS =
+  'Store each job with its time and its chat, schedule the stored ones on start, and catch each job’s errors.';
 
 const promiseOn = ({ to, move }: Edge) =>
-  to && !to.isQuestion && move.origin !== 'habit' && PROMISE.test(to.text) && !/\/\w+ [<[A-Z]/.test(to.text);
+  to &&
+  !to.isQuestion &&
+  move.origin !== 'habit' &&
+  PROMISE.test(to.text) &&
+  !FAR.test(to.text) &&
+  !/\/\w+ [<[A-Z]/.test(to.text);
+
+/** A user at the end of a path, who now waits. */
+class Waiting {
+  private readonly before: { heard: number; sends: number; inChat: number };
+
+  constructor(
+    readonly edge: Edge,
+    readonly walker: Walker,
+  ) {
+    const { heard, sends, chat } = this.exchange;
+    this.before = {
+      heard: heard.length,
+      sends: sends.length,
+      inChat: chat.log.latest(true).filter(({ message }) => message).length,
+    };
+  }
+
+  get exchange(): Exchange {
+    return this.walker.last.exchange;
+  }
+
+  get heard(): number {
+    return this.exchange.heard.length - this.before.heard;
+  }
+
+  /** A send that did not reach them, if nothing else did. */
+  get undelivered(): Call | undefined {
+    const sends = this.heard === 0 ? this.exchange.sends.slice(this.before.sends) : [];
+    return sends.find(({ reason }) => reason !== undefined);
+  }
+
+  get oneMore(): Step {
+    return { do: 'expect', as: this.walker.user.key, atLeast: this.before.inChat + 1, early: true };
+  }
+}
+
+async function arrive(stage: Stage, edges: Edge[]): Promise<Waiting[]> {
+  const users = await together(edges, async (edge, seat) => {
+    const walker = await Walker.open(stage, seat);
+    await walker.follow(edge.path);
+    return new Waiting(edge, walker);
+  });
+  if (!stage.mayMoveClock) throw new Lost('Its clock cannot move.');
+  return users;
+}
 
 /** Says whether all of the time has passed. */
-async function letTimePass(stage: Stage, walkers: Walker[], mishap: Mishap): Promise<boolean> {
-  const heard = () => Math.max(...walkers.map(({ last }) => last.exchange.heard.length));
-  const before = heard();
+async function letTimePass(stage: Stage, users: Waiting[], since = ''): Promise<boolean> {
   for (const by of LEAPS) {
     const startedAt = Date.now();
-    stage.charge = { drill: 'time', after: `${by} more had ${AFTER[mishap]}` };
+    stage.charge = { drill: 'time', after: `${by} more had passed${since && ` since ${since}`}` };
     const notes = stage.driver.clockNotes.size;
     await stage.perform({ do: 'advance', by });
     await stage.rest();
-    const isBusy = Date.now() - startedAt > MAX_LEAP_MS || heard() - before > MAX_MESSAGES_PER_USER;
+    const isBusy =
+      Date.now() - startedAt > MAX_LEAP_MS || users.some(({ heard }) => heard > MAX_MESSAGES_PER_USER);
     if (isBusy || stage.driver.clockNotes.size > notes) return by === LEAPS.at(-1) && !isBusy;
   }
   return true;
 }
 
-function passing(edges: Edge[], mishap: Mishap): Trial {
-  return {
-    drill: 'time',
-    rank: 0,
-    isExclusive: true,
-    spoils: true,
-    parts: () => halves(edges).map((part) => passing(part, mishap)),
-    async run(stage) {
-      const walks = await together(edges, async (edge, seat) => {
-        const walker = await Walker.open(stage, seat);
-        await walker.follow(edge.path);
-        return {
-          edge,
-          walker,
-          count: walker.last.exchange.replies.length,
-          heard: walker.last.exchange.heard.length,
-        };
-      });
-      if (!stage.mayMoveClock) throw new Lost('Its clock cannot move.');
-      const walkers = walks.map(({ walker }) => walker);
-      const steps: Record<Mishap, Step[]> = {
-        none: [],
-        restart: [{ do: 'restart' }],
-        block: walkers.map((walker) => walker.own({ do: 'block' })),
-      };
-      stage.charge = { drill: 'time', after: mishap === 'block' ? 'a user blocked it' : 'a restart' };
-      await stage.perform(...steps[mishap]);
-      if (!(await letTimePass(stage, walkers, mishap)) || mishap === 'block') return;
-
-      const broken = walks.find(
-        ({ edge, walker, heard }) => promiseOn(edge) && walker.last.exchange.heard.length === heard,
-      );
-      if (!broken) return;
-      const { edge, walker } = broken;
-      const said = [edge.to!.text, ...edge.path.slice(-2).map(({ label }) => label)].join(' ');
-      const isSoon = SOON.test(said) && !LATER.test(said);
-      stage.charge.screen = edge.to!.id;
-      throw new Judged({
-        // A restart that forgets is a trade-off, and the time that was promised may lie further ahead.
-        verdict: mishap === 'none' && isSoon ? 'fail' : 'warn',
-        reason: `${walker.chat.userName} was told ${quote(edge.to!.text)}. ${mishap === 'restart' ? 'The bot was restarted, two' : 'Two'} days passed, and nothing came.`,
-        expectation: { do: 'expect', as: walker.user.key, atLeast: broken.count + 1, early: true },
-        fingerprint: 'broken promise',
-        reach: 'user',
-        advice: {
-          cause:
-            mishap === 'restart'
-              ? 'What is planned is kept only in a timer, in the process’s memory.'
-              : 'The job is never scheduled, or it throws, or its time is worked out wrongly.',
-          cure: 'Store each job with its time, schedule the stored ones on start, and catch each job’s errors.',
-        },
-      });
+function requirePromisesKept(stage: Stage, users: Waiting[], wasRestarted: boolean): void {
+  const broken = users.find(({ edge, heard }) => promiseOn(edge) && heard === 0);
+  if (!broken) return;
+  const { edge, walker } = broken;
+  const said = [edge.to!.text, ...edge.path.slice(-2).map(({ label }) => label)].join(' ');
+  stage.charge.screen = edge.to!.id;
+  throw new Judged({
+    // A restart that forgets is a trade-off, and the time that was promised may lie further ahead.
+    verdict: !wasRestarted && SOON.test(said) && !LATER.test(said) ? 'fail' : 'warn',
+    reason: `${walker.chat.userName} was told ${quote(edge.to!.text)}. ${wasRestarted ? 'The bot was restarted, two' : 'Two'} days passed, and nothing came.`,
+    expectation: broken.oneMore,
+    fingerprint: 'broken promise',
+    reach: 'user',
+    advice: {
+      cause: wasRestarted
+        ? IN_MEMORY
+        : 'The job is never scheduled, or it throws, or its time is worked out wrongly.',
+      cure: STORE_JOBS,
     },
-  };
+  });
 }
+
+async function undisturbed(stage: Stage, edges: Edge[]): Promise<void> {
+  const users = await arrive(stage, edges);
+  const hasAllPassed = await letTimePass(stage, users);
+  const missed = users.find(({ undelivered }) => undelivered);
+  if (missed && stage.driver.monitor.faults.some(({ kind }) => kind === 'withhold')) {
+    // A bot may send in another way once a status tells it of the loss.
+    if (stage.mode === 'proof') stage.driver.newLog();
+    await stage.perform({ do: 'clear faults', kind: 'withhold' });
+    return undisturbed(stage, [missed.edge]);
+  }
+  if (missed) {
+    const call = missed.undelivered!;
+    stage.charge.screen = missed.edge.to?.id;
+    throw new Judged({
+      verdict: 'fail',
+      reason: `What the bot had for ${missed.exchange.name} later on never arrived: ${describeRefusal(call)}.`,
+      expectation: missed.oneMore,
+      fingerprint: `refused: ${gistOf(call.reason!)}`,
+      advice: adviceOnRefusal(call),
+    });
+  }
+  if (hasAllPassed) requirePromisesKept(stage, users, false);
+  // What it kept of a dialogue may have expired.
+  for (const { edge, walker } of users.slice(0, MAX_RETURNING)) {
+    const [next] = walker.last.view?.controls.filter(({ step }) => step.do === 'press') ?? [];
+    if (!next || isAvoided(stage.driver.options.bot, next.label, JSON.stringify(next.step))) continue;
+    stage.charge = {
+      drill: 'time',
+      after: `a long pause, and then ${describeMove(next)}`,
+      screen: edge.to?.id,
+    };
+    await asFarAsItGoes(walker.do(next).then((turn) => judge(stage, turn, { onError: 'warn' })));
+  }
+  return undefined;
+}
+
+/** Where the bot takes strangers, each path is taken again after the restart, which shows what it should bring. */
+async function afterRestart(stage: Stage, edges: Edge[]): Promise<void> {
+  const users = await arrive(stage, edges);
+  stage.charge = { drill: 'time', after: 'a restart' };
+  await stage.perform({ do: 'restart' });
+  const later = stage.testers.isListed ? [] : await arrive(stage, edges);
+  if (!(await letTimePass(stage, users, 'a restart'))) return;
+  requirePromisesKept(stage, users, true);
+  for (const user of users.filter(({ heard, undelivered }) => heard === 0 && !undelivered)) {
+    const news = later
+      .find(({ edge, heard }) => edge === user.edge && heard > 0)
+      ?.exchange.heard.at(-1)?.message;
+    if (!news) continue;
+    throw new Judged({
+      verdict: 'warn',
+      reason: `The bot was restarted, and ${user.exchange.name} never heard from it again. A user who took the same path after the restart later got ${quote(news.text)}.`,
+      expectation: user.oneMore,
+      fingerprint: 'broken promise',
+      reach: 'user',
+      advice: { cause: IN_MEMORY, cure: STORE_JOBS },
+    });
+  }
+}
+
+/** Each path is taken by a user who then blocks the bot, and by a later one who does not. */
+async function afterBlock(stage: Stage, edges: Edge[]): Promise<void> {
+  const [blockers, others] = [await arrive(stage, edges), await arrive(stage, edges)];
+  stage.charge = { drill: 'time', after: 'a user blocked it' };
+  await stage.perform(...blockers.map(({ walker }) => walker.own({ do: 'block' })));
+  if (!(await letTimePass(stage, others, 'a user blocked it'))) return;
+  const isSentTo = (edge: Edge) => blockers.some((each) => each.edge === edge && each.undelivered);
+  const left = others.find(({ edge, heard, undelivered }) => heard === 0 && !undelivered && isSentTo(edge));
+  if (!left) return;
+  throw new Judged({
+    verdict: 'fail',
+    reason: `The bot wrote to a user who had blocked it, and ${left.exchange.name}, who had taken the same path, then got nothing.`,
+    expectation: left.oneMore,
+    fingerprint: 'stops at a blocked user',
+    reach: 'everyone',
+    advice: {
+      cause: 'One refused send ends the loop over all recipients.',
+      cure: 'Catch the error of each send inside the loop, and drop users who have blocked the bot.',
+    },
+  });
+}
+
+const passing = (edges: Edge[], run: (stage: Stage, edges: Edge[]) => Promise<void>): Trial => ({
+  drill: 'time',
+  rank: 0,
+  isExclusive: true,
+  spoils: true,
+  parts: () => halves(edges).map((part) => passing(part, run)),
+  run: (stage) => run(stage, edges),
+});
 
 export const time: Try = {
   id: 'time',
@@ -108,9 +227,9 @@ export const time: Try = {
     const deepestFirst = graph.tours.toSorted((a, b) => b.depth - a.depth);
     const edges = [...new Set([...promises, ...deepestFirst])].slice(0, Math.min(MAX_USERS, people));
     return [
-      passing(edges, 'none'),
-      ...(people === Infinity ? [passing(edges, 'block')] : []),
-      ...(promises.length > 0 ? [passing(promises.slice(0, people), 'restart')] : []),
+      passing(edges, undisturbed),
+      ...(people === Infinity ? [passing(edges, afterBlock)] : []),
+      ...(people === Infinity || promises.length > 0 ? [passing(edges, afterRestart)] : []),
     ];
   },
   passed: () => 'Time passed, and no timer did harm.',

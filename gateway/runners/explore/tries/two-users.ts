@@ -7,6 +7,7 @@ import { expectationOf, type Edge } from '../graph.ts';
 import { describeMove } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { Lost, Walker } from '../walker.ts';
+import { crossings } from './crossing.ts';
 import { walkUpTo, type Try } from './try.ts';
 
 /** A list that is meant for all to see. */
@@ -157,7 +158,8 @@ export const twoUsers: Try = {
       ...answers,
       ...graph.tours.toSorted((a, b) => b.depth - a.depth),
     ]);
-    return [...asked, ...Array.from(tours, inTurn)];
+    const inTurns = Array.from(tours, inTurn);
+    return [...asked, ...inTurns.slice(0, 4), ...crossings(graph), ...inTurns.slice(4)];
   },
   passed: (count) => `Two users did not disturb each other on ${countOf(count, 'path')}.`,
   advice: {

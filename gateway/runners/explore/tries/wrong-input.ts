@@ -49,11 +49,12 @@ function restAfter({ graph }: Walk, edge: Edge): Move[] {
 }
 
 function inPlaceOf(edge: Edge, rest: Move[], move: Move, duty: Duty) {
-  const place = isCommand(edge.move)
-    ? ` in ${textOf(edge.move)!.split(' ')[0]}`
-    : edge.from?.isQuestion && edge.depth > 2
-      ? ` in answer to its question`
-      : '';
+  const place =
+    isCommand(edge.move) && edge.move.input !== undefined
+      ? ` in ${textOf(edge.move)!.split(' ')[0]}`
+      : edge.from?.isQuestion && edge.depth > 2
+        ? ` in answer to its question`
+        : '';
   return {
     family: `wrong-input ${move.label}`,
     async run(stage: Stage) {
@@ -113,6 +114,13 @@ function largestFileAt(
   };
 }
 
+/** Anyone can make a link that opens the bot with any parameter, and advertisers do. */
+function fromLink(opening: Edge) {
+  const step = { do: 'say', text: `${textOf(opening.move)} from_a-link` } as const;
+  const move: Move = { origin: 'habit', label: 'a deep link with a parameter that it does not know', step };
+  return inPlaceOf(opening, [], move, { onError: 'warn' });
+}
+
 function triesOn(walk: Walk, edge: Edge) {
   const { input = '' } = edge.move;
   const prefix = textOf(edge.move)?.slice(0, -input.length) ?? '';
@@ -145,6 +153,17 @@ function triesOn(walk: Walk, edge: Edge) {
     ...(prefix ? [] : FILES).map((sample) =>
       inPlaceOf(edge, rest, send('answer', sample), { onError: isAsked ? 'fail' : 'warn' }),
     ),
+    // The user starts over in the middle of the dialogue, and then answers its question after all.
+    ...(isAsked && !prefix
+      ? [
+          inPlaceOf(
+            edge,
+            [edge.move, ...rest],
+            { ...edge.path[0]!, label: describeMove(edge.path[0]!) },
+            { onError: 'warn' },
+          ),
+        ]
+      : []),
   ];
 }
 
@@ -187,6 +206,7 @@ export const wrongInput: Try = {
     );
     return [
       ...byProfile.slice(0, 4),
+      ...(walk.opening?.isSound ? [fromLink(walk.opening)] : []),
       ...largest,
       ...[...places].flatMap((edge) => triesOn(walk, edge)),
       ...byProfile.slice(4),

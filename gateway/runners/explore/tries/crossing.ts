@@ -1,0 +1,97 @@
+import { quote } from '../../check/drill.ts';
+import { fail } from '../../check/outcome.ts';
+import { expectationOf, goesAsUsual, type Edge, type Graph } from '../graph.ts';
+import { describeMove, keyOf } from '../move.ts';
+import type { Stage } from '../stage.ts';
+import { Lost, Walker } from '../walker.ts';
+import { walkUpTo } from './try.ts';
+
+// Two users choose differently on one screen. If the bot keeps one choice for all, the first goes on with the second's.
+
+const MAX_CROSSINGS = 8;
+const CONTROLS = 5;
+
+interface Crossing {
+  last: Edge;
+  choice: Edge;
+  other: Edge;
+}
+
+const keyAt = ({ last }: Walker) => last.view?.keys[1];
+
+async function alone(stage: Stage, { last }: Crossing): Promise<Walker> {
+  const walker = await Walker.open(stage);
+  await walker.follow(last.path);
+  return walker;
+}
+
+async function crossed(stage: Stage, { last, choice, other }: Crossing): Promise<Walker> {
+  const [first, second] = [await walkUpTo(stage, choice), await walkUpTo(stage, other, 1)];
+  await first.follow([choice.move]);
+  const { heard } = first.last.exchange;
+  const count = heard.length;
+  await second.follow([other.move]);
+  if (heard.length > count) throw new Lost('The bot brings its users together.');
+  stage.charge = { drill: 'two-users', after: 'two users chose differently', screen: last.from?.id };
+  await first.follow(last.path.slice(choice.depth, -1));
+  await first.do(last.move, { isOwed: true });
+  return first;
+}
+
+const crossing = (each: Crossing) => ({
+  family: 'two-users',
+  async run(stage: Stage) {
+    const { last, choice, other } = each;
+    if (stage.mode === 'crowd') {
+      if (!goesAsUsual(last, (await crossed(stage, each)).last) || !last.isSteady)
+        throw new Lost('It went another way.');
+      return;
+    }
+    const cut = stage.driver.log.bookmark();
+    const usual = await alone(stage, each);
+    if (keyAt(await crossed(stage, each)) === keyAt(usual)) return;
+    // A vote or a booking changes what all later users get, and a random wording differs by itself.
+    for (let run = 0; run < CONTROLS; run++) if (keyAt(await alone(stage, each)) !== keyAt(usual)) return;
+    cut();
+    const walker = await crossed(stage, each);
+    if (keyAt(walker) === keyAt(usual)) return;
+    const { view, exchange } = walker.last;
+    const namesOther = ({ last: turn }: Walker) =>
+      turn.view?.text.toLowerCase().includes(other.move.label.toLowerCase());
+    fail(
+      `${exchange.name} chose ${quote(choice.move.label)} and another user ${quote(other.move.label)}. Then ${describeMove(last.move)} got ${exchange.name} ${view ? quote(view.text) : 'nothing'}. Alone, it gets ${quote(usual.last.view?.text ?? 'an answer')}.`,
+      expectationOf({ turn: usual.last, walker: usual }, exchange.chat.user),
+      {
+        verdict: namesOther(walker) && !namesOther(usual) ? 'fail' : 'warn',
+        fingerprint: 'isolation',
+        reach: 'everyone',
+      },
+    );
+  },
+});
+
+/** The ends of dialogues come first, and one for each last move before a second. */
+export function crossings({ sound }: Graph) {
+  const isChoice = ({ move }: Edge) =>
+    move.origin === 'control' || (move.origin === 'words' && /^\d+$/.test(move.label));
+  const all = sound.toReversed().flatMap((last): Crossing[] => {
+    for (const choice of last.parent?.edges.filter(isChoice).toReversed() ?? []) {
+      const other = sound.findLast(
+        (edge) =>
+          edge.parent === choice.parent &&
+          edge !== choice &&
+          isChoice(edge) &&
+          keyOf(edge.move) !== keyOf(last.move) &&
+          edge.to !== choice.parent?.parent?.to,
+      );
+      if (other && last.to && last.move.origin !== 'habit') return [{ last, choice, other }];
+    }
+    return [];
+  });
+  const isFirst = (each: Crossing) =>
+    all.find(({ last }) => keyOf(last.move) === keyOf(each.last.move)) === each;
+  const isSuspect = ({ last }: Crossing) => !last.isSteady;
+  return [...new Set([...all.filter(isSuspect).filter(isFirst), ...all.filter(isFirst), ...all])]
+    .slice(0, MAX_CROSSINGS)
+    .map(crossing);
+}
