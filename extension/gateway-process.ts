@@ -1,16 +1,14 @@
-import { fork, type ChildProcess } from 'node:child_process';
 import { addAbortListener } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createClient, type Address } from '../gateway/api/client.ts';
+import { forkCli, type CliHome } from '../gateway/cli/child.ts';
 import type { ParentMessage } from '../gateway/cli/parent.ts';
 import { problemOf, ThreadlabError } from '../gateway/core/errors.ts';
 import { dataFolderOf, isAlive, readEndpoint, urlOf } from '../gateway/store/endpoint.ts';
 
 const HANDOVER_MS = 15_000;
 
-export interface GatewayHome {
-  folder: string;
-  cliPath: string;
+export interface GatewayHome extends CliHome {
   log(text: string): void;
 }
 
@@ -36,22 +34,6 @@ async function attach(folder: string): Promise<Address | undefined> {
   const address = { url: urlOf(endpoint), token: endpoint.token };
   await createClient(address)('getGateway', {});
   return address;
-}
-
-/** A `threadlab` command runs on the editor's own Node, and stops when its channel to this process closes. */
-export function forkCli(
-  { folder, cliPath }: GatewayHome,
-  args: string[],
-  env: NodeJS.ProcessEnv = {},
-): ChildProcess {
-  return fork(cliPath, args, {
-    cwd: folder,
-    // So that it outlives the editor just long enough to stop its bots gracefully.
-    detached: true,
-    env: { ...process.env, ...env, ELECTRON_RUN_AS_NODE: '1' },
-    execArgv: [],
-    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-  });
 }
 
 function spawn(home: GatewayHome, release: AbortSignal): Promise<Address> {

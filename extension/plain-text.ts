@@ -1,31 +1,5 @@
-import type { Message } from '../gateway/core/message.ts';
-import { excerptOf } from '../webview/excerpt.ts';
-
 /** A notification turns [text](command:…) into a link. */
 export const forNotification = (text: string) => text.replaceAll('](', ']\u200b(');
 
 /** Quick picks and the status bar turn $(name) into an icon. */
 export const forLabel = (text: string) => text.replaceAll('$(', '\\$(');
-
-export function preview(text: string, length = 60): string {
-  const characters = [...text.slice(0, 4 * length).replace(/\s+/g, ' ')];
-  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
-}
-
-export const previewOf = (message?: Message) => (message ? preview(excerptOf(message)) : '');
-
-/** Joins the parts that are there. */
-export const dotted = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' · ');
-
-/** A preview that starts shortly before the words that were searched for. */
-export function previewAround(text: string, wanted: string, lead = 30): string {
-  const start = text.toLowerCase().indexOf(wanted.toLowerCase()) - lead;
-  // A cut must not fall inside a surrogate pair.
-  return preview(start > 0 ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, '')}` : text, 3 * lead);
-}
-
-/** Letters, digits and dashes, for a key or a file's name. */
-export function slugOf(text: string, length = 48): string {
-  const words = text.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
-  return [...words.join('-')].slice(0, length).join('');
-}

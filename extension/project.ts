@@ -6,7 +6,7 @@ import { CONFIG_FILE } from '../gateway/config/file.ts';
 import { StoreReadings } from './bot-store/readings.ts';
 import { GatewayLink } from './gateway-link.ts';
 import type { GatewayHome } from './gateway-process.ts';
-import { ThreadCounts } from './thread-counts.ts';
+import { ThreadCounts } from '../webview/thread-counts.ts';
 import { WrittenFiles } from './tree/written-files.ts';
 
 /** A folder with a config. Each has a gateway of its own. */

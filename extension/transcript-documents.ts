@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Input } from '../gateway/api/operations.ts';
 import type { Project } from './project.ts';
 import type { Projects } from './projects.ts';
-import { asText, summaryOf, type Transcript } from './transcript-formats.ts';
+import { asText, summaryOf, type Transcript } from '../webview/transcript-formats.ts';
 
 export const TRANSCRIPT_SCHEME = 'threadlab-transcript';
 

@@ -1,7 +1,7 @@
 import type { Overview } from '../../gateway/api/overview.ts';
 import { countOf } from '../../gateway/core/wording.ts';
 import type { KeptTranscript } from '../../gateway/library/reader/schema.ts';
-import { dotted } from '../plain-text.ts';
+import { dotted } from '../../webview/plain-text.ts';
 
 export interface Comparison {
   /** The user's, if the bot's key for them is one that the gateway knows. Otherwise that key. */

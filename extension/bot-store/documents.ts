@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import { describeProblem } from '../../gateway/core/errors.ts';
 import { MAX_ENTRIES } from '../../gateway/library/reader/lists.ts';
 import type { KeptTranscript } from '../../gateway/library/reader/schema.ts';
-import { slugOf } from '../plain-text.ts';
 import type { Projects } from '../projects.ts';
-import { asText } from '../transcript-formats.ts';
+import { slugOf } from '../../webview/plain-text.ts';
+import { asText } from '../../webview/transcript-formats.ts';
 import type { TreeNode } from '../tree/nodes.ts';
 import { compare } from './comparison.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { exportThread } from '../../gateway/runners/scenarios/export.ts';
-import { slugOf } from '../plain-text.ts';
+import { slugOf } from '../../webview/plain-text.ts';
 import type { Project } from '../project.ts';
 import type { Found } from '../testing/findings.ts';
 import { chooseThread } from './choices.ts';

@@ -2,10 +2,11 @@ import * as vscode from 'vscode';
 import { problemOf } from '../../gateway/core/errors.ts';
 import { targetOf } from '../../webview/chat-target.ts';
 import { excerptOf } from '../../webview/excerpt.ts';
+import { dotted, previewAround } from '../../webview/plain-text.ts';
 import { titleOf } from '../chat-panel.ts';
 import type { ChatPanels } from '../chat-panels.ts';
 import { showError } from '../notifications.ts';
-import { dotted, forLabel, previewAround } from '../plain-text.ts';
+import { forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 
 const HITS_PER_PROJECT = 50;

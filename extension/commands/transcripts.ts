@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { UserInfo } from '../../gateway/api/schemas.ts';
+import { slugOf } from '../../webview/plain-text.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
-import { slugOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { transcriptUri, type TranscriptDocuments } from '../transcript-documents.ts';
-import { asJson, asMarkdown, summaryOf } from '../transcript-formats.ts';
+import { asJson, asMarkdown, summaryOf } from '../../webview/transcript-formats.ts';
 import { choose, confirm } from './choices.ts';
 
 const FILTERS = [

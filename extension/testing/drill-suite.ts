@@ -4,9 +4,9 @@ import { describeProblem } from '../../gateway/core/errors.ts';
 import { describeNotSimulated } from '../../gateway/driver/wording.ts';
 import type { CheckEvent, DrillResult, Subject } from '../../gateway/runners/check/report.ts';
 import { describeFinding, describeProgress } from '../../gateway/runners/check/wording.ts';
-import type { Report } from '../../gateway/runners/report/page.tsx';
+import { collect, emptyReport } from '../../gateway/runners/report/collect.ts';
+import { dotted, preview } from '../../webview/plain-text.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
-import { dotted, preview } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { placeOf, testIdOf, type Findings } from './findings.ts';
 import { messageFor, type Job } from './job.ts';
@@ -47,9 +47,10 @@ export class DrillSuite implements Suite {
     const { bot, platform } = subject;
     const byId = new Map(drills.map((drill) => [drill.label, drill]));
     const walksScreens = SCREEN_DRILL_IDS.some((id) => byId.has(id));
-    const report: Report = { results: [], maps: [], unjudged: [], notSimulated: [], notAllowed: [] };
+    const report = emptyReport();
     const args = ['check', bot, '--platform', platform, '--only', [...byId.keys()].join()];
     return job.command<CheckEvent | { type: 'finished' }>(args, drills, (event) => {
+      if (event.type !== 'finished' && (event.type !== 'explored' || walksScreens)) collect(report, event);
       switch (event.type) {
         case 'control-started':
           group.description = 'starting…';
@@ -62,25 +63,13 @@ export class DrillSuite implements Suite {
           group.description = describeProgress(event.progress);
           break;
         case 'not-simulated':
-          report.notSimulated.push(event);
           job.log(describeNotSimulated(event));
           break;
-        case 'not-allowed':
-          report.notAllowed.push(event);
-          break;
         case 'not-judged':
-          report.unjudged.push(event);
           for (const drill of drills) job.errored(drill, messageFor(describeProblem(event.problem)));
           break;
         case 'drill-started':
           if (byId.has(event.id)) job.run.started(byId.get(event.id)!);
-          break;
-        case 'drill-ended':
-          report.results = report.results.filter(({ id, finding }) => finding || id !== event.result.id);
-          report.results.push(event.result);
-          break;
-        case 'explored':
-          if (walksScreens) report.maps.push(event.map);
           break;
         case 'finished': {
           for (const [id, results] of groupBy(report.results, (result) => result.id))

@@ -9,9 +9,10 @@ import type { BotMap, DrillResult, Finding, Subject } from '../../gateway/runner
 import { titleOfChat } from '../../gateway/runners/report/chat.tsx';
 import type { Report } from '../../gateway/runners/report/page.tsx';
 import type { Recording } from '../../webview/protocol.ts';
+import { dotted } from '../../webview/plain-text.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { choose } from '../commands/choices.ts';
-import { dotted, forLabel } from '../plain-text.ts';
+import { forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 
 export type Found = DrillResult & { finding: Finding; project: Project };

@@ -1,13 +1,9 @@
-import { addAbortListener, once } from 'node:events';
 import * as vscode from 'vscode';
 import type { Debug } from '../../gateway/bots/status.ts';
-import type { ParentMessage } from '../../gateway/cli/parent.ts';
+import { followCli, forkCli } from '../../gateway/cli/child.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
 import { printable } from '../../gateway/core/wording.ts';
-import { forkCli } from '../gateway-process.ts';
 import type { Project } from '../project.ts';
-
-const KEPT_ERROR_LENGTH = 4000;
 
 /** One project's share of a test run. It runs the same commands as CI does, and sees that no test goes unjudged. */
 export class Job {
@@ -29,20 +25,9 @@ export class Job {
     if (this.cancel.aborted) return;
     const env = { THREADLAB_DEBUG_ENV: this.debug && JSON.stringify(this.debug.env) };
     const child = forkCli(this.project.home, args, env);
-    let problem: string | undefined;
-    let errors = '';
-    child.stderr
-      ?.setEncoding('utf8')
-      .on('data', (text) => (errors = (errors + text).slice(-KEPT_ERROR_LENGTH)));
-    child.on('message', (report: Report | ParentMessage) => {
-      if (report.type === 'failed' && 'problem' in report) problem = describeProblem(report.problem);
-      else if (!this.cancel.aborted) onReport(report as Report);
-    });
-    const cancelling = addAbortListener(this.cancel, () => child.connected && child.disconnect());
-    // A child that its parent has disconnected never reports `close`.
-    await Promise.all([once(child, 'exit'), once(child, 'disconnect')]).finally(cancelling[Symbol.dispose]);
+    const { problem, errors } = await followCli(child, this.cancel, onReport);
     if (this.cancel.aborted) return;
-    const reason = problem ?? `"threadlab ${args[0]}" ended without a result for this test.\n${errors}`;
+    const reason = problem ? describeProblem(problem) : `"threadlab ${args[0]}" ended without a result for this test.\n${errors}`;
     for (const test of tests.filter((each) => !this.judged.has(each))) this.errored(test, messageFor(reason));
   }
 

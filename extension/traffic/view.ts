@@ -3,9 +3,9 @@ import * as vscode from 'vscode';
 import { problemOf } from '../../gateway/core/errors.ts';
 import type { Call } from '../../gateway/network/traffic/schema.ts';
 import { titleOfCall } from '../../gateway/services/describe.ts';
+import { dotted, preview } from '../../webview/plain-text.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { icon } from '../icon.ts';
-import { dotted, preview } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import type { Projects } from '../projects.ts';
 

@@ -6,12 +6,12 @@ import { describeProblem } from '../../gateway/core/errors.ts';
 import { countOf } from '../../gateway/core/wording.ts';
 import { describeFault } from '../../gateway/network/faults/describe.ts';
 import { PLATFORMS } from '../../gateway/platforms/registry.ts';
+import { dotted, preview, previewOf } from '../../webview/plain-text.ts';
 import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../../webview/wording.ts';
 import { compare } from '../bot-store/comparison.ts';
 import { icon } from '../icon.ts';
-import { dotted, preview, previewOf } from '../plain-text.ts';
 import type { Project } from '../project.ts';
-import { COUNTED_MESSAGES, type Counts } from '../thread-counts.ts';
+import { COUNTED_MESSAGES, type Counts } from '../../webview/thread-counts.ts';
 import { accountId, childrenOf, privateThreadsOf, type TreeNode } from './nodes.ts';
 import { commandToShow } from './written-files.ts';
 

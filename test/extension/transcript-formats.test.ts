@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { parseMarkdown } from 'chat';
-import { asJson, asMarkdown, asText } from '../../extension/transcript-formats.ts';
+import { asJson, asMarkdown, asText } from '../../webview/transcript-formats.ts';
 
 const HOSTILE = '```\n# Title\n<script>alert(1)</script> [x](command:quit)\n````\nend';
 const transcript = {

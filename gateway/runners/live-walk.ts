@@ -1,19 +1,19 @@
-import type { StepContext } from '../../gateway/actions/action.ts';
-import { STEPS, type Step } from '../../gateway/actions/index.ts';
-import type { Route } from '../../gateway/actions/route.ts';
-import type { Client, StreamEvent } from '../../gateway/api/client.ts';
-import type { BotInspector } from '../../gateway/bots/status.ts';
-import type { Config, UserConfig } from '../../gateway/config/schema.ts';
-import { fail } from '../../gateway/core/errors.ts';
-import { Emitter } from '../../gateway/core/events.ts';
-import { Exchanges } from '../../gateway/driver/exchanges.ts';
-import { BotMonitor } from '../../gateway/driver/monitor.ts';
-import { Pace } from '../../gateway/driver/pace.ts';
-import { Participants } from '../../gateway/driver/participants.ts';
-import { UnpromptedMessages } from '../../gateway/driver/unprompted.ts';
-import { Unmet, Waiter } from '../../gateway/driver/waiter.ts';
-import type { Subject } from '../../gateway/runners/check/report.ts';
-import { listedFor } from '../../gateway/runners/check/testers.ts';
+import type { StepContext } from '../actions/action.ts';
+import { STEPS, type Step } from '../actions/index.ts';
+import type { Route } from '../actions/route.ts';
+import type { Client, StreamEvent } from '../api/client.ts';
+import type { BotInspector } from '../bots/status.ts';
+import type { Config, UserConfig } from '../config/schema.ts';
+import { fail } from '../core/errors.ts';
+import { Emitter } from '../core/events.ts';
+import { Exchanges } from '../driver/exchanges.ts';
+import { BotMonitor } from '../driver/monitor.ts';
+import { Pace } from '../driver/pace.ts';
+import { Participants } from '../driver/participants.ts';
+import { UnpromptedMessages } from '../driver/unprompted.ts';
+import { Unmet, Waiter } from '../driver/waiter.ts';
+import type { Subject } from './check/report.ts';
+import { listedFor } from './check/testers.ts';
 
 const PATIENCE = { timeout: '30s', quiet: '700ms', isDebugging: false };
 

@@ -1,5 +1,5 @@
 import type { TranscriptEntry, TranscriptGaps } from '../gateway/core/model.ts';
-import { PLATFORM_NAMES } from '../webview/wording.ts';
+import { PLATFORM_NAMES } from './wording.ts';
 
 /** A bot's own store can hold any role and platform, and a time that is no date. */
 type Entry = Pick<TranscriptEntry, 'bot' | 'text' | 'timestamp' | 'isDeleted'> & {

@@ -1,7 +1,7 @@
-import type * as vscode from 'vscode';
+import type { Client } from '../gateway/api/client.ts';
+import type { Overview } from '../gateway/api/overview.ts';
 import type { ThreadInfo } from '../gateway/api/schemas.ts';
 import { Emitter } from '../gateway/core/events.ts';
-import type { GatewayLink } from './gateway-link.ts';
 
 /** Only this many of a thread's newest messages are counted. */
 export const COUNTED_MESSAGES = 100;
@@ -9,6 +9,12 @@ export const COUNTED_MESSAGES = 100;
 export interface Counts {
   unread: number;
   queued: number;
+}
+
+/** Outlasts the window, as the editor's workspace state does. */
+interface Memory {
+  get(key: string): Record<string, number> | undefined;
+  update(key: string, value: Record<string, number>): unknown;
 }
 
 /** For each thread, the replies that no chat has shown yet, and the messages that wait for the bot. */
@@ -20,8 +26,8 @@ export class ThreadCounts {
   private counting = Promise.resolve();
 
   constructor(
-    private readonly link: Pick<GatewayLink, 'client' | 'overview'>,
-    private readonly memory: Pick<vscode.Memento, 'get' | 'update'>,
+    private readonly link: { client: Client; overview: Overview },
+    private readonly memory: Memory,
     private readonly memoryKey: string,
   ) {
     this.seen = memory.get(memoryKey);
