@@ -7,6 +7,7 @@ import type { EventLog } from '../../driver/event-log.ts';
 import type { Advice } from '../../platforms/definition.ts';
 import { renderScenario } from '../scenarios/render.ts';
 import type { Scenario } from '../scenarios/scenario.ts';
+import { backdated } from './dating.ts';
 import type { Lab } from './lab.ts';
 import type { Outcome } from './outcome.ts';
 import type { Conversation, Finding, Reach } from './report.ts';
@@ -120,7 +121,7 @@ export async function findingOf(
     reach: outcome.reach ?? usual.reach ?? 'message',
     ...identityOf(id, outcome, log, workspaceFolder),
     timeline: log.timeline(MOMENTS_SHOWN),
-    conversations,
+    conversations: backdated(conversations),
     output: excerptOf(output, hasExited, workspaceFolder),
     scenario: renderScenario(scenario, `Found by threadlab check: ${reason}`),
   };
