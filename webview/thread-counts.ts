@@ -3,9 +3,6 @@ import type { Overview } from '../gateway/api/overview.ts';
 import type { ThreadInfo } from '../gateway/api/schemas.ts';
 import { Emitter } from '../gateway/core/events.ts';
 
-/** Only this many of a thread's newest messages are counted. */
-export const COUNTED_MESSAGES = 100;
-
 export interface Counts {
   unread: number;
   queued: number;
@@ -22,7 +19,7 @@ export class ThreadCounts {
   readonly changes = new Emitter<void>();
   /** By thread, the newest message that has been on the screen. */
   private seen?: Record<string, number>;
-  private counted = new Map<string, { basis: string; replyIds: number[]; queued: number }>();
+  private counted = new Map<string, Counts & { basis: string; lastId: number }>();
   private counting = Promise.resolve();
 
   constructor(
@@ -31,15 +28,12 @@ export class ThreadCounts {
     private readonly memoryKey: string,
   ) {
     this.seen = memory.get(memoryKey);
-    link.overview.changes.subscribe(() => {
-      // A gateway that is gone is reported elsewhere, and its return counts again.
-      this.counting = this.counting.then(() => this.count()).catch(() => {});
-    });
+    link.overview.changes.subscribe(() => this.countSoon());
   }
 
   of(threadId: string): Counts {
-    const { replyIds = [], queued = 0 } = this.counted.get(threadId) ?? {};
-    return { unread: replyIds.filter((id) => id > this.seenIn(threadId)).length, queued };
+    const { unread = 0, queued = 0, lastId = 0 } = this.counted.get(threadId) ?? {};
+    return { unread: lastId > this.seenIn(threadId) ? unread : 0, queued };
   }
 
   get unread(): number {
@@ -50,6 +44,7 @@ export class ThreadCounts {
     if (messageId <= this.seenIn(threadId)) return;
     this.remember({ ...this.seen, [threadId]: messageId });
     this.changes.emit();
+    this.countSoon();
   }
 
   private seenIn(threadId: string): number {
@@ -61,6 +56,11 @@ export class ThreadCounts {
     void this.memory.update(this.memoryKey, seen);
   }
 
+  private countSoon(): void {
+    // A gateway that is gone is reported elsewhere, and its return counts again.
+    this.counting = this.counting.then(() => this.count()).catch(() => {});
+  }
+
   private async count(): Promise<void> {
     const { threads } = this.link.overview;
     // What was said before this window first looked is history, not news.
@@ -69,7 +69,7 @@ export class ThreadCounts {
     const counted: typeof this.counted = new Map();
     let hasChanged = false;
     for (const thread of threads.filter((candidate) => this.mayHaveNews(candidate))) {
-      const basis = `${thread.lastMessage?.id} ${thread.lastMessage?.delivery} ${thread.messageCount}`;
+      const basis = `${thread.lastMessage?.id} ${thread.lastMessage?.delivery} ${thread.messageCount} ${this.seenIn(thread.id)}`;
       const known = this.counted.get(thread.id);
       hasChanged ||= known?.basis !== basis;
       counted.set(thread.id, known?.basis === basis ? known : { basis, ...(await this.read(thread)) });
@@ -85,11 +85,8 @@ export class ThreadCounts {
     );
   }
 
-  private async read({ id }: ThreadInfo) {
-    const { messages } = await this.link.client('readMessages', { id, limit: COUNTED_MESSAGES });
-    return {
-      replyIds: messages.filter(({ role }) => role === 'assistant').map((message) => message.id),
-      queued: messages.filter(({ delivery }) => delivery === 'queued').length,
-    };
+  private async read({ id, lastMessage }: ThreadInfo) {
+    const { replies, queued } = await this.link.client('countMessages', { id, after_id: this.seenIn(id) });
+    return { unread: replies, queued, lastId: lastMessage?.id ?? 0 };
   }
 }

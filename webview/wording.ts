@@ -57,6 +57,12 @@ export const STATUS_NAMES: Record<Membership['status'], string> = {
   kicked: 'banned',
 };
 
+/** A user's name, with their key if someone else has the same name. */
+export function nameAmong(users: { key: string; name: string }[], key: string): string {
+  const name = users.find((user) => user.key === key)?.name ?? key;
+  return users.some((other) => other.name === name && other.key !== key) ? `${name} (${key})` : name;
+}
+
 export function describeSize(bytes: number): string {
   if (bytes < 2 ** 10) return countOf(bytes, 'byte');
   return bytes < 2 ** 20 ? `${(bytes / 2 ** 10).toFixed(1)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;

@@ -7,11 +7,11 @@ import { countOf } from '../../gateway/core/wording.ts';
 import { describeFault } from '../../gateway/network/faults/describe.ts';
 import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import { dotted, preview, previewOf } from '../../webview/plain-text.ts';
-import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../../webview/wording.ts';
+import { BOT_STATE_NAMES, nameAmong, PLATFORM_NAMES } from '../../webview/wording.ts';
 import { compare } from '../bot-store/comparison.ts';
 import { icon } from '../icon.ts';
 import type { Project } from '../project.ts';
-import { COUNTED_MESSAGES, type Counts } from '../../webview/thread-counts.ts';
+import type { Counts } from '../../webview/thread-counts.ts';
 import { accountId, childrenOf, privateThreadsOf, type TreeNode } from './nodes.ts';
 import { commandToShow } from './written-files.ts';
 
@@ -58,14 +58,14 @@ function describe(node: TreeNode): vscode.TreeItem {
         contextValue: 'fault',
       };
     case 'user': {
-      const { key, name, isConfigured } = node.user;
+      const { key, isConfigured } = node.user;
       const threads = privateThreadsOf(project.overview, key);
       const unread = threads.reduce((sum, { id }) => sum + project.counts.of(id).unread, 0);
       const hasRecord = childrenOf(node).length > 0;
       return {
         // The editor remembers a row as collapsed by its id, and a user's first thread should show.
         id: `user/${hasRecord}/${key}`,
-        label: name,
+        label: nameAmong(project.overview.users, key),
         description: dotted(threads.length > 0 && countOf(threads.length, 'thread'), tally(unread, 'unread')),
         iconPath: icon('account'),
         contextValue: isConfigured ? 'user' : 'user.unlisted',
@@ -197,5 +197,4 @@ function keptItem({ project, bot, kept }: TreeNode & { kind: 'kept' }): vscode.T
   };
 }
 
-const tally = (count: number, what: string) =>
-  count > 0 && `${count < COUNTED_MESSAGES ? count : `${COUNTED_MESSAGES - 1}+`} ${what}`;
+const tally = (count: number, what: string) => count > 0 && `${count} ${what}`;

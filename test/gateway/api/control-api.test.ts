@@ -58,6 +58,7 @@ describe('the control API', () => {
     const before = new Date(sent[9].timestamp).toISOString();
     assert.deepEqual((await gateway.page(id, { before, limit: 2 })).messages, sent.slice(7, 9));
     assert.deepEqual((await gateway.page(id, { q: 'NOTE 34' })).messages, [sent[34]]);
+    assert.deepEqual(await gateway.call('countMessages', { id }), { replies: 0, queued: 35 });
   });
 
   it('resets without a body, keeps the history, and sends the bot its reset command', async () => {
