@@ -1,3 +1,4 @@
+import { termsOf } from '../gateway/core/message-text.ts';
 import type { Message } from '../gateway/core/message.ts';
 import { excerptOf } from './excerpt.ts';
 
@@ -11,9 +12,10 @@ export const previewOf = (message?: Message) => (message ? preview(excerptOf(mes
 /** Joins the parts that are there. */
 export const dotted = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' · ');
 
-/** A preview that starts shortly before the words that were searched for. */
-export function previewAround(text: string, wanted: string, lead = 30): string {
-  const start = text.toLowerCase().indexOf(wanted.toLowerCase()) - lead;
+/** A preview that starts shortly before the first of the words that were searched for. */
+export function previewAround(text: string, query: string, lead = 30): string {
+  const places = termsOf(query.toLowerCase()).map((term) => text.toLowerCase().indexOf(term));
+  const start = Math.min(...places) - lead;
   // A cut must not fall inside a surrogate pair.
   return preview(start > 0 ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, '')}` : text, 3 * lead);
 }

@@ -13,6 +13,7 @@ const HITS_PER_PROJECT = 50;
 const TITLE = 'Search History';
 
 interface Hit extends vscode.QuickPickItem {
+  timestamp: number;
   open(): void;
 }
 
@@ -22,7 +23,9 @@ export function searchHistory(projects: Project[], panels: ChatPanels): void {
   void Promise.allSettled(projects.map(({ link }) => link.start()));
   const pick = vscode.window.createQuickPick<Hit>();
   pick.title = TITLE;
-  pick.placeholder = 'Words from any message';
+  pick.placeholder = 'Words from any message, or "a phrase"';
+  // The list would put its own best matches first. The editor's types lack this setting.
+  Object.assign(pick, { sortByLabel: false });
   pick.onDidChangeValue(async (typed) => {
     const text = typed.trim();
     pick.busy = true;
@@ -48,7 +51,7 @@ async function search(projects: Project[], panels: ChatPanels, q: string) {
     const { hits, hasMore } = await project
       .client('searchMessages', { q, limit: HITS_PER_PROJECT })
       .catch((error: unknown) => {
-        found.unshift(failureOf(project, error));
+        found.push(failureOf(project, error));
         return { hits: [], hasMore: false };
       });
     if (hasMore) note = `only the newest ${HITS_PER_PROJECT}`;
@@ -61,10 +64,12 @@ async function search(projects: Project[], panels: ChatPanels, q: string) {
         detail: forLabel(dotted(projects.length > 1 && project.name, titleOf(project, target), when)),
         // The gateway has matched it, by rules that are not the list's.
         alwaysShow: true,
+        timestamp: message.timestamp,
         open: () => panels.open(project, target, { threadId: thread.id, messageId: message.id }),
       });
     }
   }
+  found.sort((a, b) => b.timestamp - a.timestamp);
   return { hits: found, note: found.length > 0 ? note : 'no message has that' };
 }
 
@@ -74,6 +79,8 @@ function failureOf({ name, folder }: Project, error: unknown): Hit {
     label: `$(warning) Could not search ${forLabel(name)}`,
     detail: forLabel(`${message} ${fix}`),
     alwaysShow: true,
+    // A failure comes before all hits.
+    timestamp: Number.MAX_VALUE,
     open: () => showError(error, folder),
   };
 }
