@@ -5,6 +5,7 @@ import { forkCli, type CliHome } from '../gateway/cli/child.ts';
 import type { ParentMessage } from '../gateway/cli/parent.ts';
 import { problemOf, ThreadlabError } from '../gateway/core/errors.ts';
 import { dataFolderOf, isAlive, readEndpoint, urlOf } from '../gateway/store/endpoint.ts';
+import { findUserNode } from './user-node.ts';
 
 const HANDOVER_MS = 15_000;
 
@@ -36,9 +37,9 @@ async function attach(folder: string): Promise<Address | undefined> {
   return address;
 }
 
-function spawn(home: GatewayHome, release: AbortSignal): Promise<Address> {
+async function spawn(home: GatewayHome, release: AbortSignal): Promise<Address> {
   const { log } = home;
-  const child = forkCli(home, ['serve', '--no-start']);
+  const child = forkCli({ ...home, execPath: await findUserNode(home.folder) }, ['serve', '--no-start']);
   const letGo = addAbortListener(release, () => child.connected && child.disconnect());
   child.once('exit', () => letGo[Symbol.dispose]());
   child.stderr?.setEncoding('utf8').on('data', log);

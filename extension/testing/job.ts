@@ -4,6 +4,7 @@ import { followCli, forkCli } from '../../gateway/cli/child.ts';
 import { describeProblem } from '../../gateway/core/errors.ts';
 import { printable } from '../../gateway/core/wording.ts';
 import type { Project } from '../project.ts';
+import { findUserNode } from '../user-node.ts';
 
 /** One project's share of a test run. It runs the same commands as CI does, and sees that no test goes unjudged. */
 export class Job {
@@ -22,9 +23,10 @@ export class Job {
     tests: vscode.TestItem[],
     onReport: (report: Report) => void,
   ): Promise<void> {
+    const execPath = await findUserNode(this.project.folder);
     if (this.cancel.aborted) return;
     const env = { THREADLAB_DEBUG_ENV: this.debug && JSON.stringify(this.debug.env) };
-    const child = forkCli(this.project.home, args, env);
+    const child = forkCli({ ...this.project.home, execPath }, args, env);
     const { problem, errors } = await followCli(child, this.cancel, onReport);
     if (this.cancel.aborted) return;
     const reason = problem ? describeProblem(problem) : `"threadlab ${args[0]}" ended without a result for this test.\n${errors}`;

@@ -8,11 +8,13 @@ const KEPT_ERROR_LENGTH = 4000;
 export interface CliHome {
   folder: string;
   cliPath: string;
+  /** The Node to run it on. Without it, this process's own. */
+  execPath?: string;
 }
 
-/** A `threadlab` command runs on this process's own Node, and stops when its channel to this process closes. */
+/** A `threadlab` command stops when its channel to this process closes. */
 export function forkCli(
-  { folder, cliPath }: CliHome,
+  { folder, cliPath, execPath }: CliHome,
   args: string[],
   env: NodeJS.ProcessEnv = {},
 ): ChildProcess {
@@ -21,6 +23,7 @@ export function forkCli(
     // So that it outlives its parent just long enough to stop its bots gracefully.
     detached: true,
     env: { ...process.env, ...env, ELECTRON_RUN_AS_NODE: '1' },
+    execPath,
     execArgv: [],
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });
