@@ -32,8 +32,8 @@ export class GatewayLink {
   private connecting?: Promise<void>;
   private unfollow?: () => void;
   private readonly disposal = new AbortController();
-  /** The bots to bring back along with the gateway. */
-  private readonly liveBots = new Set<string>();
+  /** The bots that died with a gateway, and have been neither started nor stopped since. */
+  private readonly lostBots = new Set<string>();
 
   readonly client: Client = async (operation, input) => {
     await this.connecting?.catch(() => {});
@@ -50,14 +50,13 @@ export class GatewayLink {
     requireTrust();
     await (this.connecting ??= this.connect().finally(() => (this.connecting = undefined)));
     await this.overview.refresh();
-    for (const { name, managed, state } of this.overview.bots)
-      this.trackBot(name, managed ? state : 'stopped');
   }
 
-  /** Also starts the bots that were running when the gateway died. */
+  /** Also starts the bots that were running when the gateway died, even if another command has brought that back. */
   async revive(): Promise<void> {
-    const lostBots = this.state === 'up' ? [] : [...this.liveBots];
     await this.start();
+    const lostBots = [...this.lostBots];
+    this.lostBots.clear();
     // A bot that fails to start reports that itself.
     await Promise.allSettled(
       lostBots.map((name) => this.client('startBot', { name, debug: this.debugged.get(name) })),
@@ -69,6 +68,8 @@ export class GatewayLink {
     const { pid } = await this.client('getGateway', {});
     this.unfollow?.();
     this.state = 'starting';
+    this.lostBots.clear();
+    this.noteLostBots();
     process.kill(pid, 'SIGKILL');
     await this.revive();
   }
@@ -106,10 +107,11 @@ export class GatewayLink {
   }
 
   private onEvent(event: StreamEvent): void {
-    if (event.type === 'bot') this.trackBot(event.bot, event.state);
+    if (event.type === 'bot') this.lostBots.delete(event.bot);
     if (event.type === 'connected') this.enter('up');
     if (event.type === 'disconnected' && this.state === 'up') {
       this.problem = NOT_RUNNING;
+      this.noteLostBots();
       this.enter('down');
       this.losses.emit();
     }
@@ -117,9 +119,9 @@ export class GatewayLink {
     void this.overview.onEvent(event);
   }
 
-  private trackBot(name: string, state: string): void {
-    if (state === 'starting' || state === 'running') this.liveBots.add(name);
-    else this.liveBots.delete(name);
+  private noteLostBots(): void {
+    for (const { name, managed, state } of this.overview.bots)
+      if (managed && (state === 'starting' || state === 'running')) this.lostBots.add(name);
   }
 
   private enter(state: GatewayLink['state']): void {
