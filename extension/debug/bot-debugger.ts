@@ -6,6 +6,9 @@ import type { Project } from '../project.ts';
 import { mappingOfBot } from './path-mapping.ts';
 import { startSession, type Session } from './session.ts';
 
+/** Time for a bot to load the code that handles a message, and for the debugger to read its source maps. */
+const BINDING_MS = 3000;
+
 interface Debugged {
   project: Project;
   bot: string;
@@ -34,6 +37,8 @@ export class BotDebugger {
     const unsubscribe = project.link.events.subscribe((event) => {
       if (event.type === 'bot' && event.bot === bot && event.state === 'stopping')
         session.then(({ pauses }) => pauses.kill()).catch(() => {});
+      if (event.type === 'call' && event.call.bot === bot && event.call.messageIds.length > 0)
+        session.then(({ breakpoints }) => setTimeout(() => breakpoints.warnOfUnbound(), BINDING_MS)).catch(() => {});
     });
     // A failure to start is thrown below, and a gateway that is gone has taken the bot with it.
     session

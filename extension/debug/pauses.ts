@@ -76,7 +76,7 @@ export class Pauses implements vscode.DebugAdapterTrackerFactory {
 }
 
 /** A session and its ancestors. */
-const lineOf = (session?: vscode.DebugSession): vscode.DebugSession[] =>
+export const lineOf = (session?: vscode.DebugSession): vscode.DebugSession[] =>
   session ? [session, ...lineOf(session.parentSession)] : [];
 
 function signal(pids: number[], name: NodeJS.Signals): void {

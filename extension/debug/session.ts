@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import * as vscode from 'vscode';
 import type { Debug } from '../../gateway/bots/status.ts';
 import { LOOPBACK } from '../../gateway/store/endpoint.ts';
+import { Breakpoints } from './breakpoints.ts';
 import type { PathMapping } from './path-mapping.ts';
 import { Pauses } from './pauses.ts';
 import { attachToPython, pythonDebugVariables } from './python.ts';
@@ -25,6 +26,7 @@ export interface SessionOptions {
 export interface Session {
   ended: Promise<void>;
   pauses: Pauses;
+  breakpoints: Breakpoints;
   stop(): Promise<void>;
 }
 
@@ -48,9 +50,11 @@ export async function startSession(options: SessionOptions): Promise<Session> {
     !parentSession && configuration.env?.THREADLAB_ANCHOR_SECRET === secret;
   let session: vscode.DebugSession | undefined;
   const pauses = new Pauses(isOurs, options.onHalt);
+  const breakpoints = new Breakpoints(isOurs, options.folder);
   let finish!: () => void;
   const listeners = vscode.Disposable.from(
     vscode.debug.registerDebugAdapterTrackerFactory('*', pauses),
+    vscode.debug.registerDebugAdapterTrackerFactory('*', breakpoints),
     vscode.debug.onDidStartDebugSession((started) => isOurs(started) && (session = started)),
     vscode.debug.onDidTerminateDebugSession((gone) => isOurs(gone) && finish()),
   );
@@ -76,6 +80,7 @@ export async function startSession(options: SessionOptions): Promise<Session> {
   return {
     ended,
     pauses,
+    breakpoints,
     async stop() {
       // Without a session, this would stop everything that the user is debugging.
       if (session) await vscode.debug.stopDebugging(session);

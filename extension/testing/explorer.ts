@@ -118,6 +118,7 @@ export class TestExplorer {
       debug: await Promise.race([ready, stopped]),
       finish() {
         isFinished = true;
+        if (!cancel.signal.aborted) session.breakpoints.warnOfUnbound();
         return session.stop();
       },
     };
