@@ -8,6 +8,7 @@ import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import { icon } from '../icon.ts';
 import type { Project } from '../project.ts';
 import type { Projects } from '../projects.ts';
+import { Rows } from '../tree/rows.ts';
 
 const SHOWN_CALLS = 500;
 const REFRESH_GAP_MS = 200;
@@ -27,6 +28,7 @@ export class TrafficView implements vscode.TreeDataProvider<CallRow> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = vscode.window.createTreeView('threadlab.traffic', { treeDataProvider: this });
+  private readonly rows = new Rows(4 * SHOWN_CALLS);
   private filter: TrafficFilter = {};
   private timer?: NodeJS.Timeout;
 
@@ -80,7 +82,7 @@ export class TrafficView implements vscode.TreeDataProvider<CallRow> {
     );
     const peer = platform ? PLATFORM_NAMES[platform] : service;
     const way = direction === 'to-bot' ? [peer, bot] : [bot, peer];
-    return {
+    return this.rows.prepare({
       id: `${row.project.folder} ${id}`,
       label: titleOfCall(row.call),
       description: dotted(outcome, faultId !== undefined && 'fault', reason ? preview(reason) : bot),
@@ -88,14 +90,15 @@ export class TrafficView implements vscode.TreeDataProvider<CallRow> {
         .join('\n')
         .trim(),
       iconPath: iconOf(row.call),
-      contextValue: `call${row.call.messageIds.length > 0 ? '.message' : ''}${row.call.isRefused ? '.refused' : ''}`,
+      contextValue: `call${row.call.threadIds.length > 0 ? '.chat' : ''}${row.call.isRefused ? '.refused' : ''}`,
       command: { command: 'threadlab.openCall', title: 'Open Call', arguments: [row] },
-    };
+    });
   }
 
   dispose(): void {
     clearTimeout(this.timer);
     this.view.dispose();
+    this.rows.dispose();
   }
 
   private refreshSoon(): void {

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Rows } from './rows.ts';
 
 const lookOf = (item: vscode.TreeItem) => JSON.stringify({ ...item, command: undefined });
 
@@ -16,6 +17,7 @@ export class LiveTree<Node extends object> implements vscode.TreeDataProvider<No
   constructor(
     private readonly childrenOf: (parent?: Node) => Node[],
     private readonly itemFor: (node: Node) => vscode.TreeItem,
+    private readonly rows: Rows,
   ) {}
 
   getChildren(parent?: Node): Node[] {
@@ -27,7 +29,7 @@ export class LiveTree<Node extends object> implements vscode.TreeDataProvider<No
   getTreeItem(node: Node): vscode.TreeItem {
     const item = this.itemFor(node);
     this.shownItems.set(node, item);
-    return item;
+    return this.rows.prepare(item);
   }
 
   update(): void {

@@ -4,11 +4,16 @@ import type { Projects } from '../projects.ts';
 import { itemFor } from './items.ts';
 import { LiveTree } from './live-tree.ts';
 import { childrenOf, rootsOf, type TreeNode } from './nodes.ts';
+import { Rows } from './rows.ts';
+
+const MAX_ROWS = 100_000;
 
 export function createTree(projects: Projects): vscode.Disposable {
+  const rows = new Rows(MAX_ROWS);
   const tree = new LiveTree<TreeNode>(
     (node) => (node ? childrenOf(node) : rootsOf(vscode.workspace.isTrusted ? projects.all : [])),
     itemFor,
+    rows,
   );
   const view = vscode.window.createTreeView('threadlab.tree', { treeDataProvider: tree });
   view.onDidExpandElement(({ element: row }) => {
@@ -27,5 +32,5 @@ export function createTree(projects: Projects): vscode.Disposable {
     view.badge = { value: unread, tooltip: countOf(unread, 'unread reply', 'unread replies') };
     tree.update();
   });
-  return view;
+  return vscode.Disposable.from(view, rows);
 }
