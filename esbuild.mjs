@@ -86,6 +86,8 @@ const results = await Promise.all([
     ...node,
     entryPoints: { extension: 'extension/extension.ts', anchor: 'extension/debug/anchor.ts' },
     external: ['vscode'],
+    // Two libraries look for a browser, and the editor logs an error for each look at this global.
+    define: { navigator: 'undefined' },
   }),
   // The entries share their chunks, and CommonJS programs load the same files with require().
   build({
