@@ -9,6 +9,7 @@ import { clientOf, makeProfile, openEditor } from './editor.ts';
 // The file is written at once, so it shows even a moment of running on.
 const answering = (reply) => `{
   writeFileSync(process.env.TRACES + '/paused', String(process.pid));
+  writeFileSync(process.env.TRACES + '/node of ${reply}', process.execPath);
   debugger;
   writeFileSync(process.env.TRACES + '/ran-on', '');
   await ${reply}('ran on');
@@ -28,6 +29,7 @@ const filesWith = (env) => ({
     bot.on('message', async (ctx) => ${answering('ctx.reply')});
     process.once('SIGTERM', () => bot.stop());
     await bot.start();`,
+  'shop.ts': '// It stands for the source of shop.mjs, which has no source map.\nexport const bot: object = {};\n',
   'desk.mjs': `import { writeFileSync } from 'node:fs';
     export default async (turn) => ${answering('turn.reply')}`,
   'hi.chat.yaml': 'bot: desk\nsteps:\n  - say: hi\n  - expect: ran on\n',
@@ -100,11 +102,21 @@ describe('stopping at a breakpoint', () => {
     });
   }
 
-  it('runs nothing more after the window is reloaded', async () => {
+  it('has run the handler on the same Node as a command, and not on the editor’s', () => {
+    const nodeOf = (reply) => readFileSync(join(traces, `node of ${reply}`), 'utf8');
+    assert.equal(nodeOf('turn.reply'), nodeOf('ctx.reply'));
+  });
+
+  it('tells of a breakpoint that no source map binds', async () => {
+    await editor.openFile(join(folder, 'shop.ts'), 2);
+    await editor.run('Debug: Toggle Breakpoint');
     const { threadId: id } = await client('mintThread', { bot: 'shop', platform: 'telegram', user: 'ada' });
     await client('sendMessage', { id, text: 'hi' });
     await editor.run('Threadlab: Debug Bot');
     await editor.pick('shop');
-    await stopsThere('shop', editor.reload);
+    await editor.notification('The breakpoints in shop.ts are not bound').waitFor();
+    await editor.screenshot('unbound');
   });
+
+  it('runs nothing more after the window is reloaded', () => stopsThere('shop', editor.reload));
 });

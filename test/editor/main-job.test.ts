@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { dataFolderOf, readEndpoint } from '../../gateway/store/endpoint.ts';
 import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
 import { gone } from '../support/processes.ts';
-import { exampleFile, makeProject } from '../support/workspace.ts';
+import { exampleFile, makeProject, readAll } from '../support/workspace.ts';
 import { clientOf, makeProfile, openEditor } from './editor.ts';
 
 describe('the main job, in the editor, with the packaged extension', () => {
@@ -105,24 +105,42 @@ describe('the main job, in the editor, with the packaged extension', () => {
     await editor.screenshot('caught-up');
   });
 
-  it('tells of a gateway that dies, and brings it and the bot back with one click', async () => {
+  async function restartsLostBot(item, meanwhile) {
     await confirmed();
     const { pid } = await bot();
     process.kill(endpoint().pid, 'SIGKILL');
     await chat.sees('The gateway is not running.');
     await editor.status('Threadlab: stopped').waitFor();
     await gone(pid);
+    const restart = editor.notification('gateway stopped').getByRole('button', { name: 'Restart Gateway' });
+    await restart.waitFor();
     await editor.screenshot('gateway-down');
-    await editor.notification('gateway stopped').getByRole('button', { name: 'Restart Gateway' }).click();
+    await meanwhile?.();
+    await restart.click();
     await editor.status('Threadlab: 1/1 online').waitFor();
-    await chat.send('tea');
-    await chat.sees('Added tea.');
-  });
+    await chat.send(item);
+    await chat.sees(`Added ${item}.`);
+  }
+
+  it('tells of a gateway that dies, and brings it and the bot back with one click', () =>
+    restartsLostBot('rice'));
+
+  it('brings the bot back even if another command has started the gateway', () =>
+    restartsLostBot('tea', async () => {
+      await editor.run('Threadlab: Show Bot Output');
+      await editor.status('Threadlab: 0/1 online').waitFor();
+    }));
 
   it('shows the bot’s output in an Output channel', async () => {
     await editor.run('Threadlab: Show Bot Output');
     await editor.page.locator('.panel').getByText('@shopping_list_bot is polling').last().waitFor();
     await editor.run('View: Toggle Panel Visibility');
+  });
+
+  it('was activated with no complaint about `navigator` in the editor’s log', () => {
+    const logs = Object.values(readAll(join(profile, 'data/logs'))).join('\n');
+    assert.match(logs, /_doActivateExtension \S*threadlab/);
+    assert.equal(/navigator is now.*(\n +at .*)*extension\.cjs/.exec(logs)?.[0], undefined);
   });
 
   it('5. leaves nothing running when closed, and has everything when reopened', async () => {

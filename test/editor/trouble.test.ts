@@ -4,17 +4,24 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { keepForSuite, skipAfterFailure } from '../support/cleanup.ts';
 import { listening } from '../support/processes.ts';
+import { ASKING_BOT } from '../support/web.ts';
 import { fixture, makeProject, makeWorkspace, writeFiles } from '../support/workspace.ts';
 import { clientOf, makeProfile, openEditor } from './editor.ts';
 
 describe('the editor, off the happy path', () => {
-  it('leads from a mistake in the config to a bot that fails, and to its output', async () => {
-    const folder = makeProject({
+  describe('with a bot that needs help', () => {
+  skipAfterFailure();
+  let folder, editor;
+  keepForSuite(async () => {
+    folder = makeProject({
       'threadlab.json':
         '{\n  // mine\n  "bots": [{ "name": "shop", "platforms": ["telegram"], "comand": "node bot.mjs" }]\n}',
       'bot.mjs': "throw new Error('No database');",
     });
-    const editor = await openEditor(await makeProfile({ 'workbench.colorTheme': 'Light Modern' }), folder);
+    editor = await openEditor(await makeProfile({ 'workbench.colorTheme': 'Light Modern' }), folder);
+  });
+
+  it('leads from a mistake in the config to a bot that fails, and to its output', async () => {
     await editor.notification('Did you mean "command"?').getByRole('button', { name: 'Open Config' }).click();
     await editor.status(/^Ln 3,/).waitFor();
     await editor.run('View: Toggle Problems');
@@ -47,11 +54,9 @@ describe('the editor, off the happy path', () => {
     const ask = `
       const terminal = (await import('node:readline/promises')).createInterface(process.stdin, process.stdout);
       if ((await terminal.question('Which shop? ')) !== 'north') process.exit(3);`;
-    const folder = makeWorkspace(
-      { command: 'node bot.mjs' },
-      { 'bot.mjs': ask + fixture('grammy-echo.mjs') },
-    );
-    const editor = await openEditor(await makeProfile(), folder);
+    await clientOf(folder)('stopBot', { name: 'shop' });
+    writeFiles(folder, { 'bot.mjs': ask + fixture('grammy-echo.mjs') });
+    await editor.run('Notifications: Clear All Notifications');
     await editor.status('Threadlab: 0/1 online').waitFor();
     await editor.run('Threadlab: Start Bot');
     await editor.notification('Which shop?').getByRole('button', { name: 'Answer' }).click();
@@ -59,6 +64,31 @@ describe('the editor, off the happy path', () => {
     await editor.screenshot('prompt');
     await editor.page.keyboard.press('Enter');
     await editor.status('Threadlab: 1/1 online').waitFor();
+  });
+
+  it('opens a model’s prompt as a conversation, and turns a refused call into a stub', async () => {
+    const client = clientOf(folder);
+    await client('stopBot', { name: 'shop' });
+    const desk = { name: 'desk', platforms: ['telegram'], handler: './desk.ts' };
+    writeFiles(folder, { 'desk.ts': ASKING_BOT, 'threadlab.json': { bots: [desk] } });
+    await editor.run('View: Close All Editors');
+    await editor.run('View: Show Threadlab');
+    await editor.row(/^desk/).waitFor();
+    await client('startBot', { name: 'desk' });
+    const { threadId: id } = await client('mintThread', { bot: 'desk', platform: 'telegram', user: 'ada' });
+    for (const text of ['Weather?', 'rate']) await client('sendMessage', { id, text });
+
+    await editor.run('Threadlab: Focus on Traffic View');
+    const call = (text) =>
+      editor.page.getByRole('tree', { name: 'Traffic' }).getByRole('treeitem').filter({ hasText: text });
+    await editor.click(call('model chat'), editor.tab(/^prompt \d+\.txt/));
+    await editor.line('Weather?').first().waitFor();
+    await editor.screenshot('model-prompt');
+    await editor.press(call('GET rates.example/eur'), 'Stub This Call', editor.tab('threadlab.json'));
+    await editor.screenshot('stub');
+    const { bots } = JSON.parse(readFileSync(join(folder, 'threadlab.json'), 'utf8'));
+    assert.deepEqual(bots[0].http, [{ url: 'https://rates.example/eur', json: {} }]);
+  });
   });
 
   describe('in a workspace that is not trusted at first', () => {

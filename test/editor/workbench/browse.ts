@@ -24,15 +24,35 @@ export function browse(scene) {
     await editor.row(/^desknoted: two/).waitFor();
   });
 
-  it('finds an old message, shown as plain text, and jumps to it', async () => {
+  it('counts any number of unread replies, and takes a click on a row that is being redrawn', async () => {
     const { editor } = scene;
     await editor.run('View: Close All Editors');
-    for (let count = 1; count <= 50; count++) await say(`filler ${count}`);
-    await editor.row('desk50 unread · noted: filler 50').waitFor();
+    for (let count = 1; count <= 120; count++) await say(`filler ${count}`);
+    const row = editor.row('desk120 unread · noted: filler 120');
+    await row.waitFor();
 
-    await editor.run('Threadlab: Search History');
-    await editor.type('$(BUG) <B>');
+    // The window is kept busy, so the extension redraws the row and the click still hits the old one.
+    const busy = editor.page.waitForEvent('console', (line) => line.text() === 'busy');
+    const clicking = row.evaluate((element) => {
+      console.log('busy');
+      for (const end = Date.now() + 1500; Date.now() < end; );
+      element.click();
+    });
+    await Promise.all([clicking, busy.then(() => say('late'))]);
+    await editor.chat.sees('noted: late');
+  });
+
+  it('finds words in any order, newest first, shown as plain text, and jumps to an old message', async () => {
+    const { editor } = scene;
     const hits = editor.page.locator('.quick-input-list');
+    await editor.run('View: Close All Editors');
+    await editor.run('Threadlab: Search History');
+    await editor.type('filler 119');
+    await hits.locator('[data-index="0"]').getByText('noted: filler 119', { exact: true }).waitFor();
+    await editor.type('118 filler');
+    await editor.choice('filler 118').waitFor();
+    await editor.screenshot('search-words');
+    await editor.type('$(BUG) <B>');
     await hits.getByText(HOSTILE, { exact: true }).waitFor();
     assert.equal(await hits.locator('.codicon-bug, b, a[href], a[data-href]').count(), 0);
     await editor.screenshot('search');
@@ -78,17 +98,14 @@ export function browse(scene) {
     await editor.page.keyboard.press('Escape');
     assert.match(config(), /The people of the shop[^]*a regular[^]*"bug-b-x-b-y-/);
 
-    for (const [from, to] of [
-      ['Lin', 'Linnea'],
-      ['Linnea', 'Lin'],
+    for (const [from, name, shown] of [
+      ['Lin', 'Ada', 'Ada (lin)'],
+      ['Ada (lin)', 'Lin', 'Lin'],
     ]) {
-      await editor.menu(
-        editor.row(new RegExp(`^${from}1 thread`)),
-        'Rename User',
-        editor.page.getByText('The name that bots see'),
-      );
-      await answer(to);
-      await editor.tab(`${to} · shop`).waitFor();
+      await editor.menu(editor.row(`${from}1 thread`), 'Rename User', editor.page.getByText('The name that bots see'));
+      await answer(name);
+      await editor.tab(`${shown} · shop`).waitFor();
+      await editor.screenshot(`renamed-${name}`);
     }
 
     await editor.menu(editor.row(HOSTILE), 'Remove User', editor.dialog);

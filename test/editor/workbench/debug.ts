@@ -74,6 +74,7 @@ export function debug(scene) {
       await editor.run('View: Show Threadlab');
       await editor.row(`${name}online · debugging`).waitFor();
       await sendAndResume('second');
+      assert.equal(await editor.notification('not bound').count(), 0);
     });
 
     it('stops the bot along with the debugger', async () => {

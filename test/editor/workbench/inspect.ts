@@ -35,6 +35,8 @@ export function inspect(scene) {
     await editor.page.keyboard.type('x');
     await editor.page.getByText('Cannot edit in read-only editor').first().waitFor();
     await editor.screenshot('traffic');
+    await editor.press(call('429'), 'Show in Chat', editor.chat.root.locator('.found').getByText('too fast'));
+    await editor.screenshot('refused-in-chat');
     await pressInTitle('Show Successful Calls Too');
 
     await editor.menu(

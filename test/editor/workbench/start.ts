@@ -12,6 +12,7 @@ export function start(scene) {
     for (const bot of ['shop', 'desk'])
       await editor.press(botRow(bot), 'Start Bot', editor.row(new RegExp(`^${bot}(starting|online)`)));
     await editor.status('Threadlab: 2/2 online').waitFor();
+    await editor.page.getByRole('treeitem', { name: 'shop · online · Telegram' }).waitFor();
     assert.notEqual(
       (await client('shop', 'getGateway', {})).pid,
       (await client('desk', 'getGateway', {})).pid,
