@@ -14,8 +14,6 @@ async function notify(level: 'showErrorMessage' | 'showWarningMessage', text: st
   if (command) await vscode.commands.executeCommand(`threadlab.${command}`, ...args);
 }
 
-export const showWarning = (text: string) => void notify('showWarningMessage', text);
-
 export function showError(error: unknown, folder?: string): void {
   if (error instanceof vscode.CancellationError) return;
   const { code, message, fix, line } = problemOf(error);

@@ -38,7 +38,9 @@ export class BotDebugger {
       if (event.type === 'bot' && event.bot === bot && event.state === 'stopping')
         session.then(({ pauses }) => pauses.kill()).catch(() => {});
       if (event.type === 'call' && event.call.bot === bot && event.call.messageIds.length > 0)
-        session.then(({ breakpoints }) => setTimeout(() => breakpoints.warnOfUnbound(), BINDING_MS)).catch(() => {});
+        session
+          .then(({ breakpoints }) => setTimeout(() => breakpoints.warnOfUnbound(), BINDING_MS))
+          .catch(() => {});
     });
     // A failure to start is thrown below, and a gateway that is gone has taken the bot with it.
     session

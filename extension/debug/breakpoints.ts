@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from 'node:path';
-import type * as vscode from 'vscode';
-import { showWarning } from '../notifications.ts';
+import * as vscode from 'vscode';
+import { forNotification } from '../plain-text.ts';
 import { lineOf } from './pauses.ts';
 
 const NEEDS_SOURCE_MAP = /\.[cm]?tsx?$/;
@@ -48,7 +48,8 @@ export class Breakpoints implements vscode.DebugAdapterTrackerFactory {
       onDidSendMessage: ({ request_seq: request, command, event, body }: DebugMessage) => {
         if (command === 'setBreakpoints')
           for (const breakpoint of body?.breakpoints ?? []) note(filesByRequest.get(request), breakpoint);
-        if (event === 'breakpoint' && body?.breakpoint) note(filesById.get(body.breakpoint.id), body.breakpoint);
+        if (event === 'breakpoint' && body?.breakpoint)
+          note(filesById.get(body.breakpoint.id), body.breakpoint);
       },
     };
   }
@@ -58,8 +59,11 @@ export class Breakpoints implements vscode.DebugAdapterTrackerFactory {
     const files = [...this.wanted].filter((file) => !this.settled.has(file));
     if (files.length === 0) return;
     for (const file of files) this.settled.add(file);
-    showWarning(
-      `The breakpoints in ${files.join(', ')} are not bound. The bot has not loaded that code, or runs it compiled with no source map. Set "sourceMap": true in tsconfig.json, or in your bundler, and build again.`,
-    );
+    const text = `The breakpoints in ${files.join(', ')} are not bound. The bot has not loaded that code, or runs it compiled with no source map. Set "sourceMap": true in tsconfig.json, or in your bundler, and build again.`;
+    void vscode.window
+      .showWarningMessage(forNotification(text), 'Show Breakpoints')
+      .then(
+        (picked) => picked && vscode.commands.executeCommand('workbench.debug.action.focusBreakpointsView'),
+      );
   }
 }

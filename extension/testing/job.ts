@@ -29,7 +29,9 @@ export class Job {
     const child = forkCli({ ...this.project.home, execPath }, args, env);
     const { problem, errors } = await followCli(child, this.cancel, onReport);
     if (this.cancel.aborted) return;
-    const reason = problem ? describeProblem(problem) : `"threadlab ${args[0]}" ended without a result for this test.\n${errors}`;
+    const reason = problem
+      ? describeProblem(problem)
+      : `"threadlab ${args[0]}" ended without a result for this test.\n${errors}`;
     for (const test of tests.filter((each) => !this.judged.has(each))) this.errored(test, messageFor(reason));
   }
 

@@ -46,7 +46,8 @@ export class Rows {
 
   private register(command: vscode.Command): Click {
     const name = `_threadlab.click.${++clickCount}`;
-    const run = () => vscode.commands.executeCommand(click.command.command, ...(click.command.arguments ?? []));
+    const run = () =>
+      vscode.commands.executeCommand(click.command.command, ...(click.command.arguments ?? []));
     const click: Click = { name, command, registration: vscode.commands.registerCommand(name, run) };
     return click;
   }

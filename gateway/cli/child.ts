@@ -37,7 +37,9 @@ export async function followCli<Report extends { type: string }>(
 ): Promise<{ problem?: Problem; errors: string }> {
   let problem: Problem | undefined;
   let errors = '';
-  child.stderr?.setEncoding('utf8').on('data', (text) => (errors = (errors + text).slice(-KEPT_ERROR_LENGTH)));
+  child.stderr
+    ?.setEncoding('utf8')
+    .on('data', (text) => (errors = (errors + text).slice(-KEPT_ERROR_LENGTH)));
   child.on('message', (report: Report | ParentMessage) => {
     if (report.type === 'failed' && 'problem' in report) problem = report.problem;
     else if (!cancel.aborted) onReport(report as Report);

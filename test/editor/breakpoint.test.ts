@@ -29,7 +29,8 @@ const filesWith = (env) => ({
     bot.on('message', async (ctx) => ${answering('ctx.reply')});
     process.once('SIGTERM', () => bot.stop());
     await bot.start();`,
-  'shop.ts': '// It stands for the source of shop.mjs, which has no source map.\nexport const bot: object = {};\n',
+  'shop.ts':
+    '// It stands for the source of shop.mjs, which has no source map.\nexport const bot: object = {};\n',
   'desk.mjs': `import { writeFileSync } from 'node:fs';
     export default async (turn) => ${answering('turn.reply')}`,
   'hi.chat.yaml': 'bot: desk\nsteps:\n  - say: hi\n  - expect: ran on\n',

@@ -1,7 +1,13 @@
 import type { CheckEvent } from '../check/report.ts';
 import type { Report } from './page.tsx';
 
-export const emptyReport = (): Report => ({ results: [], maps: [], unjudged: [], notSimulated: [], notAllowed: [] });
+export const emptyReport = (): Report => ({
+  results: [],
+  maps: [],
+  unjudged: [],
+  notSimulated: [],
+  notAllowed: [],
+});
 
 /** Builds up the report on one bot and platform from the events of its check. */
 export function collect(report: Report, event: CheckEvent): void {

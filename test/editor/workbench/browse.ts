@@ -35,7 +35,7 @@ export function browse(scene) {
     const busy = editor.page.waitForEvent('console', (line) => line.text() === 'busy');
     const clicking = row.evaluate((element) => {
       console.log('busy');
-      for (const end = Date.now() + 1500; Date.now() < end; );
+      for (const end = Date.now() + 1500; Date.now() < end;);
       element.click();
     });
     await Promise.all([clicking, busy.then(() => say('late'))]);
@@ -102,7 +102,11 @@ export function browse(scene) {
       ['Lin', 'Ada', 'Ada (lin)'],
       ['Ada (lin)', 'Lin', 'Lin'],
     ]) {
-      await editor.menu(editor.row(`${from}1 thread`), 'Rename User', editor.page.getByText('The name that bots see'));
+      await editor.menu(
+        editor.row(`${from}1 thread`),
+        'Rename User',
+        editor.page.getByText('The name that bots see'),
+      );
       await answer(name);
       await editor.tab(`${shown} · shop`).waitFor();
       await editor.screenshot(`renamed-${name}`);
