@@ -38,6 +38,8 @@ export interface DriverOptions extends ThrowawayOptions, Patience {
   debug?: Debug;
   /** The waits of its steps move the bot's clock over its sleeps. */
   skipsSleeps?: boolean;
+  /** A step that needs a message gives up once the bot seems to have finished, and not at its timeout. */
+  givesUpEarly?: boolean;
   /** What other copies of the bot have shown of its speed. */
   pace?: Pace;
   /** Ends every wait. */
@@ -108,6 +110,11 @@ export class Driver {
     const { threads } = await driver.client('listThreads', {});
     for (const thread of threads.toReversed()) driver.onEvent({ type: 'thread', thread });
     return driver;
+  }
+
+  /** Drives a bot on a gateway that is already open. It knows only what that gateway's events tell it. */
+  static attach(gateway: Throwaway, options: DriverOptions): Driver {
+    return new Driver(gateway, options);
   }
 
   /** The folder that the bot runs in. */

@@ -35,7 +35,7 @@ export class Waiter {
     readonly monitor: BotMonitor,
     private readonly pace: Pace,
     private readonly bot: { name: string; handler?: string },
-    private readonly defaults: Patience & { isDebugging: boolean; skipsSleeps?: boolean },
+    private readonly defaults: Patience & { isDebugging: boolean; skipsSleeps?: boolean; givesUpEarly?: boolean },
   ) {}
 
   timeoutMs({ timeout, optional }: Patience = {}): number {
@@ -50,7 +50,8 @@ export class Waiter {
 
   /** Until the test passes, or the bot can send nothing more. */
   forOutput(until: Test, patience?: Patience): Promise<Ending> {
-    return this.wait({ until, isForOutput: true }, patience);
+    const finishing = this.defaults.givesUpEarly ? this.finishing({}) : undefined;
+    return this.wait({ until, finishing, isForOutput: true }, patience);
   }
 
   /** Until the test passes, or the bot seems to have finished. No verdict may rest on this. */
