@@ -71,6 +71,7 @@ export interface GatewayOptions {
 export interface Gateway {
   endpoint: Endpoint;
   events: Emitter<GatewayEvent>;
+  services: Services;
   startBots(): Promise<void>;
   inspect(bot: string): BotInspector;
   /** The folder that a bot runs in. */
@@ -251,6 +252,7 @@ async function assemble(
       await Promise.all(allWires.map((wire) => wire.beforeStart?.(bot)));
       files.prepare(bot);
       if (options.copyHome) await setups.runOnce(bot, supervisor.bot(bot.name));
+      else await setups.runIfRequested(bot, supervisor.bot(bot.name));
     },
     supplyFile(bot, output, project) {
       const { token } = accessOf(bot)[bot.platforms[0]!] ?? {};
@@ -308,6 +310,7 @@ async function assemble(
     handlerBots,
     clocks,
     files,
+    setups,
     wires,
     assetFolder,
     network,
@@ -344,6 +347,7 @@ async function assemble(
   return {
     endpoint,
     events,
+    services,
     startBots: () => supervisor.startAll(),
     inspect: (name) => ({
       changes: activity,

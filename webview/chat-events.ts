@@ -14,6 +14,8 @@ export function changesFrom(event: StreamEvent, state: ChatState): Partial<ChatS
       return { faults: event.faults };
     case 'rules':
       return { rules: event.rules };
+    case 'rewind':
+      return { rewind: event.rewind };
     case 'bot':
       return bot && event.bot === bot.name
         ? { bot: { ...bot, state: event.state, problem: event.problem } }

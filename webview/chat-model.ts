@@ -84,6 +84,11 @@ export class ChatModel {
     });
   }
 
+  /** Shows another thread of the same parties, as the old and the new one of a rewind are. */
+  goTo(threadId: string): Promise<void> {
+    return this.load(() => this.show(threadId));
+  }
+
   reset(keepHistory = true): Promise<boolean> {
     return this.inThread((id) => this.host.client('resetThread', { id, keepHistory }));
   }
@@ -210,12 +215,13 @@ export class ChatModel {
   }
 
   private async readConditions(): Promise<void> {
-    const [{ clockOffsetMs }, { faults }, { rules }] = await Promise.all([
+    const [{ clockOffsetMs }, { faults }, { rules }, { rewind }] = await Promise.all([
       this.host.client('getGateway', {}),
       this.host.client('listFaults', {}),
       this.host.client('listRules', {}),
+      this.host.client('getRewind', {}),
     ]);
-    this.set({ clockOffsetMs, faults, rules });
+    this.set({ clockOffsetMs, faults, rules, rewind });
   }
 
   /** The chat works without its menu, so a failure only leaves the old one. */
@@ -229,6 +235,7 @@ export class ChatModel {
   }
 
   private async onEvent(event: StreamEvent): Promise<void> {
+    const before = this.state.rewind;
     const changes = changesFrom(event, this.state);
     if (changes) this.take(changes);
     const isHere = 'threadId' in event && event.threadId === this.state.threadId;
@@ -242,6 +249,8 @@ export class ChatModel {
       case 'resync':
       case 'erased':
         return void this.reload();
+      case 'rewind':
+        return this.followRewind(before);
       case 'clock':
         return this.take({ clockOffsetMs: event.offsetMs });
       case 'typing':
@@ -256,6 +265,15 @@ export class ChatModel {
       default:
         return undefined;
     }
+  }
+
+  /** The chat goes over to the new thread as soon as there is one, and ends in the topic of the replayed message. */
+  private followRewind(before: ChatState['rewind']): void {
+    const { rewind, threadId, recent, thread } = this.state;
+    if (!rewind?.threadId) return;
+    if (rewind.from.threadId === threadId && rewind.threadId !== before?.threadId) void this.goTo(rewind.threadId);
+    if (rewind.threadId === threadId && rewind.state !== 'running' && thread?.group?.topics)
+      this.speak({ topicId: recent.findLast(({ role }) => role === 'user')?.topicId });
   }
 
   private showBriefly(field: 'activity' | 'botDraft', value: string, durationMs: number): void {

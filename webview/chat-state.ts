@@ -1,6 +1,7 @@
 import type { StreamEvent } from '../gateway/api/client.ts';
 import type { Keyboard } from '../gateway/core/content.ts';
 import type { Output } from '../gateway/api/operations.ts';
+import type { Rewind } from '../gateway/api/rewinds.ts';
 import type { BotInfo, UserInfo } from '../gateway/api/schemas.ts';
 import type { Problem } from '../gateway/core/errors.ts';
 import { keyboardOf } from '../gateway/core/keyboards.ts';
@@ -81,6 +82,11 @@ export interface ChatState {
   toast?: { text?: string; url?: string; isAlert?: boolean };
   /** The latest inline query. */
   inline?: { query: string; id?: string; results?: InlineResults; problem?: Problem };
+  /** The message from which to try again, while the user is asked. After one yes, `mayRewind` spares them that. */
+  rewinding?: Message;
+  mayRewind?: boolean;
+  /** The gateway's latest. */
+  rewind?: Rewind;
   gatewayProblem?: Problem;
   loadProblem?: Problem;
   actionProblem?: Problem;
@@ -104,6 +110,7 @@ export const NO_THREAD = {
   activity: undefined,
   botDraft: undefined,
   forwarding: undefined,
+  rewinding: undefined,
   composing: undefined,
   senderChat: undefined,
   replyTo: undefined,

@@ -131,8 +131,10 @@ export interface ExportContext {
   timesDone(act: Act): number;
   /** In base64, unless it is too big to hold. */
   file(id: string): string | undefined;
-  /** Adds a comment to the top of the file. */
+  /** Tells how the steps differ from the chat. */
   note(text: string): void;
+  /** Tells what to change in the file. A rewind has none, and shows only the notes. */
+  advise(text: string): void;
 }
 
 /** How the record becomes steps again. Each function gives nothing for what is another action's. */

@@ -42,8 +42,10 @@ export function exportAttachment({ media }: Pick<Message, 'media'>, context: Exp
   if (!media?.file) return {};
   const { kind, name, mimeType = 'application/octet-stream', file } = media;
   const base64 = context.file(file.id);
-  if (!base64)
-    context.note(`${quote(name ?? kind)} is too big to hold here. Put its path in place of the stand-in.`);
+  if (!base64) {
+    context.note(`${quote(name ?? kind)} is too big to hold here, so a stand-in is sent.`);
+    context.advise('Put a file’s path in place of its stand-in.');
+  }
   return { [kind]: `data:${mimeType};base64,${base64 ?? STAND_IN}`, name };
 }
 

@@ -248,7 +248,8 @@ export const miniApp = defineAction({
       if (sent) return { do: 'send data', ...sent };
       const opened = detailsOf(act, 'open-app', { button: z.string(), messageId: z.int().optional() });
       if (!opened) return undefined;
-      context.note('What a Mini App asked of its own server is not here. Add that with "call app".');
+      context.note('What a Mini App asked of its own server is not replayed.');
+      context.advise('Add a Mini App’s requests with "call app".');
       const holder = context.message(opened.messageId ?? 0);
       const ref = holder && !context.isNewest(holder) ? context.refOf(holder.id) : undefined;
       return { do: 'open app', button: opened.button, message: ref };

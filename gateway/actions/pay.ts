@@ -208,7 +208,7 @@ export const pay = defineAction({
       if (!target)
         return void context.note('A payment is left out: its link was in no message, and differs each time.');
       if (outcome === 'unanswered')
-        context.note('The bot left a payment unanswered. Remove that "outcome" once it is fixed.');
+        context.advise('The bot left a payment unanswered. Remove that "outcome" once it is fixed.');
       const ref = context.isNewest(target) ? undefined : context.refOf(target.id);
       return { do: 'pay', message: ref, ...checkout, outcome };
     },

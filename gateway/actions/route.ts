@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import type { Rewinds } from '../api/rewinds.ts';
 import type { BotInfo } from '../api/schemas.ts';
 import type { BotClocks } from '../bots/clock/bot-clocks.ts';
 import type { BotFiles } from '../bots/copy/bot-files.ts';
+import type { SetupCommands } from '../bots/copy/setup.ts';
 import type { HandlerBots } from '../bots/handlers/handler-bots.ts';
 import type { Supervisor } from '../bots/supervisor.ts';
 import type { BotAccess } from '../config/placeholders.ts';
@@ -26,6 +28,9 @@ export interface Services {
   handlerBots: HandlerBots;
   clocks: BotClocks;
   files: BotFiles;
+  setups: SetupCommands;
+  /** Only `threadlab serve` has them. */
+  rewinds?: Rewinds;
   wires: Record<Platform, WirePlatform>;
   network: Network;
   web: WebServices;

@@ -4,6 +4,7 @@ import type { CoreEvent } from '../core/events.ts';
 import type { Fault } from '../network/faults/schema.ts';
 import type { Call } from '../network/traffic/schema.ts';
 import type { Rule } from '../services/rules.ts';
+import type { Rewind } from './rewinds.ts';
 
 export type GatewayEvent =
   | CoreEvent
@@ -12,6 +13,8 @@ export type GatewayEvent =
   /** Once in a run for each host. `host` is the entry of "network.allow" that would let the bot through. */
   | { type: 'connection-refused'; bot: string; host: string }
   | { type: 'faults'; faults: Fault[] }
+  /** Without one, the latest has been forgotten. */
+  | { type: 'rewind'; rewind?: Rewind }
   | { type: 'rules'; rules: Rule[] }
   /** A call is held, or has ended. */
   | { type: 'call'; call: Call }

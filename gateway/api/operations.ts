@@ -3,6 +3,7 @@ import type { InputOf, OutputOf } from '../actions/route.ts';
 import { BOT_ROUTES } from './handlers/bots.ts';
 import { COPY_ROUTES } from './handlers/copy.ts';
 import { GATEWAY_ROUTES } from './handlers/gateway.ts';
+import { REWIND_ROUTES } from './handlers/rewind.ts';
 import { THREAD_ROUTES } from './handlers/threads.ts';
 import { TRAFFIC_ROUTES } from './handlers/traffic.ts';
 import { USER_ROUTES } from './handlers/users.ts';
@@ -14,6 +15,7 @@ export const OPERATIONS = [
   ...COPY_ROUTES,
   ...USER_ROUTES,
   ...THREAD_ROUTES,
+  ...REWIND_ROUTES,
   ...ACTION_ROUTES,
   ...TRAFFIC_ROUTES,
 ];

@@ -7,6 +7,7 @@ import { CONFIG_FILE } from '../config/file.ts';
 import type { Config } from '../config/schema.ts';
 import { describeProblem, problemOf } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
+import { Rewinder } from '../runners/rewind/rewinder.ts';
 import { urlOf } from '../store/endpoint.ts';
 import { offerToAllow } from './allow.ts';
 import { STOP_SIGNALS, stopSignal } from './exit.ts';
@@ -57,6 +58,10 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
   const gateway = await starting;
 
   const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };
+  const { services } = gateway;
+  const place = { workspaceFolder: process.cwd(), assetFolder: __dirname, log };
+  const live = { ...gateway, place, address, client: createClient(address), workspace: services.workspace, state: services.core.ledger.state };
+  services.rewinds = new Rewinder(live, services);
   if (process.send) {
     // The parent follows the event stream, and has its own place for each bot's output.
     await tellParent({ type: 'listening', address });

@@ -26,6 +26,8 @@ export function describeMarker(marker: Exclude<Marker, { kind: 'refused' }>): st
         : 'Session reset. The bot has no "resetCommand", so it may still remember.';
     case 'payment-failed':
       return describeFailure(marker);
+    case 'not-replayed':
+      return marker.reason;
     case 'cleared':
       return 'History cleared';
     case 'blocked':

@@ -68,8 +68,9 @@ export class Groups {
     return this.known.filter((thread) => thread.bot === bot && thread.platform === platform);
   }
 
+  /** The newest, since a rewind gives the name to the group's replay too. */
   withUsername(inbox: Inbox, username: string): GroupThread | undefined {
-    return this.all(inbox).find(({ group }) => group.username?.toLowerCase() === username.toLowerCase());
+    return this.all(inbox).findLast(({ group }) => group.username?.toLowerCase() === username.toLowerCase());
   }
 
   /** The creator makes a group, and adds the bot. */

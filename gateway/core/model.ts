@@ -28,6 +28,7 @@ export const Thread = z.object({
     .boolean()
     .optional()
     .describe('It holds the account of a group’s member, who has yet to open it.'),
+  rewoundAt: z.int().optional().describe('When a rewind last had the bot start over with this user. It remembers no earlier chat.'),
   isBlocked: z.boolean().optional(),
   settings: ChatSettings.optional(),
   description: Description.optional(),
@@ -64,6 +65,7 @@ export const Happening = z.discriminatedUnion('kind', [
     status: PaymentOutcome.exclude(['paid']),
     reason: z.string(),
   }),
+  z.object({ kind: z.literal('not-replayed'), threadId: z.string(), user: UserKey, reason: z.string() }),
   z.object({ kind: z.literal('bot-started'), bot: z.string() }),
   z.object({ kind: z.literal('bot-stopped'), bot: z.string(), signal: StopSignal }),
   z.object({ kind: z.literal('bot-restarted'), bot: z.string(), signal: StopSignal }),

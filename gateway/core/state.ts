@@ -97,7 +97,8 @@ export class State {
         this.threads.set(thread.id, thread);
         this.histories.set(thread.id, []);
         if (!this.accountThreads.get(key)?.push(thread)) this.accountThreads.set(key, [thread]);
-        if (!this.currentThreads.has(key)) this.makeCurrent(thread);
+        // A group that is opened at another's address takes its place.
+        if (thread.group || !this.currentThreads.has(key)) this.makeCurrent(thread);
         break;
       }
       case 'message': {

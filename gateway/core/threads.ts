@@ -216,7 +216,8 @@ export class Threads {
     const isBlocked =
       pinned === undefined ? undefined : this.ledger.state.currentThread(inbox, pinned)?.isBlocked;
     const account = pinned ?? unpinned;
-    return this.open(inbox, { user, account, pinned: pinned !== undefined, isBlocked, ...fields });
+    const rewoundAt = this.accounts.presentThread(inbox, user)?.rewoundAt;
+    return this.open(inbox, { user, account, pinned: pinned !== undefined, isBlocked, rewoundAt, ...fields });
   }
 
   private open(

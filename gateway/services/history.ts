@@ -10,6 +10,7 @@ import type { Rule } from './rules.ts';
 export const PastAnswer = z.object({
   threadId: z.string(),
   causedAt: z.int().describe('When the user did what led to the call, in simulated time.'),
+  isScripted: z.boolean().describe('A rule gave the answer, and not the stand-in or a real model.'),
   model: ModelRuleFields.optional(),
   http: HttpRuleFields.optional(),
 });
@@ -52,7 +53,7 @@ export class AnswerHistory {
       const http = isAddedStub ? HttpRuleFields.strip().parse({ ...rule, times: 1 }) : undefined;
       if (call.bot !== bot || !(model ?? http)) return [];
       const rules = mapTexts({ model, http }, (text, field) => (field === 'call' ? text : nameSecrets(text)));
-      return { threadId: call.threadIds[0]!, causedAt, ...rules };
+      return { threadId: call.threadIds[0]!, causedAt, isScripted: rule !== undefined, ...rules };
     });
   }
 

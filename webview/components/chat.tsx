@@ -1,6 +1,7 @@
 import { useLayoutEffect, useReducer } from 'preact/hooks';
 import { setBlocked } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
+import { rewindInView } from '../rewinding.ts';
 import { Banners } from './banners.tsx';
 import { CallsDialog } from './calls.tsx';
 import { Composer } from './composer.tsx';
@@ -13,6 +14,7 @@ import { MiniAppPanel } from './mini-app.tsx';
 import { PaymentDialog } from './payment.tsx';
 import { WaitingCall } from './model.tsx';
 import { ReplyKeyboard } from './reply-keyboard.tsx';
+import { ConfirmRewind, RewindProgress, RewindResult } from './rewind.tsx';
 import { SendDialog } from './send-menu.tsx';
 import { Timeline } from './timeline.tsx';
 import { Toast } from './toast.tsx';
@@ -23,6 +25,8 @@ export function Chat({ chat }: { chat: ChatModel }) {
   useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
   const { threadId, thread, inspected, paying, launch, flow, loadProblem, gatewayProblem } = chat.state;
   const guardClick = useDoubleClickGuard(chat.focusComposer);
+  const [rewind, { rewinding }] = [rewindInView(chat.state), chat.state];
+  const isReplaying = rewind?.state === 'running' && !gatewayProblem;
   const isUpgraded = thread?.group?.upgradedTo !== undefined;
   const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
@@ -38,14 +42,18 @@ export function Chat({ chat }: { chat: ChatModel }) {
       {inspected && <CallsDialog chat={chat} subject={inspected} />}
       {flow && <FlowDialog chat={chat} {...flow} />}
       {paying && <PaymentDialog chat={chat} paying={paying} />}
+      {rewinding && <ConfirmRewind chat={chat} message={rewinding} />}
       <SendDialog chat={chat} onClose={chat.focusComposer} />
       <Timeline chat={chat} />
       {launch && <MiniAppPanel key={launch.id} chat={chat} launch={launch} />}
       {(isLoading || chat.outbox.entries.length > 0) && <Waiting entries={chat.outbox.entries} />}
-      <Banners chat={chat} />
+      {rewind && rewind.state !== 'running' && <RewindResult chat={chat} rewind={rewind} />}
+      {!isReplaying && <Banners chat={chat} />}
       <WaitingCall chat={chat} />
-      {thread?.group && !isUpgraded && <GroupBar chat={chat} group={thread.group} />}
-      {isUpgraded ? (
+      {thread?.group && !isUpgraded && !isReplaying && <GroupBar chat={chat} group={thread.group} />}
+      {isReplaying ? (
+        <RewindProgress chat={chat} rewind={rewind} />
+      ) : isUpgraded ? (
         <Upgraded chat={chat} />
       ) : thread?.isBlocked ? (
         <Blocked chat={chat} />

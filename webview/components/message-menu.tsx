@@ -3,6 +3,7 @@ import type { Message } from '../../gateway/core/message.ts';
 import { deleteMessage, react, redeliver, showCalls } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { actorOf, isOwn } from '../chat-state.ts';
+import { askToRewind } from '../rewinding.ts';
 import { Menu, MenuItem } from './menu.tsx';
 
 /** Every platform allows these. */
@@ -38,7 +39,10 @@ function Items({ chat, message }: Props) {
   }
 
   const calls = <MenuItem label="Show calls" onPick={() => showCalls(chat, message)} />;
-  if (message.isDeleted) return calls;
+  const rewind = role === 'user' && !message.postId && (
+    <MenuItem label="Try again from here" onPick={() => askToRewind(chat, message)} />
+  );
+  if (message.isDeleted) return <>{calls}{rewind}</>;
 
   return (
     <>
@@ -62,6 +66,7 @@ function Items({ chat, message }: Props) {
       {role === 'user' && (delivery === 'delivered' || delivery === 'read') && (
         <MenuItem label="Redeliver" onPick={() => redeliver(chat, message)} />
       )}
+      {rewind}
     </>
   );
 }

@@ -8,9 +8,10 @@ import { describeExit } from '../diagnosis.ts';
 
 const SHOWN_LINES = 20;
 
-/** Runs each bot's `setup` once, as the bot itself would be run: in its copy, with its environment and its limits. */
+/** Runs a bot's `setup` before its start, as the bot itself would be run: in its copy, with its environment and its limits. */
 export class SetupCommands {
   private readonly runs = new Map<string, Promise<void>>();
+  private readonly requested = new Set<string>();
   private readonly running = new Set<BotProcess>();
 
   constructor(private readonly spawn: (config: BotConfig, onLine: (line: string) => void) => BotProcess) {}
@@ -18,6 +19,15 @@ export class SetupCommands {
   async runOnce(config: BotConfig, bot: Bot): Promise<void> {
     if (config.setup && !this.runs.has(config.name)) this.runs.set(config.name, this.run(config, bot));
     await this.runs.get(config.name);
+  }
+
+  /** Has it run before the bot's next start, in a copy that is kept. */
+  request(name: string): void {
+    this.requested.add(name);
+  }
+
+  async runIfRequested(config: BotConfig, bot: Bot): Promise<void> {
+    if (this.requested.delete(config.name) && config.setup) await this.run(config, bot);
   }
 
   async close(): Promise<void> {

@@ -26,7 +26,7 @@ export function historyOver(
   };
 }
 
-/** A turn reaches any user's transcript, but only the entries of its own bot. */
+/** A turn reaches any user's transcript, but only the entries of its own bot, and none from before a rewind. */
 export function transcriptsFor(
   { core, surroundings, program: { bot }, thread, message }: Job,
   requireOpen: () => void,
@@ -36,6 +36,8 @@ export function transcriptsFor(
     bot,
     userKey: userKey ?? '',
   });
+  const read = async (query: { userKey?: string | null }) =>
+    (await surroundings.readEntries(scopeOf(query))).filter(({ timestamp }) => timestamp >= (thread.rewoundAt ?? 0));
   const onWire = (entry: TranscriptEntry) => ({
     ...entry,
     timestamp: clock.toWireTime(entry.timestamp, bot),
@@ -52,10 +54,10 @@ export function transcriptsFor(
     },
     async list(query) {
       const filter = checkArguments('transcripts.list', query);
-      return selectEntries(await surroundings.readEntries(scopeOf(filter)), filter).map(onWire);
+      return selectEntries(await read(filter), filter).map(onWire);
     },
     count: async (query) =>
-      (await surroundings.readEntries(scopeOf(checkArguments('transcripts.count', query)))).length,
+      (await read(checkArguments('transcripts.count', query))).length,
     async delete(query) {
       requireOpen();
       return surroundings.deleteEntries(scopeOf(checkArguments('transcripts.delete', query)));

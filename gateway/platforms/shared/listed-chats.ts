@@ -54,6 +54,32 @@ export function openListedChats(
     if (kind === 'channel') groups.link(threadOf(key)!, discussion ? threadOf(discussion) : undefined);
 }
 
+/** Opens a new thread for each of these chats, as the config has it and with its id. The old threads stay. */
+export function reopenListedChats(core: Core, workspace: Workspace, bot: string, platform: PlatformDefinition, keys: string[]): void {
+  for (const { key, kind, id, owner, title = key } of workspace.config.chats.filter((chat) => keys.includes(chat.key))) {
+    const address = id && platform.groupAddressOf?.(id);
+    // With no digest it counts as edited, so the rest of its entry is applied below.
+    const listing = { key, digest: '' };
+    core.groups.open({ bot, platform: platform.id }, { title, kind, address, users: [owner], bot: { status: 'left' }, listing });
+  }
+  openListedChats(core, workspace, bot, platform);
+}
+
+/** Gives the user of a private thread the standing that the config gives them, in each of its chats. */
+export function resetListedMember({ groups }: Core, workspace: Workspace, own: Thread): void {
+  const { user, account } = own;
+  for (const chat of workspace.config.chats) {
+    const thread = groups.all(own).findLast(({ group }) => group.listing?.key === chat.key);
+    const status = new Map(statusesIn(chat)).get(user) ?? 'left';
+    if (!thread) continue;
+    const { members, requests } = thread.group;
+    groups.amend(thread, {
+      members: members.map((member) => (member.user === user ? { user, account, status } : member)),
+      requests: requests?.filter((request) => request.user !== user),
+    });
+  }
+}
+
 /** A member of a listed chat stays one on the account that New Chat gives them. */
 export function followAccount({ groups }: Core, { bot, platform, user, account }: Thread): void {
   for (const thread of groups.all({ bot, platform })) {
@@ -67,13 +93,18 @@ export function followAccount({ groups }: Core, { bot, platform, user, account }
 
 const digestOf = (chat: ChatConfig) => createHash('sha256').update(JSON.stringify(chat)).digest('base64url');
 
+/** A later entry for a user overrules an earlier one. */
+const statusesIn = ({ members, admins, owner }: ChatConfig): (readonly [string, Membership['status']])[] => [
+  ...members.map((user) => [user, 'member'] as const),
+  ...admins.map((user) => [user, 'administrator'] as const),
+  [owner, 'creator'],
+];
+
 function apply({ ledger, threads }: Core, thread: GroupThread, chat: ChatConfig, bot: Membership): void {
   const { key, kind, username, owner, title = key, needsApproval = false } = chat;
   const statuses = new Map<string, Membership['status']>([
     ...thread.group.members.map(({ user }) => [user, 'left'] as const),
-    ...chat.members.map((user) => [user, 'member'] as const),
-    ...chat.admins.map((user) => [user, 'administrator'] as const),
-    [owner, 'creator'],
+    ...statusesIn(chat),
   ]);
   const members = Array.from(statuses, ([user, status]): Member => ({
     user,

@@ -30,9 +30,9 @@ const subjectOf = ({ kind, user, member }: Act) => (kind === 'join' ? user : mem
 const isAboutMembers = ({ kind }: Act) => kind === 'join' || kind === 'membership';
 
 /** Of a chat's history, only a user's coming and going. The rest may answer people who are not in the export. */
-export const comingsAndGoings = (messages: Message[], user: string): Message[] =>
+export const comingsAndGoings = (messages: Message[], { user, rewoundAt = 0 }: Thread): Message[] =>
   messages.flatMap(({ id, threadId, timestamp, acts: all = [] }) => {
-    const acts = all.filter((act) => isAboutMembers(act) && subjectOf(act) === user);
+    const acts = all.filter((act) => isAboutMembers(act) && subjectOf(act) === user && act.timestamp >= rewoundAt);
     const line = { role: 'user', author: '', text: '', service: { kind: 'other' } } as const;
     return acts.length > 0 ? { ...line, id, threadId, timestamp, acts } : [];
   });

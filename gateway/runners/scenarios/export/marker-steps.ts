@@ -4,6 +4,7 @@ import type { Marker, StopSignal } from '../../../core/model.ts';
 import { commandIn } from '../../../core/turns/commands.ts';
 import { isFromBot } from '../../../driver/chat-log.ts';
 import type { Recording } from './recording.ts';
+import type { Notes } from './user-steps.ts';
 
 /** An exit this soon after a step is taken to be its doing. */
 const CAUSE_MS = 5000;
@@ -21,7 +22,7 @@ export class MarkerSteps {
 
   constructor(
     private readonly recording: Recording,
-    private readonly notes: Set<string>,
+    private readonly notes: Notes,
   ) {
     const { markers, messages, bot } = recording;
     const first = markers.find(({ kind }) => kind.startsWith('bot-'));
@@ -68,14 +69,14 @@ export class MarkerSteps {
         this.isUp = false;
         this.hasCrashed = this.hasBegun && sinceStepMs < CAUSE_MS && !marker.reason.includes('killed');
         if (!this.hasCrashed) return { do: 'stop', signal: 'SIGKILL' };
-        this.notes.add('The bot crashed in this chat. Remove "expect exit" once that is fixed.');
+        this.notes.advise('The bot crashed in this chat. Remove "expect exit" once that is fixed.');
         return { do: 'expect exit' };
       case 'reset':
         // The message that told the bot is in the record, and resets the session when it is sent again.
         if (hasHandler ? this.typedResets > 0 && this.typedResets-- : marker.botWasTold) return undefined;
         break;
       case 'cleared':
-        return void this.notes.add('The chat was cleared. What the bot knew from before that is not here.');
+        return void this.notes.note('The chat was cleared. What came before that is not replayed.');
     }
     return EXPORTERS.map((exporter) => exporter.marker?.(marker)).find(Boolean);
   }

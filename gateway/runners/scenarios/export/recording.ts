@@ -34,8 +34,19 @@ export interface Recording {
   now: number;
 }
 
-export async function readRecording(client: Client, id: string): Promise<Recording> {
-  const own = await readThread(client, id);
+interface ReadOptions {
+  /** The bot's secrets give way to the names of their variables. */
+  masked: boolean;
+  maxMediaBytes: number;
+  /** The files of later messages are not read. */
+  lastNeededId?: number;
+}
+
+const FOR_FILE: ReadOptions = { masked: true, maxMediaBytes: MAX_MEDIA_BYTES };
+
+export async function readRecording(client: Client, id: string, options = FOR_FILE): Promise<Recording> {
+  const { masked, maxMediaBytes, lastNeededId = Infinity } = options;
+  const own = await readThread(client, { id, masked });
   const { thread } = own;
   const lastId =
     own.messages.at(-1)?.id ?? fail('invalid_request', 'The chat is empty.', 'Say something first.');
@@ -57,19 +68,19 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
       ? bot.platforms.includes(other.platform)
       : other.platform === thread.platform && other.account === thread.account;
   const related = threads.filter(
-    (other) => other.id !== thread.id && !other.group && other.user === thread.user && isRemembered(other),
+    (other) => other.id !== thread.id && !other.group && other.user === thread.user && other.rewoundAt === thread.rewoundAt && isRemembered(other),
   );
   const read = await Promise.all(
-    related.slice(0, MAX_EARLIER_THREADS).map((other) => readThread(client, other.id, lastId)),
+    related.slice(0, MAX_EARLIER_THREADS).map((other) => readThread(client, { id: other.id, masked }, lastId)),
   );
   const others = read.filter(({ messages }) => messages.length > 0);
 
   const groups = await Promise.all(
     groupsAround(thread, own.messages, threads).map(async ({ id: groupId }) => {
-      const group = await readThread(client, groupId, lastId);
+      const group = await readThread(client, { id: groupId, masked }, lastId);
       return thread.group
         ? group
-        : { ...group, messages: comingsAndGoings(group.messages, thread.user), markers: [] };
+        : { ...group, messages: comingsAndGoings(group.messages, thread), markers: [] };
     }),
   );
 
@@ -89,27 +100,27 @@ export async function readRecording(client: Client, id: string): Promise<Recordi
     faults,
     answers,
     users: new Map(users.map((user) => [user.key, user])),
-    files: await readFiles(client, messages),
+    files: await readFiles(client, messages.filter((message) => message.id <= lastNeededId), maxMediaBytes),
     now,
   };
 }
 
-async function readThread(client: Client, id: string, before?: number) {
-  const pages = [await client('readMessages', { id, limit: 1000, masked: true, offset_id: before })];
+async function readThread(client: Client, query: { id: string; masked: boolean }, before?: number) {
+  const pages = [await client('readMessages', { ...query, limit: 1000, offset_id: before })];
   while (pages[0]!.hasMore) {
     if (pages.length * 1000 >= MAX_MESSAGES)
-      fail('request_too_large', `The chat has over ${MAX_MESSAGES} messages.`, 'Save a shorter one.');
+      fail('request_too_large', `The chat has over ${MAX_MESSAGES} messages.`, 'Use a shorter one.');
     pages.unshift(
-      await client('readMessages', { id, limit: 1000, masked: true, offset_id: pages[0]!.messages[0]!.id }),
+      await client('readMessages', { ...query, limit: 1000, offset_id: pages[0]!.messages[0]!.id }),
     );
   }
   const [messages, markers] = [pages.flatMap((page) => page.messages), pages.flatMap((page) => page.markers)];
   return { thread: pages[0]!.thread, messages, markers };
 }
 
-async function readFiles(client: Client, messages: Message[]): Promise<Map<string, string>> {
+async function readFiles(client: Client, messages: Message[], maxBytes: number): Promise<Map<string, string>> {
   const files = new Map<string, string>();
-  let room = MAX_MEDIA_BYTES;
+  let room = maxBytes;
   const sent = messages
     .flatMap(({ role, media, acts = [] }) => [
       role === 'user' ? media : undefined,

@@ -11,7 +11,7 @@ import { MarkerSteps } from './marker-steps.ts';
 import type { Recording } from './recording.ts';
 import { timelineOf, type Moment } from './timeline.ts';
 import { batchesOf, type Batch, type Turn } from './turns.ts';
-import { UserSteps } from './user-steps.ts';
+import { UserSteps, type Notes } from './user-steps.ts';
 import { testFor, varyingPartsOf } from '../../../driver/varying.ts';
 
 /** A bot that has been silent this long had nothing more to say. */
@@ -33,6 +33,11 @@ export function scenarioOf(
   return new Script(recording, options).write();
 }
 
+/** The turns up to one of a user's messages. If that waited for the bot, they go on to the end of the outage. */
+export function turnsUpTo(recording: Recording, messageId: number): { turns: Turn[]; notes: string[] } {
+  return new Script(recording, {}).upTo(messageId);
+}
+
 /** Counts, since those match in any order. */
 function tallied(tests: Expect[]): Expect[] {
   const tally = new Map<string, Expect>();
@@ -44,7 +49,12 @@ function tallied(tests: Expect[]): Expect[] {
 }
 
 class Script {
-  private readonly notes = new Set<string>();
+  /** The notes and the advice, in order. */
+  private readonly comments = new Map<string, keyof Notes>();
+  private readonly notes: Notes = {
+    note: (text) => this.comments.set(text, 'note'),
+    advise: (text) => this.comments.set(text, 'advise'),
+  };
   private readonly users: UserSteps;
   private readonly markers: MarkerSteps;
   private readonly turns: Turn[] = [];
@@ -69,19 +79,8 @@ class Script {
   }
 
   write() {
-    const { thread, others, bot, users, messages } = this.recording;
-    if (others.length > 0)
-      this.notes.add(`The user’s other chats are replayed too, since ${bot.name} can remember them.`);
-    if (thread.group) this.notes.add('What the members told the bot outside this group is not here.');
-    const groups = [...this.threads.values()]
-      .filter(({ group }) => group)
-      .toSorted((a, b) => a.createdAt - b.createdAt);
-    const unmade = [...groups];
-    for (const moment of timelineOf(this.recording)) {
-      while (unmade[0] && unmade[0].createdAt <= moment.at) this.found(unmade.shift()!, groups);
-      this.take(moment);
-    }
-    for (const group of unmade) this.found(group, groups);
+    const { thread, bot, users, messages } = this.recording;
+    const groups = this.gather(() => false);
     // The record goes on for as long as the bot is used, but the chat ends with its last word.
     const last = this.turns.findLastIndex(({ threadId, answers }) => threadId ?? answers.length > 0);
     const isSequel = /restart|expect exit/.test(this.turns[last + 1]?.step.do ?? '');
@@ -104,7 +103,38 @@ class Script {
       timeout: this.timeout(),
       steps,
     };
-    return { scenario, notes: [...this.notes] };
+    return { scenario, notes: [...this.comments.keys()] };
+  }
+
+  upTo(messageId: number) {
+    let isReached = false;
+    this.gather((moment) => {
+      const isOfOutage = moment.type === 'marker' && !('threadId' in moment.marker) && !this.markers.isUp;
+      if (isReached) return moment.type !== 'answer' && !(isOfOutage && this.recording.bot.managed);
+      isReached = moment.type === 'said' && moment.message.id === messageId;
+      return false;
+    });
+    const notes = [...this.comments].flatMap(([text, kind]) => (kind === 'note' ? text : []));
+    return { turns: this.turns, notes };
+  }
+
+  /** Turns the record into turns, until a moment that `isPastEnd`. Gives the groups, oldest first. */
+  private gather(isPastEnd: (moment: Moment) => boolean): Thread[] {
+    const { thread, others, bot } = this.recording;
+    if (others.length > 0)
+      this.notes.note(`The user’s other chats are replayed too, since ${bot.name} can remember them.`);
+    if (thread.group) this.notes.note('What the members told the bot outside this group is not replayed.');
+    const groups = [...this.threads.values()]
+      .filter(({ group }) => group)
+      .toSorted((a, b) => a.createdAt - b.createdAt);
+    const unmade = [...groups];
+    for (const moment of timelineOf(this.recording)) {
+      if (isPastEnd(moment)) return groups;
+      while (unmade[0] && unmade[0].createdAt <= moment.at) this.found(unmade.shift()!, groups);
+      this.take(moment);
+    }
+    for (const group of unmade) this.found(group, groups);
+    return groups;
   }
 
   /** Each action, followed by what is expected of it. */
@@ -143,11 +173,11 @@ class Script {
       for (const { text } of [message, ...(message.revisions ?? [])])
         for (const part of varyingPartsOf(text)) this.typed.add(part);
       const step = this.users.forMessage(message);
-      if (step) this.addUserStep(step, at, message.threadId, message.user, message);
+      if (step) this.addUserStep(step, at, message.threadId, { said: message });
       this.users.onMessage(message);
     } else if (moment.type === 'act') {
       const step = this.users.forAct(moment.act);
-      if (step) this.addUserStep(step, at, moment.threadId, moment.act.user);
+      if (step) this.addUserStep(step, at, moment.threadId, { act: moment.act });
     } else if (moment.type === 'fault') {
       const thread = this.threads.get(moment.threadId ?? '');
       if (thread && !this.opened.has(thread.id)) this.open(thread, at);
@@ -161,13 +191,14 @@ class Script {
     }
   }
 
-  private addUserStep(step: Step, at: number, threadId: string, user?: string, message?: Message): void {
-    for (const earlier of this.markers.beforeUser(message)) this.add(earlier, at);
+  private addUserStep(step: Step, at: number, threadId: string, source: Pick<Turn, 'said' | 'act'> = {}): void {
+    const user = (source.said ?? source.act)?.user;
+    for (const earlier of this.markers.beforeUser(source.said)) this.add(earlier, at);
     if (!this.opened.has(threadId)) this.open(this.threads.get(threadId)!, at);
     // In a step that joins, it is the first user who acts by default, and not the group's creator.
     const as = user === this.threads.get(threadId)!.user && step.do !== 'join' ? undefined : user;
     this.add({ ...step, as, ...this.whereIs(threadId) } as Step, at, threadId);
-    this.turns.at(-1)!.scripts = this.scriptsUpTo(at);
+    Object.assign(this.turns.at(-1)!, source, { scripts: this.scriptsUpTo(at) });
     this.causedAt = at;
   }
 
@@ -192,7 +223,7 @@ class Script {
     this.opened.set(id, step);
     if (others.length > 0 && !group) this.add(step, at, id);
     if (native?.addressing !== 'lid') return;
-    this.notes.add('The user is addressed by LID throughout: the record does not say when that began.');
+    this.notes.note('The user is addressed by LID throughout: the record does not say when that began.');
     this.add({ do: 'addressing', by: 'lid', ...this.whereIs(id) }, at, id);
   }
 
@@ -234,7 +265,7 @@ class Script {
   private testOf(message: Message) {
     if (message.isDeleted) return undefined;
     const test = message.isTextless ? {} : testFor(message.text, this.typed);
-    if ('matches' in test) this.notes.add('What looks like an id, a date or a time is matched by a pattern.');
+    if ('matches' in test) this.notes.note('What looks like an id, a date or a time is matched by a pattern.');
     const buttons = labelsOf(message).filter((label) =>
       varyingPartsOf(label).every((part) => this.typed.has(part)),
     );

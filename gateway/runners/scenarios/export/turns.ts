@@ -1,4 +1,6 @@
 import type { Step } from '../../../actions/index.ts';
+import type { Act } from '../../../core/acts.ts';
+import type { Message } from '../../../core/message.ts';
 import type { Answer } from './timeline.ts';
 
 /** Messages this close together can be parts of one answer, whatever came between them. */
@@ -14,6 +16,9 @@ export interface Turn {
   at: number;
   /** Absent for what was done to the bot. */
   threadId?: string;
+  /** The message that the step sends again, or the act that it repeats. */
+  said?: Message;
+  act?: Act;
   /** The bot was running just before it. */
   wasUp: boolean;
   answers: Answer[];

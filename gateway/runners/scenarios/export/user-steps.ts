@@ -7,6 +7,8 @@ import { isFromBot, isFromUser } from '../../../driver/chat-log.ts';
 import { nameOfGroup } from './groups.ts';
 import type { Recording } from './recording.ts';
 
+export type Notes = Pick<ExportContext, 'note' | 'advise'>;
+
 const sideOf = (message: Message) => `${message.threadId} ${isFromBot(message)}`;
 const deedOf = ({ kind, messageId }: Act) => `${kind} ${messageId}`;
 
@@ -17,7 +19,7 @@ export class UserSteps {
   /** By thread, the ids of the newest message of each side so far. */
   private readonly newest = new Map<string, number>();
 
-  constructor({ thread, groups, messages, files }: Recording, notes: Set<string>) {
+  constructor({ thread, groups, messages, files }: Recording, notes: Notes) {
     const byId = new Map(messages.map((message) => [message.id, message]));
     const [refs, counts] = [new Map<number, MessageRef>(), new Map<string, number>()];
     for (const message of messages.filter((each) => isFromBot(each) || isFromUser(each))) {
@@ -37,7 +39,7 @@ export class UserSteps {
       isNewest: (message) => this.newest.get(sideOf(message)) === message.id,
       timesDone: (act) => this.timesDone.get(deedOf(act)) ?? 0,
       file: (id) => files.get(id),
-      note: (text) => void notes.add(text),
+      ...notes,
     };
   }
 
