@@ -271,7 +271,8 @@ export class ChatModel {
   private followRewind(before: ChatState['rewind']): void {
     const { rewind, threadId, recent, thread } = this.state;
     if (!rewind?.threadId) return;
-    if (rewind.from.threadId === threadId && rewind.threadId !== before?.threadId) void this.goTo(rewind.threadId);
+    if (rewind.from.threadId === threadId && rewind.threadId !== before?.threadId)
+      void this.goTo(rewind.threadId);
     if (rewind.threadId === threadId && rewind.state !== 'running' && thread?.group?.topics)
       this.speak({ topicId: recent.findLast(({ role }) => role === 'user')?.topicId });
   }

@@ -60,7 +60,14 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
   const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };
   const { services } = gateway;
   const place = { workspaceFolder: process.cwd(), assetFolder: __dirname, log };
-  const live = { ...gateway, place, address, client: createClient(address), workspace: services.workspace, state: services.core.ledger.state };
+  const live = {
+    ...gateway,
+    place,
+    address,
+    client: createClient(address),
+    workspace: services.workspace,
+    state: services.core.ledger.state,
+  };
   services.rewinds = new Rewinder(live, services);
   if (process.send) {
     // The parent follows the event stream, and has its own place for each bot's output.

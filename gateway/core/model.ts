@@ -28,7 +28,10 @@ export const Thread = z.object({
     .boolean()
     .optional()
     .describe('It holds the account of a group’s member, who has yet to open it.'),
-  rewoundAt: z.int().optional().describe('When a rewind last had the bot start over with this user. It remembers no earlier chat.'),
+  rewoundAt: z
+    .int()
+    .optional()
+    .describe('When a rewind last had the bot start over with this user. It remembers no earlier chat.'),
   isBlocked: z.boolean().optional(),
   settings: ChatSettings.optional(),
   description: Description.optional(),

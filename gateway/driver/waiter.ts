@@ -35,7 +35,11 @@ export class Waiter {
     readonly monitor: BotMonitor,
     private readonly pace: Pace,
     private readonly bot: { name: string; handler?: string },
-    private readonly defaults: Patience & { isDebugging: boolean; skipsSleeps?: boolean; givesUpEarly?: boolean },
+    private readonly defaults: Patience & {
+      isDebugging: boolean;
+      skipsSleeps?: boolean;
+      givesUpEarly?: boolean;
+    },
   ) {}
 
   timeoutMs({ timeout, optional }: Patience = {}): number {

@@ -66,7 +66,10 @@ describe('rewinding a chat', () => {
     ]);
     const gone = 'Could not replay the press of "Hawaii". The bot now offers "Funghi", "Margherita".';
     assert.deepEqual(skipped, [gone]);
-    assert.deepEqual((await gateway.page(threadId)).markers.map(({ reason }) => reason), [gone]);
+    assert.deepEqual(
+      (await gateway.page(threadId)).markers.map(({ reason }) => reason),
+      [gone],
+    );
     assert.deepEqual(await gateway.texts(id), before);
     assert.equal(await gateway.ask(threadId, '/order'), 'Luigi, Margherita, Funghi');
     assert.equal(existsSync(join(gateway.folder, 'order.txt')), false);
@@ -75,11 +78,15 @@ describe('rewinding a chat', () => {
   describe('with a pinned user and a chat in the config', () => {
     let gateway;
     keepForSuite(async () => {
-      const users = [{ key: 'ada', name: 'Ada', telegramId: 777 }, { key: 'lin', name: 'Lin' }];
+      const users = [
+        { key: 'ada', name: 'Ada', telegramId: 777 },
+        { key: 'lin', name: 'Lin' },
+      ];
       const chats = [{ key: 'club', id: -1001234, members: ['lin'] }];
       gateway = await start(makePizzeria({}, { users, chats }));
     });
-    const club = async () => (await gateway.call('listThreads', {})).threads.find(({ group }) => group?.listing).id;
+    const club = async () =>
+      (await gateway.call('listThreads', {})).threads.find(({ group }) => group?.listing).id;
 
     it('takes back a join, and leaves the old thread out of a second rewind and of an export', async () => {
       const id = await gateway.mint();
@@ -107,8 +114,17 @@ describe('rewinding a chat', () => {
     });
 
     it('gives a group’s replay a new thread, with the id or the username that the bot knows it by', async () => {
-      const group = { bot: 'shop', platform: 'telegram', title: 'Fans', users: ['ada', 'lin'], username: 'pizzafans' };
-      const chats = [[await club(), /^-1001234 /], [(await gateway.call('createGroup', group)).threadId, / pizzafans$/]];
+      const group = {
+        bot: 'shop',
+        platform: 'telegram',
+        title: 'Fans',
+        users: ['ada', 'lin'],
+        username: 'pizzafans',
+      };
+      const chats = [
+        [await club(), /^-1001234 /],
+        [(await gateway.call('createGroup', group)).threadId, / pizzafans$/],
+      ];
       for (const [id, expected] of chats) {
         const asked = await tell(gateway, id, '/where', { user: 'lin' });
         const before = await gateway.texts(id);
@@ -154,7 +170,9 @@ describe('rewinding a chat', () => {
     const gateway = await start(folder);
     const { threadId, notes } = await rewind(gateway, await tell(gateway, await gateway.mint(), '/order'));
     assert.deepEqual(await gateway.texts(threadId), ['/order', 'Mine, Diavola']);
-    assert.ok(notes.includes('shop runs in your own folder, so it keeps its files, and "setup" was not run.'));
+    assert.ok(
+      notes.includes('shop runs in your own folder, so it keeps its files, and "setup" was not run.'),
+    );
     assert.equal(readFileSync(join(folder, 'shop.txt'), 'utf8'), 'Mine');
   });
 
@@ -185,7 +203,9 @@ describe('rewinding a chat', () => {
   });
 
   it('presses a button of a Cloud API bot, whose presses are replies', async () => {
-    const [bot] = JSON.parse(exampleFile('whatsapp-cloud/threadlab.json').replaceAll('3000', await freePort())).bots;
+    const [bot] = JSON.parse(
+      exampleFile('whatsapp-cloud/threadlab.json').replaceAll('3000', await freePort()),
+    ).bots;
     const files = { 'server.mjs': exampleFile('whatsapp-cloud/server.mjs') };
     const gateway = await start(makeWorkspace({ ...bot, name: 'shop' }, files));
     const id = await gateway.mint('ada', 'shop', 'whatsapp-cloud');
@@ -194,7 +214,10 @@ describe('rewinding a chat', () => {
     await gateway.replyAfter(offer);
     const { messages } = await gateway.page(id);
     const { threadId } = await rewind(gateway, messages[2]);
-    assert.deepEqual(await gateway.texts(threadId), messages.map(({ text }) => text));
+    assert.deepEqual(
+      await gateway.texts(threadId),
+      messages.map(({ text }) => text),
+    );
   });
 
   it('pairs a Baileys bot afresh, and ends the outage that a message waited through', async () => {
@@ -208,6 +231,11 @@ describe('rewinding a chat', () => {
     await gateway.call('startBot', { name: 'shop' });
     await gateway.replyAfter(late);
     const { threadId } = await rewind(gateway, late);
-    assert.deepEqual(await gateway.texts(threadId), ['milk', 'Noted: *milk*.', 'eggs', 'Noted: *eggs*, 2 h after you wrote.']);
+    assert.deepEqual(await gateway.texts(threadId), [
+      'milk',
+      'Noted: *milk*.',
+      'eggs',
+      'Noted: *eggs*, 2 h after you wrote.',
+    ]);
   });
 });

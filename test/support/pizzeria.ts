@@ -7,7 +7,9 @@ export const makePizzeria = (bot = {}, config = {}) =>
   makeProject({
     'threadlab.json': {
       users: USERS,
-      bots: [{ name: 'shop', platforms: ['telegram'], command: 'node bot.mjs', setup: 'node setup.cjs', ...bot }],
+      bots: [
+        { name: 'shop', platforms: ['telegram'], command: 'node bot.mjs', setup: 'node setup.cjs', ...bot },
+      ],
       ...config,
     },
     'bot.mjs': SOURCE,

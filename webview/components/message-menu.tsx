@@ -42,7 +42,13 @@ function Items({ chat, message }: Props) {
   const rewind = role === 'user' && !message.postId && (
     <MenuItem label="Try again from here" onPick={() => askToRewind(chat, message)} />
   );
-  if (message.isDeleted) return <>{calls}{rewind}</>;
+  if (message.isDeleted)
+    return (
+      <>
+        {calls}
+        {rewind}
+      </>
+    );
 
   return (
     <>

@@ -14,8 +14,9 @@ export function ConfirmRewind({ chat, message }: { chat: ChatModel; message: Mes
   }
   return (
     <Confirm question="Try again from this message?" verb="Try again" onAnswer={onAnswer}>
-      {chat.target.bot} starts afresh with your current code and its "setup", if it has one, and gets the chat up to here in a new thread. The
-      files that your bots have written in their copy are thrown away. This thread and your own files stay.
+      {chat.target.bot} starts afresh with your current code and its "setup", if it has one, and gets the chat
+      up to here in a new thread. The files that your bots have written in their copy are thrown away. This
+      thread and your own files stay.
     </Confirm>
   );
 }
@@ -25,7 +26,10 @@ export function RewindProgress({ chat, rewind }: { chat: ChatModel; rewind: Rewi
   const { bot, doneCount, stepCount, threadId } = rewind;
   // The composer takes this place again, and with it the focus, unless the user has gone on to something else.
   useLayoutEffect(
-    () => () => queueMicrotask(() => document.hasFocus() && document.activeElement === document.body && chat.focusComposer()),
+    () => () =>
+      queueMicrotask(
+        () => document.hasFocus() && document.activeElement === document.body && chat.focusComposer(),
+      ),
     [],
   );
   const isStarting = doneCount === 0 && threadId === undefined;
@@ -72,7 +76,11 @@ export function RewindResult({ chat, rewind }: { chat: ChatModel; rewind: Rewind
             {isInNew ? 'Open the old thread' : 'Open the new thread'}
           </button>
         )}
-        <IconButton icon="close" label="Dismiss" onClick={() => void endRewind(chat).then(chat.focusComposer)} />
+        <IconButton
+          icon="close"
+          label="Dismiss"
+          onClick={() => void endRewind(chat).then(chat.focusComposer)}
+        />
       </div>
       {skipped.length + notes.length > 0 && (
         <ul tabIndex={0} aria-label="How the replay differs">

@@ -12,7 +12,10 @@ export const REWIND_ROUTES = [
       'Starts the bot from clean files, and replays the chat in a new thread, up to and including a user’s message',
     params: ByMessage,
     input: z.strictObject({
-      wait: z.boolean().default(true).describe('With false, it answers at once. Each change comes as a `rewind` event.'),
+      wait: z
+        .boolean()
+        .default(true)
+        .describe('With false, it answers at once. Each change comes as a `rewind` event.'),
     }),
     output: Rewind,
     async apply({ id, messageId, wait }, { rewinds }) {

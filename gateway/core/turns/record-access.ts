@@ -37,7 +37,9 @@ export function transcriptsFor(
     userKey: userKey ?? '',
   });
   const read = async (query: { userKey?: string | null }) =>
-    (await surroundings.readEntries(scopeOf(query))).filter(({ timestamp }) => timestamp >= (thread.rewoundAt ?? 0));
+    (await surroundings.readEntries(scopeOf(query))).filter(
+      ({ timestamp }) => timestamp >= (thread.rewoundAt ?? 0),
+    );
   const onWire = (entry: TranscriptEntry) => ({
     ...entry,
     timestamp: clock.toWireTime(entry.timestamp, bot),
@@ -56,8 +58,7 @@ export function transcriptsFor(
       const filter = checkArguments('transcripts.list', query);
       return selectEntries(await read(filter), filter).map(onWire);
     },
-    count: async (query) =>
-      (await read(checkArguments('transcripts.count', query))).length,
+    count: async (query) => (await read(checkArguments('transcripts.count', query))).length,
     async delete(query) {
       requireOpen();
       return surroundings.deleteEntries(scopeOf(checkArguments('transcripts.delete', query)));

@@ -55,12 +55,23 @@ export function openListedChats(
 }
 
 /** Opens a new thread for each of these chats, as the config has it and with its id. The old threads stay. */
-export function reopenListedChats(core: Core, workspace: Workspace, bot: string, platform: PlatformDefinition, keys: string[]): void {
-  for (const { key, kind, id, owner, title = key } of workspace.config.chats.filter((chat) => keys.includes(chat.key))) {
+export function reopenListedChats(
+  core: Core,
+  workspace: Workspace,
+  bot: string,
+  platform: PlatformDefinition,
+  keys: string[],
+): void {
+  for (const { key, kind, id, owner, title = key } of workspace.config.chats.filter((chat) =>
+    keys.includes(chat.key),
+  )) {
     const address = id && platform.groupAddressOf?.(id);
     // With no digest it counts as edited, so the rest of its entry is applied below.
     const listing = { key, digest: '' };
-    core.groups.open({ bot, platform: platform.id }, { title, kind, address, users: [owner], bot: { status: 'left' }, listing });
+    core.groups.open(
+      { bot, platform: platform.id },
+      { title, kind, address, users: [owner], bot: { status: 'left' }, listing },
+    );
   }
   openListedChats(core, workspace, bot, platform);
 }

@@ -33,10 +33,16 @@ export async function attachDriver(
   const [{ faults }, { bots }] = [await client('listFaults', {}), await client('listBots', {})];
   const { state } = bots.find((each) => each.name === name)!;
 
-  const [events, changes, inspector] = [new Emitter<GatewayEvent>(), new Emitter<void>(), gateway.inspect(name)];
+  const [events, changes, inspector] = [
+    new Emitter<GatewayEvent>(),
+    new Emitter<void>(),
+    gateway.inspect(name),
+  ];
   // A bot that runs in another's process has that one's state.
   const isOwn = (event: GatewayEvent) =>
-    event.type === 'bot' ? event.bot === (bot.runsIn ?? name) : (botOf(event, gateway.state) ?? name) === name;
+    event.type === 'bot'
+      ? event.bot === (bot.runsIn ?? name)
+      : (botOf(event, gateway.state) ?? name) === name;
   const subscriptions = [
     gateway.events.subscribe((event) => isOwn(event) && events.emit(event)),
     inspector.changes.subscribe(() => changes.emit()),

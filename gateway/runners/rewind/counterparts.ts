@@ -17,7 +17,8 @@ export interface Press {
 const sideOf = (message: Message) => (isFromBot(message) ? isFromBot : isFromUser);
 
 /** A label without the ids, dates and times in it. */
-const shapeOf = (label: string) => varyingPartsOf(label).reduce((rest, part) => rest.replace(part, ''), label);
+const shapeOf = (label: string) =>
+  varyingPartsOf(label).reduce((rest, part) => rest.replace(part, ''), label);
 
 const pressablesOf = ({ buttons = [] }: Message) => buttons.flat().filter(({ data }) => data !== undefined);
 
@@ -43,7 +44,9 @@ export class Counterparts {
     const isAlike = ({ text }: Message) => text === old.text;
     const all = [...log.messages.values()].filter((each) => sideOf(old)(each) && !each.isDeleted);
     const fresh = this.inRoundOf(old, all);
-    const peers = this.rounds.get(old.id)?.old.filter((each) => each.threadId === old.threadId && sideOf(old)(each)) ?? [];
+    const peers =
+      this.rounds.get(old.id)?.old.filter((each) => each.threadId === old.threadId && sideOf(old)(each)) ??
+      [];
     const inPlace = fresh.at(peers.findIndex(({ id }) => id === old.id) - peers.length);
     if (inPlace && isAlike(inPlace)) return inPlace;
     // Where the user was ahead of the bot, an answer came a step later than it does now.
@@ -52,7 +55,11 @@ export class Counterparts {
   }
 
   /** Only the message itself, those that came with it, and the newest with buttons count: an older one is stale. */
-  buttonFor(press: Press, old: Message | undefined, log: ChatLog): { message: Message; button: Button } | undefined {
+  buttonFor(
+    press: Press,
+    old: Message | undefined,
+    log: ChatLog,
+  ): { message: Message; button: Button } | undefined {
     const all = [...log.messages.values()].filter((each) => !each.isDeleted && pressablesOf(each).length > 0);
     const own = old ? [this.messageFor(old, log) ?? [], this.inRoundOf(old, all).toReversed()].flat() : [];
     const candidates = [...own, ...all.slice(-1)];
@@ -77,7 +84,9 @@ function waysToFind({ label, data }: Press, old: Message | undefined) {
     const [found, before] = [buttons.filter(fits), old ? pressablesOf(old).filter(fits) : []];
     const same = found.find((button) => button.data === data);
     if (same || (found.length === 1 && before.length <= 1)) return same ?? found[0];
-    return found.length === before.length ? found[before.findIndex((button) => button.data === data)] : undefined;
+    return found.length === before.length
+      ? found[before.findIndex((button) => button.data === data)]
+      : undefined;
   };
   return [
     byLabel(({ text }) => text === label),

@@ -50,10 +50,16 @@ export async function planRewind(
     fail('bot_not_managed', `${host.name} is started by hand, and is not connected.`, 'Start it first.');
 
   const { turns: all, notes } = turnsUpTo(withAnswersBefore(recording, album[0]!), album[0]!.id);
-  const kept = all.filter((turn) => turn.step.do !== 'expect exit' && (isManaged(host) || !isAboutProcess(turn)));
+  const kept = all.filter(
+    (turn) => turn.step.do !== 'expect exit' && (isManaged(host) || !isAboutProcess(turn)),
+  );
   const turns = withRestartsJoined(kept);
   if (turns.length > MAX_STEPS)
-    fail('request_too_large', `The chat has over ${MAX_STEPS} steps up to there.`, 'Choose an earlier message.');
+    fail(
+      'request_too_large',
+      `The chat has over ${MAX_STEPS} steps up to there.`,
+      'Choose an earlier message.',
+    );
   if (turns.some(({ scripts = [] }) => scripts.some((step) => step.do === 'model')))
     notes.push('The model gives the answers that it gave before.');
   return { recording, host, turns, notes };

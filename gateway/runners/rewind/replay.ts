@@ -92,7 +92,9 @@ export class Replay {
   private async take(turn: Turn): Promise<void> {
     const { driver, services } = this;
     const { said, scripts = [], answers } = turn;
-    const sent = [...this.old.values()].filter((each) => each === said || (said?.albumId && each.albumId === said.albumId));
+    const sent = [...this.old.values()].filter(
+      (each) => each === said || (said?.albumId && each.albumId === said.albumId),
+    );
     this.counterparts.add([...sent, ...answers.map(({ message }) => message)], (this.newIds = new Set()));
     this.beganAt = services.core.clock.now();
     this.touched.clear();
@@ -129,7 +131,8 @@ export class Replay {
       const why = error instanceof Unmet ? error.message : problemOf(error).message;
       const reason = `Could not replay ${this.nameOf(turn)}. ${why}`;
       this.progress.skip(reason);
-      if (chat) this.services.core.ledger.mark({ kind: 'not-replayed', threadId: chat.id, user: chat.user, reason });
+      if (chat)
+        this.services.core.ledger.mark({ kind: 'not-replayed', threadId: chat.id, user: chat.user, reason });
       return false;
     }
   }
@@ -143,7 +146,9 @@ export class Replay {
     } else if (step.do === 'new group') {
       // The old group still has the username, so the step would be refused it.
       await driver.perform({ ...step, username: undefined });
-      core.groups.amend(core.threads.get(driver.participants.current!.id) as GroupThread, { username: step.username });
+      core.groups.amend(core.threads.get(driver.participants.current!.id) as GroupThread, {
+        username: step.username,
+      });
     } else await driver.perform(step);
     if (step.do === 'new chat') this.markRewound(driver.participants.current!);
   }
@@ -152,8 +157,13 @@ export class Replay {
   private adapt({ step, said, act, threadId }: Turn, log: ChatLog): Step {
     if (step.do === 'update') {
       // A payload that still named the old account would go to the old thread.
-      const [from, to] = [this.services.core.threads.get(threadId!), log.thread!].map(({ account }) => /\d+/.exec(account)?.[0]);
-      const text = JSON.stringify(step.payload).replaceAll(/\d+/g, (digits) => (digits === from && to) || digits);
+      const [from, to] = [this.services.core.threads.get(threadId!), log.thread!].map(
+        ({ account }) => /\d+/.exec(account)?.[0],
+      );
+      const text = JSON.stringify(step.payload).replaceAll(
+        /\d+/g,
+        (digits) => (digits === from && to) || digits,
+      );
       return { ...step, payload: JSON.parse(text) };
     }
     const oldId = act?.messageId ?? (step.do === 'forward' ? said?.forwardOf : said?.replyTo);
@@ -162,26 +172,40 @@ export class Replay {
       const [label, data] = said ? [said.text, said.pressed] : [act?.label, act?.data];
       return { ...step, ...this.findButton({ label: String(label), data: String(data) }, old, log) };
     }
-    const found = old && (isFromBot(old) || isFromUser(old)) ? this.counterparts.messageFor(old, log) : undefined;
+    const found =
+      old && (isFromBot(old) || isFromUser(old)) ? this.counterparts.messageFor(old, log) : undefined;
     const ref = found && refTo(found, log);
     if (step.do === 'say') {
-      if (step.replyTo && !ref) this.progress.note(`${quote(said!.text)} was sent as no reply: the message that it answered did not come.`);
+      if (step.replyTo && !ref)
+        this.progress.note(
+          `${quote(said!.text)} was sent as no reply: the message that it answered did not come.`,
+        );
       return { ...step, replyTo: ref };
     }
-    if (old && !ref && 'message' in step) failToReplay(`The message ${quote(old.text)} did not come, nor one in its place.`);
+    if (old && !ref && 'message' in step)
+      failToReplay(`The message ${quote(old.text)} did not come, nor one in its place.`);
     // How a payment ends is what the fix may have changed.
-    return { ...step, ...('message' in step && ref && { message: ref }), ...(step.do === 'pay' && { outcome: undefined }) } as Step;
+    return {
+      ...step,
+      ...('message' in step && ref && { message: ref }),
+      ...(step.do === 'pay' && { outcome: undefined }),
+    } as Step;
   }
 
   private findButton(press: Press, old: Message | undefined, log: ChatLog) {
     const found = this.counterparts.buttonFor(press, old, log);
     if (!found) {
-      const offered = [...log.messages.values()].findLast((each) => !each.isDeleted && labelsOf(each).length > 0);
+      const offered = [...log.messages.values()].findLast(
+        (each) => !each.isDeleted && labelsOf(each).length > 0,
+      );
       const labels = offered ? labelsOf(offered).map((label) => quote(label)) : [];
-      failToReplay(labels.length > 0 ? `The bot now offers ${labels.join(', ')}.` : 'The bot now offers no button.');
+      failToReplay(
+        labels.length > 0 ? `The bot now offers ${labels.join(', ')}.` : 'The bot now offers no button.',
+      );
     }
     const { message, button } = found;
-    if (button.text !== press.label) this.progress.note(`${quote(button.text)} was pressed in place of ${quote(press.label)}.`);
+    if (button.text !== press.label)
+      this.progress.note(`${quote(button.text)} was pressed in place of ${quote(press.label)}.`);
     return { button: button.data!, message: refTo(message, log) };
   }
 
@@ -196,7 +220,10 @@ export class Replay {
       return monitor.isIdle ? SHORT_QUIET_MS : pace.quietMs;
     };
     const ending = await monitor.wait({ finishing: { quietMs }, timeoutMs: waiter.timeoutMs() });
-    if (ending === 'timed-out') this.progress.note(`The replay went on from ${this.nameOf(turn)}, though ${waiter.explainUnfinished(ending)}.`);
+    if (ending === 'timed-out')
+      this.progress.note(
+        `The replay went on from ${this.nameOf(turn)}, though ${waiter.explainUnfinished(ending)}.`,
+      );
   }
 
   /** What a step is called in a sentence. */

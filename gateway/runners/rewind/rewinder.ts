@@ -38,10 +38,12 @@ export class Rewinder implements Rewinds {
   async begin(threadId: string, messageId: number) {
     if (this.running) refuse('Another chat is being replayed.', 'Wait for it, or stop it.');
     const running: Running = (this.running = { cancel: new AbortController() });
-    const plan = await planRewind(this.services, this.gateway.client, threadId, messageId).catch((error: unknown) => {
-      this.running = undefined;
-      throw error;
-    });
+    const plan = await planRewind(this.services, this.gateway.client, threadId, messageId).catch(
+      (error: unknown) => {
+        this.running = undefined;
+        throw error;
+      },
+    );
     const rewind: Rewind = {
       bot: plan.recording.thread.bot,
       from: { threadId, messageId },
@@ -65,7 +67,10 @@ export class Rewinder implements Rewinds {
     running.ended = this.run(plan, progress, signal)
       .then(
         () => ({ state: 'finished' }) as const,
-        (error: unknown) => (signal.aborted ? ({ state: 'stopped' } as const) : ({ state: 'failed', problem: problemOf(error) } as const)),
+        (error: unknown) =>
+          signal.aborted
+            ? ({ state: 'stopped' } as const)
+            : ({ state: 'failed', problem: problemOf(error) } as const),
       )
       .then((ending) => {
         this.running = undefined;
@@ -84,15 +89,25 @@ export class Rewinder implements Rewinds {
     const { gateway, services } = this;
     const { bot, platform, user } = plan.recording.thread;
     signal.throwIfAborted();
-    const start = () => (signal.aborted ? undefined : startClean(services, gateway.client, plan, progress.note));
+    const start = () =>
+      signal.aborted ? undefined : startClean(services, gateway.client, plan, progress.note);
     this.starting = this.starting.then(start, start);
     await Promise.race([this.starting, once(signal, 'abort')]);
     signal.throwIfAborted();
     const { debug } = services.supervisor.bot(bot);
     const { users, ...rest } = services.workspace.config;
     // A step that names nobody is the first user's.
-    const config = { ...rest, users: users.toSorted((a, b) => Number(b.key === user) - Number(a.key === user)) };
-    const driver = await attachDriver(gateway, bot, { config, platform, timeout: STEP_TIMEOUT, debug, signal });
+    const config = {
+      ...rest,
+      users: users.toSorted((a, b) => Number(b.key === user) - Number(a.key === user)),
+    };
+    const driver = await attachDriver(gateway, bot, {
+      config,
+      platform,
+      timeout: STEP_TIMEOUT,
+      debug,
+      signal,
+    });
     try {
       for (const thread of services.core.groups.all({ bot, platform }))
         driver.participants.onEvent({ type: 'thread', thread });

@@ -32,7 +32,9 @@ const isAboutMembers = ({ kind }: Act) => kind === 'join' || kind === 'membershi
 /** Of a chat's history, only a user's coming and going. The rest may answer people who are not in the export. */
 export const comingsAndGoings = (messages: Message[], { user, rewoundAt = 0 }: Thread): Message[] =>
   messages.flatMap(({ id, threadId, timestamp, acts: all = [] }) => {
-    const acts = all.filter((act) => isAboutMembers(act) && subjectOf(act) === user && act.timestamp >= rewoundAt);
+    const acts = all.filter(
+      (act) => isAboutMembers(act) && subjectOf(act) === user && act.timestamp >= rewoundAt,
+    );
     const line = { role: 'user', author: '', text: '', service: { kind: 'other' } } as const;
     return acts.length > 0 ? { ...line, id, threadId, timestamp, acts } : [];
   });

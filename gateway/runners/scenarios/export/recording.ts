@@ -68,10 +68,17 @@ export async function readRecording(client: Client, id: string, options = FOR_FI
       ? bot.platforms.includes(other.platform)
       : other.platform === thread.platform && other.account === thread.account;
   const related = threads.filter(
-    (other) => other.id !== thread.id && !other.group && other.user === thread.user && other.rewoundAt === thread.rewoundAt && isRemembered(other),
+    (other) =>
+      other.id !== thread.id &&
+      !other.group &&
+      other.user === thread.user &&
+      other.rewoundAt === thread.rewoundAt &&
+      isRemembered(other),
   );
   const read = await Promise.all(
-    related.slice(0, MAX_EARLIER_THREADS).map((other) => readThread(client, { id: other.id, masked }, lastId)),
+    related
+      .slice(0, MAX_EARLIER_THREADS)
+      .map((other) => readThread(client, { id: other.id, masked }, lastId)),
   );
   const others = read.filter(({ messages }) => messages.length > 0);
 
@@ -100,7 +107,11 @@ export async function readRecording(client: Client, id: string, options = FOR_FI
     faults,
     answers,
     users: new Map(users.map((user) => [user.key, user])),
-    files: await readFiles(client, messages.filter((message) => message.id <= lastNeededId), maxMediaBytes),
+    files: await readFiles(
+      client,
+      messages.filter((message) => message.id <= lastNeededId),
+      maxMediaBytes,
+    ),
     now,
   };
 }
@@ -118,7 +129,11 @@ async function readThread(client: Client, query: { id: string; masked: boolean }
   return { thread: pages[0]!.thread, messages, markers };
 }
 
-async function readFiles(client: Client, messages: Message[], maxBytes: number): Promise<Map<string, string>> {
+async function readFiles(
+  client: Client,
+  messages: Message[],
+  maxBytes: number,
+): Promise<Map<string, string>> {
   const files = new Map<string, string>();
   let room = maxBytes;
   const sent = messages

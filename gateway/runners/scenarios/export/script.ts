@@ -191,7 +191,12 @@ class Script {
     }
   }
 
-  private addUserStep(step: Step, at: number, threadId: string, source: Pick<Turn, 'said' | 'act'> = {}): void {
+  private addUserStep(
+    step: Step,
+    at: number,
+    threadId: string,
+    source: Pick<Turn, 'said' | 'act'> = {},
+  ): void {
     const user = (source.said ?? source.act)?.user;
     for (const earlier of this.markers.beforeUser(source.said)) this.add(earlier, at);
     if (!this.opened.has(threadId)) this.open(this.threads.get(threadId)!, at);
@@ -265,7 +270,8 @@ class Script {
   private testOf(message: Message) {
     if (message.isDeleted) return undefined;
     const test = message.isTextless ? {} : testFor(message.text, this.typed);
-    if ('matches' in test) this.notes.note('What looks like an id, a date or a time is matched by a pattern.');
+    if ('matches' in test)
+      this.notes.note('What looks like an id, a date or a time is matched by a pattern.');
     const buttons = labelsOf(message).filter((label) =>
       varyingPartsOf(label).every((part) => this.typed.has(part)),
     );

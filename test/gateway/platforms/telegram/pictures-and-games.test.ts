@@ -148,7 +148,7 @@ describe('Telegram’s stickers, pictures, games and marks', () => {
       message_id: message.message_id,
       user_id: lin.userId,
     });
-    assert.deepEqual((await world.newest(id)).reactions, [{ emoji: '👍', user: 'ada', isWithheld: true }]);
+    assert.deepEqual((await world.newest(id)).reactions, [{ emoji: '👍', user: 'ada' }]);
     await api.raw.deleteAllMessageReactions({ chat_id: chatId, user_id: ada.userId });
     assert.deepEqual((await world.newest(id)).reactions, []);
 
