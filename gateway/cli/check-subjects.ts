@@ -11,7 +11,6 @@ import { fail, refuse, ThreadlabError, type Problem } from '../core/errors.ts';
 import type { Platform } from '../core/model.ts';
 import { DEFAULT_PLATFORM } from '../platforms/registry.ts';
 import type { BotReference } from '../runners/check/finding.ts';
-import { requireNotRunning } from '../driver/throwaway.ts';
 import { withoutSecrets } from './check-secrets.ts';
 import { guessBot } from './no-config.ts';
 
@@ -48,10 +47,10 @@ const withPatience = (bot: BotConfig, { timeout }: SubjectOptions): BotConfig =>
 });
 
 /** The bots of the config in this folder, on each of their platforms. */
-export async function configuredSubjects(
+export function configuredSubjects(
   name: string | undefined,
   options: SubjectOptions,
-): Promise<CheckSubject[]> {
+): CheckSubject[] {
   if (COMMAND_OPTIONS.some((option) => options[option] !== undefined))
     refuse(
       '--env, --webhook and its secrets are for a bot that has no config.',
@@ -80,7 +79,6 @@ export async function configuredSubjects(
   );
   if (subjects.length === 0)
     refuse(`${name ?? 'No bot'} is ${name ? 'not ' : ''}on ${options.platform}.`, 'Leave out --platform.');
-  await requireNotRunning(process.cwd(), (running) => subjects.some(({ bot }) => bot.name === running));
   return subjects;
 }
 
@@ -109,8 +107,6 @@ export async function commandSubjects(
   const configOf = (platforms: Platform[]) =>
     parseOptions({ bots: [{ name: 'bot', ...settings, platforms }] });
   const trial = configOf(settings.platforms);
-  // Nothing says which of the folder's bots the command runs, so it may be any of them.
-  await requireNotRunning(folder, () => true);
   learnSecretsOf(trial.bots[0]!, folder);
 
   const found = options.platform ? settings.platforms : await findPlatforms(trial);

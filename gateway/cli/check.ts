@@ -10,6 +10,7 @@ import { DURATION_HINT, parseDuration } from '../core/duration.ts';
 import { refuse } from '../core/errors.ts';
 import { countOf } from '../core/wording.ts';
 import { Platform } from '../core/model.ts';
+import { requireRoomFor } from '../driver/throwaway.ts';
 import { Accepted, ACCEPTED_FILE } from '../runners/check/accepted.ts';
 import { checkBot, fitted } from '../runners/check/check.ts';
 import { DEFAULT_MODEL_CALLS } from '../runners/check/lab.ts';
@@ -171,6 +172,8 @@ async function check(words: string[], options: Options): Promise<void> {
   }
   const { modelCalls: mostCalls = DEFAULT_MODEL_CALLS } = options;
   const modelCalls = { left: mostCalls };
+  const requireRoom = ({ bot, reference }: CheckSubject) =>
+    requireRoomFor(bot, { ...place, name: typeof reference === 'string' ? reference : undefined, debug });
   async function checkAndAsk(subject: CheckSubject): Promise<void> {
     if (mayReachRealModel(subject.bot, place.workspaceFolder))
       tellOnce(
@@ -190,12 +193,14 @@ async function check(words: string[], options: Options): Promise<void> {
     const wanted = signal.aborted ? [] : output.hostsThatHeldBack(checked);
     const hosts = await askToAllow(checked.bot, wanted, 'and check it again', signal);
     if (hosts.length === 0) return;
+    await requireRoom(allowing(subject, hosts));
     output.forget(checked);
     await checkAndAsk(allowing(subject, hosts));
   }
   const subjects = await subjectsFor(words, options, (config) =>
     findPlatforms({ ...config, bots: config.bots.map((bot) => withAllowed(bot, options.allow)) }, place),
   );
+  for (const subject of subjects) await requireRoom(allowing(subject, options.allow));
   for (const { problem, ...subject } of subjects) {
     if (signal.aborted) break;
     const { bot, platform, reference } = subject;

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { createClient, type Client } from '../api/client.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
-import { dataFolderOf, isAlive, readEndpoint, urlOf, type Endpoint } from '../store/endpoint.ts';
+import { addressOf, dataFolderOf, findRunning } from '../store/endpoint.ts';
 import { exportThread } from '../runners/scenarios/export.ts';
 import { exit, EXIT } from './exit.ts';
 
@@ -55,15 +55,13 @@ function failWithoutChat(): never {
 
 /** The workspace's gateway, or else one that lasts for this work and starts no bot. */
 async function withGateway<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
-  const clientOf = (endpoint: Endpoint) => createClient({ url: urlOf(endpoint), token: endpoint.token });
-  const dataFolder = dataFolderOf(process.cwd());
-  if (!existsSync(dataFolder)) failWithoutChat();
-  const running = readEndpoint(dataFolder);
-  if (running && (await isAlive(running))) return work(clientOf(running));
+  if (!existsSync(dataFolderOf(process.cwd()))) failWithoutChat();
+  const running = await findRunning(process.cwd());
+  if (running) return work(createClient(addressOf(running)));
   const gateway = await startGateway({
     workspaceFolder: process.cwd(),
     assetFolder: __dirname,
     log: console.error,
   });
-  return work(clientOf(gateway.endpoint)).finally(() => gateway.close());
+  return work(createClient(addressOf(gateway.endpoint))).finally(() => gateway.close());
 }

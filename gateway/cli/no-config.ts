@@ -7,7 +7,7 @@ import { fail, problemOf, ThreadlabError, type Problem } from '../core/errors.ts
 import type { Platform } from '../core/model.ts';
 import { maskForLog } from '../core/secrets.ts';
 import { printable } from '../core/wording.ts';
-import { openThrowaway, requireNotRunning, type ThrowawayOptions } from '../driver/throwaway.ts';
+import { openThrowaway, requireRoomFor, type ThrowawayOptions } from '../driver/throwaway.ts';
 
 type Place = Omit<ThrowawayOptions, 'config'> & { signal: AbortSignal };
 
@@ -48,7 +48,7 @@ export async function guessBot(folder: string) {
 
 /** Starts a bot once, with every platform in its reach. Gives those that it connects to, or why it did not. */
 export async function findPlatforms(config: Config, options: Place): Promise<Platform[] | Problem> {
-  await requireNotRunning(options.workspaceFolder, () => true);
+  await requireRoomFor(config.bots[0]!, options);
   const heardOn: Platform[] = [];
   const bot: BotConfig = { ...config.bots[0]!, heardOn };
   const gateway = await openThrowaway({ ...options, config: { ...config, bots: [bot] } });

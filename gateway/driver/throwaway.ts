@@ -3,12 +3,13 @@ import { createClient, type Address, type Client } from '../api/client.ts';
 import type { GatewayEvent } from '../api/events.ts';
 import { claimHome, removeFolder } from '../bots/copy/homes.ts';
 import type { Debug } from '../bots/status.ts';
-import type { Config } from '../config/schema.ts';
+import type { BotConfig, Config } from '../config/schema.ts';
 import { fail } from '../core/errors.ts';
 import type { Emitter } from '../core/events.ts';
 import { startGateway, type Gateway, type GatewayOptions } from '../gateway.ts';
-import { dataFolderOf, isAlive, readEndpoint, urlOf } from '../store/endpoint.ts';
+import { addressOf, findRunning } from '../store/endpoint.ts';
 import { makeRunFolder } from './run-folders.ts';
+import { canRunSideBySide } from './side-by-side.ts';
 
 const MAX_MEDIA_MIB = 256;
 const MISSED_FILE = `The bot asked for a file that was no longer kept: a run keeps the newest ${MAX_MEDIA_MIB} MiB of files.`;
@@ -53,7 +54,7 @@ export async function openThrowaway(options: ThrowawayOptions): Promise<Throwawa
   }
   const mediaLimit = { maxBytes: MAX_MEDIA_MIB * 2 ** 20, onMiss };
   const gateway = await startGateway({ ports: 'own', ...options, dataFolder, copyHome, mediaLimit });
-  const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };
+  const address = addressOf(gateway.endpoint);
   let closing: Promise<void> | undefined;
   const close = () =>
     (closing ??= gateway.close().finally(() => {
@@ -82,16 +83,27 @@ function failPastMediaLimit(): never {
   return fail('request_too_large', MISSED_FILE, 'Use smaller files in tests, or test less in one run.');
 }
 
-/** A second run would share the first one's port and database. */
-export async function requireNotRunning(workspaceFolder: string, isWanted: (bot: string) => boolean) {
-  const endpoint = readEndpoint(dataFolderOf(workspaceFolder));
-  if (!endpoint || !(await isAlive(endpoint))) return;
-  const { bots } = await createClient({ url: urlOf(endpoint), token: endpoint.token })('listBots', {});
-  const bot = bots.find(({ name, state, pid }) => isWanted(name) && (pid || state === 'running'));
-  if (!bot) return;
-  fail(
-    'already_running',
-    `${bot.name} is already running under this workspace’s gateway (process ${endpoint.pid}), so no second copy was started.`,
-    'Stop the bot in the editor, or stop "threadlab serve", and run this again.',
-  );
+/**
+ * Refuses a second copy of a bot that would share a port, files or a database with the one that is running. A bot
+ * without a `name` could be any of the workspace's.
+ */
+export async function requireRoomFor(
+  bot: BotConfig,
+  { workspaceFolder, name, debug }: { workspaceFolder: string; name?: string; debug?: Debug },
+): Promise<void> {
+  const endpoint = canRunSideBySide(bot, workspaceFolder, debug) ? undefined : await findRunning(workspaceFolder);
+  if (!endpoint) return;
+  const client = createClient(addressOf(endpoint));
+  const { bots } = await client('listBots', {});
+  for (const other of bots) {
+    if (other.name !== (name ?? other.name) || !(other.pid || other.state === 'running')) continue;
+    // The shell's next action starts it again.
+    if (endpoint.background && other.managed) await client('stopBot', { name: other.name });
+    else
+      fail(
+        'already_running',
+        `${other.name} is already running under this workspace’s gateway (process ${endpoint.pid}), and a second copy would share its files, its ports or the hosts that it is allowed.`,
+        'Stop the bot in the editor, or stop "threadlab serve", and run this again.',
+      );
+  }
 }

@@ -9,7 +9,13 @@ import { replaceFile } from './replace-file.ts';
 export const LOOPBACK = '127.0.0.1';
 
 /** How to reach the folder's gateway. It outlives the gateway, so the next has the same port and token. */
-const Endpoint = z.object({ pid: z.int().positive(), port: z.int().min(1).max(65_535), token: z.string() });
+const Endpoint = z.object({
+  pid: z.int().positive(),
+  port: z.int().min(1).max(65_535),
+  token: z.string(),
+  /** Present if a command such as `say` started it. `isGuessed`: there was no config then. */
+  background: z.object({ isGuessed: z.boolean() }).optional(),
+});
 export type Endpoint = z.infer<typeof Endpoint>;
 
 export const dataFolderOf = (workspace: string) => join(workspace, '.threadlab');
@@ -50,3 +56,11 @@ export async function isAlive({ pid, port }: Endpoint): Promise<boolean> {
     socket?.destroy();
   }
 }
+
+/** The endpoint of the gateway that is running on a workspace, if one is. */
+export async function findRunning(workspace: string): Promise<Endpoint | undefined> {
+  const endpoint = readEndpoint(dataFolderOf(workspace));
+  return endpoint && (await isAlive(endpoint)) ? endpoint : undefined;
+}
+
+export const addressOf = (endpoint: Endpoint) => ({ url: urlOf(endpoint), token: endpoint.token });

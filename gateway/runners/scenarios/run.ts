@@ -7,8 +7,7 @@ import { Driver, type DriverOptions } from '../../driver/driver.ts';
 import { SELF } from '../../driver/event-log.ts';
 import { LEAST_QUIET_MS, LONG_QUIET_MS } from '../../driver/pace.ts';
 import type { Where } from '../../driver/participants.ts';
-import { canRunSideBySide } from '../../driver/side-by-side.ts';
-import { requireNotRunning } from '../../driver/throwaway.ts';
+import { requireRoomFor } from '../../driver/throwaway.ts';
 import { Unmet } from '../../driver/waiter.ts';
 import { describeNotSimulated } from '../../driver/wording.ts';
 import type { StepFailure } from './report.ts';
@@ -68,8 +67,7 @@ export class Run {
   static async open({ setup, onOutput = () => {}, ...options }: RunOptions): Promise<Run> {
     const { workspaceFolder, bot, isInline } = setup;
     const { debug, signal } = options;
-    if (!canRunSideBySide(bot, workspaceFolder, debug))
-      await requireNotRunning(workspaceFolder, (name) => isInline || name === bot.name);
+    await requireRoomFor(bot, { workspaceFolder, name: isInline ? undefined : bot.name, debug });
     const driver = await Driver.open({
       ...options,
       ...setup,

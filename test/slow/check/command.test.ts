@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { check, makeCheckedBot } from '../../support/check.ts';
 import { serve } from '../../support/gateway.ts';
-import { CLI, gone, launch, printed, runCli, runNode, TEST_ENV } from '../../support/processes.ts';
+import { CLI, gone, launch, listening, printed, runCli, runNode, TEST_ENV } from '../../support/processes.ts';
 import { makeFolder, makeProject, makeWorkspace, readAll, writeFiles } from '../../support/workspace.ts';
 
 const grammyBot = (body) => `import { Bot } from 'grammy';
@@ -81,19 +82,22 @@ describe('the command threadlab check', () => {
     assert.match(broken.notJudged[0].problem.output.join('\n'), /Cannot find module/);
   });
 
-  it('starts no second copy of a running bot, and leaves the workspace’s record alone', async () => {
-    const folder = await makeCheckedBot('grammy');
+  it('runs beside a served bot that has a fixed port, unless they would share a host, and leaves its record alone', async () => {
+    const folder = await makeCheckedBot('grammy-webhook');
     const gateway = await serve(folder);
-    await gateway.call('startBot', { name: 'shop' });
-    await gateway.ask(await gateway.mint(), 'mine');
-    const refused = await check(folder);
+    const { pid } = await gateway.call('startBot', { name: 'shop' });
+    const id = await gateway.mint();
+    await gateway.ask(id, 'mine');
+    await gateway.drained();
+    const refused = await check(folder, '--allow', `127.0.0.1:${await listening(createServer())}`);
     assert.equal(refused.code, 2);
     assert.match(refused.stderr, /shop is already running/);
 
-    await gateway.call('stopBot', { name: 'shop' });
     const before = readAll(join(folder, '.threadlab'));
     assert.deepEqual((await check(folder, '--only', 'burst')).having('pass'), ['burst']);
     assert.deepEqual(readAll(join(folder, '.threadlab')), before);
+    await gateway.ask(id, 'still mine');
+    assert.equal((await gateway.bot()).pid, pid);
   });
 
   it('logs a Baileys bot in with credentials that another gateway issued, and in place leaves them as they are', async () => {
