@@ -136,13 +136,16 @@ function selectedIn(root: vscode.TestItem, { include, exclude }: vscode.TestRunR
   return visit(root, false);
 }
 
-/** A test starts its own copy of the bot, so the one that the user chats with steps aside meanwhile. */
+/** A test starts its own copy of the bot. Where two cannot run at once, the one that the user chats with steps aside. */
 async function runShares({ client, link }: Project, shares: Share[], job: Job): Promise<void> {
   const needed = new Set(shares.flatMap(([suite, tests]) => suite.botsOf(tests)));
   const { bots } = link.state === 'up' ? await client('listBots', {}) : { bots: [] };
-  const running = bots.filter(
-    ({ name, managed, pid, state }) => needed.has(name) && managed && (pid || state === 'starting'),
-  );
+  const running: typeof bots = [];
+  for (const bot of bots) {
+    const { name, managed, pid, state } = bot;
+    if (!needed.has(name) || !managed || !(pid || state === 'starting')) continue;
+    if (job.debug || !(await client('checkSideBySide', { name })).canRunSideBySide) running.push(bot);
+  }
   try {
     for (const { name } of running) {
       job.log(`${name} is stopped for this run, and starts again after it.`);

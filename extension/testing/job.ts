@@ -14,7 +14,7 @@ export class Job {
     private readonly project: Project,
     readonly run: vscode.TestRun,
     private readonly cancel: AbortSignal,
-    private readonly debug?: Debug,
+    readonly debug?: Debug,
   ) {}
 
   /** Answers once the command and its bots are gone. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ByName, defineRoute, describeBot } from '../../actions/route.ts';
 import { maskAll } from '../../core/secrets.ts';
+import { canRunSideBySide } from '../../driver/side-by-side.ts';
 import { readKeptTranscripts } from '../../library/reader/kept-transcripts.ts';
 import { KeptTranscripts } from '../../library/reader/schema.ts';
 import { BotInfo } from '../schemas.ts';
@@ -25,6 +26,17 @@ export const BOT_ROUTES = [
     output: z.object({ lines: z.array(z.string()) }),
     apply: ({ name }, { supervisor, workspace }) => ({
       lines: supervisor.bot(workspace.bot(name).name).output,
+    }),
+  }),
+  defineRoute({
+    name: 'checkSideBySide',
+    method: 'GET',
+    path: '/bots/:name/side-by-side',
+    summary: 'Whether a scenario or a check can run its own copy of a bot while this one runs',
+    params: ByName,
+    output: z.object({ canRunSideBySide: z.boolean() }),
+    apply: ({ name }, { workspace }) => ({
+      canRunSideBySide: canRunSideBySide(workspace.bot(name), workspace.folder),
     }),
   }),
   defineRoute({

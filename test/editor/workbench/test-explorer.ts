@@ -28,7 +28,7 @@ export function testExplorer(scene) {
     await page.keyboard.type(text);
   }
 
-  it('saves a chat as a scenario, which passes while the bot steps aside', async () => {
+  it('saves a chat as a scenario, which passes while the bot keeps running', async () => {
     const { editor, client } = scene;
     // A handler's scenario replays the user's other chats too.
     await client('desk', 'eraseUser', { key: 'ada' });
@@ -43,7 +43,7 @@ export function testExplorer(scene) {
 
     await editor.page.locator('.testing-run-glyph').click();
     await editor.page.locator('.testing-run-glyph.codicon-testing-passed-icon').waitFor();
-    await gone(pid);
+    assert.equal((await client('desk', 'listBots', {})).bots.find(({ name }) => name === 'desk').pid, pid);
     await editor.status('Threadlab: 1/2 online').waitFor();
     await client('desk', 'stopBot', { name: 'desk' });
   });
