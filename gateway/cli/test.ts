@@ -3,12 +3,12 @@ import { relative } from 'node:path';
 import { styleText } from 'node:util';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import prettyMs from 'pretty-ms';
-import { describeProblem, fail } from '../core/errors.ts';
+import { describeProblem, fail, refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
 import { maskAll } from '../core/secrets.ts';
 import { printable } from '../core/wording.ts';
 import { writeJUnit, type JUnitCase } from '../runners/junit.ts';
-import { findScenarios } from '../runners/scenarios/files.ts';
+import { findScenarios, readScenarioFrom, STDIN } from '../runners/scenarios/files.ts';
 import type { InlineBot } from '../runners/scenarios/lab-types.ts';
 import type { ScenarioMessage, ScenarioResult } from '../runners/scenarios/report.ts';
 import { filesOfShard, hasJobs, runAll, type Shard } from '../runners/scenarios/run-all.ts';
@@ -37,7 +37,7 @@ export function registerTest(program: Command): void {
   program
     .command('test')
     .description('run scenarios')
-    .argument('[files...]', 'files, folders or globs (default: every *.chat.yaml under this folder)')
+    .argument('[files...]', 'files, folders or globs, or - for stdin (default: every *.chat.yaml under this folder)')
     .option('--junit <file>', 'also write a JUnit report')
     .option('--bot <name>', 'only this bot’s scenarios, and those that name none')
     .addOption(new Option('--platform <name>', 'only on this platform').choices(Platform.options))
@@ -65,6 +65,9 @@ async function test(
 ): Promise<void> {
   // A reader that goes away must not cut the clean-up short.
   process.stdout.on('error', () => {});
+  if (record && given.includes(STDIN))
+    refuse('A recording is kept beside its scenario, and stdin has no place.', 'Save the scenario as a file.');
+  const piped = given.includes(STDIN) ? await readScenarioFrom(process.stdin) : undefined;
   const [cwd, signal] = [process.cwd(), stopSignal()];
   const progress = json ? process.stderr : process.stdout;
   // Each worker listens for the signal, more than once.
@@ -80,7 +83,7 @@ async function test(
   const place = { assetFolder: __dirname, signal, ask: askInTerminal, onNote: tellOnce };
   let guess: Promise<InlineBot> | undefined;
   const guessBot = () => (guess ??= findBot({ ...place, workspaceFolder: cwd, log: console.error }));
-  const options = { ...place, cwd, bot, platform, record, tell, guessBot, debug: debugOfParent() };
+  const options = { ...place, cwd, bot, platform, record, piped, tell, guessBot, debug: debugOfParent() };
   const files = await findScenarios(given, cwd);
   const results = maskAll(await runAll(shard ? filesOfShard(files, shard) : files, workers, options));
   if (signal.aborted) return exit(EXIT.couldNotRun);
@@ -90,10 +93,8 @@ async function test(
     fail('scenario_invalid', `No scenario is ${wanted}.`, 'Check --bot and --platform.');
   }
 
-  const howMany = (wanted: string) => results.filter(({ outcome }) => outcome === wanted).length;
-  const tallies = Object.entries(TALLIES).filter(([outcome]) => howMany(outcome) > 0);
-  const summary = tallies.map(([outcome, words]) => `${howMany(outcome)} ${words}`).join(', ');
-  progress.write(`\n${summary || 'This shard has no scenario.'}\n`);
+  const howMany = (outcome: string) => countWith(outcome, results);
+  progress.write(`\n${summaryOf(results) || 'This shard has no scenario.'}\n`);
   if (json) {
     const counts = { passed: howMany('passed'), failed: howMany('failed'), errors: howMany('error') };
     const scenarios = results.map((result) => ({
@@ -108,9 +109,18 @@ async function test(
   await exit(howMany('error') > 0 ? EXIT.couldNotRun : howMany('failed') > 0 ? EXIT.failed : EXIT.fine);
 }
 
-const nameOf = ({ title, platform }: ScenarioResult) => (platform ? `${title} (${platform})` : title);
+const countWith = (wanted: string, results: ScenarioResult[]) =>
+  results.filter(({ outcome }) => outcome === wanted).length;
 
-function detailsOf(result: ScenarioResult): string | undefined {
+export const summaryOf = (results: ScenarioResult[]) =>
+  Object.entries(TALLIES)
+    .filter(([outcome]) => countWith(outcome, results) > 0)
+    .map(([outcome, words]) => `${countWith(outcome, results)} ${words}`)
+    .join(', ');
+
+export const nameOf = ({ title, platform }: ScenarioResult) => (platform ? `${title} (${platform})` : title);
+
+export function detailsOf(result: ScenarioResult): string | undefined {
   const at = (line: number | undefined, text: string) =>
     `${relative('.', result.file)}${line ? `:${line}` : ''}: ${text}`;
   if (result.outcome === 'failed') return at(result.line, result.failure.message);

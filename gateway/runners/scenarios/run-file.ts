@@ -7,8 +7,9 @@ import { canRunSideBySide } from '../../driver/side-by-side.ts';
 import { NOT_RECORDED } from '../../services/model/recording.ts';
 import { openRecording, saveRecording } from './recordings.ts';
 import { setupFor, requirePlatform, type Setup } from './setting.ts';
-import { readScenario, workspaceAbove } from './files.ts';
+import { readScenario, stdinFileIn, workspaceAbove } from './files.ts';
 import type { InlineBot } from './lab-types.ts';
+import type { ParsedScenario } from './parse.ts';
 import type { Outcome, ScenarioId, ScenarioMessage } from './report.ts';
 import { Run, StepError, type RunOptions } from './run.ts';
 import type { Scenario } from './scenario.ts';
@@ -23,6 +24,8 @@ export interface FileOptions extends Pick<RunOptions, 'assetFolder' | 'debug' | 
   record?: boolean;
   /** Finds the bot of a scenario that names none, where there is no config. */
   guessBot?(): Promise<InlineBot>;
+  /** The scenario that was read from stdin. */
+  piped?: ParsedScenario;
   tell(message: ScenarioMessage): void;
 }
 
@@ -56,7 +59,7 @@ export async function planFile(file: string, options: FileOptions): Promise<Job[
       lines,
       mistakes: [mistake],
       ...parsed
-    } = readScenario(file);
+    } = options.piped && file === stdinFileIn(options.cwd) ? structuredClone(options.piped) : readScenario(file);
     title = parsed.title ?? title;
     if (mistake)
       return reject({ code: 'scenario_invalid', message: mistake.message, fix: mistake.fix }, mistake.line);
