@@ -5,6 +5,7 @@ import { registerCommands } from './commands/index.ts';
 import { publishContextKeys } from './context-keys.ts';
 import { BotDebugger } from './debug/bot-debugger.ts';
 import { registerPythonDebugger } from './debug/python.ts';
+import { registerMcpServers } from './mcp.ts';
 import { watchForTrouble } from './notifications.ts';
 import { Outputs } from './outputs.ts';
 import { Projects } from './projects.ts';
@@ -42,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
     createTree(projects),
     createStatusBar(projects),
     registerPythonDebugger(),
+    ...registerMcpServers(projects, context.extension.packageJSON.version),
     ...registerCommands({
       projects,
       panels,
