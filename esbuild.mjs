@@ -75,6 +75,8 @@ const results = await Promise.all([
   }),
   // Loaded only when a bot calls a model.
   build({ ...node, entryPoints: { model: 'gateway/services/model/wire.ts' } }),
+  // Loaded only by `threadlab mcp`.
+  build({ ...node, entryPoints: { mcp: 'gateway/cli/shell/mcp-server.ts' } }),
   // Loaded only when a bot's own store is read. pg does without its native binding.
   build({
     ...node,

@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
+import type { Project } from './project.ts';
 import type { Projects } from './projects.ts';
+import { findUserNode } from './user-node.ts';
 
 /** Its id under `mcpServerDefinitionProviders` in package.json. */
 const PROVIDER = 'threadlab';
@@ -18,7 +20,7 @@ interface McpApi {
       id: string,
       provider: {
         onDidChangeMcpServerDefinitions: vscode.Event<void>;
-        provideMcpServerDefinitions(): object[];
+        provideMcpServerDefinitions(): Promise<object[]>;
       },
     ): vscode.Disposable;
   };
@@ -31,19 +33,19 @@ export function registerMcpServers(projects: Projects, version: string): vscode.
   if (vscode.version.startsWith('1.100.') || !api.lm?.registerMcpServerDefinitionProvider) return [];
   const changes = new vscode.EventEmitter<void>();
   for (const news of [projects.additions, projects.removals]) news.subscribe(() => changes.fire());
-  const provideMcpServerDefinitions = () =>
-    (vscode.workspace.isTrusted ? projects.all : []).map(({ name, home }) => {
-      const label = projects.all.length > 1 ? `Threadlab (${name})` : 'Threadlab';
-      // It runs on the editor's own Node.
-      const env = { ELECTRON_RUN_AS_NODE: '1' };
-      return new api.McpStdioServerDefinition(label, process.execPath, [home.cliPath, 'mcp', home.folder], env, version);
-    });
+  async function definitionOf({ name, folder, home }: Project): Promise<object> {
+    const label = projects.all.length > 1 ? `Threadlab (${name})` : 'Threadlab';
+    // Where the user has no Node, the editor's own acts as one.
+    const [node, env] = [(await findUserNode(folder)) ?? process.execPath, { ELECTRON_RUN_AS_NODE: '1' }];
+    return new api.McpStdioServerDefinition(label, node, [home.cliPath, 'mcp', folder], env, version);
+  }
   return [
     changes,
     vscode.workspace.onDidGrantWorkspaceTrust(() => changes.fire()),
     api.lm.registerMcpServerDefinitionProvider(PROVIDER, {
       onDidChangeMcpServerDefinitions: changes.event,
-      provideMcpServerDefinitions,
+      provideMcpServerDefinitions: () =>
+        Promise.all(vscode.workspace.isTrusted ? projects.all.map(definitionOf) : []),
     }),
   ];
 }

@@ -63,6 +63,9 @@ export interface GatewayOptions {
   recording?: Recording;
   /** The services that it answers besides the platforms, the model and the stubs. */
   services?(host: ServiceHost): Service[];
+  shell?: Services['shell'];
+  /** Says that a command has started it for its own use. */
+  background?: Endpoint['background'];
   log(text: string): void;
   onNote?: BotHost['onNote'];
   ask?: BotHost['ask'];
@@ -95,7 +98,12 @@ async function assemble(
 ): Promise<Gateway> {
   const { assetFolder, dataFolder, log } = options;
   const onCrash = (error: unknown) => log(maskForLog(String((error as Error).stack ?? error)));
-  const endpoint = { pid: process.pid, port: 0, token: previous?.token ?? randomBytes(24).toString('hex') };
+  const endpoint = {
+    pid: process.pid,
+    port: 0,
+    token: previous?.token ?? randomBytes(24).toString('hex'),
+    background: options.background,
+  };
 
   // A bot that is started by hand has secrets too, and so has a chat from an earlier run.
   const learnSecrets = () => workspace.config.bots.forEach((bot) => learnSecretsOf(bot, workspace.folder));
@@ -318,6 +326,7 @@ async function assemble(
     transportOf: (bot, platform) => (bot.handler ? 'handler' : wires[platform].transportOf(bot.name)),
     accessOf,
     onCrash,
+    shell: options.shell,
   };
   await app.register(apiPlugin, { prefix: '/api', token: endpoint.token, services, events: stream });
   await app.register(pagePlugin, { assetFolder });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Rewinds } from '../api/rewinds.ts';
 import type { BotInfo } from '../api/schemas.ts';
+import type { StepAnswer, StepRequest } from '../api/step-schemas.ts';
 import type { BotClocks } from '../bots/clock/bot-clocks.ts';
 import type { BotFiles } from '../bots/copy/bot-files.ts';
 import type { SetupCommands } from '../bots/copy/setup.ts';
@@ -38,6 +39,8 @@ export interface Services {
   transportOf(bot: BotConfig, platform: Platform): Transport | undefined;
   accessOf(bot: BotConfig): BotAccess;
   onCrash(error: unknown): void;
+  /** What `threadlab serve` does for the shell's commands. */
+  shell?: { perform(request: StepRequest): Promise<StepAnswer>; stop?(): void };
 }
 
 /** A schema with no fields types any key as `never`, which would swallow the fields beside it. */

@@ -4,6 +4,7 @@ import { BOT_ROUTES } from './handlers/bots.ts';
 import { COPY_ROUTES } from './handlers/copy.ts';
 import { GATEWAY_ROUTES } from './handlers/gateway.ts';
 import { REWIND_ROUTES } from './handlers/rewind.ts';
+import { SHELL_ROUTES } from './handlers/shell.ts';
 import { THREAD_ROUTES } from './handlers/threads.ts';
 import { TRAFFIC_ROUTES } from './handlers/traffic.ts';
 import { USER_ROUTES } from './handlers/users.ts';
@@ -18,6 +19,7 @@ export const OPERATIONS = [
   ...REWIND_ROUTES,
   ...ACTION_ROUTES,
   ...TRAFFIC_ROUTES,
+  ...SHELL_ROUTES,
 ];
 
 type Operations = { [Each in (typeof OPERATIONS)[number] as Each['name']]: Each };

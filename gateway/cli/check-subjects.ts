@@ -47,10 +47,7 @@ const withPatience = (bot: BotConfig, { timeout }: SubjectOptions): BotConfig =>
 });
 
 /** The bots of the config in this folder, on each of their platforms. */
-export function configuredSubjects(
-  name: string | undefined,
-  options: SubjectOptions,
-): CheckSubject[] {
+export function configuredSubjects(name: string | undefined, options: SubjectOptions): CheckSubject[] {
   if (COMMAND_OPTIONS.some((option) => options[option] !== undefined))
     refuse(
       '--env, --webhook and its secrets are for a bot that has no config.',

@@ -17,16 +17,20 @@ export function forkCli(
   { folder, cliPath, execPath }: CliHome,
   args: string[],
   env: NodeJS.ProcessEnv = {},
+  input?: string,
 ): ChildProcess {
-  return fork(cliPath, args, {
+  const child = fork(cliPath, args, {
     cwd: folder,
     // So that it outlives its parent just long enough to stop its bots gracefully.
     detached: true,
     env: { ...process.env, ...env, ELECTRON_RUN_AS_NODE: '1' },
     execPath,
     execArgv: [],
-    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'ignore', 'pipe', 'ipc'],
   });
+  // A command that stops reading says why in its reports.
+  child.stdin?.on('error', () => {}).end(input);
+  return child;
 }
 
 /** Passes a command's reports on. Answers once it and its bots are gone, with any refusal and the end of its stderr. */

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeProblem, problemOf, ThreadlabError } from '../core/errors.ts';
+import { printable } from '../core/wording.ts';
 import { registerCheck } from './check.ts';
 import { EXIT } from './exit.ts';
 import { registerExport } from './export.ts';
@@ -10,6 +11,7 @@ import { registerInit } from './init.ts';
 import { tellParent } from './parent.ts';
 import { registerSchema } from './schema.ts';
 import { registerServe } from './serve.ts';
+import { registerShell } from './shell/commands.ts';
 import { registerTest } from './test.ts';
 
 const program = new Command('threadlab')
@@ -25,10 +27,11 @@ registerExport(program);
 registerImport(program);
 registerCheck(program);
 registerSchema(program);
+registerShell(program);
 
 program.parseAsync().catch(async (error: unknown) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? EXIT.fine : EXIT.couldNotRun);
-  console.error(error instanceof ThreadlabError ? describeProblem(error.problem) : error);
+  console.error(error instanceof ThreadlabError ? printable(describeProblem(error.problem)) : error);
   await tellParent({ type: 'failed', problem: problemOf(error) });
   process.exit(EXIT.couldNotRun);
 });

@@ -1,18 +1,21 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { chatUrlOf, createClient, type Client } from '../api/client.ts';
 import type { GatewayEvent } from '../api/events.ts';
+import type { StepAnswer } from '../api/step-schemas.ts';
 import { CONFIG_FILE } from '../config/file.ts';
 import type { Config } from '../config/schema.ts';
 import { describeProblem, problemOf } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
+import { LiveSteps } from '../runners/live/live-steps.ts';
 import { Rewinder } from '../runners/rewind/rewinder.ts';
-import { urlOf } from '../store/endpoint.ts';
+import { addressOf } from '../store/endpoint.ts';
 import { offerToAllow } from './allow.ts';
 import { STOP_SIGNALS, stopSignal } from './exit.ts';
 import { guessBot } from './no-config.ts';
 import { tellParent } from './parent.ts';
+import { LIFETIMES, logToFile, stopBackground, untilUnused, type Lifetime } from './shell/background.ts';
 import { readLine } from './terminal.ts';
 
 const MAX_UNREAD_LOG_BYTES = 4 * 2 ** 20;
@@ -21,6 +24,7 @@ interface ServeOptions {
   port?: number;
   json?: boolean;
   start: boolean;
+  background?: Lifetime;
 }
 
 export function registerServe(program: Command): void {
@@ -32,6 +36,7 @@ export function registerServe(program: Command): void {
     .option('--port <number>', 'the port to listen on (default: the last one used, or a free one)', parsePort)
     .option('--json', 'print {"url","token"} as the first line, once listening')
     .option('--no-start', 'leave the bots stopped')
+    .addOption(new Option('--background <until>').choices(LIFETIMES).hideHelp())
     .action(serve);
 }
 
@@ -41,39 +46,43 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-async function serve({ port, json, start }: ServeOptions): Promise<void> {
+async function serve({ port, json, start, background }: ServeOptions): Promise<void> {
   // A reader that goes away, as `head -1` does, must not take the gateway with it.
   for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
   // The editor offers to write a config instead.
-  const config = existsSync(CONFIG_FILE) || process.send ? undefined : await guessConfig();
-  const starting = startGateway({
+  const config = existsSync(CONFIG_FILE) || (process.send && !background) ? undefined : await guessConfig();
+  if (!process.send) await stopBackground(process.cwd());
+  const place = {
     workspaceFolder: process.cwd(),
     assetFolder: __dirname,
+    log: background ? logToFile(process.cwd()) : log,
+  };
+  const stopping = new AbortController();
+  const starting = startGateway({
+    ...place,
     config,
     port,
-    log,
+    background: background && { isGuessed: config !== undefined },
+    shell: {
+      // Another shell can find the gateway a moment before its start has settled.
+      perform: (request): Promise<StepAnswer> => starting.then(() => steps.perform(request)),
+      // The route answers first.
+      stop: background && (() => void setImmediate(() => stopping.abort())),
+    },
   });
-  const askedToStop = once(stopSignal(STOP_SIGNALS), 'abort');
-  const orphaned = once(process, 'disconnect');
+  const askedToStop = [stopSignal(STOP_SIGNALS), stopping.signal].map((signal) => once(signal, 'abort'));
   const gateway = await starting;
 
-  const address = { url: urlOf(gateway.endpoint), token: gateway.endpoint.token };
-  const { services } = gateway;
-  const place = { workspaceFolder: process.cwd(), assetFolder: __dirname, log };
-  const live = {
-    ...gateway,
-    place,
-    address,
-    client: createClient(address),
-    workspace: services.workspace,
-    state: services.core.ledger.state,
-  };
+  const address = addressOf(gateway.endpoint);
+  const [{ services }, client] = [gateway, createClient(address)];
+  const { workspace, core } = services;
+  const live = { ...gateway, place, address, client, workspace, state: core.ledger.state };
   services.rewinds = new Rewinder(live, services);
+  const steps: LiveSteps = new LiveSteps(live, config !== undefined);
   if (process.send) {
     // The parent follows the event stream, and has its own place for each bot's output.
     await tellParent({ type: 'listening', address });
   } else {
-    const client = createClient(address);
     gateway.events.subscribe((event) => {
       if (event.type !== 'config' || !config) narrate(event);
       if (event.type === 'bot') void passAnswer(client, event.bot, event.prompt);
@@ -84,8 +93,8 @@ async function serve({ port, json, start }: ServeOptions): Promise<void> {
   else if (!process.send) console.log(`Chat in your browser: ${chatUrlOf(address)}\nPress Ctrl-C to stop.`);
   if (start) void gateway.startBots();
 
-  // Another window may still be using the gateway of one that has closed.
-  await Promise.race([askedToStop, orphaned.then(() => gateway.released())]);
+  const lifetime = background ?? (process.send && 'orphaned');
+  await Promise.race([...askedToStop, ...(lifetime ? [untilUnused(gateway, steps, lifetime)] : [])]);
   await gateway.close();
   process.exit(0);
 }

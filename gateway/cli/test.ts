@@ -37,7 +37,10 @@ export function registerTest(program: Command): void {
   program
     .command('test')
     .description('run scenarios')
-    .argument('[files...]', 'files, folders or globs, or - for stdin (default: every *.chat.yaml under this folder)')
+    .argument(
+      '[files...]',
+      'files, folders or globs, or - for stdin (default: every *.chat.yaml under this folder)',
+    )
     .option('--junit <file>', 'also write a JUnit report')
     .option('--bot <name>', 'only this bot’s scenarios, and those that name none')
     .addOption(new Option('--platform <name>', 'only on this platform').choices(Platform.options))
@@ -66,7 +69,10 @@ async function test(
   // A reader that goes away must not cut the clean-up short.
   process.stdout.on('error', () => {});
   if (record && given.includes(STDIN))
-    refuse('A recording is kept beside its scenario, and stdin has no place.', 'Save the scenario as a file.');
+    refuse(
+      'A recording is kept beside its scenario, and stdin has no place.',
+      'Save the scenario as a file.',
+    );
   const piped = given.includes(STDIN) ? await readScenarioFrom(process.stdin) : undefined;
   const [cwd, signal] = [process.cwd(), stopSignal()];
   const progress = json ? process.stderr : process.stdout;

@@ -91,7 +91,9 @@ export async function requireRoomFor(
   bot: BotConfig,
   { workspaceFolder, name, debug }: { workspaceFolder: string; name?: string; debug?: Debug },
 ): Promise<void> {
-  const endpoint = canRunSideBySide(bot, workspaceFolder, debug) ? undefined : await findRunning(workspaceFolder);
+  const endpoint = canRunSideBySide(bot, workspaceFolder, debug)
+    ? undefined
+    : await findRunning(workspaceFolder);
   if (!endpoint) return;
   const client = createClient(addressOf(endpoint));
   const { bots } = await client('listBots', {});

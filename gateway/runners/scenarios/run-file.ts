@@ -59,7 +59,9 @@ export async function planFile(file: string, options: FileOptions): Promise<Job[
       lines,
       mistakes: [mistake],
       ...parsed
-    } = options.piped && file === stdinFileIn(options.cwd) ? structuredClone(options.piped) : readScenario(file);
+    } = options.piped && file === stdinFileIn(options.cwd)
+      ? structuredClone(options.piped)
+      : readScenario(file);
     title = parsed.title ?? title;
     if (mistake)
       return reject({ code: 'scenario_invalid', message: mistake.message, fix: mistake.fix }, mistake.line);

@@ -1,0 +1,263 @@
+import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { STEPS, type Step } from '../../actions/index.ts';
+import type { GatewayEvent } from '../../api/events.ts';
+import type { BotInfo } from '../../api/schemas.ts';
+import { DEFAULT_STEP_TIMEOUT, type StepAnswer, type StepRequest } from '../../api/step-schemas.ts';
+import { Project } from '../../config/detect/project.ts';
+import { CONFIG_FILE } from '../../config/file.ts';
+import type { BotConfig } from '../../config/schema.ts';
+import type { Workspace } from '../../config/workspace.ts';
+import type { BotState } from '../../core/bot-status.ts';
+import { ThreadlabError, type Problem } from '../../core/errors.ts';
+import { Emitter } from '../../core/events.ts';
+import type { State } from '../../core/state.ts';
+import { countOf } from '../../core/wording.ts';
+import { keysOf, type Chat, type ChatLog } from '../../driver/chat-log.ts';
+import { Driver } from '../../driver/driver.ts';
+import type { Exchange } from '../../driver/exchange.ts';
+import { LEAST_QUIET_MS, LONG_QUIET_MS } from '../../driver/pace.ts';
+import type { Where } from '../../driver/participants.ts';
+import type { Throwaway, ThrowawayOptions } from '../../driver/throwaway.ts';
+import { Unmet } from '../../driver/waiter.ts';
+import { labelsOf, quote } from '../../driver/wording.ts';
+import { News, type Taken } from './news.ts';
+
+/** A step can name a message in another chat than its own, among this many of the newest. */
+const OTHER_CHATS = { count: 20, messages: 100 };
+const SHOWN_EARLIER = 10;
+
+export interface LiveGateway extends Omit<Throwaway, 'close'> {
+  place: Pick<ThrowawayOptions, 'workspaceFolder' | 'assetFolder' | 'log'>;
+  workspace: Workspace;
+  state: State;
+}
+
+const delayOf = ({ replies: [first], sentAt }: Exchange) => (first?.at ?? Infinity) - sentAt;
+const unlessEmpty = <Item>(list: Item[]) => (list.length > 0 ? list : undefined);
+
+/**
+ * One bot of the workspace's gateway, as the shell drives it. Others act on that gateway too, so each step has a
+ * driver of its own, which learns the chats from the record. This keeps what the record does not.
+ */
+export class LiveBot {
+  private readonly events = new Emitter<GatewayEvent>();
+  /** Kept from the first step on. */
+  private news?: News;
+  private lastState: BotState = 'stopped';
+  private lastStart?: { at: number; config?: BotConfig };
+  private activeAt = 0;
+  /** The quickest answer so far. Waits here take real time, so a slow answer must not slow all that follow. */
+  private quickest?: Exchange;
+  private readonly apps = new Map<string, ChatLog['app']>();
+  private readonly titled = new Map<string, Pick<Chat, 'id' | 'user'>>();
+
+  constructor(
+    private readonly name: string,
+    private readonly gateway: LiveGateway,
+  ) {}
+
+  onEvent(event: GatewayEvent): void {
+    if (event.type === 'message' || event.type === 'draft') this.activeAt = Date.now();
+    if (event.type === 'bot') {
+      // A file watcher's restart shows as a running bot that connects again.
+      const isAgain = event.state === 'running' && this.lastState === 'running' && !event.prompt;
+      if (event.state === 'starting' || isAgain)
+        this.lastStart = { at: Date.now(), config: this.gateway.workspace.findBot(this.name) };
+      this.lastState = event.state;
+    }
+    this.news?.onEvent(event);
+    this.events.emit(event);
+  }
+
+  /** Only one may be under way. It rejects if the step could not be tried, as when the bot does not start. */
+  async perform(step: Step | undefined, request: StepRequest): Promise<StepAnswer> {
+    this.news ??= new News(this.gateway.state);
+    const before = step && this.news.take();
+    if (before?.crash) this.news.note(`Before this step: ${before.crash.message}`);
+    if (step && STEPS[step.do].scope === 'chat' && request.start !== false) await this.start();
+
+    const driver = await this.openDriver(request);
+    try {
+      const problem = await this.drive(driver, step, request).catch((error: unknown) => {
+        if (!(error instanceof Unmet)) throw error;
+        if (error.problem) throw new ThreadlabError(error.problem);
+        return { code: 'bot_failed', message: error.message, fix: offerIn(driver) } satisfies Problem;
+      });
+      return this.answerOf(driver, step, before, problem);
+    } finally {
+      await driver.close();
+    }
+  }
+
+  private async describe(): Promise<BotInfo> {
+    const { bots } = await this.gateway.client('listBots', {});
+    return bots.find(({ name }) => name === this.name)!;
+  }
+
+  /** Someone who edits the bot and then writes to it must not get the old code's answer. */
+  private async start(): Promise<void> {
+    const { name, gateway } = this;
+    const { state, pid, isDebugging } = await this.describe();
+    const edited = pid && !isDebugging ? this.findEdit() : undefined;
+    if (edited) this.news?.note(`${edited} has changed, so ${name} was restarted.`);
+    if (edited || state !== 'running')
+      await gateway.client(edited ? 'restartBot' : 'startBot', { name }).catch((error: unknown) => {
+        // The refusal tells of it, so the next answer need not.
+        this.news?.clear();
+        throw error;
+      });
+  }
+
+  private findEdit(): string | undefined {
+    const { workspace } = this.gateway;
+    const [config, started] = [workspace.bot(this.name), this.lastStart];
+    if (!started) return undefined;
+    if (!isDeepStrictEqual(config, started.config)) return CONFIG_FILE;
+    const project = new Project(resolve(workspace.folder, config.cwd ?? '.'));
+    return [...project.sources.map(({ path }) => path), '.env'].find((path) => {
+      const savedAt = project.modifiedAt(path) ?? 0;
+      return savedAt > started.at + 1 && savedAt <= Date.now() + 1;
+    });
+  }
+
+  private async openDriver(request: StepRequest): Promise<Driver> {
+    const { gateway, name } = this;
+    const { workspace, client } = gateway;
+    const bot = workspace.bot(name);
+    const { platform } = workspace.inbox(name, request.platform ?? bot.platforms[0]!);
+    const [{ faults }, { state }] = [await client('listFaults', {}), await this.describe()];
+
+    const [events, changes, inspector] = [
+      new Emitter<GatewayEvent>(),
+      new Emitter<void>(),
+      gateway.inspect(name),
+    ];
+    const subscriptions = [
+      this.events.subscribe((event) => events.emit(event)),
+      inspector.changes.subscribe(() => changes.emit()),
+    ];
+    const close = async () => subscriptions.forEach((unsubscribe) => unsubscribe());
+    const driver = Driver.attach(
+      { ...gateway, events, inspect: () => ({ ...inspector, changes }), close },
+      {
+        ...gateway.place,
+        config: workspace.config,
+        bot,
+        platform,
+        folder: request.folder ?? workspace.folder,
+        timeout: request.timeout ?? DEFAULT_STEP_TIMEOUT,
+        quiet: request.quiet,
+        givesUpEarly: true,
+        longestAnswerMs: LONG_QUIET_MS,
+        timeline: { by: 'name', maxTextLength: 0 },
+      },
+    );
+    // A bot that is started by hand, and has not connected, will answer nothing.
+    driver.monitor.state = state === 'waiting' ? 'stopped' : state;
+    driver.monitor.faults = faults;
+    driver.exchanges.activeAt = this.activeAt;
+    if (this.quickest) driver.pace.learn(this.quickest);
+    return driver;
+  }
+
+  /** Tells the driver of the chats, and of all that has been said in the step's own. */
+  private async recall({ participants, options }: Driver, step: Step): Promise<void> {
+    const { state } = this.gateway;
+    const threads = [...state.threads.values()].filter(({ bot }) => bot === this.name);
+    for (const thread of threads) {
+      const { id, group, user, platform } = thread;
+      participants.onEvent({ type: 'thread', thread });
+      if (group && !group.listing && platform === options.platform)
+        participants.addTitled(id, group.title, user);
+    }
+    for (const [title, { id, user }] of this.titled)
+      if (state.threads.has(id)) participants.addTitled(id, title, user);
+
+    const own = STEPS[step.do].scope === 'chat' ? await participants.chatOf(step as Where) : undefined;
+    const newestIn = (id: string) => state.history(id).at(-1)?.id ?? 0;
+    const others = threads
+      .flatMap(({ id }) => (id === own?.id ? [] : id))
+      .toSorted((a, b) => newestIn(b) - newestIn(a))
+      .slice(0, OTHER_CHATS.count);
+    const messages = [
+      ...others.flatMap((id) => state.history(id).slice(-OTHER_CHATS.messages)),
+      ...(own ? state.history(own.id) : []),
+    ];
+    for (const message of messages) participants.onEvent({ type: 'message', message });
+    this.news?.remember(messages);
+    if (own) own.log.app = this.apps.get(own.id);
+  }
+
+  private async drive(
+    driver: Driver,
+    step: Step | undefined,
+    request: StepRequest,
+  ): Promise<Problem | undefined> {
+    const { participants, exchanges, monitor, waiter, pace } = driver;
+    if (step) {
+      await this.recall(driver, step);
+      await monitor.noteBackground();
+      await driver.perform(step);
+      const chat = participants.current;
+      if (chat?.log.app) this.apps.set(chat.id, chat.log.app);
+      if (chat && step.do === 'new chat' && step.title)
+        this.titled.set(step.title, { id: chat.id, user: chat.user });
+      await monitor.noteBackground();
+    }
+    if (request.wait === false) return undefined;
+
+    pace.learn(...exchanges.all);
+    const isForBot = !step || (STEPS[step.do].scope === 'chat' && STEPS[step.do].timing !== 'aside');
+    const patience = {
+      quiet: request.quiet ?? (isForBot || driver.options.bot.handler ? undefined : `${LEAST_QUIET_MS}ms`),
+    };
+    // A bot that sends on a schedule, or is handed one message over and over, never falls quiet.
+    let ending = await waiter.forEnd(
+      () => exchanges.unprompted.isOnSchedule || exchanges.isRedelivering,
+      patience,
+    );
+    if (ending === 'met') ending = await waiter.forPause();
+
+    const [exchange] = exchanges.all;
+    if (exchange?.isAnswered && (!this.quickest || delayOf(exchange) < delayOf(this.quickest)))
+      this.quickest = exchange;
+    if (monitor.isHolding('hold')) this.news?.note('A fault is holding one of its calls.');
+    if (monitor.isDown && monitor.queued > 0)
+      this.news?.note(
+        `${this.name} is not running. At its next start it gets the ${countOf(monitor.queued, 'event')} that it has not confirmed, unless "purge" comes first.`,
+      );
+    if (ending !== 'timed-out') return undefined;
+    const message = `The bot has not finished: ${waiter.explainUnfinished(ending)}.`;
+    return { code: 'bot_failed', message, fix: 'Use "wait" for the rest, or give a longer timeout.' };
+  }
+
+  private answerOf(driver: Driver, step: Step | undefined, before?: Taken, problem?: Problem): StepAnswer {
+    const { replies, refused, output, notes, crash } = this.news!.take();
+    const definition = step && STEPS[step.do];
+    const own = definition?.scope === 'chat' ? driver.participants.current?.id : undefined;
+    const shown = (list: Taken['replies']) =>
+      list.map(({ threadId, to, ...reply }) => (threadId === own ? reply : { ...reply, to }));
+    const isHere = ({ threadId }: Taken['replies'][number]) => threadId === (own ?? threadId);
+    return {
+      replies: shown(replies.filter(isHere)),
+      refused,
+      output,
+      elsewhere: unlessEmpty(shown(replies.filter((reply) => !isHere(reply)))),
+      earlier: unlessEmpty(shown(before?.replies.slice(-SHOWN_EARLIER) ?? [])),
+      notes: unlessEmpty(notes),
+      result: definition?.hasAnswer ? driver.answer : undefined,
+      problem: crash ?? problem,
+    };
+  }
+}
+
+/** What the user can press, for someone who has asked for what is not there. */
+function offerIn({ participants: { current: chat } }: Driver): string {
+  const messages = [...(chat?.log.messages.values() ?? [])];
+  const newest = messages.findLast((message) => !message.isDeleted && labelsOf(message).length > 0);
+  const labels = [...(newest ? labelsOf(newest) : []), ...(chat ? keysOf(chat) : [])];
+  return labels.length > 0
+    ? `The newest buttons are ${labels.map((label) => quote(label)).join(', ')}.`
+    : 'The chat has no buttons.';
+}
