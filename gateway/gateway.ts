@@ -143,7 +143,7 @@ async function assemble(
 
   const network = new Network(core, {
     canKill: (bot) => supervisor.bot(bot).hasProcess,
-    kill: (bot) => supervisor.bot(bot).stop('SIGKILL'),
+    kill: async (bot) => void (await supervisor.bot(bot).stop('SIGKILL')),
   });
   network.calls.subscribe((call) => events.emit({ type: 'call', call }));
   network.calls.subscribe((call) => {

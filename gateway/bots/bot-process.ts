@@ -1,11 +1,14 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import { createBirpc, type BirpcReturn } from 'birpc';
+import pTimeout from 'p-timeout';
 import split2 from 'split2';
 import { Emitter } from '../core/events.ts';
+import type { StopSignal } from '../core/model.ts';
+import { isGone } from './copy/homes.ts';
 import type { Launch } from './launch.ts';
-import type { ProcessTree } from './process-monitor.ts';
-import type { Exit, StopOrder, WatchdogCalls, WatchdogReports } from './watchdog-protocol.ts';
+import type { NodeProcess, ProcessTree } from './process-monitor.ts';
+import { END_LIMIT_MS, type Exit, type StopOrder, type WatchdogCalls, type WatchdogReports } from './watchdog-protocol.ts';
 
 /** Output that never ends its line must not fill the gateway's memory. */
 const LINE_LIMIT = { maxLength: 2 ** 20, skipOverflow: true };
@@ -58,9 +61,11 @@ export class BotProcess {
   isStopping = false;
   /** Runs before a stop is passed on. */
   windDown?: (order: StopOrder) => Promise<void>;
+  /** On Windows: the bot's own processes, in which a graceful stop has raised its signal. */
+  private signalled?: NodeProcess[];
   private readonly watchdog: BirpcReturn<WatchdogCalls, WatchdogReports>;
 
-  constructor(child: ChildProcess, launch: Launch, tree: ProcessTree, onLine: (line: string) => void) {
+  constructor(child: ChildProcess, launch: Launch, private readonly tree: ProcessTree, onLine: (line: string) => void) {
     for (const stream of [child.stdout, child.stderr]) {
       stream?.on('data', (chunk: Buffer) => this.noteOutput(chunk));
       stream?.pipe(split2(LINE_LIMIT)).on('data', onLine);
@@ -74,6 +79,8 @@ export class BotProcess {
         exited: (reported) => void (exit = reported),
         relay: (message) => this.relayed.emit(message),
         waitForEnd: (pid) => tree.waitForEnd(pid),
+        raiseSignal: (signal, botPid) => this.raiseSignal(signal, botPid),
+        signalAll: (signal) => this.signalAll(signal),
       },
       {
         eventNames: ['launch', 'stop', 'typeLine', 'relay'],
@@ -82,13 +89,18 @@ export class BotProcess {
         on: (listener) => child.on('message', listener),
       },
     );
-    this.gone = new Promise((resolve) => {
+    this.gone = new Promise<Exit>((resolve) => {
       child.on('close', (code, signal) => {
         if (!exit) this.killOrphans();
         resolve(exit ?? { code, signal });
       });
-    });
+    }).then(async (ended) => ({ ...ended, notStopped: (await this.killTheRest()) ?? ended.notStopped }));
     void this.watchdog.launch(launch);
+  }
+
+  /** Whether a graceful stop was in fact a kill, because its signal did not come as far as the bot's code. */
+  get hasMissedSignal(): boolean {
+    return this.signalled !== undefined && !this.signalled.some(({ hasHeardSignal }) => hasHeardSignal);
   }
 
   stop(order: StopOrder): void {
@@ -112,10 +124,35 @@ export class BotProcess {
     this.lastOutput = { text, isUnfinished: lines.at(-1)!.trim() !== '', at: performance.now() };
   }
 
+  /** The bot comes first, since a launcher such as npm answers a signal by ending its child. */
+  private async raiseSignal(signal: StopSignal, botPid: number): Promise<void> {
+    const all = [...this.tree.processes];
+    const named = all.filter(({ pid }) => pid === botPid);
+    const bots = (this.signalled = named.length > 0 ? named : all.filter(({ isBot }) => isBot));
+    await this.tree.raise(signal, bots);
+    await this.tree.raise(signal);
+  }
+
+  private signalAll(signal: 'SIGSTOP' | 'SIGKILL'): void {
+    // One that has ended of the signal had no handler, or no time to tell of it.
+    if (signal === 'SIGSTOP')
+      for (const each of this.signalled ?? []) each.hasHeardSignal ||= !this.tree.processes.has(each);
+    for (const each of this.tree.processes) each.raise(signal);
+  }
+
+  /** Ends the processes that still have a line open, which the watchdog may not have found. Says if it cannot. */
+  private async killTheRest(): Promise<string | undefined> {
+    const { tree } = this;
+    const living = () => [...tree.processes].filter(({ pid }) => !isGone(pid));
+    await pTimeout(tree.raise('SIGKILL', living()), { milliseconds: END_LIMIT_MS, message: false });
+    const pids = living().map(({ pid }) => pid);
+    return pids.length > 0 ? `its process ${pids.join(' and ')} is still running` : undefined;
+  }
+
   /** A watchdog that was itself killed leaves the bot's group behind. */
   private killOrphans(): void {
     try {
-      if (this.pid) process.kill(-this.pid, 'SIGKILL');
+      if (this.pid && process.platform !== 'win32') process.kill(-this.pid, 'SIGKILL');
     } catch {
       // The group is gone already.
     }

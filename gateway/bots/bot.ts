@@ -8,7 +8,7 @@ import type { Happening, StopSignal } from '../core/model.ts';
 import { maskForLog } from '../core/secrets.ts';
 import type { BotProcess } from './bot-process.ts';
 import { BotVariables } from './bot-variables.ts';
-import { describeExit, diagnoseExit, diagnoseLostPoller, stoppedEarly, type Evidence } from './diagnosis.ts';
+import { describeExit, diagnoseExit, diagnoseLostPoller, notStopped, stoppedEarly, type Evidence } from './diagnosis.ts';
 import { listHeldPorts } from '../network/held-ports.ts';
 import type { NodeProcess, ProcessEvent, ProcessTree } from './process-monitor.ts';
 import { withRefusals } from './network/stuck-start.ts';
@@ -58,6 +58,8 @@ interface Run {
   stoppedBy?: StopSignal;
   /** Why it was killed, if it was not allowed to go on. */
   refusal?: Problem;
+  /** Present if a stop has left some of it running. */
+  stopFailure?: Problem;
 }
 
 function forgetLoss(run: Run): void {
@@ -121,7 +123,10 @@ export class Bot {
     const { stops } = this;
     // Its launcher is alive, but the bot is not.
     if (this.run && this.state === 'failed') void this.end('SIGKILL');
-    while (this.run?.stoppedBy) await this.run.ended;
+    for (let last = this.run; last?.stoppedBy; last = this.run) {
+      await last.ended;
+      if (last.stopFailure) throw new ThreadlabError(last.stopFailure);
+    }
     if (!this.run) await this.prepare(config);
     if (stops !== this.stops) throw new ThreadlabError(stoppedEarly(this.name));
     const run = (this.run ??= this.launch(config));
@@ -129,10 +134,13 @@ export class Bot {
     if (problem && !run.startUp.isConnected) throw new ThreadlabError(problem);
   }
 
-  async stop(signal: StopSignal): Promise<void> {
+  /** Gives a problem if the bot lives on. */
+  async stop(signal: StopSignal): Promise<Problem | undefined> {
+    const { run } = this;
     this.stops++;
     this.restartedBy = undefined;
     await this.end(signal);
+    return run?.stopFailure;
   }
 
   async restart(config: BotConfig, signal: StopSignal): Promise<void> {
@@ -271,6 +279,7 @@ export class Bot {
       startUp.close();
       this.run = undefined;
       if (this.saveKill.takeReport()) run.stoppedBy = 'SIGKILL';
+      if (run.stoppedBy && exit.notStopped) return this.afterFailedStop(run, exit.notStopped);
       if (run.stoppedBy) return this.afterStop(run, run.stoppedBy);
       const next = startUp.findRetry();
       if (next) return this.startAgain(run, next);
@@ -338,7 +347,19 @@ export class Bot {
     this.enter('failed', diagnoseLostPoller(run.config, this.evidenceOf(run)));
   }
 
-  private afterStop(run: Run, signal: StopSignal): void {
+  private afterFailedStop(run: Run, reason: string): void {
+    run.stopFailure = notStopped(this.name, reason);
+    this.restartedBy = undefined;
+    this.enter('failed', run.stopFailure);
+    run.startUp.settle(run.stopFailure);
+  }
+
+  private afterStop(run: Run, asked: StopSignal): void {
+    const signal = run.startUp.isConnected && run.process.hasMissedSignal ? 'SIGKILL' : asked;
+    if (signal !== asked) {
+      this.note(`It was killed: on Windows, ${asked} reaches only a Node or Python bot that is not blocked.`);
+      this.restartedBy &&= signal;
+    }
     if (run.startUp.isConnected && !this.restartedBy)
       this.host.mark({ kind: 'bot-stopped', bot: this.name, signal });
     if (run.refusal) this.enter('failed', run.refusal);

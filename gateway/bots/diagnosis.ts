@@ -138,6 +138,11 @@ export function diagnoseLostPoller(bot: BotConfig, evidence: Evidence): Problem 
   return diagnose(bot, `${bot.name} exited, though its command is still running.`, fix, evidence);
 }
 
+export function notStopped(name: string, reason: string): Problem {
+  const fix = 'End it by hand before you start the bot again.';
+  return { code: 'bot_failed', message: `${name} could not be stopped: ${reason}.`, fix };
+}
+
 export function stoppedEarly(name: string): Problem {
   return { code: 'bot_failed', message: `${name} was stopped before it connected.`, fix: 'Start it again.' };
 }

@@ -13,6 +13,7 @@ import {
   lineChannel,
   type MonitorCalls,
   type ProcessCalls,
+  type RaisedSignal,
   type Task,
 } from './redirect/monitor-protocol.ts';
 
@@ -23,6 +24,18 @@ const MAX_STRANGER_BYTES = 2 ** 16;
 
 /** A process that has ended gives no answer. */
 const ignoreClosed = () => {};
+
+/**
+ * This also ends a process that is frozen or computing. Its open line shows that the id is still its own, which on
+ * Linux it would not, since the process may have ids of its own in a container.
+ */
+function killOnWindows(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has ended meanwhile, or else its line stays open and tells of that.
+  }
+}
 
 export interface NodeProcess {
   pid: number;
@@ -40,6 +53,9 @@ export interface NodeProcess {
   prompt?: string;
   /** Present once it follows its standard input. */
   typeLine?(line: string): void;
+  /** Has its preload do what the signal would. */
+  raise(signal: RaisedSignal): void;
+  hasHeardSignal?: boolean;
   /** Brings `tasks` up to date. From then on they stay so. */
   refresh(): Promise<void>;
 }
@@ -75,6 +91,12 @@ export class ProcessTree {
   /** Settles once no process of the tree has that id. */
   async waitForEnd(pid: number): Promise<void> {
     while ([...this.processes].some((process) => process.pid === pid)) await this.events.next();
+  }
+
+  /** Settles once those processes have ended. */
+  async raise(signal: RaisedSignal, targets = [...this.processes]): Promise<void> {
+    for (const process of targets) process.raise(signal);
+    while (targets.some((process) => this.processes.has(process))) await this.events.next();
   }
 
   async refresh(): Promise<void> {
@@ -123,6 +145,10 @@ export class ProcessMonitor {
       tasks: [],
       ports: [],
       paths: new Set(),
+      raise(signal) {
+        if (signal === 'SIGKILL' && globalThis.process.platform === 'win32') killOnWindows(process.pid);
+        else remote.raiseSignal(signal).catch(ignoreClosed);
+      },
       async refresh() {
         if (asking && isOverdue) return;
         asking ??= remote.listTasks().then((tasks) => {
@@ -152,6 +178,7 @@ export class ProcessMonitor {
         },
         tasksChanged,
         exiting: (code) => void (process.exitCode = code),
+        signalHeard: () => void (process.hasHeardSignal = true),
         listening(port) {
           if (!process.ports.includes(port)) process.ports.push(port);
           emit('listening');

@@ -58,7 +58,8 @@ export class Supervisor {
   async stop(name: string, signal: StopSignal, debug?: null): Promise<void> {
     const config = this.managedConfig(name);
     this.setDebug(config, debug);
-    await this.bot(config.name).stop(signal);
+    const problem = await this.bot(config.name).stop(signal);
+    if (problem) throw new ThreadlabError(problem);
   }
 
   /** Failures are not thrown: each is reported as its bot's state. */

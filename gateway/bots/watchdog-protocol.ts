@@ -1,6 +1,9 @@
 import type { StopSignal } from '../core/model.ts';
 import type { Launch } from './launch.ts';
 
+/** A process that has been killed and is still there after this long counts as not stopped. */
+export const END_LIMIT_MS = 5000;
+
 export interface StopOrder {
   signal: StopSignal;
   graceMs: number;
@@ -11,6 +14,8 @@ export interface StopOrder {
 export interface Exit {
   code: number | null;
   signal: NodeJS.Signals | null;
+  /** Why some of the tree may still be running. It completes "The bot could not be stopped: …". */
+  notStopped?: string;
 }
 
 /** What the gateway tells a watchdog. `relay` passes a message between the gateway and a handler's host. */
@@ -29,4 +34,7 @@ export interface WatchdogReports {
   relay(message: unknown): void;
   /** Settles once that process has ended. It is no child of the watchdog, so only its preload's line tells. */
   waitForEnd(pid: number): Promise<void>;
+  /** On Windows, these two stand in for signals. This one settles once all that got the signal have ended. */
+  raiseSignal(signal: StopSignal, botPid: number): Promise<void>;
+  signalAll(signal: 'SIGSTOP' | 'SIGKILL'): void;
 }

@@ -4,11 +4,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createBirpc } from 'birpc';
-import { pidtree } from 'pidtree';
+import { Descendants, type Root } from './descendants.ts';
 import type { Launch } from './launch.ts';
-import type { StopOrder, WatchdogCalls, WatchdogReports } from './watchdog-protocol.ts';
+import { END_LIMIT_MS, type StopOrder, type WatchdogCalls, type WatchdogReports } from './watchdog-protocol.ts';
 
 const OUTPUT_DRAIN_MS = 500;
+const IS_WINDOWS = process.platform === 'win32';
 
 // Once the gateway is gone its pipes fail, and the bot must still be ended.
 for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
@@ -29,7 +30,7 @@ const gateway = createBirpc<WatchdogReports, WatchdogCalls>(
   },
   {
     timeout: -1,
-    eventNames: ['spawned', 'exited', 'relay'],
+    eventNames: ['spawned', 'exited', 'relay', 'signalAll'],
     post: (frame) => new Promise((resolve) => process.send?.(frame, resolve)),
     on: (listener) => process.on('message', listener),
   },
@@ -40,7 +41,7 @@ function failToSpawn({ message }: Error): void {
 }
 
 /** Says whether anything received the signal. A negative pid is a process group. */
-function signal(pid: number, name: NodeJS.Signals): boolean {
+function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, name);
   } catch {
@@ -48,8 +49,18 @@ function signal(pid: number, name: NodeJS.Signals): boolean {
   }
 }
 
+/** Says whether the process is dealt with, as one that had ended already is. */
+function killProcess(pid: number): boolean {
+  try {
+    return process.kill(pid, 'SIGKILL');
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}
+
 function watch({ command, nodeArgs, cwd, env }: Launch): typeof watched {
-  const options = { cwd, env, detached: process.platform !== 'win32', windowsHide: true };
+  const options = { cwd, env, detached: !IS_WINDOWS, windowsHide: true };
+  const startedAt = Date.now();
   const bot = nodeArgs
     ? spawn(command, nodeArgs, {
         ...options,
@@ -61,49 +72,64 @@ function watch({ command, nodeArgs, cwd, env }: Launch): typeof watched {
   bot.on('error', failToSpawn);
   if (bot.pid === undefined) return undefined;
   const pid = bot.pid;
+  const root: Root = { pid, startedAt };
   void gateway.spawned(pid);
   // A bot that has closed its input is none the worse for a line that it never reads.
   bot.stdin?.on('error', () => {});
   bot.stdout?.pipe(process.stdout);
   bot.stderr?.pipe(process.stderr);
 
-  const outputEnded = once(bot, 'close');
+  let hasOutputEnded = false;
+  const outputEnded = once(bot, 'close').then(() => (hasOutputEnded = true));
   const exited = once(bot, 'exit');
+  bot.once('exit', () => (root.endedAt = Date.now()));
   // Descendants are listed while their parents live, to catch those that left the process group.
-  const descendants = new Set<number>();
-  const listDescendants = async () => {
-    try {
-      for (const descendant of await pidtree(pid)) descendants.add(descendant);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') return;
-      process.stderr.write(
-        '[Threadlab] Without "ps", children that left the process group cannot be stopped.\n',
-      );
-    }
-  };
+  const descendants = new Descendants(root);
   let isStopping = false;
+  let killing: Promise<void> | undefined;
 
-  async function killAll(): Promise<void> {
+  /** Windows has no process groups, so there the gateway reaches the processes that have a preload. */
+  function signalAll(name: 'SIGSTOP' | 'SIGKILL'): void {
+    if (IS_WINDOWS) void gateway.signalAll(name);
+    else signal(-pid, name);
+  }
+
+  async function kill(): Promise<void> {
     isStopping = true;
     // The group is frozen first, so that a crash is instant and nothing forks between the listing and the kill.
-    signal(-pid, 'SIGSTOP');
-    if (bot.exitCode === null && bot.signalCode === null) await listDescendants();
-    for (const target of [-pid, ...descendants]) signal(target, 'SIGKILL');
+    signalAll('SIGSTOP');
+    // Windows takes a second to list, which a tree that has ended by itself is spared.
+    if (root.endedAt === undefined || !hasOutputEnded || descendants.pids.some((each) => signal(each, 0)))
+      await descendants.update();
+    signalAll('SIGKILL');
+    const survivors = descendants.pids.filter((each) => !killProcess(each));
     bot.kill('SIGKILL');
     const [code, signalName] = await exited;
-    await Promise.race([outputEnded, delay(OUTPUT_DRAIN_MS)]);
-    await gateway.exited({ code, signal: signalName });
+    await Promise.race([outputEnded, delay(descendants.failure ? END_LIMIT_MS : OUTPUT_DRAIN_MS)]);
+    const notStopped =
+      survivors.length > 0
+        ? `Threadlab may not end its process ${survivors.join(' and ')}`
+        : descendants.failure && !hasOutputEnded
+          ? `one of its processes is still running, and they cannot be listed (${descendants.failure})`
+          : undefined;
+    await gateway.exited({ code, signal: signalName, notStopped });
     await Promise.all(
       [process.stdout, process.stderr].map((out) => new Promise((done) => out.write('', done))),
     );
     process.exit(0);
   }
+  const killAll = () => (killing ??= kill());
 
   async function stop({ signal: name, graceMs, botPid }: StopOrder): Promise<void> {
     if (name === 'SIGKILL') return killAll();
     isStopping = true;
+    await descendants.update();
     const graceOver = delay(graceMs);
-    await listDescendants();
+    if (IS_WINDOWS) {
+      await Promise.race([gateway.raiseSignal(name, botPid ?? pid), graceOver]);
+      await Promise.race([outputEnded, delay(OUTPUT_DRAIN_MS), graceOver]);
+      return killAll();
+    }
     // npm and tsx pass signals on. Told along with them, the bot would get two, and die of the second.
     if (botPid && signal(botPid, name)) await Promise.race([gateway.waitForEnd(botPid), graceOver]);
     if (signal(-pid, name)) await Promise.race([outputEnded, graceOver]);

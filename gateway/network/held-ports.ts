@@ -9,6 +9,8 @@ const PROC_ROW = /^ *\d+: (?:0+|\w{6}7F|0{24}01000000|0{16}FFFF0000\w{6}7F):(\w{
 const NETSTAT_ROW =
   /^ *tcp\w* +(?:\d+ +\d+ +)?(?:\*|0\.0\.0\.0|127(?:\.\d+){3}|\[?::1?\]?)[.:](\d+) +(?:\*\.\*|0\.0\.0\.0:0|\[::\]:0) +(?!CLOSED)\S/gim;
 
+const NETSTAT_LIMIT_MS = 10_000;
+
 export const portsInNetstat = (text: string) =>
   new Set(Array.from(text.matchAll(NETSTAT_ROW), ([, port]) => Number(port)));
 
@@ -23,7 +25,7 @@ let listing: Promise<Set<number>> | undefined;
 
 async function readHeldPorts(): Promise<Set<number>> {
   if (process.platform !== 'linux') {
-    const netstat = promisify(execFile)('netstat', ['-an'], { windowsHide: true, maxBuffer: Infinity });
+    const netstat = promisify(execFile)('netstat', ['-an'], { windowsHide: true, maxBuffer: Infinity, timeout: NETSTAT_LIMIT_MS });
     return portsInNetstat((await netstat.catch(() => undefined))?.stdout ?? '');
   }
   // A system without IPv6 has no table for it.

@@ -186,6 +186,8 @@ export interface PlatformDefinition {
   refusedPythonClients?: { module: string; client: string; message: string }[];
   /** Python classes that refuse a placeholder for a token. One that does not match `shape` gives way to `standIn`. */
   strictPythonClients?: { module: string; client: string; shape: string; standIn: string }[];
+  /** Python methods that handle signals by default, but on Windows only those that `argument` lists. */
+  pythonSignalTakers?: { module: string; client: string; methods: string[]; argument: string }[];
   /** The whole of a real token. */
   tokenShape?: RegExp;
   /** How a client library keeps a login in files. A real one is left out of the bot's copy of its project. */

@@ -1,6 +1,8 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
+import pTimeout from 'p-timeout';
 import { pidtree } from 'pidtree';
 import type { Target } from '../../core/allowed.ts';
+import { LISTING_LIMIT_MS } from '../redirect/monitor-protocol.ts';
 
 const TCP_LISTENER = /^ *\d+: \w+:(\w{4}) \S+ 0A(?: +\S+){5} +(\d+)/gm;
 const UNIX_LISTENER = /^\S+ \S+ \S+ 00010000 \S+ \S+ +(\d+) (.+)$/gm;
@@ -29,7 +31,7 @@ async function openFilesOf(pid: number): Promise<string[]> {
 export async function isServedByTree(root: number, target: Target): Promise<boolean> {
   const inodes = await inodesAt(root, target);
   if (inodes.length === 0) return false;
-  const pids = await pidtree(root, { root: true }).catch(() => []);
+  const pids = await pTimeout(pidtree(root, { root: true }), { milliseconds: LISTING_LIMIT_MS }).catch(() => []);
   const open = new Set((await Promise.all(pids.map(openFilesOf))).flat());
   return inodes.every((inode) => open.has(`socket:[${inode}]`));
 }

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { ALL_PLATFORMS } from '../../platforms/registry.ts';
 import { pythonFolderOf, withRedirect } from '../redirect/environment.ts';
+import { FROZEN_MS } from '../redirect/monitor-protocol.ts';
 import type { Redirect } from '../redirect/settings.ts';
 
 export function writePythonLoader(redirect: Redirect, assetFolder: string): void {
@@ -22,6 +23,8 @@ export function writePythonLoader(redirect: Redirect, assetFolder: string): void
         ...(redirect.shimFolder && { PATH: [redirect.shimFolder, delimiter] }),
       },
     },
+    frozenMs: FROZEN_MS,
+    signalTakers: ALL_PLATFORMS.flatMap(({ pythonSignalTakers = [] }) => pythonSignalTakers),
     strictLibraries: ALL_PLATFORMS.flatMap(({ strictPythonClients = [] }) => strictPythonClients),
     refusedLibraries: ALL_PLATFORMS.flatMap(({ refusedPythonClients = [] }) => refusedPythonClients),
   };

@@ -6,6 +6,13 @@ import type { Attempt } from '../../network/intercepts.ts';
 /** A longer timer is a plan for later, such as a reminder, and no part of an answer. */
 export const SHORT_TIMER_MS = 10_000;
 
+/** How long the system may take to list a bot's processes. */
+export const LISTING_LIMIT_MS = 8000;
+/** A frozen process waits to be listed and killed. If nobody does that, it ends itself after this long. */
+export const FROZEN_MS = LISTING_LIMIT_MS + 1000;
+
+export type RaisedSignal = 'SIGTERM' | 'SIGINT' | 'SIGKILL' | 'SIGSTOP';
+
 /** Something that a process has begun, and that may yet end in a message. */
 export interface Task {
   /** A `call` is an HTTP request, a `wait` any other thing that ends by itself, and a `loop` one that does not. */
@@ -27,6 +34,8 @@ export interface MonitorCalls {
   isBot(): void;
   tasksChanged(tasks: Task[]): void;
   exiting(code: number): void;
+  /** A signal from `raiseSignal` has come as far as the bot's handlers. */
+  signalHeard(): void;
   /** It has begun to listen on a TCP port, where its webhook may be. */
   listening(port: number): void;
   /** The same for a Unix socket or a named pipe, which the bot's other processes may then dial. */
@@ -102,6 +111,7 @@ export interface ProcessCalls extends ClockCalls {
   listTasks(): Task[];
   /** A launcher such as `tsx watch` reads the same standard input, and would take a line that was written there. */
   typeLine(line: string): void;
+  raiseSignal(signal: RaisedSignal): void;
 }
 
 /** How both sides name a Unix socket. An abstract one begins with "@", as Linux lists it. */

@@ -4,6 +4,7 @@ import { createBirpc } from 'birpc';
 import { serveClock } from './clock/clock.ts';
 import { lineChannel, socketName, type MonitorCalls, type ProcessCalls } from './monitor-protocol.ts';
 import type { Redirect } from './settings.ts';
+import { raiseSignal } from './signals.ts';
 import { countAsBot, listTasks, trackTasks, watchResources } from './tasks.ts';
 import { reportWants } from './wants.ts';
 
@@ -27,6 +28,9 @@ export function connectToMonitor({ port, proxy, monitor, leadPath }: Redirect): 
     const tasks = listTasks();
     if (told !== (told = JSON.stringify(tasks))) void gateway.tasksChanged(tasks);
   }
+  const line = net.connect(monitor.port, '127.0.0.1').unref();
+  // Without the gateway, a watchdog on Windows has no other way to this process than a listing, which can fail.
+  if (process.platform === 'win32') line.on('close', () => raiseSignal('SIGSTOP'));
   const gateway = createBirpc<MonitorCalls, ProcessCalls>(
     {
       ...serveClock(gatewayPorts),
@@ -37,15 +41,17 @@ export function connectToMonitor({ port, proxy, monitor, leadPath }: Redirect): 
         told = JSON.stringify(tasks);
         return tasks;
       },
-      typeLine: (line) => void process.stdin.push(`${line}\n`),
+      typeLine: (text) => void process.stdin.push(`${text}\n`),
+      raiseSignal: (signal) => raiseSignal(signal, (): void => void gateway.signalHeard()),
     },
     {
-      ...lineChannel(net.connect(monitor.port, '127.0.0.1').unref()),
+      ...lineChannel(line),
       eventNames: [
         'hello',
         'isBot',
         'tasksChanged',
         'exiting',
+        'signalHeard',
         'listening',
         'missedVariable',
         'prompting',

@@ -20,6 +20,7 @@ from .moved_ports import MovedPorts
 from .policy import Policy
 from .save_kill import SaveKill
 from .settings import Settings
+from .signals import Signals
 from .sockets import Sockets
 from .sqlite import guard_sqlite
 from .start_up import report_missed_variables, report_ports, report_prompts
@@ -67,7 +68,9 @@ def install(settings: Settings) -> None:
     report_ports(monitor)
     report_prompts(monitor)
     report_missed_variables(monitor)
-    install_clock(settings.get("leadPath"), policy, monitor)
+    signals = Signals(settings, lambda: monitor.tell("signalHeard"))
+    clock = install_clock(settings.get("leadPath"), policy, monitor)
+    monitor.serve({**clock.calls(), "raiseSignal": lambda name: signals.raise_signal(name, clock.wake)})
 
 
 def load_next_sitecustomize(loader_folder: str) -> None:

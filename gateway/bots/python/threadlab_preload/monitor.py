@@ -78,7 +78,7 @@ class Monitor:
                     if told != (told := self._calls["listTasks"]()):
                         self.tell("tasksChanged", told)
                     continue
-                if not (received := line.recv(65536)):
+                if not (received := self._receive(line)):
                     return
                 *requests, unread = (unread + received).split(b"\n")
                 for request in map(json.loads, requests):
@@ -86,6 +86,15 @@ class Monitor:
                     if request["m"] == "listTasks":
                         told = result
                     line.sendall(json.dumps({"t": "s", "i": request["i"], "r": result}).encode() + b"\n")
+
+    def _receive(self, line: _socket.socket) -> bytes:
+        with contextlib.suppress(ConnectionError):
+            if received := line.recv(65536):
+                return received
+        # Without the gateway, a watchdog on Windows has no other way to this process than a listing, which can fail.
+        if sys.platform == "win32":
+            self._calls["raiseSignal"]("SIGSTOP")
+        return b""
 
     def _dial(self) -> _socket.socket:
         line = _socket.socket()

@@ -53,6 +53,13 @@ class StrictLibrary(TypedDict):
     standIn: str
 
 
+class SignalTaker(TypedDict):
+    module: str
+    client: str
+    methods: list[str]
+    argument: str
+
+
 class _Optional(TypedDict, total=False):
     files: Files
     runFolder: str
@@ -71,5 +78,7 @@ class Settings(_Optional):
     interceptsPath: str
     bytecodeFolder: str
     childVariables: ChildVariables
+    frozenMs: int
+    signalTakers: list[SignalTaker]
     refusedLibraries: list[RefusedLibrary]
     strictLibraries: list[StrictLibrary]

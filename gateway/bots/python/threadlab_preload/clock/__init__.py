@@ -11,7 +11,7 @@ from .threads import track_threads
 from .work import track_work
 
 
-def install_clock(lead_path: str | None, policy: Policy, monitor: Monitor) -> None:
+def install_clock(lead_path: str | None, policy: Policy, monitor: Monitor) -> Clock:
     """Without a file for its lead, the bot keeps real time."""
     if lead_path:
         with open(lead_path, encoding="ascii") as file:
@@ -21,4 +21,4 @@ def install_clock(lead_path: str | None, policy: Policy, monitor: Monitor) -> No
     track_threads(clock)
     track_loops(clock)
     track_work(clock, policy)
-    monitor.serve(clock.calls())
+    return clock

@@ -43,6 +43,8 @@ class Clock:
         self.is_bot = is_bot
         # What sets anew the timers that keep real time.
         self.rearmers: list[Callable[[], None]] = []
+        # By thread: what has it look up from its wait.
+        self.wakers: dict[int, Callable[[], None]] = {}
         self._run: _Run | None = None
         self._monitor_thread = 0
         # It is held while the lead may be ahead of the gateway's.
@@ -77,6 +79,10 @@ class Clock:
             run.fired += has_fired
             if not has_fired or real_now() > run.ends_at:
                 self._end_run()
+
+    def wake(self, thread: int) -> None:
+        if waker := self.wakers.get(thread):
+            waker()
 
     def before_call(self) -> None:
         """What a timer sends must reach the gateway at that timer's time, and a new process takes its lead from there."""

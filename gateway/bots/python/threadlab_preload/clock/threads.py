@@ -72,9 +72,11 @@ class _Waiter(Timer):
     def wait(self) -> None:
         if self._is_on_bot_time:
             self._clock.timers.add(self)
+        self._clock.wakers[self._ident] = self.rearm
         try:
             call_while_waiting(self._clock, self._look, self._block)
         finally:
+            self._clock.wakers.pop(self._ident, None)
             self._clock.timers.remove(self)
 
     def _look(self, frames: dict[int, FrameType]) -> Task | None:
