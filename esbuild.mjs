@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+// On Windows, the synchronous two fail in some Node releases when a path is not ASCII.
+import { cp, rm } from 'node:fs/promises';
 import { build } from 'esbuild';
 import { compile } from 'json-schema-to-typescript';
 import { tsImport } from 'tsx/esm/api';
@@ -49,7 +51,7 @@ const node = {
 };
 
 // Its chunks are named by their content, so old ones would pile up.
-rmSync('dist/library', { recursive: true, force: true });
+await rm('dist/library', { recursive: true, force: true });
 for (const folder of ['dist', '.cache']) mkdirSync(folder, { recursive: true });
 const results = await Promise.all([
   build({
@@ -122,8 +124,8 @@ const results = await Promise.all([
   }),
   build({ ...shared, entryPoints: { webview: 'webview/main.tsx' }, target: 'es2022', minify: true }),
 ]);
-rmSync('dist/python', { recursive: true, force: true });
-cpSync('gateway/bots/python', 'dist/python', {
+await rm('dist/python', { recursive: true, force: true });
+await cp('gateway/bots/python', 'dist/python', {
   recursive: true,
   filter: (path) => !/(__pycache__|\.ts)$/.test(path),
 });

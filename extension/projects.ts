@@ -1,4 +1,5 @@
-import { cpSync, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { CONFIG_FILE } from '../gateway/config/file.ts';
@@ -39,8 +40,9 @@ export class Projects {
 
   /** The demo runs from a copy, which can be edited and outlasts an update of the extension. */
   async setDemoOpen(isOpen: boolean): Promise<Project | undefined> {
+    // On Windows, `cpSync` of some Node releases copies nothing, or ends the process, when a path is not ASCII.
     if (isOpen)
-      cpSync(this.context.asAbsolutePath('examples/concierge'), this.demoFolder, {
+      await cp(this.context.asAbsolutePath('examples/concierge'), this.demoFolder, {
         recursive: true,
         force: false,
       });

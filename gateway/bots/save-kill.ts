@@ -1,8 +1,9 @@
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import { readIfSmall } from '../config/file.ts';
 import type { BotConfig } from '../config/schema.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
+import { removePath } from '../store/remove.ts';
 import { armedPathIn, reportPathIn, type EmptiedFile } from './redirect/save-kill.ts';
 
 const BACKUP = /(\.(bak|backup|old|prev)|[_-](bak|backup))(\.\w+)?$|~$/;
@@ -45,7 +46,7 @@ export class SaveKill {
 
   constructor(private readonly folder: string) {
     // An earlier gateway may have left them.
-    for (const path of [armedPathIn(folder), reportPathIn(folder)]) rmSync(path, { force: true });
+    for (const path of [armedPathIn(folder), reportPathIn(folder)]) removePath(path);
   }
 
   arm(bot: BotConfig): void {
@@ -54,14 +55,14 @@ export class SaveKill {
   }
 
   disarm(): void {
-    rmSync(armedPathIn(this.folder), { force: true });
+    removePath(armedPathIn(this.folder));
   }
 
   /** Call it when a process has ended. Says, once, that the kill has come. */
   takeReport(): boolean {
     const report = this.wasArmed && readIfSmall(reportPathIn(this.folder));
     if (!report) return false;
-    rmSync(reportPathIn(this.folder));
+    removePath(reportPathIn(this.folder));
     const file = JSON.parse(report) as EmptiedFile;
     this.emptied = hasBackup(file) ? undefined : file;
     return true;

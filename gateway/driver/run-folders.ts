@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdtempSync, readdirSync, readlinkSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isGone } from '../bots/copy/homes.ts';
+import { removePath } from '../store/remove.ts';
 
 const PID_NAMESPACE = '/proc/self/ns/pid';
 
@@ -28,7 +29,7 @@ function removeIfOwn(folder: string): void {
   try {
     const stats = lstatSync(folder);
     if (stats.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid))
-      rmSync(folder, { recursive: true });
+      removePath(folder);
   } catch {
     // Another run is removing it too, or a file in it is still open. A later run tries again.
   }

@@ -1,13 +1,14 @@
 import { rm } from 'node:fs/promises';
 import { createClient, type Address, type Client } from '../api/client.ts';
 import type { GatewayEvent } from '../api/events.ts';
-import { claimHome, removeFolder } from '../bots/copy/homes.ts';
+import { claimHome } from '../bots/copy/homes.ts';
 import type { Debug } from '../bots/status.ts';
 import type { BotConfig, Config } from '../config/schema.ts';
 import { fail } from '../core/errors.ts';
 import type { Emitter } from '../core/events.ts';
 import { startGateway, type Gateway, type GatewayOptions } from '../gateway.ts';
 import { addressOf, findRunning } from '../store/endpoint.ts';
+import { removePath } from '../store/remove.ts';
 import { makeRunFolder } from './run-folders.ts';
 import { canRunSideBySide } from './side-by-side.ts';
 
@@ -45,7 +46,7 @@ export async function openThrowaway(options: ThrowawayOptions): Promise<Throwawa
   const debugHome = options.debug && claimHome(process.cwd(), 'debug');
   const dataFolder = makeRunFolder();
   const copyHome = debugHome ?? dataFolder;
-  const remove = () => [copyHome, dataFolder].forEach(removeFolder);
+  const remove = () => [copyHome, dataFolder].forEach(removePath);
   leftovers.add(remove);
   let hasMissedFile = false;
   function onMiss(): void {

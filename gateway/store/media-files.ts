@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unwritable } from './errors.ts';
+import { removePath } from './remove.ts';
 import { replaceFile } from './replace-file.ts';
 
 /** A file up to this size is dropped only once no larger one is left. */
@@ -48,7 +49,7 @@ export class MediaFiles {
 
   keepOnly(ids: Set<string | undefined>): void {
     for (const name of existsSync(this.folder) ? readdirSync(this.folder) : []) {
-      if (!ids.has(name)) rmSync(join(this.folder, name), { recursive: true });
+      if (!ids.has(name)) removePath(join(this.folder, name));
     }
   }
 
@@ -59,7 +60,7 @@ export class MediaFiles {
     for (const kept of [this.large, this.small]) {
       for (const [oldest, oldestSize] of kept) {
         if (this.keptBytes <= maxBytes) break;
-        rmSync(join(this.folder, oldest), { force: true });
+        removePath(join(this.folder, oldest));
         kept.delete(oldest);
         this.dropped.add(oldest);
         this.keptBytes -= oldestSize;

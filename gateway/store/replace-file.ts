@@ -1,6 +1,7 @@
-import { closeSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import stubborn from 'stubborn-fs';
+import { removePath } from './remove.ts';
 
 /** On Windows, a reader or a virus scanner holds a file for a moment. */
 const RENAME_RETRIES = { timeout: process.platform === 'win32' ? 1000 : 0 };
@@ -28,7 +29,7 @@ export function replaceFile(
     }
     stubborn.retry.renameSync(RENAME_RETRIES)(temporary, path);
   } catch (error) {
-    rmSync(temporary, { force: true });
+    removePath(temporary);
     throw error;
   }
   if (isSynced) syncFolder(dirname(path));

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail } from '../../core/errors.ts';
+import { removePath } from '../../store/remove.ts';
 import { copiesFolder, stableHome, type Purpose } from './places.ts';
 
 const CLAIM_FILE = 'claim.json';
@@ -21,7 +22,7 @@ export function claimHome(workspaceFolder: string, purpose: Purpose): string {
       `Another run is being debugged in this workspace (process ${holder}).`,
       'Stop that one first.',
     );
-  if (holder) removeFolder(home);
+  if (holder) removePath(home);
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const claim: Claim = { workspaceFolder, pid: purpose === 'debug' ? process.pid : undefined };
   writeFileSync(join(home, CLAIM_FILE), JSON.stringify(claim));
@@ -36,16 +37,13 @@ export function removeAbandonedHomes(): void {
     if (!claim || (claim.pid ? !isGone(claim.pid) : existsSync(claim.workspaceFolder))) continue;
     try {
       // The claim goes last, so that a removal that is cut short is taken up again.
-      removeFolder(join(folder, name, 'fs'));
-      removeFolder(join(folder, name));
+      removePath(join(folder, name, 'fs'));
+      removePath(join(folder, name));
     } catch {
       // Another run is removing it too, or a file in it is still open. A later run tries again.
     }
   }
 }
-
-export const removeFolder = (folder: string) =>
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 
 export function isGone(pid: number): boolean {
   try {

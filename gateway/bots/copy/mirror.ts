@@ -7,7 +7,6 @@ import {
   readFileSync,
   realpathSync,
   rmdirSync,
-  rmSync,
   statSync,
   symlinkSync,
   utimesSync,
@@ -15,6 +14,7 @@ import {
 } from 'node:fs';
 import { isUtf8 } from 'node:buffer';
 import { basename, dirname, join } from 'node:path';
+import { removePath } from '../../store/remove.ts';
 import { NEVER_COPIED, type Entry } from './listing.ts';
 import type { Manifest, Placed } from './manifest.ts';
 import { pathIn } from './places.ts';
@@ -108,7 +108,7 @@ export class Mirror {
       if (isFree) rmdirSync(copy);
     } else if (isFree) {
       for (const suffix of ['', ...(placed.isDatabase ? SIDECAR_SUFFIXES : [])])
-        rmSync(copy + suffix, { force: true });
+        removePath(copy + suffix);
     }
     this.forget(path);
     return isFree;
@@ -142,7 +142,7 @@ function copyFile(
   relocate: Update['relocate'],
 ): true {
   const { mode = OWNER_MAY_WRITE } = lstatSync(copy, { throwIfNoEntry: false }) ?? {};
-  if (!(mode & OWNER_MAY_WRITE)) rmSync(copy);
+  if (!(mode & OWNER_MAY_WRITE)) removePath(copy);
   const bytes = namesPaths ? readFileSync(source) : undefined;
   if (bytes && isUtf8(bytes) && !bytes.includes(0))
     writeFileSync(copy, relocate(bytes.toString()), { mode: stats.mode });

@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { join, parse, sep } from 'node:path';
 import { describeProblem, messageOf, ThreadlabError } from '../../core/errors.ts';
 import type { SealedFiles } from '../redirect/settings.ts';
+import { removePath } from '../../store/remove.ts';
 import { EditWatch } from './edit-watch.ts';
-import { removeFolder } from './homes.ts';
 import { Lister, type Entry, type Folder } from './listing.ts';
 import { Manifest } from './manifest.ts';
 import { Mirror, type WrittenFile } from './mirror.ts';
@@ -121,7 +121,7 @@ export class ProjectCopy {
     this.edits.clear();
     this.told.clear();
     // The manifest goes last, since without it every file that is left would count as a bot's.
-    removeFolder(this.base);
+    removePath(this.base);
     this.manifest.clear();
   }
 

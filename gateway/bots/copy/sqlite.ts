@@ -1,8 +1,9 @@
 // Copies a SQLite database that may be in use, without opening it as one: even a reader writes to the owner's -shm file.
 // The formats are at https://www.sqlite.org/fileformat2.html.
-import { constants, copyFileSync, existsSync, rmSync, statSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail } from '../../core/errors.ts';
+import { removePath } from '../../store/remove.ts';
 import { headOf, ifReadable } from './reading.ts';
 
 const MAGIC = 'SQLite format 3\0';
@@ -27,7 +28,7 @@ export function isSqliteSidecar(folder: string, name: string, names: Set<string>
 /** Copies the database and then its log, again and again until nothing has come between the two. */
 export function copySqlite(source: string, destination: string): void {
   for (const deadline = Date.now() + PATIENCE_MS; ;) {
-    for (const suffix of ['', ...SIDECAR_SUFFIXES]) rmSync(destination + suffix, { force: true });
+    for (const suffix of ['', ...SIDECAR_SUFFIXES]) removePath(destination + suffix);
     const before = generationOf(source);
     for (const suffix of ['', ...LOG_SUFFIXES])
       ifReadable(() => copyFileSync(source + suffix, destination + suffix, constants.COPYFILE_FICLONE));

@@ -1,8 +1,9 @@
 /* oxlint-disable no-underscore-dangle -- These are Node’s own names. */
 import cluster from 'node:cluster';
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import net from 'node:net';
 import { join } from 'node:path';
+import { removePath } from '../../store/remove.ts';
 
 /**
  * Which port stands in for each fixed one that a run of a bot has asked for. Its processes must know that without
@@ -33,7 +34,7 @@ export class MovedPorts {
   }
 
   remove(asked: number, real: number): void {
-    rmSync(join(this.folder, `${asked}-${real}`), { force: true });
+    removePath(join(this.folder, `${asked}-${real}`));
   }
 }
 
