@@ -13,12 +13,12 @@ const DUMP_LINE = /^(\s|}$|Node\.js v)/;
 /** An error that no platform or network causes. `fetch` reports a failed connection as a TypeError. */
 const PROGRAMMING_ERROR = /\b(TypeError|ReferenceError|NameError|AttributeError)(?=: (?!fetch failed))/;
 
-export const PORT_IN_USE = /EADDRINUSE|address already in use/i;
+export const PORT_IN_USE = /EADDRINUSE|address already in use|only one usage of each socket address/i;
 
 /** What a bot prints when Threadlab itself has ended it. */
 const TURNED_AWAY: NextStep[] = [
   ...ALL_PLATFORMS.flatMap(({ startUp: { refusal } }) => (refusal ? [refusal] : [])),
-  [/Threadlab cannot run \S+: it /, 'Use a client library for an API that is simulated.'],
+  [/Threadlab cannot run .+: it /, 'Use a client library for an API that is simulated.'],
 ];
 
 export const wasTurnedAway = (lines: string[]) =>

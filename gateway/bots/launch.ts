@@ -76,6 +76,8 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
   // In the editor the gateway is Electron acting as Node. Python holds its output back unless told.
   const inherited = {
     PYTHONUNBUFFERED: '1',
+    // On Windows it would write to a pipe in the system's code page, and fail at the first emoji.
+    ...(process.platform === 'win32' && { PYTHONIOENCODING: 'utf-8' }),
     ...QUIET_TOOLS,
     ...process.env,
     ELECTRON_RUN_AS_NODE: undefined,

@@ -1,5 +1,5 @@
-import { watch, type FSWatcher } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { watchFolder } from './folder-watch.ts';
 import type { Entry, Folder } from './listing.ts';
 import { isWithin } from './places.ts';
 
@@ -8,7 +8,7 @@ const GATHER_MS = 30;
 
 /** Tells which of the owner's folders have changed. Each has a watch of its own, so dependencies need none. */
 export class EditWatch {
-  private readonly watched = new Map<string, { folder: Folder; watchers: Map<string, FSWatcher> }>();
+  private readonly watched = new Map<string, { folder: Folder; watchers: Map<string, () => void> }>();
   private readonly changed = new Set<string>();
   private timer?: NodeJS.Timeout;
 
@@ -43,11 +43,11 @@ export class EditWatch {
     const watchers = this.watched.get(path)?.watchers;
     if (!watchers || watchers.has(source)) return;
     try {
-      const watcher = watch(source, { persistent: false }, (event, name) => this.onEvent(path, event, name));
-      watchers.set(
-        source,
-        watcher.on('error', () => this.drop(path)),
-      );
+      const unwatch = watchFolder(source, {
+        onEvent: (event, name) => this.onEvent(path, event, name),
+        onError: () => this.drop(path),
+      });
+      watchers.set(source, unwatch);
     } catch (error) {
       if (!/^(ENOENT|EACCES)$/.test((error as NodeJS.ErrnoException).code ?? '')) this.onFailure(error);
     }
@@ -68,7 +68,7 @@ export class EditWatch {
   }
 
   private drop(path: string): void {
-    for (const watcher of this.watched.get(path)?.watchers.values() ?? []) watcher.close();
+    for (const unwatch of this.watched.get(path)?.watchers.values() ?? []) unwatch();
     this.watched.delete(path);
   }
 }

@@ -114,7 +114,7 @@ export class Lister {
     }
     // Python reads these in the order of their names, and the others may import what is installed.
     if (folder.role === 'site-packages')
-      entries.set('!installed.pth', { kind: 'text', text: `${folder.source}\n` });
+      entries.set('!installed.pth', { kind: 'text', text: pathFileFor(folder.source) });
     return entries;
   }
 
@@ -167,6 +167,8 @@ export class Lister {
     // A device or a password manager's pipe cannot be copied, and holds nothing to lose.
     if (!stats.isFile()) return { kind: 'link', target: source, isFolder: false };
     const isSmall = stats.size <= MAX_SCRIPT_BYTES;
+    // The copy's path may not fit the code page in which it is read, and the preload leads it to the copy anyway.
+    if (name.endsWith('.pth') && process.platform === 'win32') return { kind: 'file', source, stats };
     if (parent.role === 'scripts' && !isSmall && process.platform !== 'win32')
       return this.linkToOwners(source, stats);
     return {
@@ -224,6 +226,13 @@ function roleOf(parent: Folder, name: string, source: string): Role | 'linked' |
       if (name === 'incremental' && existsSync(join(dirname(source), '.cargo-lock'))) return undefined;
       return parent.role === 'above' ? undefined : 'project';
   }
+}
+
+/** Python before 3.13 may read a `.pth` file in the system's code page, so a path that is not ASCII is escaped. */
+function pathFileFor(folder: string): string {
+  if (!/\P{ASCII}/u.test(folder)) return `${folder}\n`;
+  const hex = Buffer.from(folder).toString('hex');
+  return `import sys; sys.path.append(bytes.fromhex("${hex}").decode())\n`;
 }
 
 function withIgnores(folder: Folder): Folder {

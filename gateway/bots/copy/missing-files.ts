@@ -1,6 +1,6 @@
 // What a fresh clone lacks, because its owner keeps it out of version control. It is made only in the copy.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, extname, join, posix, relative } from 'node:path';
+import { dirname, extname, isAbsolute, join, posix, relative } from 'node:path';
 import ignore from 'ignore';
 import type { Project, Source } from '../../config/detect/project.ts';
 import { readPackageJson } from '../../config/package-json.ts';
@@ -31,7 +31,7 @@ export interface Lack {
 export function supplyMissingFile({ output, project, folder, token }: Lack): string | undefined {
   const text = output.slice(-100).join('\n');
   const isNew = (path: string) =>
-    isWithin(join(folder, path), folder) && !existsSync(join(folder, path)) && !project.has(path);
+    !isAbsolute(path) && isWithin(join(folder, path), folder) && !existsSync(join(folder, path)) && !project.has(path);
 
   const [, missingFolder] = MISSING_FOLDER.exec(text) ?? [];
   const data = missingFolder && fromProject(missingFolder, project);
@@ -53,7 +53,7 @@ export function supplyMissingFile({ output, project, folder, token }: Lack): str
 }
 
 const fromProject = (path: string, { folder }: Project) =>
-  (path.startsWith(folder) ? relative(folder, path) : join(path)).replaceAll('\\', '/');
+  (isAbsolute(path) ? relative(folder, path) : join(path)).replaceAll('\\', '/');
 
 const stemOf = (path: string) => posix.parse(path.replaceAll('\\', '/')).name;
 
@@ -66,7 +66,6 @@ const tokenFiles = (output: string, project: Project, token: string): MissingFil
   Array.from(output.matchAll(MISSING_FILE), ([, path = '']) => fromProject(path, project))
     .filter(
       (path) =>
-        !posix.isAbsolute(path) &&
         /^(\.txt|\.key)?$/.test(extname(path)) &&
         isTokenName(stemOf(path).replace(/^\./, '')),
     )

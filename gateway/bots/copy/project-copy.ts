@@ -19,7 +19,13 @@ export interface CopyOptions {
   tell(text: string): void;
 }
 
+const IS_WINDOWS = process.platform === 'win32';
+/** On Windows a path is written with either slash, or with doubled backslashes in a quoted value. */
+const SEPARATOR = IS_WINDOWS ? String.raw`(?:/|\\\\?)` : '/';
+
 const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const patternOf = (path: string) => path.split(sep).map(escaped).join(SEPARATOR);
+const comparable = (text: string) => (IS_WINDOWS ? text.replace(/[/\\]+/g, sep).toLowerCase() : text);
 
 /** The private copy of a project in which its bots run. The owner's edits flow in, and nothing flows back. */
 export class ProjectCopy {
@@ -73,13 +79,15 @@ export class ProjectCopy {
   readonly relocate = (text: string): string =>
     this.lister.roots.reduce((result, root) => {
       // A root such as /app is also what the path of a URL could be.
-      const end = root.split(sep).length > 2 ? '(?![\\w.@+-])' : `(?=${escaped(sep)})`;
+      const end = root.split(sep).length > 2 ? '(?![\\w.@+-])' : `(?=${SEPARATOR})`;
       return result.replace(
-        new RegExp(`(?<![\\w.@+~})-])${escaped(root)}${end}`, 'g'),
+        new RegExp(`(?<![\\w.@+~})-])${patternOf(root)}${end}`, IS_WINDOWS ? 'gi' : 'g'),
         (found, at: number) => {
+          const rest = comparable(result.slice(at));
           const startsWith = (path: string) =>
-            result.startsWith(path, at) && !/[\w.-]/.test(result[at + path.length] ?? '');
-          return [this.base, ...this.lister.leftOut].some(startsWith) ? found : pathIn(this.base, root);
+            rest.startsWith(comparable(path)) && !/[\w.-]/.test(rest[path.length] ?? '');
+          if ([this.base, ...this.lister.leftOut].some(startsWith)) return found;
+          return pathIn(this.base, root).replaceAll(sep, new RegExp(SEPARATOR).exec(found)?.[0] ?? sep);
         },
       );
     }, text);

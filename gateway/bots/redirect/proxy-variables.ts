@@ -41,9 +41,8 @@ export function leaveProxy(redirect: Redirect): void {
   const { env } = process;
   const replaced = JSON.parse(env[REPLACED] ?? '{}') as NodeJS.ProcessEnv;
   delete env[REPLACED];
-  for (const [name, value] of Object.entries(variablesFor(redirect, replaced))) {
-    if (env[name] !== value) continue;
-    if (replaced[name] === undefined) delete env[name];
-    else env[name] = replaced[name];
-  }
+  const own = Object.entries(variablesFor(redirect, replaced)).filter(([name, value]) => env[name] === value);
+  // All go first, since on Windows http_proxy and HTTP_PROXY are one variable.
+  for (const [name] of own) delete env[name];
+  for (const [name] of own) if (replaced[name] !== undefined) env[name] = replaced[name];
 }

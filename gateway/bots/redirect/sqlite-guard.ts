@@ -13,7 +13,7 @@ type Holder = Record<string, unknown> | undefined;
 type Refuse = (path: unknown) => Error | undefined;
 
 const pathOf = (name: unknown) =>
-  typeof name === 'string' ? name.replace(/^file:(?:\/\/)?([^?]*).*/, '$1') : name;
+  typeof name === 'string' ? name.replace(/^file:(?:\/\/)?(?:\/(?=\w:))?([^?]*).*/, '$1') : name;
 
 const filesIn = (sql: unknown) =>
   typeof sql === 'string'

@@ -1,5 +1,6 @@
 // Refuses writes to the owner's files, which a bot can still name by an absolute path or through a linked dependency.
 import fs from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { saveKiller } from './save-kill.ts';
@@ -42,7 +43,10 @@ const WRITERS: Record<string, (Reach | undefined)[]> = {
 type Refuse = (given: unknown, reach: Reach, syscall: string) => Error | undefined;
 type Callable = (...args: unknown[]) => unknown;
 
-const isWithin = (path: string, folder: string) => path === folder || path.startsWith(join(folder, sep));
+/** macOS and Windows ignore case, and the last name of a path that is removed keeps the spelling that it was given. */
+const comparable = (path: string) =>
+  process.platform === 'linux' ? join(path, sep) : join(path, sep).toLowerCase();
+const isWithin = (path: string, folder: string) => comparable(path).startsWith(comparable(folder));
 
 export function guardWrites(files: SealedFiles, { runFolder, loaderPath }: Redirect): void {
   const killIfArmed = saveKiller(files, dirname(loaderPath));
@@ -88,8 +92,7 @@ function isHarmless(name: string, [path, options]: unknown[]): boolean {
 function refuser({ owner, others, base }: SealedFiles, runFolder: string | undefined): Refuse {
   const guarded = [owner, ...others];
   // Threadlab's own folders can lie within the owner's, and so can the temporary one.
-  const { TMPDIR } = process.env;
-  const open = [base, runFolder, TMPDIR]
+  const open = [base, runFolder, tmpdir()]
     .flatMap((folder) => (folder ? realPathOf(resolve(folder), true) : []))
     .filter((folder) => !guarded.some((each) => isWithin(each, folder)));
   const told = new Set<string>();

@@ -11,12 +11,14 @@ export interface Deployed {
 
 const CHORE = /^(release|beat|scheduler|clock|migrat\w+|celery\w*)$/;
 const NAMED_FILE = /(?<=^|\s)[\w./-]+\.([cm]?[jt]s|py|sh|rb|php|jar)(?=\s|$)|^\.?\/\S+/g;
+/** Variables, assignments and single quotes, which the shell of Windows does not know. */
+const NEEDS_SH = /[$']|^\w+=/;
 
 /** Those of a Procfile and a Dockerfile. One that names a file that only the image has is left out. */
 export function deployedCommands(project: Project): Deployed[] {
   const commands = { Procfile: fromProcfile(project), Dockerfile: fromDockerfile(project) };
   return Object.entries(commands).flatMap(([origin, command]) =>
-    command && (command.match(NAMED_FILE) ?? []).every((path) => project.has(path))
+    command && !(process.platform === 'win32' && NEEDS_SH.test(command)) && (command.match(NAMED_FILE) ?? []).every((path) => project.has(path))
       ? { command, origin }
       : [],
   );

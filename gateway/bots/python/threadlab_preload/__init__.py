@@ -26,6 +26,7 @@ from .sqlite import guard_sqlite
 from .start_up import report_missed_variables, report_ports, report_prompts
 from .tls import trust_authority
 from .uvloop_guard import guard_uvloop
+from .windows_sockets import guard_windows_sockets
 
 
 def install(settings: Settings) -> None:
@@ -51,6 +52,8 @@ def install(settings: Settings) -> None:
     sockets.guard()
     guard_c_drivers(sockets)
     guard_uvloop(sockets, monitor, protect)
+    if sys.platform == "win32":
+        guard_windows_sockets(sockets, policy, monitor)
     trust_authority(settings["proxy"]["caPath"])
     redirect_http_clients(policy)
     for library in settings["refusedLibraries"]:
@@ -59,7 +62,8 @@ def install(settings: Settings) -> None:
         accept_placeholder(strict)
 
     if files:
-        tree = OwnersTree(files, [settings["bytecodeFolder"], settings.get("runFolder"), os.getenv("TMPDIR")])
+        temporary = os.getenv("TEMP" if sys.platform == "win32" else "TMPDIR")
+        tree = OwnersTree(files, [settings["bytecodeFolder"], settings.get("runFolder"), temporary])
         tree.guard(SaveKill(files, os.path.dirname(settings["loaderPath"])))
         guard_sqlite(tree)
         keep_poetrys_environment(files)

@@ -36,7 +36,13 @@ _CHANGES_CONTENT: dict[str, list[tuple[int, int | None]]] = {
 
 
 def is_inside(path: str, folder: str) -> bool:
-    return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
+    return _comparable(path).startswith(_comparable(folder))
+
+
+def _comparable(path: str) -> str:
+    """macOS ignores case as Windows does, though `normcase` does not know that."""
+    folder = os.path.normcase(os.path.join(path, ""))
+    return folder.lower() if sys.platform == "darwin" else folder
 
 
 class OwnersTree:

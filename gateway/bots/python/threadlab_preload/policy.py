@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import ipaddress
 import os
 import re
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from time import monotonic
 
 from .intercepts import Intercepts
@@ -61,6 +62,15 @@ class Policy:
     def is_threadlabs(self, port: int) -> bool:
         """Whether it is the port of the gateway, of its monitor, or of a debugger."""
         return port in self._open_ports
+
+    @contextlib.contextmanager
+    def opened(self, port: int) -> Iterator[None]:
+        """For a server of the preload's own."""
+        self._open_ports.add(port)
+        try:
+            yield
+        finally:
+            self._open_ports.discard(port)
 
     def may_look_up(self, name: str) -> bool:
         return name in ("", "localhost", socket.gethostname().lower()) or self.is_listed(name)

@@ -122,7 +122,7 @@ class Sockets:
         @wrap(socket.socket, "connect", "connect_ex")
         def _connect(original: Function, sock: socket.socket, address: Any) -> Any:
             try:
-                return original(sock, self._address_for(sock, address))
+                return original(sock, self.address_for(sock, address))
             except ConnectionRefusedError:
                 if original.__name__ == "connect":
                     raise
@@ -143,7 +143,7 @@ class Sockets:
             for address in addresses:
                 self._names_of_addresses.setdefault(canonical_host(address), set()).add(name)
 
-    def _address_for(self, sock: socket.socket, address: Any) -> Any:
+    def address_for(self, sock: socket.socket, address: Any) -> Any:
         if sock.family not in _INTERNET or not isinstance(address, tuple):
             return address
         if sock.type != socket.SOCK_STREAM:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import os
 import socket
+import sys
 from typing import Any
 
 from .monitor import Monitor
@@ -71,6 +72,9 @@ def report_prompts(monitor: Monitor) -> None:
     def patch_getpass(getpass: Any) -> None:
         @wrap(getpass, "getpass")
         def _(original: Function, prompt: str = "Password: ", *args: Any, **kwargs: Any) -> Any:
+            # On Windows it would read from a console, which the bot does not have.
+            if sys.platform == "win32":
+                return input(prompt)
             return ask(prompt, original, prompt, *args, **kwargs)
 
     after_import("getpass", patch_getpass)

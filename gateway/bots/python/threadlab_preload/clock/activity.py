@@ -36,8 +36,12 @@ _IDLE_PLACES = {
     ("waitress.wasyncore", "poll"),
     # The child is a task of its own.
     ("subprocess", "_try_wait"),
+    ("subprocess", "_readerthread"),
     ("multiprocessing.popen_fork", "poll"),
+    ("multiprocessing.popen_spawn_win32", "wait"),
 }
+if sys.platform == "win32":
+    _IDLE_PLACES.add(("subprocess", "_wait"))
 _WATCHERS = {
     ("werkzeug._reloader", "run"),
     ("django.utils.autoreload", "run_loop"),
@@ -45,7 +49,9 @@ _WATCHERS = {
     ("watchdog.observers.inotify_buffer", "run"),
 }
 _SELECT = ("selectors", "select")
-_LOOP_PLACES = {_SELECT, ("asyncio.windows_events", "_poll"), (f"{__package__}.loops", "_run_uvloop")}
+# On Windows, `select` waits in this.
+_WINDOWS_SELECT = ("selectors", "_select")
+_LOOP_PLACES = {_SELECT, _WINDOWS_SELECT, ("asyncio.windows_events", "_poll"), (f"{__package__}.loops", "_run_uvloop")}
 _IDLE_SELECTORS = {"socketserver", "subprocess", "multiprocessing.connection", "gunicorn.workers.gthread"}
 
 
@@ -92,7 +98,8 @@ class Activity:
         if place in _LOOP_PLACES and (has_ready := self.loops.get(ident)):
             # It may have taken up its callbacks since the frames were read.
             return not has_ready() and sys._current_frames().get(ident) is frame
-        if place == _SELECT and frame.f_back and place_of(frame.f_back)[0] in _IDLE_SELECTORS:
+        caller = frame.f_back.f_back if place == _WINDOWS_SELECT and frame.f_back else frame.f_back
+        if place in (_SELECT, _WINDOWS_SELECT) and caller and place_of(caller)[0] in _IDLE_SELECTORS:
             return True
         return place in _IDLE_PLACES or _is_watching(frame)
 

@@ -139,6 +139,7 @@ class _Work:
         self._track_sockets(socket.socket, ("send", "sendall", "sendmsg"), ("recv", "recv_into"))
         after_import("ssl", lambda ssl: self._track_sockets(ssl.SSLSocket, ("send",), ("read",)))
         after_import("asyncio.selector_events", self._patch_selector_loop)
+        after_import("asyncio.windows_events", self._patch_proactor)
         after_import("uvloop", self._patch_uvloop)
         after_import("subprocess", self._patch_subprocess)
         after_import("aiohttp", self._patch_aiohttp)
@@ -166,6 +167,28 @@ class _Work:
 
     def _patch_selector_loop(self, module: Any) -> None:
         self._track(module.BaseSelectorEventLoop, ("sock_connect",), lambda *_, **__: _CONNECTION)
+
+    def _patch_proactor(self, module: Any) -> None:
+        """The loop of Windows reads and writes in C."""
+        self._track(module.ProactorEventLoop, ("sock_connect",), lambda *_, **__: _CONNECTION)
+
+        @wrap(module.IocpProactor, "send")
+        def _write(original: Function, proactor: Any, sock: Any, *args: Any) -> Any:
+            if isinstance(sock, socket.socket) and (task := self._task_of(sock)):
+                self._begin(task)
+                self._asking[sock] = task
+            return original(proactor, sock, *args)
+
+        @wrap(module.IocpProactor, "recv", "recv_into")
+        def _read(original: Function, proactor: Any, sock: Any, *args: Any) -> Any:
+            received = original(proactor, sock, *args)
+            received.add_done_callback(lambda _: self._asking.pop(sock, None))
+            return received
+
+        @wrap(module.IocpProactor, "accept")
+        def _accept(original: Function, proactor: Any, listener: socket.socket) -> Any:
+            self._listening.add(listener.getsockname()[1])
+            return original(proactor, listener)
 
     def _patch_uvloop(self, uvloop: Any) -> None:
         @wrap(uvloop.Loop, "create_connection", "create_unix_connection")
@@ -221,7 +244,9 @@ class _Work:
 
 
 def _is_alive(child: Any) -> bool:
-    """Unlike `poll`, this leaves the exit status for whoever waits for it."""
+    """This leaves the exit status for whoever waits for it, which `poll` does only on Windows."""
+    if sys.platform == "win32":
+        return child.poll() is None
     if child.returncode is not None or not hasattr(os, "waitid"):
         return child.returncode is None
     try:
