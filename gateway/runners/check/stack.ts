@@ -10,7 +10,7 @@ const ERROR_LINE = new RegExp(
 const PYTHON_FRAME = /^\s+File "(.+)", line (\d+)/;
 /** Node's, the head of its uncaught error, Go's and Rust's. */
 const FRAME =
-  /(?:^\s+at (?:.*? \(|async )?|^|^\t|panicked at )((?:file:\/\/|\/|[A-Za-z]:\\|src\/)[^:]*\.\w+):(\d+)/;
+  /(?:^\s+at (?:.*? \(|async )?|^|^\t|panicked at )((?:file:\/\/(?:\/[A-Za-z]:)?|\/|[A-Za-z]:\\|src\/)[^:]*\.\w+):(\d+)/;
 const INSTALLED = /(^|[/\\])(node_modules|site-packages|dist-packages|vendor|\.venv|\.cargo)[/\\]/;
 
 /** An error that the bot printed. */
