@@ -34,7 +34,7 @@ export interface WatchdogReports {
   relay(message: unknown): void;
   /** Settles once that process has ended. It is no child of the watchdog, so only its preload's line tells. */
   waitForEnd(pid: number): Promise<void>;
-  /** On Windows, these two stand in for signals. This one settles once all that got the signal have ended. */
+  /** These two have the preloads stand in for a signal. This one settles once all that got it have ended. */
   raiseSignal(signal: StopSignal, botPid: number): Promise<void>;
   signalAll(signal: 'SIGSTOP' | 'SIGKILL'): void;
 }

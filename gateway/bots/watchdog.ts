@@ -88,20 +88,17 @@ function watch({ command, nodeArgs, cwd, env }: Launch): typeof watched {
   let isStopping = false;
   let killing: Promise<void> | undefined;
 
-  /** Windows has no process groups, so there the gateway reaches the processes that have a preload. */
-  function signalAll(name: 'SIGSTOP' | 'SIGKILL'): void {
-    if (IS_WINDOWS) void gateway.signalAll(name);
-    else signal(-pid, name);
-  }
-
   async function kill(): Promise<void> {
     isStopping = true;
     // The group is frozen first, so that a crash is instant and nothing forks between the listing and the kill.
-    signalAll('SIGSTOP');
+    if (IS_WINDOWS) void gateway.signalAll('SIGSTOP');
+    else signal(-pid, 'SIGSTOP');
     // Windows takes a second to list, which a tree that has ended by itself is spared.
     if (root.endedAt === undefined || !hasOutputEnded || descendants.pids.some((each) => signal(each, 0)))
       await descendants.update();
-    signalAll('SIGKILL');
+    // The gateway reaches the processes that have a preload, even if they could not be listed.
+    if (IS_WINDOWS || descendants.failure) void gateway.signalAll('SIGKILL');
+    if (!IS_WINDOWS) signal(-pid, 'SIGKILL');
     const survivors = descendants.pids.filter((each) => !killProcess(each));
     bot.kill('SIGKILL');
     const [code, signalName] = await exited;
