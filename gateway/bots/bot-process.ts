@@ -8,7 +8,13 @@ import type { StopSignal } from '../core/model.ts';
 import { isGone } from './copy/homes.ts';
 import type { Launch } from './launch.ts';
 import type { NodeProcess, ProcessTree } from './process-monitor.ts';
-import { END_LIMIT_MS, type Exit, type StopOrder, type WatchdogCalls, type WatchdogReports } from './watchdog-protocol.ts';
+import {
+  END_LIMIT_MS,
+  type Exit,
+  type StopOrder,
+  type WatchdogCalls,
+  type WatchdogReports,
+} from './watchdog-protocol.ts';
 
 /** Output that never ends its line must not fill the gateway's memory. */
 const LINE_LIMIT = { maxLength: 2 ** 20, skipOverflow: true };
@@ -65,7 +71,12 @@ export class BotProcess {
   private signalled?: NodeProcess[];
   private readonly watchdog: BirpcReturn<WatchdogCalls, WatchdogReports>;
 
-  constructor(child: ChildProcess, launch: Launch, private readonly tree: ProcessTree, onLine: (line: string) => void) {
+  constructor(
+    child: ChildProcess,
+    launch: Launch,
+    private readonly tree: ProcessTree,
+    onLine: (line: string) => void,
+  ) {
     for (const stream of [child.stdout, child.stderr]) {
       stream?.on('data', (chunk: Buffer) => this.noteOutput(chunk));
       stream?.pipe(split2(LINE_LIMIT)).on('data', onLine);

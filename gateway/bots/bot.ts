@@ -8,7 +8,14 @@ import type { Happening, StopSignal } from '../core/model.ts';
 import { maskForLog } from '../core/secrets.ts';
 import type { BotProcess } from './bot-process.ts';
 import { BotVariables } from './bot-variables.ts';
-import { describeExit, diagnoseExit, diagnoseLostPoller, notStopped, stoppedEarly, type Evidence } from './diagnosis.ts';
+import {
+  describeExit,
+  diagnoseExit,
+  diagnoseLostPoller,
+  notStopped,
+  stoppedEarly,
+  type Evidence,
+} from './diagnosis.ts';
 import { listHeldPorts } from '../network/held-ports.ts';
 import type { NodeProcess, ProcessEvent, ProcessTree } from './process-monitor.ts';
 import { withRefusals } from './network/stuck-start.ts';

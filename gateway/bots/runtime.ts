@@ -35,7 +35,9 @@ function runtimeOfStep(words: string[], cwd: string, depth: number): string | un
   if (exec > 0 && words.slice(0, exec).includes('nodemon'))
     return findRuntime(words.slice(exec + 1).join(' '), cwd, depth);
   // A quoted word may be a command of its own.
-  const names = words.flatMap((word) => word.split(' ')).map((word) => basename(word).replace(/\.(exe|cmd|bat)$/i, ''));
+  const names = words
+    .flatMap((word) => word.split(' '))
+    .map((word) => basename(word).replace(/\.(exe|cmd|bat)$/i, ''));
   const program = names.find(
     (name) => RUNTIME.test(name) || ON_PYTHON.test(name) || PACKAGE_MANAGER.test(name),
   );

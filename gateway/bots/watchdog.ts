@@ -6,7 +6,12 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { createBirpc } from 'birpc';
 import { Descendants, type Root } from './descendants.ts';
 import type { Launch } from './launch.ts';
-import { END_LIMIT_MS, type StopOrder, type WatchdogCalls, type WatchdogReports } from './watchdog-protocol.ts';
+import {
+  END_LIMIT_MS,
+  type StopOrder,
+  type WatchdogCalls,
+  type WatchdogReports,
+} from './watchdog-protocol.ts';
 
 const OUTPUT_DRAIN_MS = 500;
 const IS_WINDOWS = process.platform === 'win32';

@@ -28,8 +28,7 @@ function machineId(): string {
 function removeIfOwn(folder: string): void {
   try {
     const stats = lstatSync(folder);
-    if (stats.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid))
-      removePath(folder);
+    if (stats.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid)) removePath(folder);
   } catch {
     // Another run is removing it too, or a file in it is still open. A later run tries again.
   }

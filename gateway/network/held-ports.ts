@@ -25,7 +25,11 @@ let listing: Promise<Set<number>> | undefined;
 
 async function readHeldPorts(): Promise<Set<number>> {
   if (process.platform !== 'linux') {
-    const netstat = promisify(execFile)('netstat', ['-an'], { windowsHide: true, maxBuffer: Infinity, timeout: NETSTAT_LIMIT_MS });
+    const netstat = promisify(execFile)('netstat', ['-an'], {
+      windowsHide: true,
+      maxBuffer: Infinity,
+      timeout: NETSTAT_LIMIT_MS,
+    });
     return portsInNetstat((await netstat.catch(() => undefined))?.stdout ?? '');
   }
   // A system without IPv6 has no table for it.

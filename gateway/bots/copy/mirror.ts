@@ -107,8 +107,7 @@ export class Mirror {
       isFree = readdirSync(copy).length === 0;
       if (isFree) rmdirSync(copy);
     } else if (isFree) {
-      for (const suffix of ['', ...(placed.isDatabase ? SIDECAR_SUFFIXES : [])])
-        removePath(copy + suffix);
+      for (const suffix of ['', ...(placed.isDatabase ? SIDECAR_SUFFIXES : [])]) removePath(copy + suffix);
     }
     this.forget(path);
     return isFree;

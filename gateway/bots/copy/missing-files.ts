@@ -31,7 +31,10 @@ export interface Lack {
 export function supplyMissingFile({ output, project, folder, token }: Lack): string | undefined {
   const text = output.slice(-100).join('\n');
   const isNew = (path: string) =>
-    !isAbsolute(path) && isWithin(join(folder, path), folder) && !existsSync(join(folder, path)) && !project.has(path);
+    !isAbsolute(path) &&
+    isWithin(join(folder, path), folder) &&
+    !existsSync(join(folder, path)) &&
+    !project.has(path);
 
   const [, missingFolder] = MISSING_FOLDER.exec(text) ?? [];
   const data = missingFolder && fromProject(missingFolder, project);
@@ -64,11 +67,7 @@ const isTokenName = (name: string) =>
 /** Files such as token.txt, which hold nothing else. */
 const tokenFiles = (output: string, project: Project, token: string): MissingFile[] =>
   Array.from(output.matchAll(MISSING_FILE), ([, path = '']) => fromProject(path, project))
-    .filter(
-      (path) =>
-        /^(\.txt|\.key)?$/.test(extname(path)) &&
-        isTokenName(stemOf(path).replace(/^\./, '')),
-    )
+    .filter((path) => /^(\.txt|\.key)?$/.test(extname(path)) && isTokenName(stemOf(path).replace(/^\./, '')))
     .map((path) => ({ path, text: token }));
 
 /** Modules from which the bot's code takes nothing but its token. What else it might want cannot be made up. */

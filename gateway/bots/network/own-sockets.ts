@@ -31,7 +31,9 @@ async function openFilesOf(pid: number): Promise<string[]> {
 export async function isServedByTree(root: number, target: Target): Promise<boolean> {
   const inodes = await inodesAt(root, target);
   if (inodes.length === 0) return false;
-  const pids = await pTimeout(pidtree(root, { root: true }), { milliseconds: LISTING_LIMIT_MS }).catch(() => []);
+  const pids = await pTimeout(pidtree(root, { root: true }), { milliseconds: LISTING_LIMIT_MS }).catch(
+    () => [],
+  );
   const open = new Set((await Promise.all(pids.map(openFilesOf))).flat());
   return inodes.every((inode) => open.has(`socket:[${inode}]`));
 }

@@ -8,5 +8,6 @@ export function raiseSignal(signal: RaisedSignal, onHeard = () => {}): void {
   onHeard();
   if (signal === 'SIGSTOP' || process.listenerCount(signal) === 0) process.kill(process.pid, 'SIGKILL');
   // An error in a handler is the bot's own crash, and must not become the answer to the gateway's call.
-  else process.nextTick(() => Reflect.apply(process.emit, process, [signal, signal, constants.signals[signal]]));
+  else
+    process.nextTick(() => Reflect.apply(process.emit, process, [signal, signal, constants.signals[signal]]));
 }

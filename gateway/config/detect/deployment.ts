@@ -18,7 +18,9 @@ const NEEDS_SH = /[$']|^\w+=/;
 export function deployedCommands(project: Project): Deployed[] {
   const commands = { Procfile: fromProcfile(project), Dockerfile: fromDockerfile(project) };
   return Object.entries(commands).flatMap(([origin, command]) =>
-    command && !(process.platform === 'win32' && NEEDS_SH.test(command)) && (command.match(NAMED_FILE) ?? []).every((path) => project.has(path))
+    command &&
+    !(process.platform === 'win32' && NEEDS_SH.test(command)) &&
+    (command.match(NAMED_FILE) ?? []).every((path) => project.has(path))
       ? { command, origin }
       : [],
   );

@@ -158,7 +158,12 @@ export const telegram = {
     { module: 'telebot.async_telebot', client: 'AsyncTeleBot' },
   ].map((client) => ({ ...client, shape: /\d+:[^\s:]+/.source, standIn: '1:placeholder' })),
   pythonSignalTakers: [
-    { module: 'telegram.ext', client: 'Application', methods: ['run_polling', 'run_webhook'], argument: 'stop_signals' },
+    {
+      module: 'telegram.ext',
+      client: 'Application',
+      methods: ['run_polling', 'run_webhook'],
+      argument: 'stop_signals',
+    },
   ],
   tokenShape: /^\d{5,}:[\w-]{30,}$/,
   startUp: {

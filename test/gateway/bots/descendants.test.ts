@@ -6,12 +6,21 @@ const pidsOf = (...args) => findFamily(...args).map(({ pid }) => pid);
 
 describe('a bot’s processes on Windows', () => {
   it('are read from what PowerShell prints', () => {
-    const [{ pid, parent, startedAt }, ...rest] = parseProcesses('WARNING: 1 2 3\r\n8 4 133485408000000000\r\n');
+    const [{ pid, parent, startedAt }, ...rest] = parseProcesses(
+      'WARNING: 1 2 3\r\n8 4 133485408000000000\r\n',
+    );
     assert.deepEqual([pid, parent, Math.round(startedAt), rest], [8, 4, Date.UTC(2024, 0, 1), []]);
   });
 
   it('leave out a program whose dead parent had the id of one of them', () => {
-    const all = [row(8, 4, 100), row(12, 8, 110), row(16, 12, 120), row(20, 8, 50), row(24, 12, 105), row(28, 20, 130)];
+    const all = [
+      row(8, 4, 100),
+      row(12, 8, 110),
+      row(16, 12, 120),
+      row(20, 8, 50),
+      row(24, 12, 105),
+      row(28, 20, 130),
+    ];
     assert.deepEqual(pidsOf(all, { pid: 8, startedAt: 99 }, []), [8, 12, 16]);
   });
 

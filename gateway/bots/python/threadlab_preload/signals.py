@@ -73,7 +73,8 @@ class Signals:
             if timeout != 0 and get_ident() == self._main_thread and sock.fileno() >= 0:
                 while not select([sock], [], [], min(_SLICE_SECONDS, timeout or _SLICE_SECONDS))[0]:
                     if timeout is not None and monotonic() - began >= timeout:
-                        raise socket.timeout("timed out")
+                        # Python 3.9 tells this from TimeoutError.
+                        raise socket.timeout("timed out")  # noqa: UP041
             return original(sock, *args, **kwargs)
 
     def _patch_loops(self, events: Any) -> None:

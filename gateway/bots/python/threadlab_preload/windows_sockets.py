@@ -43,7 +43,9 @@ def guard_windows_sockets(sockets: Sockets, policy: Policy, monitor: Monitor) ->
             return original(self, sock, address)
 
         @wrap(proactor, "sendto")
-        def _sendto(original: Function, self: Any, sock: Any, data: Any, flags: int = 0, addr: Any = None) -> Any:
+        def _sendto(
+            original: Function, self: Any, sock: Any, data: Any, flags: int = 0, addr: Any = None
+        ) -> Any:
             if addr:
                 sockets.check(*addr[:2])
             return original(self, sock, data, flags, addr)

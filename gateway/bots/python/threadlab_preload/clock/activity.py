@@ -51,7 +51,12 @@ _WATCHERS = {
 _SELECT = ("selectors", "select")
 # On Windows, `select` waits in this.
 _WINDOWS_SELECT = ("selectors", "_select")
-_LOOP_PLACES = {_SELECT, _WINDOWS_SELECT, ("asyncio.windows_events", "_poll"), (f"{__package__}.loops", "_run_uvloop")}
+_LOOP_PLACES = {
+    _SELECT,
+    _WINDOWS_SELECT,
+    ("asyncio.windows_events", "_poll"),
+    (f"{__package__}.loops", "_run_uvloop"),
+}
 _IDLE_SELECTORS = {"socketserver", "subprocess", "multiprocessing.connection", "gunicorn.workers.gthread"}
 
 
