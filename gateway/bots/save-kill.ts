@@ -3,7 +3,7 @@ import { dirname, join, parse } from 'node:path';
 import { readIfSmall } from '../config/file.ts';
 import type { BotConfig } from '../config/schema.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
-import { removePath } from '../store/remove.ts';
+import { removePath } from '../remove-path.ts';
 import { armedPathIn, reportPathIn, type EmptiedFile } from './redirect/save-kill.ts';
 
 const BACKUP = /(\.(bak|backup|old|prev)|[_-](bak|backup))(\.\w+)?$|~$/;

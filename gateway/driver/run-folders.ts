@@ -3,7 +3,7 @@ import { existsSync, lstatSync, mkdtempSync, readdirSync, readlinkSync } from 'n
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isGone } from '../bots/copy/homes.ts';
-import { removePath } from '../store/remove.ts';
+import { removePath } from '../remove-path.ts';
 
 const PID_NAMESPACE = '/proc/self/ns/pid';
 

@@ -8,7 +8,7 @@ import { fail } from '../core/errors.ts';
 import type { Emitter } from '../core/events.ts';
 import { startGateway, type Gateway, type GatewayOptions } from '../gateway.ts';
 import { addressOf, findRunning } from '../store/endpoint.ts';
-import { removePath } from '../store/remove.ts';
+import { removePath } from '../remove-path.ts';
 import { makeRunFolder } from './run-folders.ts';
 import { canRunSideBySide } from './side-by-side.ts';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unwritable } from './errors.ts';
-import { removePath } from './remove.ts';
+import { removePath } from '../remove-path.ts';
 import { replaceFile } from './replace-file.ts';
 
 /** A file up to this size is dropped only once no larger one is left. */

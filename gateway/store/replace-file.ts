@@ -1,7 +1,7 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import stubborn from 'stubborn-fs';
-import { removePath } from './remove.ts';
+import { removePath } from '../remove-path.ts';
 
 /** On Windows, a reader or a virus scanner holds a file for a moment. */
 const RENAME_RETRIES = { timeout: process.platform === 'win32' ? 1000 : 0 };

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
 import { keepForSuite, onCleanup } from '../support/cleanup.ts';
-import { attach } from '../support/gateway.ts';
+import { attach, refusal } from '../support/gateway.ts';
 import { listening } from '../support/processes.ts';
 import { fixture, makeFolder, ROOT, USERS, writeFiles } from '../support/workspace.ts';
 import { inside, install, IS_WINDOWS, IS_WINE, outside, PYTHON } from './system.ts';
@@ -162,6 +162,25 @@ describe(`on ${IS_WINE ? 'Windows’ Node under Wine' : process.platform}`, () =
       });
     }
   });
+
+  if (IS_WINDOWS)
+    it('kills a bot that has no preload, or else says that it lives on', async () => {
+      const source = `import os, urllib.request
+print("process", os.getpid(), flush=True)
+while True: urllib.request.urlopen(os.environ["POLL"]).read()`;
+      const env = { POLL: '${telegram.apiRoot}/bot${telegram.token}/getUpdates?timeout=50' };
+      const gateway = await serve(
+        makeShop(() => [{ ...SHOP, command: 'python -I bot.py', env }], { 'bot.py': source }),
+      );
+      await gateway.call('startBot', SHOP);
+      const [, pid] = await gateway.outputLine(/^process (\d+)/);
+      const stop = gateway.call('stopBot', { ...SHOP, signal: 'SIGKILL' });
+      // Wine has no PowerShell to list it with.
+      if (IS_WINE) assert.match((await refusal(stop)).message, /could not be stopped: .* cannot be listed/);
+      else await stop;
+      assert.equal(await isRunning(pid), IS_WINE);
+      if (IS_WINE) await system.run('node', ['-e', `process.kill(${pid})`]);
+    });
 
   it('runs a scenario, and removes its folder', async () => {
     const steps = [

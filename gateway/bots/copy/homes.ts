@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail } from '../../core/errors.ts';
-import { removePath } from '../../store/remove.ts';
+import { removePath } from '../../remove-path.ts';
 import { copiesFolder, stableHome, type Purpose } from './places.ts';
 
 const CLAIM_FILE = 'claim.json';

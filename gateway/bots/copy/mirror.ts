@@ -14,7 +14,7 @@ import {
 } from 'node:fs';
 import { isUtf8 } from 'node:buffer';
 import { basename, dirname, join } from 'node:path';
-import { removePath } from '../../store/remove.ts';
+import { removePath } from '../../remove-path.ts';
 import { NEVER_COPIED, type Entry } from './listing.ts';
 import type { Manifest, Placed } from './manifest.ts';
 import { pathIn } from './places.ts';

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { join, parse, sep } from 'node:path';
 import { describeProblem, messageOf, ThreadlabError } from '../../core/errors.ts';
 import type { SealedFiles } from '../redirect/settings.ts';
-import { removePath } from '../../store/remove.ts';
+import { removePath } from '../../remove-path.ts';
 import { EditWatch } from './edit-watch.ts';
 import { Lister, type Entry, type Folder } from './listing.ts';
 import { Manifest } from './manifest.ts';

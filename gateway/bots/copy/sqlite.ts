@@ -3,7 +3,7 @@
 import { constants, copyFileSync, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail } from '../../core/errors.ts';
-import { removePath } from '../../store/remove.ts';
+import { removePath } from '../../remove-path.ts';
 import { headOf, ifReadable } from './reading.ts';
 
 const MAGIC = 'SQLite format 3\0';

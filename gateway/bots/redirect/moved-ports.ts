@@ -3,7 +3,7 @@ import cluster from 'node:cluster';
 import { readdirSync, writeFileSync } from 'node:fs';
 import net from 'node:net';
 import { join } from 'node:path';
-import { removePath } from '../../store/remove.ts';
+import { removePath } from '../../remove-path.ts';
 
 /**
  * Which port stands in for each fixed one that a run of a bot has asked for. Its processes must know that without

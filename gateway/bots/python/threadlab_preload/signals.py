@@ -60,7 +60,11 @@ class Signals:
         """Python runs it where it runs a signal's handler, which a thread that is blocked in C never comes to."""
         import ctypes
 
-        call = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(lambda _: function() or 0)
+        def run(_: object) -> int:
+            function()
+            return 0
+
+        call = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(run)
         self._pending_calls.append(call)
         ctypes.pythonapi.Py_AddPendingCall(call, None)
 

@@ -58,7 +58,7 @@ def guard_windows_sockets(sockets: Sockets, policy: Policy, monitor: Monitor) ->
         @wrap(proactor, "accept")
         def _accept(original: Function, self: Any, listener: socket.socket) -> Any:
             accepted = original(self, listener)
-            accepted.add_done_callback(lambda done: done.cancelled() or monitor.announce_bot())
+            accepted.add_done_callback(lambda done: None if done.cancelled() else monitor.announce_bot())
             return accepted
 
     after_import("asyncio.windows_events", patch)
