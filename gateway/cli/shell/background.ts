@@ -1,7 +1,7 @@
 // The life of a gateway that a command starts for its own use: finding or starting it, and its end.
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import pTimeout from 'p-timeout';
@@ -12,6 +12,7 @@ import { DURATION_HINT, parseDuration } from '../../core/duration.ts';
 import { fail, problemOf, refuse, ThreadlabError } from '../../core/errors.ts';
 import { printable } from '../../core/wording.ts';
 import type { Gateway } from '../../gateway.ts';
+import { removePath } from '../../remove-path.ts';
 import type { LiveSteps } from '../../runners/live/live-steps.ts';
 import {
   addressOf,
@@ -134,7 +135,7 @@ export function logToFile(folder: string): (text: string) => void {
   let length = 0;
   return (text) => {
     try {
-      if (length === 0) rmSync(path, { force: true });
+      if (length === 0) removePath(path);
       if ((length += text.length + 1) <= MAX_LOG_LENGTH) appendFileSync(path, `${text}\n`);
     } catch {
       // A full disk must not take the gateway with it.
