@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { problemOf } from '../gateway/core/errors.ts';
 import { targetKey, type ChatTarget } from '../webview/chat-target.ts';
 import type { ToExtension, ToPanel } from '../webview/protocol.ts';
-import { nameAmong, PLATFORM_NAMES } from '../webview/wording.ts';
+import { titleOfTarget } from '../webview/summaries.ts';
 import { loadChatPage } from './chat-page.ts';
 import { showError } from './notifications.ts';
 import type { Project } from './project.ts';
@@ -119,8 +119,4 @@ export class ChatPanel {
   }
 }
 
-export function titleOf({ overview: { users, threads } }: Project, target: ChatTarget): string {
-  const group = threads.find(({ id }) => id === target.groupId)?.group;
-  const name = group?.title ?? nameAmong(users, target.user);
-  return `${name} · ${target.bot} · ${PLATFORM_NAMES[target.platform]}`;
-}
+export const titleOf = ({ overview }: Project, target: ChatTarget) => titleOfTarget(overview, target);

@@ -32,7 +32,7 @@ export function watchForTrouble(link: GatewayLink, folder: string): void {
   let patience: NodeJS.Timeout | undefined;
   link.stateChanges.subscribe(() => clearTimeout(patience));
   link.losses.subscribe(() => {
-    const text = 'The Threadlab gateway stopped. Your chats are kept.';
+    const text = 'The Threadlab gateway stopped.';
     const restart: Button = ['Restart Gateway', 'startGateway', { folder }];
     patience = setTimeout(notify, LOSS_PATIENCE_MS, 'showErrorMessage', text, restart, [
       'Show Log',

@@ -375,7 +375,7 @@ async function assemble(
       unwatch();
       stream.close();
       network.close();
-      await Promise.all([supervisor.close(), setups.close()]);
+      await Promise.all([services.runners?.close(), supervisor.close(), setups.close()]);
       watchdogs.close();
       files.close();
       monitor.close();

@@ -10,6 +10,9 @@ import './styles/platforms.css';
 import './styles/composer.css';
 import './styles/overlays.css';
 import './styles/commerce.css';
+import './workbench/workbench.css';
+import './workbench/sidebar.css';
+import './workbench/inspector.css';
 
 declare const acquireVsCodeApi: (() => EditorApi) | undefined;
 

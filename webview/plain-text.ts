@@ -25,3 +25,12 @@ export function slugOf(text: string, length = 48): string {
   const words = text.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
   return [...words.join('-')].slice(0, length).join('');
 }
+
+/** A new user's key. One that has left the config still owns its threads, which a newcomer must not inherit. */
+export function keyFor(name: string, known: { key: string }[]): string {
+  const taken = new Set(known.map(({ key }) => key));
+  const base = slugOf(name) || 'user';
+  let key = base;
+  for (let count = 2; taken.has(key); count++) key = `${base}-${count}`;
+  return key;
+}

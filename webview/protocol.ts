@@ -1,11 +1,10 @@
 import type { StreamEvent } from '../gateway/api/client.ts';
+import type { Recording } from '../gateway/api/runners.ts';
 import type { Problem } from '../gateway/core/errors.ts';
-import type { Message } from '../gateway/core/message.ts';
-import type { Marker, Platform } from '../gateway/core/model.ts';
 import type { ChatTarget } from './chat-target.ts';
 import type { ToExtension } from './panel-messages.ts';
 
-export type { ToExtension };
+export type { Recording, ToExtension };
 
 /** What only the editor can do for a chat. */
 export type EditorAction = Extract<ToExtension, { type: 'action' }>['action'];
@@ -24,14 +23,6 @@ export interface Draft {
   speaker?: string;
   topicId?: number;
   reply?: { threadId: string; messageId?: number };
-}
-
-/** Messages to read with no gateway behind them, such as a finding of the check. */
-export interface Recording {
-  title: string;
-  note?: string;
-  platform: Platform;
-  threads: { label: string; messages: Message[]; markers: Marker[] }[];
 }
 
 /** Kept by the editor while the panel is hidden, and handed to the extension after a reload of the window. */

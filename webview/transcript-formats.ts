@@ -31,9 +31,12 @@ export function summaryOf({ entries, filter, count, isCut, expiredAt }: Transcri
 
 const nameOf = (key: string, names: Record<string, string>) => (Object.hasOwn(names, key) ? names[key] : key);
 
-function headingOf({ role, bot, platform, timestamp, isDeleted }: Entry, name: string): string {
-  const speaker = nameOf(role, { user: name, assistant: bot, system: `Note by ${bot}` });
-  const heading = `${timeOf(timestamp)} · ${nameOf(platform, PLATFORM_NAMES)} · ${speaker}`;
+export const speakerOf = ({ role, bot }: Entry, name: string) =>
+  nameOf(role, { user: name, assistant: bot, system: `Note by ${bot}` });
+
+function headingOf(entry: Entry, name: string): string {
+  const { platform, timestamp, isDeleted } = entry;
+  const heading = `${timeOf(timestamp)} · ${nameOf(platform, PLATFORM_NAMES)} · ${speakerOf(entry, name)}`;
   return `${heading}${isDeleted ? ' · deleted' : ''}`.replace(/\s+/g, ' ');
 }
 

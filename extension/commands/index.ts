@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { recordingOf } from '../../gateway/runners/report/recording.ts';
 import { chatUrlOf } from '../../gateway/api/client.ts';
 import type { UserInfo } from '../../gateway/api/schemas.ts';
 import type { KeptDocuments, KeptRow } from '../bot-store/documents.ts';
@@ -8,7 +9,7 @@ import { showError } from '../notifications.ts';
 import type { Outputs } from '../outputs.ts';
 import type { Project } from '../project.ts';
 import type { Projects } from '../projects.ts';
-import { recordingOf, type FindingArgument, type Findings } from '../testing/findings.ts';
+import type { FindingArgument, Findings } from '../testing/findings.ts';
 import type { MapLink, MapPanels } from '../testing/map-panels.ts';
 import type { CallDocuments } from '../traffic/documents.ts';
 import type { CallRow, TrafficView } from '../traffic/view.ts';

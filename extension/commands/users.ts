@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as edits from '../../gateway/config/edit-users.ts';
 import { CONFIG_FILE } from '../../gateway/config/file.ts';
 import { messageOf } from '../../gateway/core/errors.ts';
-import { slugOf } from '../../webview/plain-text.ts';
+import { keyFor } from '../../webview/plain-text.ts';
 import { forNotification } from '../plain-text.ts';
 import type { Project } from '../project.ts';
 import { chooseUser, confirm } from './choices.ts';
@@ -10,9 +10,8 @@ import { outsideGroup, type Hint } from './hint.ts';
 
 export async function addUser(project: Project): Promise<void> {
   const config = await vscode.workspace.openTextDocument(project.uriOf(CONFIG_FILE));
-  // A key that has left the config still owns its threads, which a newcomer must not inherit.
-  const taken = project.overview.users.map(({ key }) => key);
-  const adding = (name: string) => edits.addUser(config.getText(), { key: keyFor(name, taken), name });
+  const adding = (name: string) =>
+    edits.addUser(config.getText(), { key: keyFor(name, project.overview.users), name });
   await rewrite(config, adding(await askForName('The new user’s name, as bots will see it', '', adding)));
 }
 
@@ -40,13 +39,6 @@ export async function removeUser(project: Project, hint: Hint): Promise<void> {
 function chooseListedUser({ overview }: Project, hint: Hint) {
   const listed = overview.users.filter(({ isConfigured }) => isConfigured);
   return chooseUser('Which user?', listed, outsideGroup(hint));
-}
-
-function keyFor(name: string, taken: string[]): string {
-  const base = slugOf(name) || 'user';
-  let key = base;
-  for (let count = 2; taken.includes(key); count++) key = `${base}-${count}`;
-  return key;
 }
 
 async function askForName(prompt: string, value: string, tryOut: (name: string) => unknown): Promise<string> {

@@ -6,11 +6,8 @@ import { fail } from '../../gateway/core/errors.ts';
 import { Emitter } from '../../gateway/core/events.ts';
 import { printable } from '../../gateway/core/wording.ts';
 import type { BotMap, DrillResult, Finding, Subject } from '../../gateway/runners/check/report.ts';
-import { titleOfChat } from '../../gateway/runners/report/chat.tsx';
 import type { Report } from '../../gateway/runners/report/page.tsx';
-import type { Recording } from '../../webview/protocol.ts';
-import { dotted } from '../../webview/plain-text.ts';
-import { PLATFORM_NAMES } from '../../webview/wording.ts';
+import { titleOfResult } from '../../gateway/runners/report/recording.ts';
 import { choose } from '../commands/choices.ts';
 import { forLabel } from '../plain-text.ts';
 import type { Project } from '../project.ts';
@@ -76,7 +73,7 @@ export class Findings {
       String(message?.message).startsWith(`${printable(reason)}\n`),
     );
     const items = (told.length > 0 ? told : candidates).map((value) => ({
-      label: forLabel(titleOf(value)),
+      label: forLabel(titleOfResult(value)),
       description: value.verdict,
       detail: forLabel(value.reason),
       value,
@@ -99,7 +96,7 @@ export class Findings {
         const { uri, range } = placeOf(project, result.bot, finding);
         const text = printable(`${result.reason}\nCure: ${finding.cure}`);
         const problem = new vscode.Diagnostic(range, text, result.verdict === 'fail' ? Error : Warning);
-        return [uri, [Object.assign(problem, { source: 'Threadlab', code: titleOf(result) })]] as const;
+        return [uri, [Object.assign(problem, { source: 'Threadlab', code: titleOfResult(result) })]] as const;
       }),
     );
     const testIds = all.map((found) => testIdOf(found.project, found));
@@ -128,20 +125,4 @@ function lineInConfig(project: Project, bot: string): number {
 export function placeOf(project: Project, bot: string, { location }: Finding): vscode.Location {
   const { file, line } = location ?? { file: CONFIG_FILE, line: lineInConfig(project, bot) };
   return new vscode.Location(project.uriOf(file), new vscode.Range(line - 1, 0, line - 1, 1000));
-}
-
-const titleOf = ({ id, bot, platform }: DrillResult) => dotted(id, bot, PLATFORM_NAMES[platform]);
-
-export function recordingOf(found: DrillResult & { finding: Finding }): Recording {
-  const { reason, platform, finding } = found;
-  return {
-    title: titleOf(found),
-    note: `${reason}\n\nLikely cause: ${finding.cause}\nCure: ${finding.cure}`,
-    platform,
-    threads: finding.conversations.map((conversation) => ({
-      label: titleOfChat(conversation),
-      messages: conversation.messages,
-      markers: conversation.markers,
-    })),
-  };
 }

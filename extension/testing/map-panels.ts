@@ -4,12 +4,13 @@ import { loadConfig } from '../../gateway/config/load.ts';
 import { fail } from '../../gateway/core/errors.ts';
 import type { Step } from '../../gateway/actions/index.ts';
 import { renderReport } from '../../gateway/runners/report/page.tsx';
+import { recordingOf } from '../../gateway/runners/report/recording.ts';
 import { dotted } from '../../webview/plain-text.ts';
 import { PLATFORM_NAMES } from '../../webview/wording.ts';
 import type { ChatPanels } from '../chat-panels.ts';
 import { choose } from '../commands/choices.ts';
 import { forLabel, forNotification } from '../plain-text.ts';
-import { recordingOf, type Checked, type Findings } from './findings.ts';
+import type { Checked, Findings } from './findings.ts';
 import { walk } from '../../gateway/runners/live-walk.ts';
 
 const FOLLOW_LINK = 'threadlab.followMapLink';

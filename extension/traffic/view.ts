@@ -1,10 +1,9 @@
-import prettyMs from 'pretty-ms';
 import * as vscode from 'vscode';
 import { problemOf } from '../../gateway/core/errors.ts';
 import type { Call } from '../../gateway/network/traffic/schema.ts';
 import { titleOfCall } from '../../gateway/services/describe.ts';
 import { dotted, preview } from '../../webview/plain-text.ts';
-import { PLATFORM_NAMES } from '../../webview/wording.ts';
+import { describeOutcome, describeWay } from '../../webview/summaries.ts';
 import { icon } from '../icon.ts';
 import type { Project } from '../project.ts';
 import type { Projects } from '../projects.ts';
@@ -73,20 +72,17 @@ export class TrafficView implements vscode.TreeDataProvider<CallRow> {
   }
 
   getTreeItem(row: CallRow): vscode.TreeItem {
-    const { id, bot, service, platform, direction, state, status, reason, startedAt, durationMs, faultId } =
-      row.call;
-    const outcome = dotted(
-      status?.toString(),
-      state !== 'done' && state,
-      durationMs !== undefined && prettyMs(Math.round(durationMs)),
-    );
-    const peer = platform ? PLATFORM_NAMES[platform] : service;
-    const way = direction === 'to-bot' ? [peer, bot] : [bot, peer];
+    const { id, bot, reason, startedAt, faultId } = row.call;
+    const outcome = describeOutcome(row.call);
     return this.rows.prepare({
       id: `${row.project.folder} ${id}`,
       label: titleOfCall(row.call),
       description: dotted(outcome, faultId !== undefined && 'fault', reason ? preview(reason) : bot),
-      tooltip: [`${way.join(' → ')}, at ${new Date(startedAt).toLocaleTimeString()}`, outcome, reason ?? '']
+      tooltip: [
+        `${describeWay(row.call)}, at ${new Date(startedAt).toLocaleTimeString()}`,
+        outcome,
+        reason ?? '',
+      ]
         .join('\n')
         .trim(),
       iconPath: iconOf(row.call),

@@ -7,12 +7,13 @@ import { countOf } from '../../gateway/core/wording.ts';
 import { describeFault } from '../../gateway/network/faults/describe.ts';
 import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import { dotted, preview, previewOf } from '../../webview/plain-text.ts';
-import { BOT_STATE_NAMES, nameAmong, PLATFORM_NAMES } from '../../webview/wording.ts';
+import { describeBotState, isUp, notesOn, privateThreadsOf, tally } from '../../webview/summaries.ts';
+import type { Counts } from '../../webview/thread-counts.ts';
+import { nameAmong, PLATFORM_NAMES } from '../../webview/wording.ts';
 import { compare } from '../bot-store/comparison.ts';
 import { icon } from '../icon.ts';
 import type { Project } from '../project.ts';
-import type { Counts } from '../../webview/thread-counts.ts';
-import { accountId, childrenOf, privateThreadsOf, type TreeNode } from './nodes.ts';
+import { accountId, childrenOf, type TreeNode } from './nodes.ts';
 import { commandToShow } from './written-files.ts';
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
@@ -143,22 +144,17 @@ function projectItem({ name, folder, link, overview }: Project): vscode.TreeItem
 }
 
 function botItem(bot: BotInfo): vscode.TreeItem {
-  const { name, state, queued, managed, isDebugging, pid, problem, platforms } = bot;
-  const isUp = state !== 'stopped' && (state !== 'failed' || pid !== undefined);
+  const { name, state, managed, isDebugging, problem, platforms } = bot;
   return {
     id: `bot/${name}`,
     label: name,
-    description: dotted(
-      BOT_STATE_NAMES[state],
-      isDebugging && 'debugging',
-      state !== 'running' && queued > 0 && `${queued} waiting`,
-    ),
+    description: describeBotState(bot),
     tooltip: problem
       ? describeProblem(problem)
       : platforms.map((platform) => PLATFORM_NAMES[platform]).join(', '),
     iconPath:
       isDebugging && state === 'running' ? icon('debug', 'debugIcon.startForeground') : BOT_ICONS[state],
-    contextValue: managed ? `bot.${isUp ? 'up' : 'down'}` : 'bot.manual',
+    contextValue: managed ? `bot.${isUp(bot) ? 'up' : 'down'}` : 'bot.manual',
   };
 }
 
@@ -169,10 +165,7 @@ function threadItem(thread: ThreadInfo, { unread, queued }: Counts): vscode.Tree
     id,
     label: group?.title ?? bot,
     description: dotted(
-      group && bot,
-      group?.kind === 'channel' && 'channel',
-      group?.upgradedTo && 'before its upgrade',
-      isBlocked && 'blocked',
+      notesOn(thread),
       tally(unread, 'unread'),
       tally(queued, 'queued'),
       previewOf(lastMessage),
@@ -196,5 +189,3 @@ function keptItem({ project, bot, kept }: TreeNode & { kind: 'kept' }): vscode.T
     iconPath: isOneSided ? icon('warning', 'list.warningForeground') : icon('book'),
   };
 }
-
-const tally = (count: number, what: string) => count > 0 && `${count} ${what}`;

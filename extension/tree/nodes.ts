@@ -2,6 +2,7 @@ import type { Overview } from '../../gateway/api/overview.ts';
 import type { BotInfo, ThreadInfo, UserInfo } from '../../gateway/api/schemas.ts';
 import type { KeptTranscript } from '../../gateway/library/reader/schema.ts';
 import type { Fault } from '../../gateway/network/faults/schema.ts';
+import { privateThreadsOf } from '../../webview/summaries.ts';
 import type { Project } from '../project.ts';
 import type { WrittenFile } from './written-files.ts';
 
@@ -96,9 +97,6 @@ function recordOf(overview: Overview, user: UserInfo): Row[] {
   const hasRecord = accounts.size > 0 || user.transcriptCount > 0;
   return hasRecord ? [{ kind: 'transcript', user }, ...accounts.values()] : [];
 }
-
-export const privateThreadsOf = (overview: Overview, user: string) =>
-  overview.threadsOf(user).filter(({ group }) => !group);
 
 export const accountId = ({ user, platform, account }: ThreadInfo) =>
   `account/${platform}/${account}/${user}`;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Rewinds } from '../api/rewinds.ts';
+import type { Runners } from '../api/runners.ts';
 import type { BotInfo } from '../api/schemas.ts';
 import type { StepAnswer, StepRequest } from '../api/step-schemas.ts';
 import type { BotClocks } from '../bots/clock/bot-clocks.ts';
@@ -35,6 +36,7 @@ export interface Services {
   wires: Record<Platform, WirePlatform>;
   network: Network;
   web: WebServices;
+  runners?: Runners;
   assetFolder: string;
   transportOf(bot: BotConfig, platform: Platform): Transport | undefined;
   accessOf(bot: BotConfig): BotAccess;

@@ -18,6 +18,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   unknown_button: 404,
   unknown_fault: 404,
   unknown_call: 404,
+  unknown_check: 404,
   bot_not_managed: 409,
   config_missing: 409,
   config_invalid: 409,

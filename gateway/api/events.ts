@@ -5,6 +5,7 @@ import type { Fault } from '../network/faults/schema.ts';
 import type { Call } from '../network/traffic/schema.ts';
 import type { Rule } from '../services/rules.ts';
 import type { Rewind } from './rewinds.ts';
+import type { CheckInfo } from './runners.ts';
 
 export type GatewayEvent =
   | CoreEvent
@@ -18,9 +19,11 @@ export type GatewayEvent =
   | { type: 'rules'; rules: Rule[] }
   /** A call is held, or has ended. */
   | { type: 'call'; call: Call }
+  | { type: 'check'; check: CheckInfo }
   | { type: 'config'; problem?: Problem }
   /** Events were missed and cannot be replayed: read the state afresh. */
   | { type: 'resync' };
 
 /** Frequent, and worthless late or kept elsewhere: they are not replayed, and change no overview. */
-export const isFleeting = (type: string) => ['output', 'typing', 'draft', 'call', 'rules'].includes(type);
+export const isFleeting = (type: string) =>
+  ['output', 'typing', 'draft', 'call', 'rules', 'check'].includes(type);

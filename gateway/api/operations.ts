@@ -4,6 +4,7 @@ import { BOT_ROUTES } from './handlers/bots.ts';
 import { COPY_ROUTES } from './handlers/copy.ts';
 import { GATEWAY_ROUTES } from './handlers/gateway.ts';
 import { REWIND_ROUTES } from './handlers/rewind.ts';
+import { RUNNER_ROUTES } from './handlers/runners.ts';
 import { SHELL_ROUTES } from './handlers/shell.ts';
 import { THREAD_ROUTES } from './handlers/threads.ts';
 import { TRAFFIC_ROUTES } from './handlers/traffic.ts';
@@ -20,6 +21,7 @@ export const OPERATIONS = [
   ...ACTION_ROUTES,
   ...TRAFFIC_ROUTES,
   ...SHELL_ROUTES,
+  ...RUNNER_ROUTES,
 ];
 
 type Operations = { [Each in (typeof OPERATIONS)[number] as Each['name']]: Each };

@@ -1,5 +1,5 @@
 import { Emitter } from '../core/events.ts';
-import type { Problem } from '../core/errors.ts';
+import { problemOf, type Problem } from '../core/errors.ts';
 import type { Fault } from '../network/faults/schema.ts';
 import type { Client, StreamEvent } from './client.ts';
 import { isFleeting } from './events.ts';
@@ -10,6 +10,8 @@ const MIN_REFRESH_GAP_MS = 100;
 /** A client's live copy of the bots, users, threads and faults, for a tree or a picker. */
 export class Overview {
   readonly changes = new Emitter<void>();
+  /** Tells of each refresh that an event asked for, and that failed. */
+  readonly failures = new Emitter<Problem>();
   bots: BotInfo[] = [];
   users: UserInfo[] = [];
   threads: ThreadInfo[] = [];
@@ -30,8 +32,7 @@ export class Overview {
     this.isRefreshing = true;
     while (this.isStale) {
       this.isStale = false;
-      // The event stream reports a gateway that is gone, and its return refreshes this again.
-      await this.refresh().catch(() => {});
+      await this.refresh().catch((error: unknown) => this.failures.emit(problemOf(error)));
       await new Promise((resolve) => setTimeout(resolve, MIN_REFRESH_GAP_MS));
     }
     this.isRefreshing = false;

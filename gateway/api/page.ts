@@ -12,11 +12,17 @@ const PAGE = `<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Threadlab</title>
+<link rel="icon" href="favicon.svg">
 <link rel="stylesheet" href="webview.css">
-<body class="browser"><div id="app"></div><script src="webview.js"></script></body>
+<body class="browser"><div id="app"></div><p id="unloaded">Threadlab has not loaded. Reload this page.</p><script src="webview.js"></script></body>
 </html>`;
 
-/** The chat for a plain browser. It holds no data: the token arrives in the address's fragment. */
+const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="-3 -3 22 22">
+<rect x="-3" y="-3" width="22" height="22" rx="6" fill="#2457c5"/>
+<path d="M2 3h12v8H7l-3 3v-3H2ZM5 6h6M5 8.5h3" fill="none" stroke="#fff" stroke-width="1.4" stroke-linejoin="round"/>
+</svg>`;
+
+/** The workbench for a plain browser. It holds no data: the token arrives in the address's fragment. */
 export async function pagePlugin(
   app: FastifyInstance,
   { assetFolder }: { assetFolder: string },
@@ -30,7 +36,7 @@ export async function pagePlugin(
     });
   });
   app.get('/', async (_, reply) => reply.type('text/html; charset=utf-8').send(PAGE));
-  app.get('/favicon.ico', async (_, reply) => reply.code(204).send());
+  app.get('/favicon.svg', async (_, reply) => reply.type('image/svg+xml').send(ICON));
   for (const [file, type] of [
     ['webview.js', 'text/javascript'],
     ['webview.css', 'text/css'],

@@ -15,6 +15,7 @@ import { offerToAllow } from './allow.ts';
 import { STOP_SIGNALS, stopSignal } from './exit.ts';
 import { guessBot } from './no-config.ts';
 import { tellParent } from './parent.ts';
+import { ServedRunners } from './serve-runners.ts';
 import { LIFETIMES, logToFile, stopBackground, untilUnused, type Lifetime } from './shell/background.ts';
 import { readLine } from './terminal.ts';
 
@@ -78,6 +79,7 @@ async function serve({ port, json, start, background }: ServeOptions): Promise<v
   const { workspace, core } = services;
   const live = { ...gateway, place, address, client, workspace, state: core.ledger.state };
   services.rewinds = new Rewinder(live, services);
+  services.runners = new ServedRunners({ ...live, assetFolder: __dirname });
   const steps: LiveSteps = new LiveSteps(live, config !== undefined);
   if (process.send) {
     // The parent follows the event stream, and has its own place for each bot's output.

@@ -24,6 +24,7 @@ export type ErrorCode =
   | 'scenario_invalid'
   | 'unknown_fault'
   | 'unknown_call'
+  | 'unknown_check'
   | 'store_unavailable'
   | 'port_unavailable'
   | 'already_running'

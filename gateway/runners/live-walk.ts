@@ -48,7 +48,7 @@ export interface Walk extends Subject {
 
 /** Starts the bot on a live gateway, and takes a new chat through the steps that lead to a screen. */
 export async function walk(
-  { client, events }: { client: Client; events: Emitter<StreamEvent> },
+  { client, events }: { client: Client; events: Pick<Emitter<StreamEvent>, 'subscribe'> },
   { bot, platform, steps, config, folder, signal, onChat }: Walk,
 ): Promise<void> {
   const user = visitorOf(config, { bot, platform });
@@ -100,7 +100,7 @@ export async function walk(
     fail(
       'invalid_request',
       `The chat did not reach that screen. ${error.message}`,
-      'Go on by hand, or run the drills again for a new map.',
+      'Go on by hand, or run the check again for a new map.',
     );
   } finally {
     unsubscribe();

@@ -5,6 +5,7 @@ import { chromium } from 'playwright-core';
 import { chatUrlOf } from '../../gateway/api/client.ts';
 import { chatView } from './chat-view.ts';
 import { keepForRun, onCleanup } from './cleanup.ts';
+import { workbenchView } from './workbench-view.ts';
 
 const PAGE_OPTIONS = { viewport: { width: 1200, height: 760 }, locale: 'en-GB' };
 
@@ -47,5 +48,5 @@ export async function openInBrowser({ address }) {
   const page = await newPage();
   await page.goto(chatUrlOf(address));
   await page.locator('[data-thread]').waitFor();
-  return { page, chat: chatView(page) };
+  return { page, chat: chatView(page), bench: workbenchView(page) };
 }

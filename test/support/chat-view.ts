@@ -2,16 +2,16 @@ import assert from 'node:assert/strict';
 
 const LINES = '.bubble .text, .marker, .service';
 
-/** The chat, in a page or in a webview's frame, driven as a user would. */
+/** The chat, in a page, in one of its panes or in a webview's frame, driven as a user would. */
 export function chatView(root) {
   const view = {
     root,
     composer: root.getByRole('textbox', { name: 'Message' }),
     bubbles: root.getByRole('article'),
     button: (name) => root.getByRole('button', { name, exact: true }),
-    bubble: (text) => view.bubbles.filter({ has: root.getByText(text, { exact: true }) }),
-    sees: (text) => root.getByText(text).last().waitFor(),
-    threadId: () => root.getByRole('main').getAttribute('data-thread'),
+    bubble: (text) => view.bubbles.filter({ has: (root.page?.() ?? root).getByText(text, { exact: true }) }),
+    sees: (text) => root.locator('.chat').getByText(text).last().waitFor(),
+    threadId: () => root.locator('.chat').getAttribute('data-thread'),
     async send(text) {
       await view.composer.click();
       await view.composer.fill(text);

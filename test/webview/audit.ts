@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import axe from 'axe-core';
 
-/** Runs axe-core on the document that holds the chat, and checks that nothing in it sticks out sideways. */
-export async function audit(root, situation) {
+/** Runs axe-core on the document that holds the chat, and checks that nothing in it sticks out sideways. `isStrict` allows no minor fault either. */
+export async function audit(root, situation, { isStrict = false } = {}) {
   const body = root.locator('body');
   await body.evaluate((_, source) => void (window.axe ?? window.eval(source)), axe.source);
   const { violations, passes } = await body.evaluate(() => window.axe.run(document, { iframes: false }));
   const serious = violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .filter(({ impact }) => isStrict || impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
   assert.deepEqual(serious, [], `${situation}\n${serious.join('\n')}`);
   assert.ok(

@@ -5,14 +5,14 @@ import { serve } from '../support/gateway.ts';
 import { fixture, makeWorkspace } from '../support/workspace.ts';
 
 describe('the chat in a browser', () => {
-  let gateway, page, chat;
+  let gateway, page, chat, bench;
 
   beforeEach(async () => {
     gateway = await serve(
       makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': fixture('grammy-echo.mjs') }),
     );
   });
-  const open = async () => ({ page, chat } = await openInBrowser(gateway));
+  const open = async () => ({ page, chat, bench } = await openInBrowser(gateway));
 
   it('chats from the keyboard, keeps text as text, and picks users and threads', async () => {
     await gateway.call('startBot', { name: 'shop' });
@@ -26,11 +26,11 @@ describe('the chat in a browser', () => {
     await chat.showsLines([`${markup}\nשלום`, `echo: ${markup}\nשלום`]);
     assert.equal(await page.getByRole('log').locator('img, a').count(), 0);
 
-    await chat.button('Restart').click();
+    await bench.restart('shop');
     await chat.sees('shop restarted');
     if (process.env.SCREENSHOTS)
       await page.screenshot({ path: join(process.env.SCREENSHOTS, 'browser.png') });
-    await page.getByLabel('User').selectOption('Lin');
+    await bench.openUser('Lin');
     await chat.button('Send /start').click();
     await chat.showsLines(['/start', 'Welcome, Lin']);
     await page.reload();
@@ -48,7 +48,7 @@ describe('the chat in a browser', () => {
     await gateway.waitFor(({ message }) => message?.text === 'new');
     assert.equal(gateway.events.filter(({ type }) => type === 'thread').length, mintedBefore + 1);
     assert.notEqual(await chat.threadId(), oldId);
-    await page.getByLabel('Thread').selectOption(oldId);
+    await bench.open('Ada', 'old');
     await chat.bubble('old').waitFor();
   });
 
@@ -57,6 +57,8 @@ describe('the chat in a browser', () => {
     await chat.send('before');
     await gateway.kill();
     await chat.sees('The gateway is not running.');
+    // The page cannot know whether the data folder is still there.
+    assert.doesNotMatch(await page.getByRole('alert').textContent(), /kept/);
     await chat.composer.fill('during');
     await chat.composer.press('Enter');
     await page.waitForFunction(() => document.querySelector('textarea').value === 'during');

@@ -7,20 +7,20 @@ const BOT =
   "export default (turn) => turn.message.text === 'think' ? new Promise(() => {}) : turn.reply('ok');";
 
 describe('the chat keeps its thread', () => {
-  let gateway, page, chat;
+  let gateway, page, chat, bench;
   beforeEach(async () => {
     gateway = await serve(makeHandlerWorkspace(BOT));
     await gateway.call('startBot', { name: 'shop' });
-    ({ page, chat } = await openInBrowser(gateway));
+    ({ page, chat, bench } = await openInBrowser(gateway));
     await chat.send('first');
     await chat.showsLines(['first', 'ok']);
   });
 
   it('for each platform and user, though a newer thread exists', async () => {
     await gateway.ask(await gateway.mint(), 'newer');
-    await page.getByLabel('Platform').selectOption('WhatsApp');
+    await bench.press('WhatsApp');
     await chat.sees('No messages yet.');
-    await page.getByLabel('Platform').selectOption('Telegram');
+    await bench.press('Telegram');
     await chat.showsLines(['first', 'ok']);
   });
 

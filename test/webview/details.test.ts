@@ -132,7 +132,7 @@ describe('the details of a chat', () => {
       }),
     );
     await send('last');
-    await page.getByText('last', { exact: true }).waitFor();
+    await page.getByRole('log').getByText('last', { exact: true }).waitFor();
     assert.deepEqual(await chat.lines(), (await gateway.texts(id)).slice(-300));
   });
 });

@@ -86,11 +86,10 @@ describe('groups in the chat', () => {
 
   it('gives a member the same account in private, through a reload, a switch and a clearing', async () => {
     const scene = await openScene();
-    const { gateway, page, chat } = scene;
+    const { gateway, page, chat, bench } = scene;
     await createGroup(scene);
     const { members } = (await gateway.page(await chat.threadId())).thread.group;
-    await page.getByRole('combobox', { name: 'Group' }).selectOption('');
-    await page.getByLabel('User').selectOption('Lin');
+    await bench.openUser('Lin');
     await chat.sees('No messages yet.');
     const id = await chat.threadId();
     assert.equal((await gateway.page(id)).thread.account, members[1].account);
@@ -100,9 +99,9 @@ describe('groups in the chat', () => {
     await chat.sees('shop is blocked.');
     await page.reload();
     await chat.sees('shop is blocked.');
-    await page.getByLabel('User').selectOption('Ada');
+    await bench.openUser('Ada');
     await chat.showsLines(['hi']);
-    await page.getByLabel('User').selectOption('Lin');
+    await bench.openUser('Lin');
     await chat.sees('shop is blocked.');
     assert.equal(await chat.threadId(), id);
   });
@@ -110,10 +109,10 @@ describe('groups in the chat', () => {
   it('never opens a group in place of its creator’s own chat', async () => {
     const scene = await openScene();
     await createGroup(scene);
-    const { page, chat } = await openInBrowser(scene.gateway);
+    const { chat, bench } = await openInBrowser(scene.gateway);
     await chat.showsLines(['hi']);
-    assert.equal(await page.getByLabel('Thread').getByRole('option').count(), 1);
-    await page.getByRole('combobox', { name: 'Group' }).selectOption('Book club');
+    assert.equal(await bench.rows('Ada', 'Telegram').count(), 1);
+    await bench.openGroup('Book club');
     await chat.sees('Ada added shop');
   });
 

@@ -51,8 +51,8 @@ describe('markup and addresses that would run something', () => {
     await api.sendMessage(account, 'Press', { reply_markup: new InlineKeyboard().text(LINKS, HTML) });
     await assert.rejects(api.sendMessage(account, HTML, { parse_mode: 'HTML' }));
 
-    const { page, chat } = await openInBrowser(gateway);
-    await page.getByRole('combobox', { name: 'Group' }).selectOption(id);
+    const { page, chat, bench } = await openInBrowser(gateway);
+    await bench.openGroup(HTML);
     await chat.sees('sendMessage was refused.');
     await page.getByAltText(HTML).waitFor();
     assert.equal(await page.getByRole('heading').getAttribute('title'), HTML);
@@ -67,6 +67,18 @@ describe('markup and addresses that would run something', () => {
     await chat.act(chat.bubble('Press'), 'Show calls');
     await page.getByRole('dialog').getByText('sendMessage').click();
     await page.getByRole('dialog').getByText('data-trap').waitFor();
+    await assertInert(page);
+
+    await chat.button('Close').click();
+    await bench.inspector.getByText('sendMessage').first().click();
+    await bench.inspector.locator('pre').getByText('data-trap').waitFor();
+    await chat.button('Search history').click();
+    await page.keyboard.type('data-trap');
+    await page.getByRole('listbox').getByText(HTML).first().waitFor();
+    await assertInert(page);
+    await page.keyboard.press('Escape');
+    await bench.open(HTML, 'Transcript');
+    await page.getByRole('listitem').getByText(said.text).waitFor();
     await assertInert(page);
 
     // Telegram refuses such buttons, so they reach the page only from another platform or in a recording.

@@ -14,7 +14,7 @@ describe('the look of the chat', () => {
     ['dark', 1000],
   ]) {
     it(`passes axe-core and fits, in a ${colorScheme} browser ${width} pixels wide`, async () => {
-      const { page, chat } = await openInBrowser(gateway);
+      const { page, chat, bench } = await openInBrowser(gateway);
       const situation = `${colorScheme}-${width}`;
       const picture = (name) =>
         process.env.SCREENSHOTS &&
@@ -26,7 +26,7 @@ describe('the look of the chat', () => {
         ['desk', 'Shall we call you?'],
         ['shop', 'Which size would you like?'],
       ]) {
-        await page.getByRole('combobox', { name: 'Bot' }).selectOption(bot);
+        await bench.openBot(bot);
         await chat.sees(last);
         await page.locator('img').first().waitFor();
         await picture(bot);
@@ -36,7 +36,7 @@ describe('the look of the chat', () => {
       await auditWithOverlays(chat, situation, picture);
       await chat.button('Commands').click();
       await audit(page, `${situation}, commands`);
-      await chat.button('New group…').click();
+      await bench.press('New group…');
       await audit(page, `${situation}, new group`);
     });
   }
@@ -50,8 +50,8 @@ describe('the look of the chat', () => {
   });
 
   it('shows a send that WhatsApp took and never delivered as refused, with its call', async () => {
-    const { page, chat } = await openInBrowser(gateway);
-    await page.getByRole('combobox', { name: 'Bot' }).selectOption('desk');
+    const { page, chat, bench } = await openInBrowser(gateway);
+    await bench.openBot('desk');
     await page.locator('.refused').getByText('131047').waitFor();
     await chat.button('Show the refused call').click();
     await page.getByRole('dialog').getByText('"body": "Too early"').waitFor();

@@ -6,16 +6,16 @@ import { ADA, openPanel } from './panel.ts';
 import { screenshots } from './scene.ts';
 
 describe('text that is sent to a frozen gateway', () => {
-  let gateway, page, chat;
+  let gateway, page, chat, bench;
   beforeEach(async () => (gateway = await serve(makeWorkspace())));
 
   async function freezeAndType(opened) {
-    ({ page, chat } = await opened);
+    ({ page, chat, bench } = await opened);
     await chat.send('before');
     gateway.run.child.kill('SIGSTOP');
     await page.keyboard.type('one\ntwo\n');
   }
-  const pick = (name) => page.getByLabel('User').selectOption(name);
+  const pick = (name) => bench.openUser(name);
   const composerHolds = (text) =>
     page.waitForFunction((wanted) => document.querySelector('textarea').value === wanted, text);
 

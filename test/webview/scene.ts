@@ -20,10 +20,10 @@ export async function startBot(gateway, program, options = {}) {
 export async function openScene(program = () => {}, options = {}) {
   const gateway = await serve(makeWorkspace());
   const { api } = await startBot(gateway, program, options);
-  const { page, chat } = await openInBrowser(gateway);
+  const { page, chat, bench } = await openInBrowser(gateway);
   await chat.send('hi');
   const id = await chat.threadId();
-  return { gateway, api, page, chat, id, account: (await gateway.page(id)).thread.account };
+  return { gateway, api, page, chat, bench, id, account: (await gateway.page(id)).thread.account };
 }
 
 /** With SCREENSHOTS naming a folder, leaves pictures there: wide and narrow, dark and light. */

@@ -62,7 +62,7 @@ describe('what a user can send from the chat', () => {
   });
 
   it('stops a draft, and answers for a business account', async () => {
-    const { page, chat, api, account } = await openScene((bot) => {
+    const { page, chat, bench, api, account } = await openScene((bot) => {
       bot.on('stopped_message_generation', (ctx) =>
         ctx.api.sendRichMessage(account, { markdown: '# Stopped\n\n- **one**\n- two\n\n> Enough' }),
       );
@@ -81,7 +81,7 @@ describe('what a user can send from the chat', () => {
     await page.getByLabel('Customer').selectOption('lin');
     await screenshots(page, 'business-dialog');
     await chat.button('Save').click();
-    await page.getByRole('combobox', { name: 'Group' }).selectOption({ label: 'Lin with Ada' });
+    await bench.openGroup('Lin with Ada');
     await chat.sees('a business chat');
     await chat.send('One tea');
     await page.getByRole('checkbox', { name: 'Pay' }).click();

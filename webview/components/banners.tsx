@@ -12,7 +12,10 @@ export function Banners({ chat }: { chat: ChatModel }) {
   const { runInEditor } = chat.host;
   if (gatewayProblem) {
     const isDown = gatewayProblem.code === 'gateway_unavailable';
-    const fix = `Your messages are kept.${runInEditor ? '' : ' This page reconnects when it is back.'}`;
+    // Whether the record is still on the disk cannot be known from here, so nothing is promised about it.
+    const fix = runInEditor
+      ? 'Nothing can be sent until it is back.'
+      : 'This page reconnects when it is back. If "threadlab serve" prints a new address, open that.';
     return (
       <ProblemBanner problem={isDown ? { message: 'The gateway is not running.', fix } : gatewayProblem}>
         {runInEditor && <button onClick={() => runInEditor('startGateway')}>Start gateway</button>}

@@ -81,9 +81,13 @@ function CallEntry({ chat, call, startsOpen }: { chat: ChatModel; call: Call; st
       <summary>
         <strong>{titleOfCall(call)}</strong> <small>{notes.filter(Boolean).join(' · ')}</small>
       </summary>
-      {isOpen && (call.isRefused ? <StubForm chat={chat} call={call} /> : <Bodies chat={chat} call={call} />)}
+      {isOpen && <CallDetails chat={chat} call={call} />}
     </details>
   );
+}
+
+export function CallDetails(props: { chat: ChatModel; call: Call }) {
+  return props.call.isRefused ? <StubForm {...props} /> : <Bodies {...props} />;
 }
 
 function Bodies({ chat, call }: { chat: ChatModel; call: Call }) {

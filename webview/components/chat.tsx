@@ -18,6 +18,7 @@ import { ConfirmRewind, RewindProgress, RewindResult } from './rewind.tsx';
 import { SendDialog } from './send-menu.tsx';
 import { Timeline } from './timeline.tsx';
 import { Toast } from './toast.tsx';
+import { View } from './view.tsx';
 import { Waiting } from './waiting.tsx';
 
 export function Chat({ chat }: { chat: ChatModel }) {
@@ -30,7 +31,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
   const isUpgraded = thread?.group?.upgradedTo !== undefined;
   const isLoading = !thread && !loadProblem && !gatewayProblem;
   return (
-    <main
+    <View
       class="chat"
       data-thread={threadId}
       data-platform={chat.target.platform}
@@ -63,7 +64,7 @@ export function Chat({ chat }: { chat: ChatModel }) {
           <ReplyKeyboard chat={chat} />
         </>
       )}
-    </main>
+    </View>
   );
 }
 

@@ -1,6 +1,18 @@
 import type { ButtonHTMLAttributes } from 'preact';
 
 const PATHS = {
+  chat: 'M2 3h12v8H7l-3 3v-3H2ZM5 6h6M5 8.5h3',
+  play: 'M4.5 2.8 13 8l-8.5 5.2Z',
+  stop: 'M4 4h8v8H4Z',
+  restart: 'M13 8a5 5 0 1 1-1.6-3.7M11.8 1.8v2.8H9',
+  search: 'M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9ZM10.3 10.3l3.2 3.2',
+  split: 'M2 3h12v10H2ZM8 3v10',
+  sidebar: 'M2.5 4h11M2.5 8h11M2.5 12h11',
+  traffic: 'M2.5 5.5h10L10 3M13.5 10.5h-10L6 13',
+  shield: 'M8 2 3 3.8V8c0 3 2.3 5 5 6 2.7-1 5-3 5-6V3.8ZM5.8 8l1.6 1.6 2.8-3.2',
+  book: 'M3.5 2.5h9v11h-9ZM6 5.5h4M6 8h4M6 10.5h2',
+  'arrow-in': 'M13 8H3l3.5-3.5M3 8l3.5 3.5',
+  'arrow-out': 'M3 8h10L9.5 4.5M13 8l-3.5 3.5',
   clock: 'M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11ZM8 5v3.2l2 1.3',
   ticks: 'm1 8.5 3 3 6-7M7.3 10.8l.7.7 6-7',
   tick: 'm3.5 8.5 3 3 6-7',

@@ -1,17 +1,26 @@
+import type { ComponentChildren } from 'preact';
 import type { Recording } from '../protocol.ts';
 import { moveAmongMessages } from './message-focus.ts';
 import { Rows } from './rows.tsx';
+import { View } from './view.tsx';
 
-/** Conversations to read, with no gateway behind them. */
-export function RecordingView({ recording }: { recording: Recording }) {
+/** Conversations to read, with no gateway behind them. Its children go in its header. */
+export function RecordingView({
+  recording,
+  children,
+}: {
+  recording: Recording;
+  children?: ComponentChildren;
+}) {
   const { title, note, platform, threads } = recording;
   return (
-    <main class="chat recording" data-platform={platform}>
+    <View class="chat recording" data-platform={platform}>
       <header>
         <div class="who">
           <h1 dir="auto">{title}</h1>
           <p>Read-only</p>
         </div>
+        {children}
       </header>
       <div class="timeline" role="region" aria-label="Recording" tabIndex={0} onKeyDown={moveAmongMessages}>
         {note && (
@@ -27,6 +36,6 @@ export function RecordingView({ recording }: { recording: Recording }) {
           </section>
         ))}
       </div>
-    </main>
+    </View>
   );
 }

@@ -26,7 +26,7 @@ export interface Report {
 }
 
 /** Where the map's links lead, in place of the page's own sections. */
-export interface EditorLinks {
+export interface LiveLinks {
   screen(id: number): string;
   finding(result: DrillResult): string;
 }
@@ -52,7 +52,8 @@ function worstFirst(results: DrillResult[]): Numbered[] {
     .map((result, index) => ({ number: index + 1, result, finding: result.finding! }));
 }
 
-function headlineOf({ results, unjudged }: Report, findings: Numbered[]): string {
+function headlineOf({ results, unjudged }: Report): string {
+  const findings = results.filter(({ finding }) => finding);
   if (findings.length > 0) return countOf(findings.length, 'finding');
   return unjudged.length > 0 || results.length === 0 ? 'Not judged' : 'No findings';
 }
@@ -121,7 +122,7 @@ function MapSection({
   map: BotMap;
   findings: Numbered[];
   anchorOf(screen: number): string;
-  links?: EditorLinks;
+  links?: LiveLinks;
 }) {
   const marks = findings.map(({ number, result, finding }) => ({
     number,
@@ -144,7 +145,13 @@ function MapSection({
   );
 }
 
-function FindingCard({ number, result, finding, screenHref }: Numbered & { screenHref?: string }) {
+function FindingCard({
+  number,
+  result,
+  finding,
+  screenHref,
+  chatHref,
+}: Numbered & { screenHref?: string; chatHref?: string }) {
   const { verdict, id, reason, accepted } = result;
   const { reach, cause, cure, location, conversations, output, timeline, scenario } = finding;
   const moments = timeline.map(({ atMs, who, what }) => `${(atMs / 1000).toFixed(2)} s  ${who}: ${what}`);
@@ -163,6 +170,12 @@ function FindingCard({ number, result, finding, screenHref }: Numbered & { scree
               <>
                 {' '}
                 · <a href={screenHref}>Its screen</a>
+              </>
+            )}
+            {chatHref && (
+              <>
+                {' '}
+                · <a href={chatHref}>Open as a chat</a>
               </>
             )}
           </p>
@@ -224,7 +237,7 @@ function ScreenList({
 }: {
   map: BotMap;
   anchorOf(screen: number): string;
-  links?: EditorLinks;
+  links?: LiveLinks;
 }) {
   return (
     <Folded title={`${titleOf(map)}: ${countOf(map.screens.length, 'screen')}`}>
@@ -254,74 +267,87 @@ function ScreenList({
   );
 }
 
-function Page({ report, links }: { report: Report; links?: EditorLinks }) {
-  const { results, maps, unjudged } = report;
+const subjectsOf = ({ maps, results, unjudged }: Report) => [
+  ...new Set([...maps, ...results, ...unjudged].map(titleOf)),
+];
+
+function Content({ report, links }: { report: Report; links?: LiveLinks }) {
+  const { results, maps } = report;
   const findings = worstFirst(results);
   const others = results.filter(({ finding }) => !finding);
-  const subjects = [...new Set([...maps, ...results, ...unjudged].map(titleOf))];
+  const subjects = subjectsOf(report);
   const anchorIn = (subject: Subject) => (screen: number) =>
     `screen-${subjects.indexOf(titleOf(subject))}-${screen}`;
   const screenHref = ({ result, finding: { screen } }: Numbered) =>
     screen === undefined ? undefined : `#${anchorIn(result)(screen)}`;
-  // In the editor the map comes first, since the Test Explorer has the counts.
+  // Where its screens can be opened, the map comes first.
   const summary = <Summary report={report} findings={findings} />;
+  return (
+    <>
+      {!links && summary}
+      {maps.map((map) => (
+        <MapSection
+          map={map}
+          findings={findings.filter(({ result }) => titleOf(result) === titleOf(map))}
+          anchorOf={anchorIn(map)}
+          links={links}
+        />
+      ))}
+      {links && summary}
+      {findings.length > 0 && <h2>Findings, worst first</h2>}
+      {findings.map((each) => (
+        <FindingCard {...each} screenHref={screenHref(each)} chatHref={links?.finding(each.result)} />
+      ))}
+      {others.length > 0 && <h2>{findings.length > 0 ? 'The other drills' : 'The drills'}</h2>}
+      {subjects.map((subject) => {
+        const own = others.filter((result) => titleOf(result) === subject);
+        return (
+          own.length > 0 && (
+            <table>
+              {subjects.length > 1 && (
+                <caption>
+                  <Words text={subject} />
+                </caption>
+              )}
+              {own.map(({ id, verdict, reason }) => (
+                <tr class={verdict}>
+                  <td class="verdict">{VERDICT_NAMES[verdict]}</td>
+                  <th scope="row">{id}</th>
+                  <td>
+                    <Words text={reason} />
+                  </td>
+                </tr>
+              ))}
+            </table>
+          )
+        );
+      })}
+      {maps.length > 0 && <h2>Every screen</h2>}
+      {maps.map((map) => (
+        <ScreenList map={map} anchorOf={anchorIn(map)} links={links} />
+      ))}
+    </>
+  );
+}
+
+function Page({ report, links }: { report: Report; links?: LiveLinks }) {
+  const title = subjectsOf(report).join(', ');
   return (
     <html lang="en">
       <head>
         <meta charset="utf-8" />
         <meta http-equiv="Content-Security-Policy" content={POLICY} />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>{`Threadlab check: ${subjects.join(', ')}`}</title>
+        <title>{`Threadlab check: ${title}`}</title>
         <style dangerouslySetInnerHTML={{ __html: STYLE }} />
       </head>
       <body>
         <main>
           <p class="brand">Threadlab check</p>
           <h1>
-            <Words text={subjects.join(', ')} /> <span class="quiet">{headlineOf(report, findings)}</span>
+            <Words text={title} /> <span class="quiet">{headlineOf(report)}</span>
           </h1>
-          {!links && summary}
-          {maps.map((map) => (
-            <MapSection
-              map={map}
-              findings={findings.filter(({ result }) => titleOf(result) === titleOf(map))}
-              anchorOf={anchorIn(map)}
-              links={links}
-            />
-          ))}
-          {links && summary}
-          {findings.length > 0 && <h2>Findings, worst first</h2>}
-          {findings.map((each) => (
-            <FindingCard {...each} screenHref={screenHref(each)} />
-          ))}
-          {others.length > 0 && <h2>{findings.length > 0 ? 'The other drills' : 'The drills'}</h2>}
-          {subjects.map((subject) => {
-            const own = others.filter((result) => titleOf(result) === subject);
-            return (
-              own.length > 0 && (
-                <table>
-                  {subjects.length > 1 && (
-                    <caption>
-                      <Words text={subject} />
-                    </caption>
-                  )}
-                  {own.map(({ id, verdict, reason }) => (
-                    <tr class={verdict}>
-                      <td class="verdict">{VERDICT_NAMES[verdict]}</td>
-                      <th scope="row">{id}</th>
-                      <td>
-                        <Words text={reason} />
-                      </td>
-                    </tr>
-                  ))}
-                </table>
-              )
-            );
-          })}
-          {maps.length > 0 && <h2>Every screen</h2>}
-          {maps.map((map) => (
-            <ScreenList map={map} anchorOf={anchorIn(map)} links={links} />
-          ))}
+          <Content report={report} links={links} />
         </main>
       </body>
     </html>
@@ -329,5 +355,9 @@ function Page({ report, links }: { report: Report; links?: EditorLinks }) {
 }
 
 /** One page that needs no script and loads nothing. */
-export const renderReport = (report: Report, links?: EditorLinks) =>
+export const renderReport = (report: Report, links?: LiveLinks) =>
   `<!doctype html>\n${(<Page report={report} links={links} />)}\n`;
+
+/** The same page's content, without its heading, for another page to hold. */
+export const renderContent = (report: Report, links: LiveLinks) =>
+  `${(<Content report={report} links={links} />)}`;

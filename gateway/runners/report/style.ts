@@ -1,6 +1,6 @@
-/** The page's policy names this text by its hash. In the editor, a class on the body tells the theme. */
+/** The page's policy names this text by its hash. In the editor, a class on the body tells the theme, and in the workbench it styles a shadow root. */
 export const STYLE = `
-:root {
+:root, :host {
   color-scheme: light dark;
   --page: light-dark(#f6f7f9, #14171c);
   --card: light-dark(#fff, #1d2128);
@@ -20,13 +20,14 @@ export const STYLE = `
 .pass { --tone: light-dark(#17713c, #6fd398); }
 
 * { box-sizing: border-box; }
-body { margin: 0; padding: 0; background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
+body, :host { margin: 0; padding: 0; background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
 main { max-width: 1320px; margin: auto; padding: 32px clamp(12px, 3vw, 36px) 64px; }
 h1, h3, p, dl, dd, figure, ol, ul, pre { margin: 0; padding: 0; }
 ol, ul { list-style: none; }
 h1 { font-size: clamp(22px, 4vw, 32px); line-height: 1.25; letter-spacing: -0.02em; }
 h1 span { font-weight: 400; white-space: nowrap; margin-left: 6px; }
 h2 { margin: 32px 0 6px; font-size: 20px; letter-spacing: -0.01em; }
+:host > section:first-child h2 { margin-top: 0; }
 h3 { font-size: 17px; line-height: 1.4; }
 a { color: var(--accent); }
 pre, code { font: 13px/1.5 ui-monospace, Menlo, Consolas, monospace; color: inherit; background: var(--page); border-radius: 6px; }
@@ -41,7 +42,7 @@ small, figcaption, .quiet { color: var(--quiet); }
 .figures div, .map, article, table, .note, .screens li { background: var(--card); border: 1px solid var(--border); border-radius: 12px; }
 
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(104px, 1fr)); gap: 10px; margin: 18px 0; }
-.figures div { display: flex; flex-direction: column-reverse; padding: 10px 14px; }
+.figures div { display: flex; flex-direction: column-reverse; justify-content: flex-end; padding: 10px 14px; }
 .figures dd { color: var(--tone); font-size: 28px; font-weight: 700; line-height: 1.2; }
 .note { margin: 10px 0; padding: 12px 16px; white-space: pre-wrap; }
 .contents li { display: flex; gap: 10px; margin: 6px 0; }

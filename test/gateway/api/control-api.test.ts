@@ -19,7 +19,7 @@ describe('the control API', () => {
 
   it('needs the gateway’s token, for which a bot’s does not do', async () => {
     const botToken = (await gateway.bot()).telegram.token;
-    for (const path of ['/api/bots', '/api/events', '/api/openapi.json', '/%61pi/bots']) {
+    for (const path of ['/api/bots', '/api/checks', '/api/events', '/api/openapi.json', '/%61pi/bots']) {
       assert.equal(await statusWith(path, {}), 401, path);
       assert.equal(await statusWith(path, { authorization: `Bearer ${botToken}` }), 401, path);
     }
