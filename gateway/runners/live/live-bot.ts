@@ -7,31 +7,22 @@ import { DEFAULT_STEP_TIMEOUT, type StepAnswer, type StepRequest } from '../../a
 import { Project } from '../../config/detect/project.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import type { BotConfig } from '../../config/schema.ts';
-import type { Workspace } from '../../config/workspace.ts';
 import type { BotState } from '../../core/bot-status.ts';
 import { ThreadlabError, type Problem } from '../../core/errors.ts';
-import { Emitter } from '../../core/events.ts';
-import type { State } from '../../core/state.ts';
 import { countOf } from '../../core/wording.ts';
 import { keysOf, type Chat, type ChatLog } from '../../driver/chat-log.ts';
-import { Driver } from '../../driver/driver.ts';
+import type { Driver } from '../../driver/driver.ts';
 import type { Exchange } from '../../driver/exchange.ts';
-import { LEAST_QUIET_MS, LONG_QUIET_MS } from '../../driver/pace.ts';
+import { LEAST_QUIET_MS } from '../../driver/pace.ts';
 import type { Where } from '../../driver/participants.ts';
-import type { Throwaway, ThrowawayOptions } from '../../driver/throwaway.ts';
 import { Unmet } from '../../driver/waiter.ts';
 import { labelsOf, quote } from '../../driver/wording.ts';
+import { attachDriver, type LiveGateway } from './attach.ts';
 import { News, type Taken } from './news.ts';
 
 /** A step can name a message in another chat than its own, among this many of the newest. */
 const OTHER_CHATS = { count: 20, messages: 100 };
 const SHOWN_EARLIER = 10;
-
-export interface LiveGateway extends Omit<Throwaway, 'close'> {
-  place: Pick<ThrowawayOptions, 'workspaceFolder' | 'assetFolder' | 'log'>;
-  workspace: Workspace;
-  state: State;
-}
 
 const delayOf = ({ replies: [first], sentAt }: Exchange) => (first?.at ?? Infinity) - sentAt;
 const unlessEmpty = <Item>(list: Item[]) => (list.length > 0 ? list : undefined);
@@ -41,7 +32,6 @@ const unlessEmpty = <Item>(list: Item[]) => (list.length > 0 ? list : undefined)
  * driver of its own, which learns the chats from the record. This keeps what the record does not.
  */
 export class LiveBot {
-  private readonly events = new Emitter<GatewayEvent>();
   /** Kept from the first step on. */
   private news?: News;
   private lastState: BotState = 'stopped';
@@ -67,7 +57,6 @@ export class LiveBot {
       this.lastState = event.state;
     }
     this.news?.onEvent(event);
-    this.events.emit(event);
   }
 
   /** Only one may be under way. It rejects if the step could not be tried, as when the bot does not start. */
@@ -123,39 +112,13 @@ export class LiveBot {
 
   private async openDriver(request: StepRequest): Promise<Driver> {
     const { gateway, name } = this;
-    const { workspace, client } = gateway;
-    const bot = workspace.bot(name);
-    const { platform } = workspace.inbox(name, request.platform ?? bot.platforms[0]!);
-    const [{ faults }, { state }] = [await client('listFaults', {}), await this.describe()];
-
-    const [events, changes, inspector] = [
-      new Emitter<GatewayEvent>(),
-      new Emitter<void>(),
-      gateway.inspect(name),
-    ];
-    const subscriptions = [
-      this.events.subscribe((event) => events.emit(event)),
-      inspector.changes.subscribe(() => changes.emit()),
-    ];
-    const close = async () => subscriptions.forEach((unsubscribe) => unsubscribe());
-    const driver = Driver.attach(
-      { ...gateway, events, inspect: () => ({ ...inspector, changes }), close },
-      {
-        ...gateway.place,
-        config: workspace.config,
-        bot,
-        platform,
-        folder: request.folder ?? workspace.folder,
-        timeout: request.timeout ?? DEFAULT_STEP_TIMEOUT,
-        quiet: request.quiet,
-        givesUpEarly: true,
-        longestAnswerMs: LONG_QUIET_MS,
-        timeline: { by: 'name', maxTextLength: 0 },
-      },
-    );
-    // A bot that is started by hand, and has not connected, will answer nothing.
-    driver.monitor.state = state === 'waiting' ? 'stopped' : state;
-    driver.monitor.faults = faults;
+    const { workspace } = gateway;
+    const driver = await attachDriver(gateway, name, {
+      platform: workspace.inbox(name, request.platform ?? workspace.bot(name).platforms[0]!).platform,
+      folder: request.folder ?? workspace.folder,
+      timeout: request.timeout ?? DEFAULT_STEP_TIMEOUT,
+      quiet: request.quiet,
+    });
     driver.exchanges.activeAt = this.activeAt;
     if (this.quickest) driver.pace.learn(this.quickest);
     return driver;

@@ -1,6 +1,5 @@
 import PQueue from 'p-queue';
 import type { Step } from '../../actions/index.ts';
-import type { GatewayEvent } from '../../api/events.ts';
 import type { StepAnswer, StepRequest } from '../../api/step-schemas.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import type { BotConfig } from '../../config/schema.ts';
@@ -8,7 +7,8 @@ import { fail, ThreadlabError } from '../../core/errors.ts';
 import { maskAll } from '../../core/secrets.ts';
 import { isFromUser } from '../../driver/chat-log.ts';
 import type { Where } from '../../driver/participants.ts';
-import { LiveBot, type LiveGateway } from './live-bot.ts';
+import { botOf, type LiveGateway } from './attach.ts';
+import { LiveBot } from './live-bot.ts';
 import { checkedStep } from './steps.ts';
 
 /** Performs the steps that the shell's commands send to the workspace's gateway. */
@@ -25,7 +25,7 @@ export class LiveSteps {
   ) {
     gateway.events.subscribe((event) => {
       if (event.type === 'message' && isFromUser(event.message)) this.usedAt = Date.now();
-      const name = this.botOf(event);
+      const name = botOf(event, gateway.state);
       for (const { bot } of name === undefined ? this.bots.values() : [this.entryOf(name)])
         bot.onEvent(event);
     });
@@ -83,14 +83,5 @@ export class LiveSteps {
     );
     const { key } = known ?? (this.isGuessed ? await client('createUser', { key: as }) : workspace.user(as));
     return { ...step, as: key } as Step;
-  }
-
-  /** Nothing for an event that concerns all bots. */
-  private botOf(event: GatewayEvent): string | undefined {
-    if ('bot' in event) return event.bot;
-    if ('call' in event) return event.call.bot;
-    if ('thread' in event) return event.thread.bot;
-    const subject = 'message' in event ? event.message : 'marker' in event ? event.marker : event;
-    return 'threadId' in subject ? this.gateway.state.threads.get(subject.threadId ?? '')?.bot : undefined;
   }
 }
