@@ -1,23 +1,21 @@
-import type { MessageRef } from '../../actions/fields.ts';
 import { STEPS, type Step } from '../../actions/index.ts';
 import type { Services } from '../../actions/route.ts';
 import type { Rewind } from '../../api/rewinds.ts';
 import { isManaged } from '../../bots/supervisor.ts';
 import { problemOf, ThreadlabError } from '../../core/errors.ts';
 import type { GroupThread } from '../../core/groups.ts';
-import type { Message } from '../../core/message.ts';
-import { isFromBot, isFromUser, type Chat, type ChatLog } from '../../driver/chat-log.ts';
+import { isFromBot, type Chat } from '../../driver/chat-log.ts';
 import type { Driver } from '../../driver/driver.ts';
 import { LONG_QUIET_MS } from '../../driver/pace.ts';
 import type { Where } from '../../driver/participants.ts';
 import { Unmet } from '../../driver/waiter.ts';
-import { labelsOf, quote } from '../../driver/wording.ts';
+import { quote } from '../../driver/wording.ts';
 import { resetListedMember } from '../../platforms/shared/listed-chats.ts';
 import type { Turn } from '../scenarios/export/turns.ts';
-import { Counterparts, type Press } from './counterparts.ts';
+import { StepAdapter } from './adapter.ts';
 import { startsBot, type Plan } from './plan.ts';
 
-/** A bot that has sent as much as it did before, and has nothing in hand, needs no longer quiet. */
+/** A bot that has sent as much as it did before, and has nothing in hand, is given only this much quiet. */
 const SHORT_QUIET_MS = 150;
 
 export interface Progress {
@@ -28,8 +26,7 @@ export interface Progress {
 
 /** Performs a plan's turns in new threads, and lets the bot finish each. */
 export class Replay {
-  private readonly counterparts = new Counterparts();
-  private readonly old: Map<number, Message>;
+  private readonly adapter: StepAdapter;
   private readonly rewoundAt: number;
   /** When the step began, and the messages that have come since. */
   private beganAt = 0;
@@ -43,7 +40,7 @@ export class Replay {
     private readonly plan: Plan,
     private readonly progress: Progress,
   ) {
-    this.old = new Map(plan.recording.messages.map((message) => [message.id, message]));
+    this.adapter = new StepAdapter(plan.recording, progress.note);
     this.rewoundAt = services.core.clock.now();
     driver.events.subscribe((event) => {
       if (event.type === 'message') this.newIds.add(event.message.id);
@@ -91,15 +88,11 @@ export class Replay {
 
   private async take(turn: Turn): Promise<void> {
     const { driver, services } = this;
-    const { said, scripts = [], answers } = turn;
-    const sent = [...this.old.values()].filter(
-      (each) => each === said || (said?.albumId && each.albumId === said.albumId),
-    );
-    this.counterparts.add([...sent, ...answers.map(({ message }) => message)], (this.newIds = new Set()));
+    this.adapter.begin(turn, (this.newIds = new Set()));
     this.beganAt = services.core.clock.now();
     this.touched.clear();
     const lastRuleId = Math.max(0, ...services.web.rules.list().map(({ id }) => id));
-    for (const script of scripts) await driver.perform(script);
+    for (const script of turn.scripts ?? []) await driver.perform(script);
     const ruleIds = services.web.rules.list().flatMap(({ id }) => (id > lastRuleId ? id : []));
     const known = driver.exchanges.all.length;
     try {
@@ -121,7 +114,7 @@ export class Replay {
     try {
       chat = isInChat ? await participants.chatOf(turn.step as Where) : undefined;
       if (chat && turn.threadId === thread.id) this.progress.update({ threadId: chat.id });
-      await this.perform(chat ? this.adapt(turn, chat.log) : turn.step);
+      await this.perform(chat ? this.adapter.adapt(turn, chat.log) : turn.step);
       return true;
     } catch (error) {
       // Nothing can go on without the bot, or without the chat.
@@ -153,62 +146,6 @@ export class Replay {
     if (step.do === 'new chat') this.markRewound(driver.participants.current!);
   }
 
-  /** The step, made to name what the replay has in place of the old chat's message or button. */
-  private adapt({ step, said, act, threadId }: Turn, log: ChatLog): Step {
-    if (step.do === 'update') {
-      // A payload that still named the old account would go to the old thread.
-      const [from, to] = [this.services.core.threads.get(threadId!), log.thread!].map(
-        ({ account }) => /\d+/.exec(account)?.[0],
-      );
-      const text = JSON.stringify(step.payload).replaceAll(
-        /\d+/g,
-        (digits) => (digits === from && to) || digits,
-      );
-      return { ...step, payload: JSON.parse(text) };
-    }
-    const oldId = act?.messageId ?? (step.do === 'forward' ? said?.forwardOf : said?.replyTo);
-    const old = this.old.get(oldId ?? 0);
-    if (step.do === 'press') {
-      const [label, data] = said ? [said.text, said.pressed] : [act?.label, act?.data];
-      return { ...step, ...this.findButton({ label: String(label), data: String(data) }, old, log) };
-    }
-    const found =
-      old && (isFromBot(old) || isFromUser(old)) ? this.counterparts.messageFor(old, log) : undefined;
-    const ref = found && refTo(found, log);
-    if (step.do === 'say') {
-      if (step.replyTo && !ref)
-        this.progress.note(
-          `${quote(said!.text)} was sent as no reply: the message that it answered did not come.`,
-        );
-      return { ...step, replyTo: ref };
-    }
-    if (old && !ref && 'message' in step)
-      failToReplay(`The message ${quote(old.text)} did not come, nor one in its place.`);
-    // How a payment ends is what the fix may have changed.
-    return {
-      ...step,
-      ...('message' in step && ref && { message: ref }),
-      ...(step.do === 'pay' && { outcome: undefined }),
-    } as Step;
-  }
-
-  private findButton(press: Press, old: Message | undefined, log: ChatLog) {
-    const found = this.counterparts.buttonFor(press, old, log);
-    if (!found) {
-      const offered = [...log.messages.values()].findLast(
-        (each) => !each.isDeleted && labelsOf(each).length > 0,
-      );
-      const labels = offered ? labelsOf(offered).map((label) => quote(label)) : [];
-      failToReplay(
-        labels.length > 0 ? `The bot now offers ${labels.join(', ')}.` : 'The bot now offers no button.',
-      );
-    }
-    const { message, button } = found;
-    if (button.text !== press.label)
-      this.progress.note(`${quote(button.text)} was pressed in place of ${quote(press.label)}.`);
-    return { button: button.data!, message: refTo(message, log) };
-  }
-
   private async letFinish(turn: Turn): Promise<void> {
     const { monitor, waiter, pace } = this.driver;
     const { answers, at } = turn;
@@ -231,14 +168,4 @@ export class Replay {
     if (step.do === 'press') return `the press of ${quote(said?.text ?? String(act?.label))}`;
     return said ? `the message ${quote(said.text)}` : `the step "${step.do}"`;
   }
-}
-
-function failToReplay(why: string): never {
-  throw new Unmet(why, '', '');
-}
-
-function refTo(message: Message, log: ChatLog): MessageRef {
-  const isBots = isFromBot(message);
-  const side = [...log.messages.values()].filter(isBots ? isFromBot : isFromUser);
-  return { from: isBots ? 'bot' : 'user', nth: side.findIndex(({ id }) => id === message.id) + 1 };
 }
