@@ -26,7 +26,9 @@ export class StepAdapter {
 
   /** `newIds` is to collect the messages that the turn brings this time. */
   begin({ said, answers }: Turn, newIds: Set<number>): void {
-    const sent = said?.albumId ? this.recording.messages.filter(({ albumId }) => albumId === said.albumId) : (said ?? []);
+    const sent = said?.albumId
+      ? this.recording.messages.filter(({ albumId }) => albumId === said.albumId)
+      : (said ?? []);
     this.counterparts.add([sent, answers.map(({ message }) => message)].flat(), newIds);
   }
 
@@ -43,7 +45,8 @@ export class StepAdapter {
       const [label, data] = said ? [said.text, said.pressed] : [act?.label, act?.data];
       return { ...step, ...this.findButton({ label: String(label), data: String(data) }, old, log) };
     }
-    const found = old && (isFromBot(old) || isFromUser(old)) ? this.counterparts.messageFor(old, log) : undefined;
+    const found =
+      old && (isFromBot(old) || isFromUser(old)) ? this.counterparts.messageFor(old, log) : undefined;
     const ref = found && refTo(found, log);
     if (step.do === 'say') {
       if (step.replyTo && !ref)
@@ -59,7 +62,8 @@ export class StepAdapter {
   private findButton(press: Press, old: Message | undefined, log: ChatLog) {
     const { message, button } =
       this.counterparts.buttonFor(press, old, log) ?? refuse(`The bot now offers ${offerIn(log)}.`, FIX);
-    if (button.text !== press.label) this.note(`${quote(button.text)} was pressed in place of ${quote(press.label)}.`);
+    if (button.text !== press.label)
+      this.note(`${quote(button.text)} was pressed in place of ${quote(press.label)}.`);
     return { button: button.data!, message: refTo(message, log) };
   }
 }
@@ -67,12 +71,18 @@ export class StepAdapter {
 /** A payload that still named the old account would go to the old thread. */
 function readdressed(payload: Native, ...threads: [from: Thread, to: Thread]): Native {
   const [from, to] = threads.map(({ account }) => /\d+/.exec(account)?.[0]);
-  return JSON.parse(JSON.stringify(payload).replaceAll(/\d+/g, (digits) => (digits === from && to) || digits));
+  return JSON.parse(
+    JSON.stringify(payload).replaceAll(/\d+/g, (digits) => (digits === from && to) || digits),
+  );
 }
 
 function offerIn({ messages }: ChatLog): string {
   const newest = [...messages.values()].findLast((each) => !each.isDeleted && labelsOf(each).length > 0);
-  return newest ? labelsOf(newest).map((label) => quote(label)).join(', ') : 'no button';
+  return newest
+    ? labelsOf(newest)
+        .map((label) => quote(label))
+        .join(', ')
+    : 'no button';
 }
 
 function refTo(message: Message, log: ChatLog): MessageRef {
