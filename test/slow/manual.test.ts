@@ -105,7 +105,8 @@ describe('the tutorial', () => {
   const blocks = blocksOf('docs/tutorial.md');
 
   async function followIn(language, reader) {
-    for (const block of blocks) if (!block.subsection || block.subsection === language) await reader.follow(block);
+    for (const block of blocks)
+      if (!block.subsection || block.subsection === language) await reader.follow(block);
     assert.match(reader.read('check.html'), /Cocoa/);
   }
 
@@ -119,12 +120,19 @@ describe('the tutorial', () => {
     if (!PYTHON_WITH_TELEGRAM) this.skip();
     const alias = blocks.find(({ text }) => text.startsWith('alias ')).text;
     const [, npx, tarball] = /'(npx .*\.\/(\S+\.tgz) threadlab)'/.exec(alias);
-    const reader = new Reader('bot.py', alias, { npm_config_cache: makeFolder(), npm_config_offline: 'true' });
+    const reader = new Reader('bot.py', alias, {
+      npm_config_cache: makeFolder(),
+      npm_config_offline: 'true',
+    });
     const { folder } = reader;
     // The package's script would rebuild dist/ under other suites.
-    const packed = await exec('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], { cwd: ROOT });
+    const packed = await exec('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], {
+      cwd: ROOT,
+    });
     renameSync(join(folder, packed.stdout.trim()), join(folder, tarball));
-    await exec(PYTHON_WITH_TELEGRAM, ['-m', 'venv', '--system-site-packages', '--without-pip', '.venv'], { cwd: folder });
+    await exec(PYTHON_WITH_TELEGRAM, ['-m', 'venv', '--system-site-packages', '--without-pip', '.venv'], {
+      cwd: folder,
+    });
     writeFiles(folder, { 'requirements.txt': 'python-telegram-bot\n' });
 
     await followIn('In Python', reader);
