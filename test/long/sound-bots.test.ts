@@ -4,10 +4,10 @@ import { launch } from '../support/processes.ts';
 
 const RUNS = Number(process.env.RUNS ?? 20);
 
-// The bots spend most of a check waiting, so the styles run side by side. That and two spinning processes are the load.
+// The first bot also ticks. The bots spend most of a check waiting, so the styles run side by side. That and two spinning processes are the load.
 describe('threadlab check raises no false alarm', () => {
   const BOTS = [
-    ['grammy', 'fast'],
+    ['grammy', 'fast', '7000'],
     ['grammy', 'streaming'],
     ['grammy-webhook', 'slow'],
     ['baileys', 'varying'],
@@ -20,9 +20,9 @@ describe('threadlab check raises no false alarm', () => {
       launch(process.execPath, ['-e', 'for (;;);']);
     const alarms = [];
     await Promise.all(
-      BOTS.map(async ([kind, STYLE]) => {
+      BOTS.map(async ([kind, STYLE, TICK_MS = '']) => {
         for (let round = 1; round <= RUNS; round++) {
-          const run = await check(await makeCheckedBot(kind, { env: { STYLE } }));
+          const run = await check(await makeCheckedBot(kind, { env: { STYLE, TICK_MS } }));
           console.log(`${kind}, ${STYLE}, run ${round}: ${run.stderr.trim().split('\n').at(-1)}`);
           const failed = run.drills.filter(({ verdict }) => verdict === 'fail');
           if (run.code === 0) continue;
