@@ -103,10 +103,12 @@ export class EventLog<Step extends { do: string }> {
   }
 
   private addCall({ direction, method, state, status = 0, reason, bot, ...call }: Call): void {
-    const isPlain = state === 'done' && status < 400;
+    const isPlain = state === 'done' && status < 400 && !reason;
     const changesMessage = direction === 'from-bot' && call.messageIds.some((id) => this.texts.has(id));
     // A plain send or edit shows as its message.
     if (isPlain && (changesMessage || call.threadIds.length === 0 || method === 'status')) return;
+    // A fault that withholds statuses has a line of its own.
+    if (method === 'status' && call.faultId) return;
     const result = isPlain ? '' : state === 'done' ? `: ${status} ${reason ?? ''}` : `: ${state}`;
     const whose = call.threadIds.length > 0 ? ` (${call.threadIds.map(this.nameOfChat).join(', ')})` : '';
     const called = call.service === 'model' ? `the model for ${method}` : [method, call.url].join(' ').trim();

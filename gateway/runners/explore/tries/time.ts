@@ -1,3 +1,4 @@
+import prettyMs from 'pretty-ms';
 import type { Step } from '../../../actions/index.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
 import { describeRefusal } from '../../../driver/symptoms.ts';
@@ -5,7 +6,7 @@ import type { Call } from '../../../network/traffic/schema.ts';
 import { adviceOnRefusal } from '../../check/advice.ts';
 import { isAvoided } from '../../check/avoided.ts';
 import { quote } from '../../check/drill.ts';
-import { Judged } from '../../check/outcome.ts';
+import { Judged, skip } from '../../check/outcome.ts';
 import { gistOf } from '../../check/stack.ts';
 import type { Edge } from '../graph.ts';
 import { judge } from '../judge.ts';
@@ -15,9 +16,9 @@ import { halves, type Trial } from '../trial.ts';
 import { Lost, Walker } from '../walker.ts';
 import { asFarAsItGoes, together, type Try } from './try.ts';
 
-/** Each is taken only if the one before was quick, and drew few messages. */
-const LEAPS = ['1m', '10m', '1h', '24h', '24h'];
-const MAX_LEAP_MS = 1500;
+/** In minutes. Each is taken only if the one before drew few messages, and suggests that it will not take long. */
+const LEAPS = [1, 10, 60, 4 * 60, 20 * 60, 24 * 60];
+const MAX_LEAP_MS = 12_000;
 const MAX_MESSAGES_PER_USER = 10;
 const MAX_USERS = 12;
 const MAX_RETURNING = 4;
@@ -79,6 +80,8 @@ class Waiting {
   }
 }
 
+const isStillOwed = ({ edge, heard, undelivered }: Waiting) => promiseOn(edge) && heard === 0 && !undelivered;
+
 async function arrive(stage: Stage, edges: Edge[]): Promise<Waiting[]> {
   const users = await together(edges, async (edge, seat) => {
     const walker = await Walker.open(stage, seat);
@@ -91,21 +94,20 @@ async function arrive(stage: Stage, edges: Edge[]): Promise<Waiting[]> {
 
 /** Says whether all of the time has passed. */
 async function letTimePass(stage: Stage, users: Waiting[], since = ''): Promise<boolean> {
-  for (const by of LEAPS) {
-    const startedAt = Date.now();
+  for (const [index, minutes] of LEAPS.entries()) {
+    const [startedAt, notes, by] = [Date.now(), stage.driver.clockNotes.size, prettyMs(minutes * 60_000)];
     stage.charge = { drill: 'time', after: `${by} more had passed${since && ` since ${since}`}` };
-    const notes = stage.driver.clockNotes.size;
     await stage.perform({ do: 'advance', by });
+    const nextMs = ((Date.now() - startedAt) * (LEAPS[index + 1] ?? 0)) / minutes;
     await stage.rest();
-    const isBusy =
-      Date.now() - startedAt > MAX_LEAP_MS || users.some(({ heard }) => heard > MAX_MESSAGES_PER_USER);
-    if (isBusy || stage.driver.clockNotes.size > notes) return by === LEAPS.at(-1) && !isBusy;
+    const isBusy = nextMs > MAX_LEAP_MS || users.some(({ heard }) => heard > MAX_MESSAGES_PER_USER);
+    if (isBusy || stage.driver.clockNotes.size > notes) return minutes === LEAPS.at(-1);
   }
   return true;
 }
 
 function requirePromisesKept(stage: Stage, users: Waiting[], wasRestarted: boolean): void {
-  const broken = users.find(({ edge, heard }) => promiseOn(edge) && heard === 0);
+  const broken = users.find(isStillOwed);
   if (!broken) return;
   const { edge, walker } = broken;
   const said = [edge.to!.text, ...edge.path.slice(-2).map(({ label }) => label)].join(' ');
@@ -147,7 +149,9 @@ async function undisturbed(stage: Stage, edges: Edge[]): Promise<void> {
       advice: adviceOnRefusal(call),
     });
   }
-  if (hasAllPassed) requirePromisesKept(stage, users, false);
+  if (!hasAllPassed && users.some(isStillOwed))
+    skip('The bot’s timers kept it too busy for two days to pass, so its reminders were not waited for.');
+  requirePromisesKept(stage, users, false);
   // What it kept of a dialogue may have expired.
   for (const { edge, walker } of users.slice(0, MAX_RETURNING)) {
     const [next] = walker.last.view?.controls.filter(({ step }) => step.do === 'press') ?? [];
