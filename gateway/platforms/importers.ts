@@ -1,7 +1,7 @@
 import type { ExportImporter, LogImporter } from './shared/import/importer.ts';
 import { readWhatsAppExport } from './shared/import/whatsapp-export.ts';
 import { readDesktopExport } from './telegram/import/desktop.ts';
-import { telegramLogs } from './telegram/import/updates.ts';
+import { telegramLogs } from './telegram/import/logs.ts';
 import { cloudLogs } from './whatsapp-cloud/import.ts';
 
 // What `threadlab import` can read.

@@ -9,7 +9,7 @@ import { rawTypeOf } from './raw-updates.ts';
 import { botUser } from './wire/parties.ts';
 
 const OPT_IN = ['chat_member', 'message_reaction', 'message_reaction_count'];
-const UPDATE_TYPES =
+export const UPDATE_TYPES =
   `message edited_message channel_post edited_channel_post inline_query chosen_inline_result callback_query
   custom_event custom_query shipping_query pre_checkout_query poll poll_answer my_chat_member chat_member chat_join_request
   chat_boost removed_chat_boost message_reaction message_reaction_count business_connection business_message

@@ -17,7 +17,7 @@ const listIn = (body: Native, name: string) =>
   changesOf(body).flatMap(({ value }) => itemsOf(fieldsOf(value)[name]));
 const bodyAround = (change: Native) => ({ object: OBJECT, entry: [{ changes: [change] }] });
 const isMessage = ({ type, from, from_user_id: userId }: Native) =>
-  typeof type === 'string' && typeof (from ?? userId) === 'string';
+  typeof type === 'string' && (/^\d+$/.test(String(from)) || typeof userId === 'string');
 
 /** What a bot can tell two status webhooks apart by, besides their ids and times. */
 const shapeOf = (body: Native) =>

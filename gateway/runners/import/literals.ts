@@ -1,5 +1,5 @@
 import { parseExpressionAt, type CallExpression, type Expression, type Node } from 'acorn';
-import { isMapping, parseJson } from '../../platforms/shared/json.ts';
+import { parseJson } from '../../platforms/shared/json.ts';
 
 // Reads a value as JSON, Node's console.log or Python's repr writes it. Nothing is run: acorn gives a tree.
 
@@ -10,26 +10,27 @@ export const CUT = '\0cut';
 export const STRING =
   /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|`[^`\\\n]*(?:\\.[^`\\\n]*)*`/;
 
-/** What JavaScript's grammar lacks: Python's enums, its other objects and its tuples, and Node's remarks. */
+/** What JavaScript's grammar lacks: Python's enums, its other objects, its tuples and its texts in pieces, and Node's remarks. */
 const FOREIGN = new RegExp(
-  String.raw`(?<text>${STRING.source})|<\w+\.(?<member>[A-Z_]+)(?:: (?<value>'\w*'))?>|(?<object><[^<>\n]{1,200}>)|(?<=[=:] ?)(?<tuple>\()|(?<bare>\[Object: null prototype\] )|\[(?:Object|Array)\]|\.\.\. \d+ more \w+`,
+  String.raw`(?<!\\)(?<text>${STRING.source})(?<goesOn>\s+(?=['"]))?|<\w+\.(?<member>[A-Z_]+)(?:: (?<value>'\w*'))?>|(?<object><[^<>\n]{1,200}>)|(?<=[=:,([] ?)(?<tuple>\()|(?<bare>\[Object: null prototype\] )|\[(?:Object|Array)\]|\.\.\. \d+ more \w+`,
   'g',
 );
 const CONSTANTS: Record<string, unknown> = { True: true, False: false, None: undefined, undefined };
-/** python-telegram-bot prints these though the platform has not sent them. */
-const UNSENT_FLAG = /_chat_created$|^delete_chat_photo$/;
 /** The largest that is not JSON. A payload has a few kilobytes, and a syntax tree is many times its text. */
 const MAX_SOURCE_LENGTH = 2 ** 20;
 
 function toJavaScript(source: string): string {
   return source.replace(FOREIGN, (...match) => {
-    const { text, member, value, object, tuple, bare } = match.at(-1) as Record<string, string | undefined>;
+    const { text, goesOn, member, value, object, tuple, bare } = match.at(-1) as Record<
+      string,
+      string | undefined
+    >;
     if (text) {
       const spelt = text.replace(/\\(?:U([\da-f]{8})|.)/g, (escape, code) =>
         code ? `\\u{${code}}` : escape,
       );
       // Node quotes with backticks, but does not mean a template.
-      return text.startsWith('`') ? spelt.replaceAll('${', '\\${') : spelt;
+      return (text.startsWith('`') ? spelt.replaceAll('${', () => '\\${') : spelt) + (goesOn ? '+' : '');
     }
     if (member) return value ?? `'${member.toLowerCase()}'`;
     return object ? 'None' : tuple ? 'tuple(' : bare ? '' : JSON.stringify(CUT);
@@ -43,7 +44,7 @@ const unreadable = ({ type }: Node): never => {
 const withoutAbsent = (entries: [string, unknown][]) =>
   Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 
-/** A tuple, a date, or one of a Python library's objects, as the platform had it. */
+/** A tuple, a date, or one of a Python library's objects. */
 function valueOfCall(node: CallExpression): unknown {
   const [listed, named]: [unknown[], [string, unknown][]] = [[], []];
   const name = node.callee.type === 'MemberExpression' ? node.callee.property : node.callee;
@@ -51,8 +52,7 @@ function valueOfCall(node: CallExpression): unknown {
   for (const argument of node.arguments)
     if (argument.type !== 'AssignmentExpression' || argument.left.type !== 'Identifier')
       listed.push(valueOf(argument as Expression));
-    else if (argument.left.name !== 'tzinfo')
-      named.push([argument.left.name.replace(/^from_user$/, 'from'), valueOf(argument.right)]);
+    else if (argument.left.name !== 'tzinfo') named.push([argument.left.name, valueOf(argument.right)]);
   if (callee === 'tuple') return listed;
   if (callee === 'timedelta')
     return named.reduce(
@@ -63,11 +63,8 @@ function valueOfCall(node: CallExpression): unknown {
     const [year = 0, month = 1, ...rest] = listed as number[];
     return Date.UTC(year, month - 1, ...rest.slice(0, 4)) / 1000;
   }
-  const { api_kwargs: others, ...fields } = withoutAbsent(
-    named.filter(([field, value]) => value !== false || !UNSENT_FLAG.test(field)),
-  );
   // aiogram prints a setting of the bot's in place of a field that the platform has not sent.
-  return callee === 'Default' ? undefined : { ...fields, ...(isMapping(others) && others) };
+  return callee === 'Default' ? undefined : withoutAbsent(named);
 }
 
 function valueOf(node: Expression): unknown {

@@ -148,6 +148,8 @@ export function readLog(given: string, context: ImportContext): Conversation | u
           LOG_JSON,
         )
       : undefined;
+  if (!found[0]!.isWhole)
+    notes.choices.push('The log has no whole payloads, so only its messages and presses are read.');
   for (const line of damaged) notes.add(DAMAGED, line);
 
   const { importer } = found[0]!;

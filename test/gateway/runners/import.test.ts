@@ -46,6 +46,14 @@ describe('importing a log', () => {
     'a logger’s JSON': lines((update) => json({ level: 30, msg: 'in', req: { body: update } })),
     'a text in a logger’s JSON': lines((update) => json({ log: json({ msg: `got ${json(update)}` }) })),
     logfmt: lines((update) => `level=info msg=${json(`got ${json(update)}`)} took=3`),
+    'a record that names the id too': lines((update) =>
+      json({ update_id: update.update_id, process: {}, update }),
+    ),
+    'aiogram’s model, with ids as text': lines((update) =>
+      json(update, (name, value) =>
+        name === 'date' ? new Date(value * 1000).toISOString() : name === 'id' ? String(value) : value,
+      ).replaceAll('"from":', '"via_bot":null,"from_user":'),
+    ),
     'quotes with no escapes': lines((update) => `body="${json(update)}"`),
     'console.log': lines((update) => `update ${inspect(update, { depth: null, breakLength: 30 })}`),
     'Python’s dict': lines((update) => `INFO:root:${python(update)}`),
@@ -65,7 +73,7 @@ describe('importing a log', () => {
 
   it('reads the objects of python-telegram-bot', () => {
     const [{ payload }] = stepsOf(
-      `INFO Update(message=Message(channel_chat_created=False, chat=Chat(id=55512, type=<ChatType.PRIVATE>), date=datetime.datetime(2026, 1, 1, 0, 0, tzinfo=<UTC>), entities=(MessageEntity(length=2, offset=0, type=<MessageEntityType.BOLD>),), from_user=User(first_name='Lu', id=55512, is_bot=False), message_id=9, text='(a\\U000e0041\\xa0<b>'), update_id=1)`,
+      `INFO Update(message=Message(channel_chat_created=False, chat=Chat(id=55512, type=<ChatType.PRIVATE>), date=datetime.datetime(2026, 1, 1, 0, 0, tzinfo=<UTC>), entities=(MessageEntity(length=2, offset=0, type=<MessageEntityType.BOLD>),), from_user=User(first_name='Lu', id=55512, is_bot=False), message_id=9, reply_markup=InlineKeyboardMarkup(inline_keyboard=((InlineKeyboardButton(text='A'),),)), text='(a\\U000e0041'\n '\\xa0<b>'), update_id=1)`,
     );
     const { chat, from, ...message } = payload.message;
     assert.deepEqual([chat, from.is_bot], [{ id: from.id, type: 'private' }, false]);
@@ -73,6 +81,7 @@ describe('importing a log', () => {
       date: 1767225600,
       entities: [{ length: 2, offset: 0, type: 'bold' }],
       message_id: 9,
+      reply_markup: { inline_keyboard: [[{ text: 'A' }]] },
       text: '(a\u{e0041}\xa0<b>',
     });
   });
@@ -221,6 +230,13 @@ describe('importing a Telegram Desktop export', () => {
     const { yaml, notes } = importScenario(sample('result.json'));
     assert.doesNotMatch(yaml, /maria|lopez|luigi|3456789|1223344/i);
     assert.match(notes.join(), /no presses.*service messages/);
+  });
+
+  it('is no webhook for having "messages", whatever stands around it', () => {
+    assert.equal(
+      importScenario(`// copied\n${sample('result.json')}`).yaml,
+      importScenario(sample('result.json')).yaml,
+    );
   });
 
   it('asks which of an account’s bots is meant, and refuses HTML or half a file', () => {

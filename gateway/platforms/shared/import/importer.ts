@@ -52,7 +52,7 @@ export interface LogImporter {
   whole(value: Native): Native | undefined;
   /** A payload around a part of one, such as a message. Parts count only in a log that has no whole payload. */
   around(value: Native): Native | undefined;
-  /** Restores what a logger has left out, where the rest tells. */
+  /** Undoes what a library or a logger has done to it, as far as that can be told. */
   mend?(payload: Native): Native;
   read(log: Logged[], context: ImportContext): Conversation;
 }

@@ -23,6 +23,10 @@ const FILE_TYPES: Record<string, string> = {
   video_file: 'video',
   audio_file: 'audio',
 };
+const EXPORT_SIGNS = [
+  /"messages"\s*:\s*\[/,
+  /"(from_id|actor_id|text_entities|date_unixtime)"|"type": ?"\w+_(chat|\w*group)"/,
+];
 const USUAL_SIDE = 512;
 /** An export does not have the bot's username. */
 const BOT_USERNAME = 'this_bot';
@@ -220,14 +224,9 @@ export function readDesktopExport(text: string, context: ImportContext): Convers
       'This is the HTML form of a Telegram Desktop export.',
       'Export the chat again with the format "Machine-readable JSON", and import its result.json.',
     );
-  if (
-    !/^\s*\{/.test(start) ||
-    !/"(from_id|actor_id|text_entities|date_unixtime)"|"type": ?"\w+_(chat|\w*group)"/.test(text) ||
-    text.includes('update_id"')
-  )
-    return undefined;
+  if (!EXPORT_SIGNS.every((sign) => sign.test(text)) || text.includes('update_id"')) return undefined;
   const root = fieldsOf(
-    parseJson(text) ??
+    parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)) ??
       refuse(
         'This Telegram Desktop export is not valid JSON: it may have been cut short.',
         'Export the chat again, and wait until that has finished.',

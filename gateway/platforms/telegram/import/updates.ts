@@ -7,10 +7,9 @@ import type {
   ImportedEvent,
   ImportedStep,
   Logged,
-  LogImporter,
 } from '../../shared/import/importer.ts';
 import { learnPeople, SERVICE_IDS, withAliases } from '../../shared/import/personal-fields.ts';
-import { fieldsOf, hasOnly, isMapping, itemsOf, mapMappings } from '../../shared/json.ts';
+import { fieldsOf, hasOnly, isMapping } from '../../shared/json.ts';
 import { findEntities } from '../formatting/index.ts';
 import { rawTypeOf } from '../raw-updates.ts';
 
@@ -154,27 +153,3 @@ export function readUpdates(log: Logged[], context: ImportContext, source: strin
   });
   return { source, platforms: ['telegram'], events };
 }
-
-export const telegramLogs: LogImporter = {
-  sign: /update_id\\*["']\s*:|[{,]\s*update_id:|\bUpdate\((?=\w+=)/,
-  whole(value) {
-    const type = Object.keys(value).find((name) => isMapping(value[name]));
-    return 'update_id' in value && type ? { update_id: value.update_id, [type]: value[type] } : undefined;
-  },
-  around(value) {
-    if ('chat_instance' in value && isMapping(value.from)) return { callback_query: value };
-    // The answers to the bot's own calls are messages too.
-    if (!('message_id' in value) || !isMapping(value.chat) || fieldsOf(value.from).is_bot) return undefined;
-    const type = value.chat.type === 'channel' ? 'channel_post' : 'message';
-    return { [value.edit_date ? `edited_${type}` : type]: value };
-  },
-  mend: (update) =>
-    mapMappings(update, (part) => {
-      const { text, entities } = part;
-      const found = typeof text === 'string' && Array.isArray(entities) ? findEntities(text) : [];
-      const isCut =
-        found.length > 0 && found.length === (entities as unknown[]).length && itemsOf(entities).length === 0;
-      return isCut ? { ...part, entities: found } : part;
-    }),
-  read: (log, context) => readUpdates(log, context, 'logged Telegram updates'),
-};
