@@ -37,6 +37,13 @@ const QUIET_TOOLS = {
   DO_NOT_TRACK: '1',
 };
 
+/** The npx that started Threadlab hands down its options. A bot's own npx would obey them, and install Threadlab again. */
+const WITHOUT_NPX_OPTIONS = {
+  npm_config_package: undefined,
+  npm_config_call: undefined,
+  npm_config_yes: undefined,
+};
+
 /** All that is needed to run a bot's process. */
 export interface Launch {
   /** A shell command; or, with `nodeArgs`, the Node program that hosts a handler. */
@@ -80,6 +87,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     ...(process.platform === 'win32' && { PYTHONIOENCODING: 'utf-8' }),
     ...QUIET_TOOLS,
     ...process.env,
+    ...WITHOUT_NPX_OPTIONS,
     ELECTRON_RUN_AS_NODE: undefined,
   };
   const runtime = bot.command === undefined ? 'node' : findRuntime(bot.command, cwd);
