@@ -114,6 +114,10 @@ function watch({ command, nodeArgs, cwd, env }: Launch): typeof watched {
         : descendants.failure && !hasOutputEnded
           ? `one of its processes is still running, and they cannot be listed (${descendants.failure})`
           : undefined;
+    if (descendants.failure && !notStopped)
+      process.stderr.write(
+        `[Threadlab] Its processes could not be listed (${descendants.failure}), so a detached child may live on.\n`,
+      );
     await gateway.exited({ code, signal: signalName, notStopped });
     await Promise.all(
       [process.stdout, process.stderr].map((out) => new Promise((done) => out.write('', done))),

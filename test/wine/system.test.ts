@@ -73,6 +73,13 @@ describe(`on ${IS_WINE ? 'Windows’ Node under Wine' : process.platform}`, () =
       gateway = await serve(folder);
       id = await gateway.mint();
     });
+    async function spin() {
+      const pid = await gateway.ask(id, '/spin');
+      const since = gateway.events.findLastIndex(({ state }) => state === 'starting');
+      // Windows may give the next bot the same id.
+      await gateway.waitFor((event) => event.line === `spinning as ${pid}` && gateway.events.lastIndexOf(event) > since);
+      return pid;
+    }
     beforeEach(() => gateway.call('startBot', SHOP));
 
     it('lets the bot save on a graceful stop', async () => {
@@ -107,7 +114,7 @@ describe(`on ${IS_WINE ? 'Windows’ Node under Wine' : process.platform}`, () =
 
     it('kills a bot that is computing, and lets it save nothing', async () => {
       await gateway.ask(id, 'unsaved');
-      const pid = await gateway.ask(id, '/spin');
+      const pid = await spin();
       assert.ok(await isRunning(pid));
       assert.equal((await gateway.call('stopBot', { ...SHOP, signal: 'SIGKILL' })).state, 'stopped');
       assert.ok(!(await isRunning(pid)));
@@ -117,7 +124,7 @@ describe(`on ${IS_WINE ? 'Windows’ Node under Wine' : process.platform}`, () =
 
     if (IS_WINDOWS)
       it('records a stop as a kill if the signal could not be raised', async () => {
-        await gateway.ask(id, '/spin');
+        await spin();
         await gateway.call('stopBot', SHOP);
         assert.equal((await lastMarker()).signal, 'SIGKILL');
         await gateway.outputLine(/It was killed: on Windows, SIGTERM reaches only/);
