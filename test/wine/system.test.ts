@@ -77,7 +77,9 @@ describe(`on ${IS_WINE ? 'Windows’ Node under Wine' : process.platform}`, () =
       const pid = await gateway.ask(id, '/spin');
       const since = gateway.events.findLastIndex(({ state }) => state === 'starting');
       // Windows may give the next bot the same id.
-      await gateway.waitFor((event) => event.line === `spinning as ${pid}` && gateway.events.lastIndexOf(event) > since);
+      await gateway.waitFor(
+        (event) => event.line === `spinning as ${pid}` && gateway.events.lastIndexOf(event) > since,
+      );
       return pid;
     }
     beforeEach(() => gateway.call('startBot', SHOP));
@@ -117,7 +119,8 @@ describe(`on ${IS_WINE ? 'Windows’ Node under Wine' : process.platform}`, () =
       const pid = await spin();
       assert.ok(await isRunning(pid));
       assert.equal((await gateway.call('stopBot', { ...SHOP, signal: 'SIGKILL' })).state, 'stopped');
-      assert.ok(!(await isRunning(pid)));
+      // Other systems keep a dead process's id until it is collected.
+      assert.ok(!(await isRunning(pid, IS_WINDOWS ? 0 : 10_000)));
       await gateway.call('startBot', SHOP);
       assert.doesNotMatch(await gateway.ask(id, '/notes'), /unsaved/);
     });
