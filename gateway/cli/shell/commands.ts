@@ -19,6 +19,8 @@ const LISTED = ['say', 'press'];
 const asPhrase = (sentence = '') => sentence.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, '');
 
 export function registerShell(program: Command): void {
+  // A reader that goes away, as `head -1` does, must not change the exit code.
+  process.stdout.on('error', () => {});
   for (const action of SHELL_ACTIONS) {
     const command = program
       .command(action.name, { hidden: !LISTED.includes(action.name) })

@@ -24,7 +24,7 @@ import { describeAnswer, describeTrouble } from './wording.ts';
 
 /** An answer goes into the agent's context, where every line costs. */
 const MAX_ANSWER_LENGTH = 12_000;
-const SHOWN = { logLines: 20, failures: 10 };
+const SHOWN_FAILURES = 10;
 
 export const INSTRUCTIONS = `Threadlab runs this folder's Telegram or WhatsApp bot against a local simulator. Nothing reaches a real platform.
 Use "say" and "press" to chat as a user. Each action starts the bot if need be, restarts it if its code has changed, waits until it has finished, and gives its replies, refused calls and log. So never sleep or poll.
@@ -103,13 +103,8 @@ export function toolsFor(connection: Connection): Tool[] {
       async (input) => {
         const request = requestOf(input);
         const answer = await (await connection.client())('performStep', request);
-        const { output, problem } = answer;
-        const text = linesOf(
-          describeAnswer({ ...answer, output: output.slice(-SHOWN.logLines) }),
-          output.length > SHOWN.logLines && 'It printed more, which "logs" has.',
-          describeTrouble(answer),
-        );
-        return { text: text || 'Done. The bot sent nothing.', isError: problem !== undefined };
+        const text = linesOf(describeAnswer(answer), describeTrouble(answer));
+        return { text: text || 'Done. The bot sent nothing.', isError: answer.problem !== undefined };
       },
     ),
   );
@@ -163,7 +158,7 @@ async function test(input: object, { signal, onProgress }: ToolCall) {
     .filter(detailsOf)
     .toSorted((a, b) => Number(a.outcome === 'passed') - Number(b.outcome === 'passed'));
   const shown = notable
-    .slice(0, SHOWN.failures)
+    .slice(0, SHOWN_FAILURES)
     .map((result) => `${result.outcome}: ${nameOf(result)}\n${detailsOf(result)}\n`);
   return {
     text: linesOf(...shown, summaryOf(results)),

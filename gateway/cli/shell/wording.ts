@@ -1,9 +1,12 @@
 import type { Reply, StepAnswer } from '../../api/step-schemas.ts';
 import { describeProblem } from '../../core/errors.ts';
-import { printable } from '../../core/wording.ts';
+import { countOf, printable } from '../../core/wording.ts';
 import type { Call } from '../../network/traffic/schema.ts';
 
 // What the shell's commands and the agent's tools say. Each is safe to print.
+
+/** A bot's start can print hundreds of lines, which would bury its replies. */
+const SHOWN_LOG_LINES = 20;
 
 /** JSON leaves some of a terminal's control codes as they are. */
 export const printableJson = (value: unknown, indent?: number) =>
@@ -25,13 +28,16 @@ function describeReply({ text, buttons, options = [], isEdit, isDeleted, to }: R
 /** All but its problem. It is empty if nothing happened. */
 export function describeAnswer(answer: StepAnswer): string {
   const { replies, refused, output, elsewhere = [], earlier = [], notes = [], result, problem } = answer;
+  const printed = output.filter((line) => line.trim() && !problem?.output?.includes(line));
+  const unshown = printed.length - SHOWN_LOG_LINES;
   const lines = [
     ...earlier.map((reply) => describeReply(reply, 'earlier')),
     ...[...replies, ...elsewhere].map((reply) => describeReply(reply)),
     ...refused.map(({ method, status, reason }) =>
       entry('refused:', [method, status, reason].filter(Boolean).join(' ')),
     ),
-    ...output.filter((line) => !problem?.output?.includes(line)).map((line) => entry('log:', line)),
+    ...printed.slice(-SHOWN_LOG_LINES).map((line) => entry('log:', line)),
+    ...(unshown > 0 ? [`note: Before that it printed ${countOf(unshown, 'more line')}. See "logs".`] : []),
     ...notes.map((note) => entry('note:', note)),
     ...(result === undefined ? [] : [entry('result:', JSON.stringify(result))]),
   ];
