@@ -6,7 +6,7 @@ import type { BotInfo } from '../../api/schemas.ts';
 import { DEFAULT_STEP_TIMEOUT, type StepAnswer, type StepRequest } from '../../api/step-schemas.ts';
 import { Project } from '../../config/detect/project.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
-import type { BotConfig } from '../../config/schema.ts';
+import { isSealed, type BotConfig } from '../../config/schema.ts';
 import type { BotState } from '../../core/bot-status.ts';
 import { ThreadlabError, type Problem } from '../../core/errors.ts';
 import { countOf } from '../../core/wording.ts';
@@ -15,7 +15,7 @@ import type { Driver } from '../../driver/driver.ts';
 import type { Exchange } from '../../driver/exchange.ts';
 import { LEAST_QUIET_MS } from '../../driver/pace.ts';
 import type { Where } from '../../driver/participants.ts';
-import { Unmet } from '../../driver/waiter.ts';
+import { Unmet, Waiter } from '../../driver/waiter.ts';
 import { labelsOf, quote } from '../../driver/wording.ts';
 import { attachDriver, type LiveGateway } from './attach.ts';
 import { News, type Taken } from './news.ts';
@@ -157,30 +157,34 @@ export class LiveBot {
     step: Step | undefined,
     request: StepRequest,
   ): Promise<Problem | undefined> {
-    const { participants, exchanges, monitor, waiter, pace } = driver;
+    const { participants, monitor, options } = driver;
+    if (step) await monitor.noteBackground();
+    const hasStandingWork = !monitor.isIdle;
     if (step) {
       await this.recall(driver, step);
-      await monitor.noteBackground();
       await driver.perform(step);
       const chat = participants.current;
       if (chat?.log.app) this.apps.set(chat.id, chat.log.app);
       if (chat && step.do === 'new chat' && step.title)
         this.titled.set(step.title, { id: chat.id, user: chat.user });
+      // The step may have started the bot.
       await monitor.noteBackground();
     }
     if (request.wait === false) return undefined;
 
-    pace.learn(...exchanges.all);
+    const { bot, timeout } = options;
     const isForBot = !step || (STEPS[step.do].scope === 'chat' && STEPS[step.do].timing !== 'aside');
-    const patience = {
-      quiet: request.quiet ?? (isForBot || driver.options.bot.handler ? undefined : `${LEAST_QUIET_MS}ms`),
-    };
+    const quiet = request.quiet ?? (isForBot || bot.handler ? undefined : `${LEAST_QUIET_MS}ms`);
+    // The workspace's clock stays ahead for good, so it is moved only where the quiet would take ten seconds.
+    const skipsSleeps = hasStandingWork && quiet === undefined && isSealed(bot);
+    return this.finish(driver, new Waiter(monitor, driver.pace, bot, { timeout, quiet, skipsSleeps, isDebugging: false }));
+  }
+
+  private async finish({ exchanges, monitor, pace }: Driver, waiter: Waiter): Promise<Problem | undefined> {
+    pace.learn(...exchanges.all);
     // A bot that sends on a schedule, or is handed one message over and over, never falls quiet.
-    let ending = await waiter.forEnd(
-      () => exchanges.unprompted.isOnSchedule || exchanges.isRedelivering,
-      patience,
-    );
-    if (ending === 'met') ending = await waiter.forPause();
+    let ending = await waiter.forEnd(() => exchanges.unprompted.isOnSchedule || this.news?.isTicking || exchanges.isRedelivering);
+    if (ending === 'met') ending = await monitor.wait({ finishing: { quietMs: () => waiter.quietMs() ?? LEAST_QUIET_MS }, timeoutMs: waiter.timeoutMs() });
 
     const [exchange] = exchanges.all;
     if (exchange?.isAnswered && (!this.quickest || delayOf(exchange) < delayOf(this.quickest)))

@@ -8,6 +8,7 @@ import { describeFailure } from '../../core/paying.ts';
 import type { State } from '../../core/state.ts';
 import { countOf } from '../../core/wording.ts';
 import { isFromBot } from '../../driver/chat-log.ts';
+import { wordingOf } from '../../driver/unprompted.ts';
 import { labelsOf, quote } from '../../driver/wording.ts';
 import type { Call } from '../../network/traffic/schema.ts';
 
@@ -15,6 +16,8 @@ import type { Call } from '../../network/traffic/schema.ts';
 const MAX_KEPT = 200;
 /** So many of the newest messages are remembered, to tell an edit from any other change. */
 const MAX_REMEMBERED = 5000;
+/** Messages that are closer together than this are parts of one answer. */
+const LEAST_TICK_MS = 400;
 
 /** One version of one of the bot's messages. */
 interface Sent {
@@ -51,6 +54,15 @@ export class News {
   private readonly looks = new Map<number, ReturnType<typeof lookOf>>();
 
   constructor(private readonly state: State) {}
+
+  /** Whether its last message repeats the one before it in that chat, after a pause on the simulated clock. */
+  get isTicking(): boolean {
+    const messages = this.sent.flatMap(({ message, reply }) => (reply.isEdit ? [] : message));
+    const last = messages.pop();
+    const before = messages.findLast(({ threadId }) => threadId === last?.threadId);
+    if (!last || !before || last.timestamp - before.timestamp < LEAST_TICK_MS) return false;
+    return wordingOf(last.text, last.author) === wordingOf(before.text, before.author);
+  }
 
   /** Takes note of how messages look, which were there before anything listened. */
   remember(messages: Message[]): void {

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { createClient } from '../../../gateway/api/client.ts';
+import { addressOf, findRunning } from '../../../gateway/store/endpoint.ts';
 import { keepForSuite } from '../../support/cleanup.ts';
 import { serve } from '../../support/gateway.ts';
 import { CLI, gone, isRunning, launch, runCli, runNode, TEST_ENV } from '../../support/processes.ts';
@@ -73,7 +75,7 @@ describe('the shell’s commands, on the gateway of serve', () => {
   });
 
   it('mask secrets, and let no text steer the terminal', async () => {
-    const runs = [await runCli(folder, 'say', 'leak'), await runCli(folder, 'say', 'leak', '--json')];
+    const runs = await Promise.all([runCli(folder, 'say', 'leak'), runCli(folder, 'say', 'leak', '--json')]);
     for (const { stdout } of [...runs, await runCli(folder, 'logs')]) {
       assert.match(stdout, /\*{20}/);
       assert.ok(!stdout.includes(SHOP_SECRET) && !/[^\P{Cc}\n]/u.test(stdout), stdout);
@@ -106,6 +108,14 @@ describe('the shell’s commands, on the gateway of serve', () => {
     writeFiles(folder, { 'bot.mjs': fixture('grammy-counter.mjs').replace('You said', 'I heard') });
     const { texts, notes } = await act(folder, 'say', 'hi');
     assert.deepEqual([texts, notes], [['I heard hi'], ['bot.mjs has changed, so shop was restarted.']]);
+  });
+
+  it('come to an end with a bot that sends on a schedule, also to someone else', async () => {
+    await gateway.call('performStep', { step: { do: 'say', text: 'tick' }, wait: false });
+    await gateway.drained();
+    const { replies, problem } = await gateway.call('performStep', { step: { do: 'say', text: 'hi', as: 'lin' } });
+    assert.equal(problem, undefined);
+    assert.ok(replies.some(({ text }) => text.endsWith(' hi')));
   });
 
   it('refuse an unknown user, and leave that gateway running', async () => {
@@ -178,6 +188,9 @@ bot.infinity_polling()`;
     const cwd = stoppedAfter(makeFolder({ 'bot.py': source, 'requirements.txt': 'pyTelegramBotAPI' }));
     const env = { ...TEST_ENV, PATH: `${join(PYTHON, '..')}:${process.env.PATH}` };
     const { stdout, stderr } = await runNode([CLI, 'say', 'hi'], { cwd, env });
+    // Its polling is standing work, so the quiet was skipped.
+    const { clockOffsetMs } = await createClient(addressOf(await findRunning(cwd)))('getGateway', {});
+    assert.ok(clockOffsetMs > 0);
     assert.match(stdout, /^bot: Wait\nbot: Done\n[^]*log: worked\n/, stderr);
   });
 });
