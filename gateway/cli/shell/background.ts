@@ -25,7 +25,7 @@ import {
 import { forkCli } from '../child.ts';
 import type { ParentMessage } from '../parent.ts';
 
-/** Such a gateway ends once it is idle, or once the command that started it has gone. */
+/** Once the command that started it has gone, such a gateway ends when it is idle, or at once. */
 export const LIFETIMES = ['idle', 'orphaned'] as const;
 export type Lifetime = (typeof LIFETIMES)[number];
 
@@ -59,7 +59,7 @@ export async function findGateway(folder: string): Promise<Address | undefined> 
   return endpoint && addressOf(endpoint);
 }
 
-/** Joins the folder's gateway, or starts one. `child` is given if this process must outlive it. */
+/** Joins the folder's gateway, or starts one. That one is the `child`, and lasts at least as long as this process. */
 export async function reachGateway(
   folder: string,
   lifetime: Lifetime,
@@ -93,11 +93,9 @@ async function startBackground(folder: string, lifetime: Lifetime) {
   });
   process.stderr.write(printable(said));
   child.stderr?.destroy();
-  if (lifetime === 'orphaned') return { address, child };
-  console.error(`A gateway now runs in the background (process ${child.pid}). ${ending}`);
-  child.disconnect();
-  child.unref();
-  return { address };
+  if (lifetime === 'idle')
+    console.error(`A gateway now runs in the background (process ${child.pid}). ${ending}`);
+  return { address, child };
 }
 
 /** Ends the folder's gateway if a command started it. Gives the gateway that was running, ended or not. */
@@ -115,10 +113,8 @@ export async function stopBackground(folder: string): Promise<Endpoint | undefin
 /** In the gateway: settles when its life is over, and neither a step nor another window or chat is using it. */
 export async function untilUnused(gateway: Gateway, steps: LiveSteps, lifetime: Lifetime): Promise<void> {
   const released = () => gateway.released().then(() => steps.finished());
-  if (lifetime === 'orphaned') {
-    if (process.connected) await once(process, 'disconnect');
-    return released();
-  }
+  if (process.connected) await once(process, 'disconnect');
+  if (lifetime === 'orphaned') return released();
   const limitMs = idleMs();
   const isIdle = () => Date.now() - steps.usedAt >= limitMs;
   // Once its folder is deleted, no command can find it.

@@ -177,14 +177,23 @@ export class LiveBot {
     const quiet = request.quiet ?? (isForBot || bot.handler ? undefined : `${LEAST_QUIET_MS}ms`);
     // The workspace's clock stays ahead for good, so it is moved only where the quiet would take ten seconds.
     const skipsSleeps = hasStandingWork && quiet === undefined && isSealed(bot);
-    return this.finish(driver, new Waiter(monitor, driver.pace, bot, { timeout, quiet, skipsSleeps, isDebugging: false }));
+    return this.finish(
+      driver,
+      new Waiter(monitor, driver.pace, bot, { timeout, quiet, skipsSleeps, isDebugging: false }),
+    );
   }
 
   private async finish({ exchanges, monitor, pace }: Driver, waiter: Waiter): Promise<Problem | undefined> {
     pace.learn(...exchanges.all);
     // A bot that sends on a schedule, or is handed one message over and over, never falls quiet.
-    let ending = await waiter.forEnd(() => exchanges.unprompted.isOnSchedule || this.news?.isTicking || exchanges.isRedelivering);
-    if (ending === 'met') ending = await monitor.wait({ finishing: { quietMs: () => waiter.quietMs() ?? LEAST_QUIET_MS }, timeoutMs: waiter.timeoutMs() });
+    let ending = await waiter.forEnd(
+      () => exchanges.unprompted.isOnSchedule || this.news?.isTicking || exchanges.isRedelivering,
+    );
+    if (ending === 'met')
+      ending = await monitor.wait({
+        finishing: { quietMs: () => waiter.quietMs() ?? LEAST_QUIET_MS },
+        timeoutMs: waiter.timeoutMs(),
+      });
 
     const [exchange] = exchanges.all;
     if (exchange?.isAnswered && (!this.quickest || delayOf(exchange) < delayOf(this.quickest)))

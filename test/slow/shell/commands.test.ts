@@ -113,7 +113,9 @@ describe('the shell’s commands, on the gateway of serve', () => {
   it('come to an end with a bot that sends on a schedule, also to someone else', async () => {
     await gateway.call('performStep', { step: { do: 'say', text: 'tick' }, wait: false });
     await gateway.drained();
-    const { replies, problem } = await gateway.call('performStep', { step: { do: 'say', text: 'hi', as: 'lin' } });
+    const { replies, problem } = await gateway.call('performStep', {
+      step: { do: 'say', text: 'hi', as: 'lin' },
+    });
     assert.equal(problem, undefined);
     assert.ok(replies.some(({ text }) => text.endsWith(' hi')));
   });
