@@ -86,6 +86,11 @@ describe('importing a log', () => {
     });
   });
 
+  it('restores the empty fields that its repr leaves out', () => {
+    const [{ payload }] = stepsOf(`Update(inline_query=InlineQuery(id='1', query='tea'), update_id=1)`);
+    assert.deepEqual(payload.inline_query, { id: '1', query: 'tea', offset: '' });
+  });
+
   it('says what it can, and keeps the shape of the rest', () => {
     const { steps, platforms } = scenarioOf(sample('telegram.jsonl'));
     assert.deepEqual(

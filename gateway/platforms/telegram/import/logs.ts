@@ -8,6 +8,14 @@ import { readUpdates } from './updates.ts';
 /** python-telegram-bot gives these as false or empty where Telegram has sent nothing. */
 const FILLED_IN =
   /_chat_created$|^(delete_chat_photo|(caption_)?entities|(new_chat_)?photo|new_chat_members)$/;
+/** Its repr leaves out what is empty, though Telegram always sends these. */
+const ALWAYS_SENT: Record<string, Native> = {
+  inline_query: { query: '', offset: '' },
+  chosen_inline_result: { query: '' },
+  poll_answer: { option_ids: [] },
+  message_reaction: { old_reaction: [], new_reaction: [] },
+  message_reaction_count: { reactions: [] },
+};
 const DATE = /(^|_)date$/;
 
 const isUnsent = (name: string, value: unknown) =>
@@ -15,6 +23,7 @@ const isUnsent = (name: string, value: unknown) =>
   (FILLED_IN.test(name) && (value === false || (Array.isArray(value) && value.length === 0)));
 
 function wireValue(name: string, value: unknown, owner: Native): unknown {
+  if (isMapping(value) && Object.hasOwn(ALWAYS_SENT, name)) return { ...ALWAYS_SENT[name], ...value };
   if (typeof value !== 'string') return value;
   const isPeerId = name === 'id' && ('first_name' in owner || 'type' in owner) && !('question' in owner);
   const isNumber = isPeerId || DATE.test(name) || /^(message_id|offset|length)$/.test(name);
