@@ -5,8 +5,9 @@ import type { Thread } from '../../gateway/core/model.ts';
 import { canSendAs } from '../../gateway/core/sender-chats.ts';
 import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { actorOf, nameOf, topicOf } from '../chat-state.ts';
+import { actorOf, topicOf } from '../chat-state.ts';
 import { showLatest } from '../paging.ts';
+import { nameAmong } from '../wording.ts';
 import { Select, type Option } from './select.tsx';
 
 export function GroupBar({ chat, group: { members, topics } }: { chat: ChatModel; group: Group }) {
@@ -16,7 +17,7 @@ export function GroupBar({ chat, group: { members, topics } }: { chat: ChatModel
       <Select
         label="Speak as"
         value={actorOf(state) ?? ''}
-        options={members.filter(isPresent).map(({ user }) => [user, nameOf(state, user)])}
+        options={members.filter(isPresent).map(({ user }) => [user, nameAmong(state.users, user)])}
         onPick={(speaker) => chat.speak({ speaker })}
       />
       <SendAs chat={chat} />

@@ -4,8 +4,7 @@ import { countOf } from '../../gateway/core/wording.ts';
 import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import { setBlocked, upgradeGroup } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { nameOf } from '../chat-state.ts';
-import { BOT_STATE_NAMES, PLATFORM_NAMES } from '../wording.ts';
+import { BOT_STATE_NAMES, nameAmong, PLATFORM_NAMES } from '../wording.ts';
 import { AccountItems, BusinessDialog, ProfileDialog, type AccountDialogName } from './account.tsx';
 import { BreakMenu } from './break-menu.tsx';
 import { Confirm } from './confirm.tsx';
@@ -144,7 +143,7 @@ function Parties({ chat }: { chat: ChatModel }) {
         {group?.username && `, @${group.username}`}
         {!target.groupId && (
           <>
-            , as <bdi>{nameOf(state, target.user)}</bdi>
+            , as <bdi>{nameAmong(state.users, target.user)}</bdi>
           </>
         )}
         {state.thread?.badge && <bdi>, ✓ {state.thread.badge}</bdi>}

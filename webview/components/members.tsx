@@ -5,8 +5,8 @@ import { isAdmin, isPresent } from '../../gateway/core/membership.ts';
 import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import { joinChat, setMember } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
-import { actorOf, nameOf } from '../chat-state.ts';
-import { STATUS_NAMES } from '../wording.ts';
+import { actorOf } from '../chat-state.ts';
+import { nameAmong, STATUS_NAMES } from '../wording.ts';
 import { ProblemBanner } from './banners.tsx';
 import { closeDialog, Dialog } from './dialog.tsx';
 import { Select, type Option } from './select.tsx';
@@ -68,11 +68,11 @@ export function Members({ chat, group, onClose }: { chat: ChatModel; group: Grou
   return (
     <Dialog label="Members" onClose={onClose}>
       <p>
-        <strong>Members.</strong> You act as <bdi>{nameOf(state, actor)}</bdi>.
+        <strong>Members.</strong> You act as <bdi>{nameAmong(state.users, actor)}</bdi>.
       </p>
       <ul class="members">
         {Array.from(users, (key) =>
-          row(nameOf(state, key), group.members.find(({ user }) => user === key) ?? { status: 'left' }, key),
+          row(nameAmong(state.users, key), group.members.find(({ user }) => user === key) ?? { status: 'left' }, key),
         )}
         {row(`${chat.target.bot} (bot)`, group.bot)}
       </ul>

@@ -109,6 +109,7 @@ export function browse(scene) {
       );
       await answer(name);
       await editor.tab(`${shown} · shop`).waitFor();
+      await editor.nthChat(1).sees(`as ${shown}`);
       await editor.screenshot(`renamed-${name}`);
     }
 
