@@ -72,7 +72,11 @@ export function Members({ chat, group, onClose }: { chat: ChatModel; group: Grou
       </p>
       <ul class="members">
         {Array.from(users, (key) =>
-          row(nameAmong(state.users, key), group.members.find(({ user }) => user === key) ?? { status: 'left' }, key),
+          row(
+            nameAmong(state.users, key),
+            group.members.find(({ user }) => user === key) ?? { status: 'left' },
+            key,
+          ),
         )}
         {row(`${chat.target.bot} (bot)`, group.bot)}
       </ul>

@@ -11,8 +11,9 @@ describe('a finding of a drill that lets time pass', () => {
     run.child.on('message', ({ result }) => (finding ??= result?.finding));
     await run.ended;
 
-    const times = finding.conversations.at(-1).messages.map(({ timestamp }) => timestamp);
-    assert.ok(times.at(-1) <= Date.now(), `It ends on ${new Date(times.at(-1))}`);
-    assert.equal(Math.round((times.at(-1) - times[0]) / 3_600_000), 8);
+    const times = finding.conversations.flatMap(({ messages }) => messages.map(({ timestamp }) => timestamp));
+    const [first, last] = [Math.min(...times), Math.max(...times)];
+    assert.ok(last <= Date.now(), `It ends on ${new Date(last)}`);
+    assert.equal(Math.round((last - first) / 3_600_000), 8);
   }).timeout(CHECK_TIMEOUT_MS);
 });
