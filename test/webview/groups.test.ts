@@ -32,7 +32,12 @@ describe('groups in the chat', () => {
     await chat.showsLines(['Ada added shop', 'Small talk', command, 'You are Lin']);
     await chat.bubble('Small talk').getByRole('button', { name: 'Actions' }).click();
     await page.getByRole('menuitem', { name: 'Reply' }).waitFor();
-    assert.deepEqual(await page.getByRole('menuitem').allTextContents(), ['Reply', 'Forward…', 'Show calls']);
+    assert.deepEqual(await page.getByRole('menuitem').allTextContents(), [
+      'Reply',
+      'Forward…',
+      'Show calls',
+      'Try again from here',
+    ]);
     await screenshots(page, 'group');
   });
 
