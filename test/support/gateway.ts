@@ -37,11 +37,11 @@ class TestGateway {
   }
 
   /** The first event, past or future, that passes the test. */
-  async waitFor(test) {
+  async waitFor(test, timeoutMs = 20_000) {
     const past = this.events.find(test);
     if (past) return past;
     try {
-      for await (const [event] of on(this.#arrivals, 'event', { signal: AbortSignal.timeout(20_000) })) {
+      for await (const [event] of on(this.#arrivals, 'event', { signal: AbortSignal.timeout(timeoutMs) })) {
         if (test(event)) return event;
       }
     } catch (cause) {
