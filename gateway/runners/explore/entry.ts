@@ -35,9 +35,14 @@ export const HABITS: Move[] = [
 ];
 
 const TURNED_AWAY =
-  /unauthori[sz]ed|not (authori[sz]ed|allowed|permitted|on the \w+ ?list)|access denied|no access|(private|personal) bot|bot is private|n[o’']t have (access|permission)|only (for|my|the) (owner|admin)|bot (es|é) privado|n[oã]o? (est[aá]s? )?autorizad|acc?es+o (de)?negado|kein(en)? zugriff|akses ditolak|accès refusé|нет доступа|доступ (запрещ|закрыт)/i;
+  /unauthori[sz]ed|not (authori[sz]ed|allowed|permitted|on the \w+ ?list)|access denied|no access|private bot|bot is private|n[o’']t have (access|permission)|only (for|my|the) (owner|admin)|bot (es|é) privado|n[oã]o? (est[aá]s? )?autorizad|acc?es+o (de)?negado|kein(en)? zugriff|akses ditolak|accès refusé|нет доступа|доступ (запрещ|закрыт)/i;
 
-export const turnsAway = (text = '') => TURNED_AWAY.test(text);
+export const turnsAway = (text: string) => TURNED_AWAY.test(text);
+
+export function mayTurnAway({ turn }: Edge): boolean {
+  const text = turn?.view?.text ?? '';
+  return turnsAway(text) || /personal bot/i.test(text);
+}
 
 /** Whether the drills can send it again and again, and count on an answer. */
 export const canBeProbe = ({ move, turn, hasFailed }: Edge) =>

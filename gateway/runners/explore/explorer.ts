@@ -8,7 +8,7 @@ import type { CheckEvent } from '../check/report.ts';
 import { pinnedFor } from '../check/testers.ts';
 import type { Verdicts } from '../check/verdicts.ts';
 import { Coverage } from './coverage.ts';
-import { canBeProbe, HABITS, lastTry, turnsAway } from './entry.ts';
+import { canBeProbe, HABITS, lastTry, mayTurnAway } from './entry.ts';
 import type { Edge } from './graph.ts';
 import { mapOf, suiteOf } from './map.ts';
 import { keyOf, MARKER, say, textOf, type Move } from './move.ts';
@@ -78,7 +78,7 @@ export class Explorer {
     if (
       !labs.isListed &&
       pinned.length > 0 &&
-      (entry ? turnsAway(entry.turn?.view?.text) : !this.verdicts.hasFailure && !this.sendsElsewhere)
+      (entry ? mayTurnAway(entry) : !this.verdicts.hasFailure && !this.sendsElsewhere)
     ) {
       await this.scheduler.release();
       this.verdicts.forgetFindings();

@@ -155,19 +155,21 @@ async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome 
   const raw = saying(exchange, RAW_ERROR);
   // The check's own files hold nothing that a bot could make sense of.
   const isSample = step.do === 'say' && (step.photo ?? step.document ?? step.voice) !== undefined;
+  const isBrokenDown = thrown || (changedNothing(exchange) && saying(exchange, BREAKDOWN));
   const shownError = duty.mayApologise
     ? undefined
-    : (raw ??
-      ((thrown || changedNothing(exchange)) && !isSample && !GUIDANCE.test(apology ?? '') && apology));
+    : (raw ?? (isBrokenDown && !isSample && !GUIDANCE.test(apology ?? '') && apology));
   // A quiz on programming may well name an error.
+  const words = RAW_ERROR.exec(raw ?? '')?.[0] ?? '';
+  const isName = /^\w+Error$/.test(words) && !/Error: /.test(raw ?? '');
   const isMereName =
-    !printed && /^\w+Error$/.test(RAW_ERROR.exec(raw ?? '')?.[0] ?? '') && !/Error: /.test(raw ?? '');
+    !printed && (isName || (words.startsWith('Bad Request') && exchange.refusals.length === 0));
   if (shownError)
     return {
       verdict: isMereName ? 'warn' : duty.onError,
       reason: `${after}, ${name} was shown an error: ${quote(shownError, 100)}.`,
       expectation: no('error-message'),
-      fingerprint: `shows: ${raw ? RAW_ERROR.exec(raw)![0] : 'an apology'}`,
+      fingerprint: `shows: ${words || 'an apology'}`,
       advice: ADVICE.error,
     };
 

@@ -1,6 +1,7 @@
 import { deepLinksIn } from '../../actions/open-link.ts';
 import { isPayable } from '../../actions/pay.ts';
 import type { Message } from '../../core/message.ts';
+import type { Platform } from '../../core/model.ts';
 import { keyboardOf } from '../../core/keyboards.ts';
 import type { Exchange } from '../../driver/exchange.ts';
 import { wordingOf } from '../../driver/unprompted.ts';
@@ -67,6 +68,15 @@ function controlsOf(message: Message, user: string): Move[] {
   return moves;
 }
 
+/** A link goes by the words that the user sees on it. */
+const linksOf = (message: Message, platform: Platform): Move[] =>
+  deepLinksIn(message, platform).map((url) => {
+    const span = message.spans?.find((each) => each.url === url);
+    const button = message.buttons?.flat().find((each) => each.url === url);
+    const label = button?.text ?? (span ? message.text.slice(span.offset, span.offset + span.length) : url);
+    return { origin: 'words', label, step: { do: 'open link', url } };
+  });
+
 /** `typed` is the free text that this user has sent, and `names` what they are called. */
 export function viewOf({ chat }: Exchange, shown: Message[], names: string[], typed: string[]): View {
   const keyboard = chat.log.thread && keyboardOf(chat.log.thread, chat.user);
@@ -79,10 +89,6 @@ export function viewOf({ chat }: Exchange, shown: Message[], names: string[], ty
   const numbered = sample(all, (move) => shapeOf(dataOf(move)), MAX_ALIKE.numbered);
   const controls = sample(numbered, (move) => /^.*[:_|=]/.exec(dataOf(move))?.[0] ?? '', MAX_ALIKE.prefixed);
 
-  const { thread } = chat.log;
-  const urls = thread
-    ? shown.flatMap((message) => deepLinksIn(message, thread.platform)).slice(0, MAX_LINKS)
-    : [];
   const text = shown.map((message) => message.text).join('\n');
   const without = (parts: string[], whole: string) =>
     parts.toSorted((a, b) => b.length - a.length).reduce((rest, part) => rest.replaceAll(part, '\0'), whole);
@@ -96,7 +102,7 @@ export function viewOf({ chat }: Exchange, shown: Message[], names: string[], ty
     ) as View['keys'],
     controlsKey,
     controls,
-    links: urls.map((url) => ({ origin: 'words', label: url, step: { do: 'open link', url } })),
+    links: shown.flatMap((message) => linksOf(message, chat.log.thread!.platform)).slice(0, MAX_LINKS),
     unsampled: all.length - controls.length,
     forcesReply: shown.some(({ id }) => id === keyboard?.replyTo),
   };

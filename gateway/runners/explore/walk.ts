@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import type { BotConfig } from '../../config/schema.ts';
 import { hasEffect } from '../../driver/symptoms.ts';
 import { isAvoided } from '../check/avoided.ts';
@@ -68,7 +69,8 @@ export class Walk {
   }
 
   isAvoided({ label, step }: Move): boolean {
-    if (!isAvoided(this.bot, label, step.do === 'press' ? step.button : '')) return false;
+    const link = step.do === 'open link' ? unescape(step.url!.replaceAll('+', ' ')) : '';
+    if (!isAvoided(this.bot, label, step.do === 'press' ? step.button : link)) return false;
     this.leftOut.avoided.add(label);
     return true;
   }

@@ -5,6 +5,7 @@ import type { Message } from '../../core/message.ts';
 import { isFromBot, type Chat } from '../../driver/chat-log.ts';
 import type { Exchange } from '../../driver/exchange.ts';
 import { hasEffect, paymentIn, placeholderIn, saying, shownIn } from '../../driver/symptoms.ts';
+import { isAvoided } from '../check/avoided.ts';
 import { untilFresh } from '../check/lab.ts';
 import { newMarker, testerName, type Profile } from '../check/testers.ts';
 import { describeMove, MARKER, textOf, type Move } from './move.ts';
@@ -206,6 +207,7 @@ export class Walker {
         buttons.find((each) => each?.data === data) ??
         (isAlike ? placed : buttons.find((each) => each?.text === label));
       if (!button) continue;
+      if (isAvoided(this.stage.driver.options.bot, button.text, button.data!)) break;
       const hasNamesake = buttons.some((each) => each !== button && each?.text === button.text);
       const isNew = this.chat.log.outputs().some((output) => output.message?.id === message.id);
       const ref = { from: 'bot', nth: messages.indexOf(message) + 1 } as const;

@@ -97,7 +97,8 @@ export const burst: Drill = {
     const [chats, inBatch] = [await newChats(session, USERS), await isBatchLive(session)];
     requireAllAnswered(session, await probeAll(session, chats, inBatch));
     if (!inBatch) await tryBacklog(session, chats);
-    if ((await session.transport()) === 'webhook') await tryOneList(session);
+    // Listed users have only just written, so the bot may throttle them.
+    if ((await session.transport()) === 'webhook' && !session.testers.isListed) await tryOneList(session);
     return `All ${USERS} users who wrote at once were answered.`;
   },
   advice: {

@@ -1,3 +1,4 @@
+import { escapePattern } from '../../../driver/patterns.ts';
 import { quote } from '../../check/drill.ts';
 import { fail } from '../../check/outcome.ts';
 import { expectationOf, goesAsUsual, type Edge, type Graph } from '../graph.ts';
@@ -15,6 +16,8 @@ interface Crossing {
   last: Edge;
   choice: Edge;
   other: Edge;
+  /** The last move is offered only after the choice. A status that anyone can ask for may be shared on purpose. */
+  isWithin: boolean;
 }
 
 const keyAt = ({ last }: Walker) => last.view?.keys[1];
@@ -56,13 +59,15 @@ const crossing = (each: Crossing) => ({
     const walker = await crossed(stage, each);
     if (keyAt(walker) === keyAt(usual)) return;
     const { view, exchange } = walker.last;
+    const word = new RegExp(`(?<!\\w)${escapePattern(other.move.label)}(?!\\w)`, 'i');
     const namesOther = ({ last: turn }: Walker) =>
-      turn.view?.text.toLowerCase().includes(other.move.label.toLowerCase());
+      other.move.label.length > 2 && word.test(turn.view?.text ?? '');
+    const isLeak = each.isWithin && !stage.testers.isListed && namesOther(walker) && !namesOther(usual);
     fail(
       `${exchange.name} chose ${quote(choice.move.label)} and another user ${quote(other.move.label)}. Then ${describeMove(last.move)} got ${exchange.name} ${view ? quote(view.text) : 'nothing'}. Alone, it gets ${quote(usual.last.view?.text ?? 'an answer')}.`,
       expectationOf({ turn: usual.last, walker: usual }, exchange.chat.user),
       {
-        verdict: namesOther(walker) && !namesOther(usual) ? 'fail' : 'warn',
+        verdict: isLeak ? 'fail' : 'warn',
         fingerprint: 'isolation',
         reach: 'everyone',
       },
@@ -84,7 +89,10 @@ export function crossings({ sound }: Graph) {
           keyOf(edge.move) !== keyOf(last.move) &&
           edge.to !== choice.parent?.parent?.to,
       );
-      if (other && last.to && last.move.origin !== 'habit') return [{ last, choice, other }];
+      const isWithin = !sound.some(
+        ({ depth, move }) => depth <= choice.depth && keyOf(move) === keyOf(last.move),
+      );
+      if (other && last.to && last.move.origin !== 'habit') return [{ last, choice, other, isWithin }];
     }
     return [];
   });

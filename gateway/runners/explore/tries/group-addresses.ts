@@ -1,6 +1,7 @@
 import { hasEffect } from '../../../driver/symptoms.ts';
 import { quote } from '../../check/drill.ts';
 import { Judged } from '../../check/outcome.ts';
+import { expectationOf } from '../graph.ts';
 import { describeMove, say, textOf, type Move } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { Lost, type Walker } from '../walker.ts';
@@ -11,16 +12,16 @@ import { act, openGroup } from './in-group.ts';
 const CONTROLS = 4;
 
 /** A command that is picked from a group's menu, or tapped in a message, comes with the bot's username. */
-export async function byUsername(stage: Stage, command: Move, member: Walker, owner: Walker): Promise<void> {
+export async function byUsername(stage: Stage, command: Move, member: Walker): Promise<void> {
   const { bots } = await stage.driver.client('listBots', {});
   const [username, text] = [bots[0]?.usernames[stage.platform.id], textOf(command)!];
   if (!username || !text.startsWith('/')) return;
   const named = say('habit', text.replace(/^\S+/, `$&@${username}`));
   await act(stage, member, named, `${describeMove(named)} in a group`);
-  if (hasEffect(member.last.exchange)) return;
+  if (member.turns.at(-1)?.move !== named || hasEffect(member.last.exchange)) return;
   const cut = stage.driver.log.bookmark();
   // The command may be answered once, or for administrators alone.
-  if (!hasEffect((await member.do(command)).exchange) || !hasEffect(owner.last.exchange)) return;
+  if (!hasEffect((await member.do(command)).exchange)) return;
   if (hasEffect((await member.do(named, { isOwed: true })).exchange)) return;
   cut();
   throw new Judged({
@@ -57,9 +58,7 @@ export const underOtherAddress = (first: Move[], command: Move, address: string)
     throw new Judged({
       verdict: 'warn',
       reason: `In a group that knows its members by ${address}, ${describeMove(command)} got ${turn.view ? quote(turn.view.text) : 'nothing'}. Otherwise it gets ${quote(usual.turn.view.text)}.`,
-      expectation: walker.own(
-        turn.view ? { do: 'expect', not: turn.view.text } : { do: 'expect', atLeast: 1 },
-      ),
+      expectation: walker.own(expectationOf(usual)),
       fingerprint: 'group address',
       advice: {
         cause: `The bot looks for a phone number among a group’s members, and finds each one’s ${address}.`,

@@ -44,7 +44,8 @@ const use = (first: Move[], command: Move, isForum: boolean, isAnsweredAlone = f
     const place = isForum ? 'in a forum’s General topic' : 'in a group';
     await act(stage, owner, command, `${describeMove(command)} ${place}`);
     const answers = [...owner.chat.log.messages.values()].filter(isFromBot).length;
-    if (answers === 0 && isAnsweredAlone && !isForum) return requireFirstHeard(stage, owner, command);
+    const isIgnored = owner.turns.some(({ exchange }) => !hasEffect(exchange));
+    if (isIgnored && isAnsweredAlone && !isForum) return requireFirstHeard(stage, owner, command);
     if (answers === 0) return;
     const replyTo = { from: 'bot', nth: answers } as const;
     await act(
@@ -56,7 +57,7 @@ const use = (first: Move[], command: Move, isForum: boolean, isAnsweredAlone = f
     const button = owner.turns.at(-1)?.view?.controls.find((move) => move.step.do === 'press');
     if (button && !isAvoided(stage.driver.options.bot, button.label, JSON.stringify(button.step)))
       await act(stage, member, button, `${describeMove(button)} by another member`);
-    if (!isForum && isCommand(command)) await byUsername(stage, command, member, owner);
+    if (!isForum && isCommand(command)) await byUsername(stage, command, member);
   },
 });
 

@@ -28,6 +28,7 @@ const sizeOf = ({ view }: Turn) => (view ? view.text.length + view.controls.leng
 /** One user stores more and more, for as long as what they are shown of it grows. */
 const regular = (reading: Edge, opening: Edge | undefined) => ({
   isExclusive: true,
+  spoils: true,
   async run(stage: Stage) {
     const endsAt = Date.now() + MAX_MS;
     const walker = await Walker.open(stage);
@@ -45,6 +46,8 @@ const regular = (reading: Edge, opening: Edge | undefined) => ({
         await judge(stage, await walker.do(inRound(move, round)), { onError: 'warn' }).catch(asWarning);
       }
       if (!isRead) continue;
+      if (sizeOf(walker.last) <= size && (round === 2 || !walker.last.view))
+        throw new Lost('It shows no list.');
       if (sizeOf(walker.last) <= size) return;
       size = sizeOf(walker.last);
     }
@@ -78,7 +81,8 @@ function readings({ graph: { sound }, unknownText }: Walk): Edge[] {
 
 export const heavyUse: Try = {
   id: 'heavy-use',
-  plan({ walk }) {
+  plan({ walk, stage }) {
+    if (!stage?.isSealed) return 'The bot may reach real data, which so many entries would fill.';
     const edges = readings(walk).slice(0, MAX_PATHS);
     return edges.length > 0
       ? edges.map((edge) => regular(edge, walk.opening))

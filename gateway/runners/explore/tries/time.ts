@@ -9,7 +9,7 @@ import { quote } from '../../check/drill.ts';
 import { Judged, skip } from '../../check/outcome.ts';
 import { gistOf } from '../../check/stack.ts';
 import type { Edge } from '../graph.ts';
-import { judge } from '../judge.ts';
+import { judge, lackIn } from '../judge.ts';
 import { describeMove } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { halves, type Trial } from '../trial.ts';
@@ -33,6 +33,7 @@ const LATER = /\d{4}|\d[./]\d|before|day\b|week|month|дн|недел/i;
 /** It is not due within the time that passes. */
 const FAR = /week|month|year|\b([3-9]|\d\d) days|недел|месяц/i;
 
+const TOO_BUSY = 'The bot’s timers kept it too busy for two days to pass.';
 const IN_MEMORY = 'What is planned, or for whom, is kept only in the process’s memory.';
 const STORE_JOBS =
   'Store each job with its time and its chat, schedule the stored ones on start, and catch each job’s errors.';
@@ -92,16 +93,19 @@ async function arrive(stage: Stage, edges: Edge[]): Promise<Waiting[]> {
   return users;
 }
 
-/** Says whether all of the time has passed. */
+/** Says whether all of the time has passed. The drill is skipped if not even an hour has. */
 async function letTimePass(stage: Stage, users: Waiting[], since = ''): Promise<boolean> {
   for (const [index, minutes] of LEAPS.entries()) {
     const [startedAt, notes, by] = [Date.now(), stage.driver.clockNotes.size, prettyMs(minutes * 60_000)];
     stage.charge = { drill: 'time', after: `${by} more had passed${since && ` since ${since}`}` };
     await stage.perform({ do: 'advance', by });
-    const nextMs = ((Date.now() - startedAt) * (LEAPS[index + 1] ?? 0)) / minutes;
+    // A short leap's time is mostly that of any step, so it says little of the next one's.
+    const growth = minutes < 60 ? 2 : (LEAPS[index + 1] ?? 0) / minutes;
+    const isSlow = (Date.now() - startedAt) * growth > MAX_LEAP_MS;
     await stage.rest();
-    const isBusy = nextMs > MAX_LEAP_MS || users.some(({ heard }) => heard > MAX_MESSAGES_PER_USER);
-    if (isBusy || stage.driver.clockNotes.size > notes) return minutes === LEAPS.at(-1);
+    const isBusy = isSlow || users.some(({ heard }) => heard > MAX_MESSAGES_PER_USER);
+    if (!isBusy && stage.driver.clockNotes.size === notes) continue;
+    return minutes < 60 ? skip(TOO_BUSY) : minutes === LEAPS.at(-1);
   }
   return true;
 }
@@ -140,6 +144,8 @@ async function undisturbed(stage: Stage, edges: Edge[]): Promise<void> {
   }
   if (missed) {
     const call = missed.undelivered!;
+    const lack = lackIn(stage, { wave: stage.wave, exchange: missed.exchange });
+    if (lack) throw new Judged({ verdict: 'skipped', reason: lack, isExcused: true });
     stage.charge.screen = missed.edge.to?.id;
     throw new Judged({
       verdict: 'fail',
@@ -149,8 +155,7 @@ async function undisturbed(stage: Stage, edges: Edge[]): Promise<void> {
       advice: adviceOnRefusal(call),
     });
   }
-  if (!hasAllPassed && users.some(isStillOwed))
-    skip('The bot’s timers kept it too busy for two days to pass, so its reminders were not waited for.');
+  if (!hasAllPassed && users.some(isStillOwed)) skip(TOO_BUSY);
   requirePromisesKept(stage, users, false);
   // What it kept of a dialogue may have expired.
   for (const { edge, walker } of users.slice(0, MAX_RETURNING)) {
@@ -190,14 +195,24 @@ async function afterRestart(stage: Stage, edges: Edge[]): Promise<void> {
   }
 }
 
-/** Each path is taken by a user who then blocks the bot, and by a later one who does not. */
-async function afterBlock(stage: Stage, edges: Edge[]): Promise<void> {
-  const [blockers, others] = [await arrive(stage, edges), await arrive(stage, edges)];
+/** Each path is taken by three users, of whom the second blocks the bot. The other two should fare alike. */
+async function afterBlock(stage: Stage, all: Edge[]): Promise<void> {
+  const edges = all.slice(0, MAX_USERS / 2);
+  const arrivals = [await arrive(stage, edges), await arrive(stage, edges), await arrive(stage, edges)];
   stage.charge = { drill: 'time', after: 'a user blocked it' };
-  await stage.perform(...blockers.map(({ walker }) => walker.own({ do: 'block' })));
+  await stage.perform(...arrivals[1]!.map(({ walker }) => walker.own({ do: 'block' })));
+  await stage.rest();
+  // A bot that brings users together treats each of them differently.
+  const isApart = (edge: Edge) => arrivals.flat().every((each) => each.edge !== edge || each.heard === 0);
+  const [first = [], blockers = [], third = []] = arrivals.map((users) =>
+    users.filter(({ edge }) => isApart(edge)).map(({ edge, walker }) => new Waiting(edge, walker)),
+  );
+  const others = [...first, ...third];
   if (!(await letTimePass(stage, others, 'a user blocked it'))) return;
-  const isSentTo = (edge: Edge) => blockers.some((each) => each.edge === edge && each.undelivered);
-  const left = others.find(({ edge, heard, undelivered }) => heard === 0 && !undelivered && isSentTo(edge));
+  const isOwed = (edge: Edge) =>
+    blockers.some((each) => each.edge === edge && each.undelivered) &&
+    others.some((each) => each.edge === edge && each.heard > 0);
+  const left = others.find(({ edge, heard, undelivered }) => heard === 0 && !undelivered && isOwed(edge));
   if (!left) return;
   throw new Judged({
     verdict: 'fail',
