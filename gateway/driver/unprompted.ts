@@ -35,6 +35,8 @@ export class UnpromptedMessages {
   private readonly wordings = new Map<string, number>();
   /** The wordings with which first answers have begun. */
   private readonly answers = new Set<string>();
+  /** By wording: what has come after an answer's first message, and passes for a part of it so far. */
+  private readonly laterParts = new Map<string, Activity[]>();
   /** The bot sends on a schedule, and such messages cannot be known by their wording. */
   private isWordingUseless = false;
   /** Whether one has been seen to come again and again in a chat. */
@@ -63,11 +65,16 @@ export class UnpromptedMessages {
   judge(activity: Activity, exchange: Exchange, earlier: Activity[]): void {
     const { wording, at } = activity;
     const [isKnown, isAnswer] = [this.wordings.has(wording), this.answers.has(wording)];
-    if (isKnown && !isAnswer) return this.mark(activity);
+    if (isKnown && !isAnswer) {
+      // Those that were taken for the late part of an answer would make every wait as long as the period.
+      this.mark(activity, ...(this.laterParts.get(wording) ?? []).filter(({ isUnprompted }) => !isUnprompted));
+      return void this.laterParts.delete(wording);
+    }
     // Only to a new user is the first message sure to be an answer.
     if (!exchange.isAnswered) return void (exchange.isReturning || this.answers.add(wording));
     const last = earlier.at(-1);
     if (last && at - last.at > LONG_QUIET_MS) return this.mark(activity);
+    if (!isAnswer && !this.laterParts.get(wording)?.push(activity)) this.laterParts.set(wording, [activity]);
 
     const leastPeriodMs = this.leastPeriodMs(exchange);
     if (exchange.hasBacklog || (last && !last.isUnprompted && at - last.at < leastPeriodMs)) return undefined;
