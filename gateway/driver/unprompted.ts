@@ -67,7 +67,10 @@ export class UnpromptedMessages {
     const [isKnown, isAnswer] = [this.wordings.has(wording), this.answers.has(wording)];
     if (isKnown && !isAnswer) {
       // Those that were taken for the late part of an answer would make every wait as long as the period.
-      this.mark(activity, ...(this.laterParts.get(wording) ?? []).filter(({ isUnprompted }) => !isUnprompted));
+      this.mark(
+        activity,
+        ...(this.laterParts.get(wording) ?? []).filter(({ isUnprompted }) => !isUnprompted),
+      );
       return void this.laterParts.delete(wording);
     }
     // Only to a new user is the first message sure to be an answer.

@@ -5,6 +5,8 @@ const { reporters } = require('mocha');
 module.exports = class extends reporters.Spec {
   constructor(runner, options) {
     super(runner, options);
+    // A run that is cut off never gets to its list of failures.
+    runner.on('fail', (_, error) => console.log(String(error.stack).slice(0, 4000)));
     runner.once('end', () => {
       const { passes, failures, pending } = this.stats;
       if (process.env.TEST_TALLY) appendFileSync(process.env.TEST_TALLY, `${passes} ${failures + pending}\n`);
