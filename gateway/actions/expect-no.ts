@@ -31,8 +31,9 @@ const none = expectation({
       }
       return undefined;
     }
-    // A webhook that fails is posted again for days, so the bot would never finish.
-    const ending = await waiter.forEnd(symptom === 'webhook-error' ? describe : undefined, step);
+    // An update that fails may be delivered again for days, so the bot would never finish.
+    const mayRepeat = symptom === 'webhook-error' || symptom === 'thrown-error';
+    const ending = await waiter.forEnd(mayRepeat ? describe : undefined, step);
     const found = ending === 'crashed' ? waiter.explain(ending) : await describe();
     // A bot that sends on a schedule never finishes, and the whole run is no less known for that.
     const why =

@@ -1,6 +1,7 @@
 import type { Message } from '../core/message.ts';
 import type { Call } from '../network/traffic/schema.ts';
 import type { Chat } from './chat-log.ts';
+import { ThrownError } from './thrown.ts';
 
 /** A message that the bot sent, edited or previewed. Times are real. */
 export interface Activity {
@@ -27,6 +28,8 @@ export class Exchange {
   readonly heard: Activity[] = [];
   /** By id: a held call is reported twice. */
   readonly calls = new Map<number, Call>();
+  /** Output names no chat, so it is put down to the newest exchange of all. */
+  readonly thrown = new ThrownError();
   /** The user's, as the record has it, so its delivery state is live. */
   message?: Message;
   sawTyping = false;

@@ -70,6 +70,8 @@ export class Exchanges {
         if (event.state === 'starting') this.run++;
         this.activeAt = Date.now();
         return;
+      case 'output':
+        return this.all.at(-1)?.thrown.onOutput(event.line);
       case 'faults':
         this.faultsChangedAt = Date.now();
         return;

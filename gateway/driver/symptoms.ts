@@ -4,10 +4,11 @@ import type { Call } from '../network/traffic/schema.ts';
 import type { Exchange } from './exchange.ts';
 import { quote } from './wording.ts';
 
-// What can go wrong with one action, as the wire shows it. The check finds these, and `expect no` rules them out.
+// What can go wrong with one action, as the wire or the bot's output shows it. `expect no` rules these out.
 
 export const SYMPTOMS = [
   'webhook-error',
+  'thrown-error',
   'refused-call',
   'error-message',
   'placeholder',
@@ -135,6 +136,10 @@ export async function describeSymptom(
     case 'webhook-error': {
       const call = webhookError(exchange);
       return call && `its webhook answered ${call.status}`;
+    }
+    case 'thrown-error': {
+      const { message } = exchange.thrown;
+      return message && `it printed ${quote(message, 200)} with a stack`;
     }
     case 'refused-call': {
       const call = await costlyRefusal(exchange, requestOf);

@@ -11,7 +11,7 @@ import { backdated } from './dating.ts';
 import type { Lab } from './lab.ts';
 import type { Outcome } from './outcome.ts';
 import type { Conversation, Finding, Reach } from './report.ts';
-import { findError, gistOf } from './stack.ts';
+import { findError, gistOf } from '../../driver/stack.ts';
 
 const OUTPUT_LINES = 8;
 const LINE_LENGTH = 160;

@@ -23,7 +23,7 @@ import { ADVICE, adviceOnRefusal } from '../check/advice.ts';
 import { quote } from '../check/drill.ts';
 import { describeRefused } from '../check/missed-hosts.ts';
 import { Judged, webhookOutcome, type Outcome } from '../check/outcome.ts';
-import { findError, gistOf } from '../check/stack.ts';
+import { findError, gistOf } from '../../driver/stack.ts';
 import type { Stage } from './stage.ts';
 import type { Turn } from './walker.ts';
 

@@ -25,6 +25,8 @@ const SHORTEST_GAP_MS = 2 * MINUTE_MS;
 const LONGEST_GAP_MS = 10 * DAY_MS;
 /** A webhook that fails is no crash. Each later step would wait out its timeout, so this is asked now and then. */
 const NO_WEBHOOK_ERROR: Step = { do: 'expect no', symptom: 'webhook-error', early: true };
+/** Most libraries log what a handler throws, and go on. */
+const NO_THROWN_ERROR: Step = { do: 'expect no', symptom: 'thrown-error', early: true };
 const EVENTS_PER_EXPECTATION = 20;
 const NARROW_DOWN = 'Keep the end of it with --last 200, or one person’s part with --user.';
 
@@ -125,7 +127,7 @@ export function importScenario(text: string, options: ImportOptions = {}): Impor
       title: `Replay of ${source}`,
       platforms,
       ...({ users, chats } as Setting),
-      steps: [...steps, { do: 'expect running' }],
+      steps: [...steps, NO_THROWN_ERROR, { do: 'expect running' }],
     },
     ['Imported, with made-up names, ids and numbers. Run it with "threadlab test".', ...notes].join('\n'),
   );

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { findError } from '../../../gateway/runners/check/stack.ts';
+import { findError } from '../../../gateway/driver/stack.ts';
 import { answersTo } from '../../../gateway/runners/explore/answers.ts';
 import { movesIn } from '../../../gateway/runners/explore/words.ts';
 

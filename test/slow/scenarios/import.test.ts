@@ -42,6 +42,7 @@ describe('threadlab import', () => {
   - expect call: {method: copyMessage, early: true}\n`;
     await importInto(folder, 'telegram.jsonl', expected);
     await assertOutcome(folder, { BUG: '1' }, 1, /reading 'trim'/);
+    await assertOutcome(folder, { BUG: '1', CATCH: '1' }, 1, /no thrown-error, but .*reading 'trim'/);
     await importInto(folder, 'result.json', '  - expect: got no text\n');
     await assertOutcome(folder, {}, 0, /2 passed/);
   });

@@ -4,7 +4,7 @@ import { quote, type Drill } from '../drill.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
 import { fail, skip } from '../outcome.ts';
 import type { Session } from '../session.ts';
-import { gistOf } from '../stack.ts';
+import { gistOf } from '../../../driver/stack.ts';
 import { anyCase } from './memory.ts';
 
 const LONGEST = 4096;

@@ -7,7 +7,7 @@ import { adviceOnRefusal } from '../../check/advice.ts';
 import { isAvoided } from '../../check/avoided.ts';
 import { quote } from '../../check/drill.ts';
 import { Judged, skip } from '../../check/outcome.ts';
-import { gistOf } from '../../check/stack.ts';
+import { gistOf } from '../../../driver/stack.ts';
 import type { Edge } from '../graph.ts';
 import { judge, lackIn } from '../judge.ts';
 import { describeMove } from '../move.ts';

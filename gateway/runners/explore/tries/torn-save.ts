@@ -3,7 +3,7 @@ import { describeBytes } from '../../../actions/kill-while-saving.ts';
 import type { EmptiedFile } from '../../../bots/redirect/save-kill.ts';
 import { hasEffect } from '../../../driver/symptoms.ts';
 import { BotExited, Judged, skip } from '../../check/outcome.ts';
-import { gistOf } from '../../check/stack.ts';
+import { gistOf } from '../../../driver/stack.ts';
 import type { Edge } from '../graph.ts';
 import type { Move } from '../move.ts';
 import type { Stage } from '../stage.ts';

@@ -1,6 +1,5 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Location } from './report.ts';
 
 const FAILED_TURN = String.raw`\[Threadlab\] Turn`;
 /** The line that names an error. A logger may have put its own words first. */
@@ -12,6 +11,8 @@ const PYTHON_FRAME = /^\s+File "(.+)", line (\d+)/;
 const FRAME =
   /(?:^\s+at (?:.*? \(|async )?|^|^\t|panicked at )((?:file:\/\/(?:\/[A-Za-z]:)?|\/|[A-Za-z]:\\|src\/)[^:]*\.\w+):(\d+)/;
 const INSTALLED = /(^|[/\\])(node_modules|site-packages|dist-packages|vendor|\.venv|\.cargo)[/\\]/;
+
+type Location = { file: string; line: number };
 
 /** An error that the bot printed. */
 export interface PrintedError {
