@@ -33,7 +33,7 @@ export const Change = z.discriminatedUnion('type', [
     messageIds: z.array(z.int()),
     user: UserKey.optional(),
   }),
-  z.object({ type: z.literal('clock'), offsetMs: z.int() }),
+  z.object({ type: z.literal('clock'), offsetMs: z.int(), repeatedFor: z.string().optional() }),
   z.object({ type: z.literal('setting'), key: z.string(), value: z.unknown() }),
   z.object({ type: z.literal('unset'), key: z.string() }),
 ]);

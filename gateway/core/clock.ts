@@ -15,6 +15,9 @@ export class Clock {
   /** What sets each alarm's timer anew, with the time at which it is due. */
   private readonly alarms = new Map<() => void, number>();
 
+  /** The bot for which time that has passed once is now passing again. */
+  repeatedFor?: string;
+
   /** `hostOf` gives the bot in whose process a bot runs. */
   constructor(
     private readonly ledger: Ledger,
@@ -60,9 +63,23 @@ export class Clock {
     );
   }
 
+  /** The time that `advance` lets pass is a repeat for one bot. It ages no transcript, and no other bot's queue. */
+  async repeatFor(bot: string, advance: () => Promise<unknown>): Promise<void> {
+    this.repeatedFor = bot;
+    try {
+      await advance();
+    } finally {
+      this.repeatedFor = undefined;
+    }
+  }
+
   pass(durationMs: number, bots: string[] = [], ...more: Change[]): void {
     this.ledger.commit(
-      { type: 'clock', offsetMs: this.ledger.state.clockOffsetMs + durationMs },
+      {
+        type: 'clock',
+        offsetMs: this.ledger.state.clockOffsetMs + durationMs,
+        ...(this.repeatedFor !== undefined && { repeatedFor: this.repeatedFor }),
+      },
       ...bots.map((bot): Change => ({
         type: 'setting',
         key: leadKey(bot),

@@ -177,6 +177,8 @@ export class State {
         if (change.user !== undefined) this.forget(change.user);
         break;
       case 'clock':
+        if (change.repeatedFor !== undefined)
+          this.putOffExpiry(change.offsetMs - this.clockOffsetMs, change.repeatedFor);
         this.clockOffsetMs = change.offsetMs;
         break;
       case 'setting':
@@ -251,6 +253,12 @@ export class State {
       for (const item of paidMedia?.items ?? []) ids.add(item.media.file?.id);
     }
     return ids;
+  }
+
+  private putOffExpiry(durationMs: number, exceptBot: string): void {
+    for (const transcript of this.transcripts.values()) transcript.expiresAt += durationMs;
+    for (const { bot, pending } of this.queues.values())
+      if (bot !== exceptBot) for (const delivery of pending.values()) delivery.at += durationMs;
   }
 
   private erase(threadIds: Set<string>, messageIds: number[]): void {

@@ -113,6 +113,17 @@ describe('rewinding a chat', () => {
       assert.deepEqual([await gateway.texts(threadId), await gateway.texts(id)], [before, before]);
     });
 
+    it('ends at the live update that a stand-in came in', async () => {
+      const id = await gateway.mint('lin');
+      const chat = { id: Number((await gateway.page(id)).thread.account), type: 'private' };
+      const payload = { message: { message_id: 1, date: 1, chat, text: 'live' } };
+      await gateway.replyAfter(await gateway.call('sendUpdate', { id, payload, live: true }));
+      const before = await gateway.texts(id);
+      await tell(gateway, id, 'later');
+      const { threadId } = await rewind(gateway, (await gateway.page(id)).messages[0]);
+      assert.deepEqual([before[0], await gateway.texts(threadId)], ['live', before]);
+    });
+
     it('gives a group’s replay a new thread, with the id or the username that the bot knows it by', async () => {
       const group = {
         bot: 'shop',
@@ -176,7 +187,7 @@ describe('rewinding a chat', () => {
     assert.equal(readFileSync(join(folder, 'shop.txt'), 'utf8'), 'Mine');
   });
 
-  it('shows a handler nothing of the old thread, in a transcript that stays whole', async () => {
+  it('shows a handler nothing of the old thread, and expires nobody’s transcript', async () => {
     const source = `export default async (turn) => {
       const said = await turn.transcripts.list({ roles: ['user'] });
       await turn.reply(said.map(({ text }) => text).join(' '));
@@ -184,12 +195,16 @@ describe('rewinding a chat', () => {
     const gateway = await start(makeHandlerWorkspace(source));
     const id = await gateway.mint();
     await tell(gateway, id, 'one');
+    await gateway.call('advanceClock', { by: '20d' });
+    await tell(gateway, await gateway.mint('lin'), 'mine');
     const second = await tell(gateway, id, 'two');
     await tell(gateway, id, 'three');
+    await rewind(gateway, second);
     const { threadId } = await rewind(gateway, second);
+    assert.equal((await gateway.call('readTranscript', { key: 'lin' })).entries.length, 2);
     assert.deepEqual(await gateway.texts(threadId), ['one', 'one', 'two', 'one two']);
     assert.equal(await gateway.ask(await gateway.mint(), 'four'), 'one two four');
-    assert.equal((await gateway.call('readTranscript', { key: 'ada' })).entries.length, 12);
+    assert.equal((await gateway.call('readTranscript', { key: 'ada' })).entries.length, 16);
   });
 
   it('has the model give its scripted answers again', async () => {

@@ -96,10 +96,9 @@ export class BotClocks {
     return this.moves.add(async () => {
       const { clock, ledger } = this.parts.core;
       clock.requireRoom(durationMs);
-      const bots = movesBots ? this.movableBots() : [];
-      const notes = movesBots
-        ? this.parts.workspace.config.bots.flatMap(({ name }) => this.noteOn(name))
-        : [];
+      const names = movesBots ? this.concernedBots() : [];
+      const bots = this.movableHostsOf(names);
+      const notes = names.flatMap((name) => this.noteOn(name));
       const details = { ...(notes.length > 0 && { notes }), ...(!movesBots && { botClock: false }) };
       const host = this.movesOf(bots);
       if (host.processes().length === 0) {
@@ -180,8 +179,16 @@ export class BotClocks {
     };
   }
 
-  private movableBots(): string[] {
-    const hosts = this.parts.workspace.config.bots.map(({ name }) => this.hostOf(name).name);
+  /** Time that is repeated for one bot must not set off the clean-up jobs of the others. */
+  private concernedBots(): string[] {
+    const { repeatedFor } = this.parts.core.clock;
+    return repeatedFor === undefined
+      ? this.parts.workspace.config.bots.map(({ name }) => name)
+      : [repeatedFor];
+  }
+
+  private movableHostsOf(names: string[]): string[] {
+    const hosts = names.map((name) => this.hostOf(name).name);
     return [...new Set(hosts)].filter((name) => !this.obstacleOf(name));
   }
 

@@ -37,7 +37,9 @@ export class StepAdapter {
     if (step.do === 'update') {
       const { thread, others, groups } = this.recording;
       const before = [...others, ...groups].find(({ id }) => id === threadId) ?? thread;
-      return { ...step, payload: readdressed(step.payload, before, log.thread!) };
+      // A live one names its stand-ins, which the new thread needs too.
+      const live = this.messages.get((said?.id ?? 0) - 1)?.isStandIn;
+      return { ...step, live, payload: readdressed(step.payload, before, log.thread!) };
     }
     const oldId = act?.messageId ?? (step.do === 'forward' ? said?.forwardOf : said?.replyTo);
     const old = this.messages.get(oldId ?? 0);

@@ -2,6 +2,7 @@ import type { Client } from '../../api/client.ts';
 import type { Services } from '../../actions/route.ts';
 import { isManaged } from '../../bots/supervisor.ts';
 import type { BotConfig } from '../../config/schema.ts';
+import { parseDuration } from '../../core/duration.ts';
 import { fail, refuse, ThreadlabError } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import { readRecording, type Recording } from '../scenarios/export/recording.ts';
@@ -34,11 +35,12 @@ export async function planRewind(
   if (workspace.problem) throw new ThreadlabError(workspace.problem);
   const thread = core.threads.get(threadId);
   const history = core.ledger.state.history(threadId);
-  const chosen =
+  const given =
     history.find(({ id }) => id === messageId) ??
     fail('unknown_message', `This thread has no message ${messageId}.`, 'Use an id from its history.');
-  if (chosen.role !== 'user' || chosen.service || chosen.postId)
+  if (given.role !== 'user' || given.service || given.postId)
     refuse('That message was not sent by a user.', 'Choose one that was.');
+  const chosen = given.isStandIn ? updateBehind(given, history) : given;
   const host = workspace.bot(workspace.bot(thread.bot).runsIn ?? thread.bot);
   workspace.inbox(thread.bot, thread.platform);
   workspace.user(chosen.user ?? thread.user);
@@ -62,7 +64,18 @@ export async function planRewind(
     );
   if (turns.some(({ scripts = [] }) => scripts.some((step) => step.do === 'model')))
     notes.push('The model gives the answers that it gave before.');
+  const { retention } = workspace.config.transcripts;
+  if (host.handler && turns.some(({ step }) => step.do === 'advance' && parseDuration(step.by)! >= retention))
+    notes.push('No transcript expires in a replay, so the handler may remember more than it did.');
   return { recording, host, turns, notes };
+}
+
+/** A stand-in is no step. The raw update that brought it is recorded right after its stand-ins. */
+function updateBehind(standIn: Message, history: readonly Message[]): Message {
+  const next = history.find(({ id, isStandIn }) => id > standIn.id && !isStandIn);
+  return next?.raw
+    ? next
+    : refuse('That message came in a raw update to another chat.', 'Choose another message.');
 }
 
 /** The message that is tried again gets a fresh answer from the model, since the fix may be in the prompt. */

@@ -136,6 +136,8 @@ export class Replay {
     const { core } = this.services;
     if (step.do === 'clear faults') {
       await driver.client('clearFaults', { bot: driver.options.bot.name, held: step.held, kind: step.kind });
+    } else if (step.do === 'advance') {
+      await core.clock.repeatFor(driver.options.bot.name, () => driver.perform(step));
     } else if (step.do === 'new group') {
       // The old group still has the username, so the step would be refused it.
       await driver.perform({ ...step, username: undefined });

@@ -14,6 +14,20 @@ const ROLES = ['user', 'assistant', 'system'];
 const comparable = (entry) => ({ ...entry, id: /^[\da-f-]{36}$/.test(entry.id), bot: undefined });
 
 describe('transcripts', () => {
+  it('do not age when time is repeated for a bot, nor do other bots’ queues', async () => {
+    const core = makeCore();
+    const inboxes = [INBOX, { ...INBOX, bot: 'other' }];
+    for (const inbox of inboxes) core.say(core.threads.mint(inbox, 'lin'), 'hi');
+    const left = () => [
+      core.transcripts.count({ userKey: 'lin' }),
+      ...inboxes.map((inbox) => (core.deliveries.expire(inbox), core.deliveries.size(inbox))),
+    ];
+    await core.clock.repeatFor(INBOX.bot, async () => core.clock.advance(40 * DAY));
+    assert.deepEqual(left(), [2, 0, 1]);
+    core.clock.advance(40 * DAY);
+    assert.deepEqual(left(), [0, 0, 0]);
+  });
+
   it('behave as the Chat SDK’s do, over any sequence of calls', async () => {
     const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
     const step = fc.record({
