@@ -58,6 +58,10 @@ const step = chatStep({
     topic: Text.optional().describe('The name of a forum’s topic.'),
     sendAs: Text.optional().describe('In a supergroup: the title of the user’s channel, or the group’s own.'),
     fromBot: z.boolean().optional().describe('On WhatsApp: typed on the bot’s own phone.'),
+    mentionsBot: z
+      .boolean()
+      .optional()
+      .describe('In a Baileys group: "@bot" in the text mentions the bot, whatever its name.'),
   })
     .refine(
       (say) => given(say, 'text', ...CONTENT_FIELDS).length > 0,
@@ -72,8 +76,9 @@ const step = chatStep({
       mistake('has a size and no file', 'Give it one, such as a document.'),
     ),
   prompt: (say) => (say.fromBot ? undefined : (say.text ?? `a ${given(say, ...CONTENT_FIELDS).join()}`)),
-  async perform(say, chat, { call, waiter, folder, participants }) {
-    const { text, spans, formatted, forwardedFrom, form, location, contact, poll, dice, fromBot } = say;
+  async perform(say, chat, { bot, call, waiter, folder, participants }) {
+    const text = say.mentionsBot ? say.text?.replace(/(?<!\S)@bot\b/g, () => `@${bot}`) : say.text;
+    const { spans, formatted, forwardedFrom, form, location, contact, poll, dice, fromBot } = say;
     const original = say.replyTo ? await find(waiter, chat, say.replyTo, ANY_MESSAGE) : undefined;
     const topicId = say.topic ? topicNamed(chat, say.topic) : undefined;
     const replyTo = (original ?? promptIn(chat, topicId))?.id;

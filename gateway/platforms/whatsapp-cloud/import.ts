@@ -1,10 +1,11 @@
 import type { Native } from '../../core/content.ts';
-import type {
-  ImportContext,
-  ImportedEvent,
-  ImportedStep,
-  Logged,
-  LogImporter,
+import {
+  epochSeconds,
+  type ImportContext,
+  type ImportedEvent,
+  type ImportedStep,
+  type Logged,
+  type LogImporter,
 } from '../shared/import/importer.ts';
 import { learnPeople, withAliases } from '../shared/import/personal-fields.ts';
 import { fieldsOf, hasOnly, isMapping, itemsOf } from '../shared/json.ts';
@@ -105,7 +106,7 @@ export const cloudLogs: LogImporter = {
         listIn(logged.payload, name),
       ) as [Native[], Native[], Native[]];
       return {
-        at: Number((messages[0] ?? statuses[0])?.timestamp) * 1000 || undefined,
+        at: epochSeconds(Number((messages[0] ?? statuses[0])?.timestamp)) * 1000 || undefined,
         sender: [
           ...messages.flatMap(({ from, from_user_id }) => [from, from_user_id]),
           ...statuses.map(({ recipient_id }) => recipient_id),

@@ -1,6 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { unzipSync, type UnzipFileInfo } from 'fflate';
 import { fail, messageOf, refuse } from '../../core/errors.ts';
 import { ARCHIVED_CHATS } from '../../platforms/importers.ts';
@@ -49,12 +50,15 @@ export function readSource(path: string): string {
   const limit = /\.zip$/i.test(path) ? MAX_ARCHIVE_BYTES : MAX_TEXT_BYTES;
   if (stats.size > limit) tooLarge(path, limit);
   const bytes = readFileSync(path);
-  const text = legacyHookDecode(
-    bytes.toString('latin1', 0, 4) === 'PK\x03\x04' ? chatIn(bytes, path) : bytes,
-    'utf-8',
-  );
+  const content = bytes.toString('latin1', 0, 4) === 'PK\x03\x04' ? chatIn(bytes, path) : bytes;
+  const text = legacyHookDecode(content, 'utf-8');
   if (text.trim() === '') refuse(`${path} is empty.`, 'Give a log or an exported chat.');
   if (text.slice(0, 1000).includes('\0'))
     refuse(`${path} is not UTF-8 text.`, 'Unpack it, or save it as UTF-8.');
+  if (!getBOMEncoding(content)?.startsWith('utf-16') && !isUtf8(content))
+    refuse(
+      `Line ${text.slice(0, text.indexOf('\uFFFD')).split('\n').length} of ${path} is not UTF-8: the file may be in a Windows code page, such as 1252 or 1251.`,
+      'Save it as UTF-8, with an editor or "iconv -f cp1252 -t utf-8". Python logs in UTF-8 with PYTHONUTF8=1.',
+    );
   return text;
 }

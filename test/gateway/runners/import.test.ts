@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { strToU8, zipSync } from 'fflate';
+import { STEPS } from '../../../gateway/actions/index.ts';
 import { Aliases } from '../../../gateway/platforms/shared/import/aliases.ts';
 import { importScenario } from '../../../gateway/runners/import/import.ts';
 import { readSource } from '../../../gateway/runners/import/source.ts';
@@ -97,7 +98,10 @@ describe('importing a log', () => {
       outline(sample('telegram.jsonl')).join(),
       '/start,update,update,update,3h,update,update,update,update,update',
     );
-    assert.deepEqual([platforms, steps.at(-1)], [['telegram'], { do: 'expect running' }]);
+    assert.deepEqual(
+      [platforms, ...steps.slice(-2)],
+      [['telegram'], { do: 'expect no', symptom: 'thrown-error', early: true }, { do: 'expect running' }],
+    );
   });
 
   it('leaves no name, id or number, and gives each one alias', () => {
@@ -143,6 +147,11 @@ describe('importing a log', () => {
       'al also Mariachi',
       '2026-01-15 10:30',
       '15.01.2026',
+      '15/01/2026 10:30',
+      '05/01/26 - 09/01/26',
+      '٢٠٢٦/٠١/١٥ ١٠:٣٠',
+      '1500/2000/2500',
+      '10000 - 20000',
       '1 000 000 000',
       '52.5200066',
       'order 12345678',
@@ -160,6 +169,18 @@ describe('importing a log', () => {
       't.me/+AbCdEf12': 'AbCd',
       '(415) 867-5309': '867',
       '9876543210': '6543210',
+      '0171/1234567': '1234567',
+      '(0171) / 123 45 67': '45 67',
+      '0171 - 1234567': '1234567',
+      '415/867-5309': '5309',
+      '15.01.2026 0171 1234567': '1234567',
+      '۰۹۱۲ ۳۴۵ ۶۷۸۹': '۶۷۸۹',
+      '０９０-１２３４-５６７８': '５６７８',
+      't.me/+1AbC-dEfGh_iJk': 'dEfGh',
+      't.me/joinchat/9x-QrStUv': 'QrStUv',
+      'tg://join?invite=1AbCdEf': 'AbCdEf',
+      'https://chat.whatsapp.com/5KxYzAbCd': 'KxYz',
+      'chat.whatsapp.com/invite/5KxYzAbCd': 'KxYz',
       [BOT_TOKEN]: BOT_SECRET,
       'https://a.example/?token=hush-hush': 'hush',
     };
@@ -167,6 +188,65 @@ describe('importing a log', () => {
       const alias = aliases.text(text);
       assert.ok(!alias.includes(part) && alias.length === text.length, alias);
     }
+  });
+
+  it('gives a number one alias in every script', () => {
+    const aliases = new Aliases();
+    aliases.learnNumber('989123456789');
+    assert.deepEqual(
+      ['0912/3456789', '۰۹۱۲۳۴۵۶۷۸۹'].map((text) => aliases.text(text)),
+      ['0912/5550001', '۰۹۱۲۵۵۵۰۰۰۱'],
+    );
+  });
+
+  it('replaces values within a text of JSON, and leaves the rest as it was written', () => {
+    const { from } = UPDATES[0].message;
+    const data = (id, phone) =>
+      `{"action": "buy",  "u": ${id}, "to":[${phone}], "${id}": 1.50, "ts": 1767225600, "s": "\\u00e9\\/", "n": 7}`;
+    const real = data(from.id, 4915187654321);
+    const message = { reply_markup: { inline_keyboard: [[{ text: 'Buy', callback_data: real }]] } };
+    const [press, app] = [
+      { update_id: 1, callback_query: { from, data: real, message } },
+      said(undefined, { web_app_data: { data: `[ ${real} ]` } }),
+    ].map((update) => stepsOf(json(update))[0].payload);
+    const { callback_query: query } = press;
+    const alias = data(query.from.id, 4915185550002);
+    assert.deepEqual(
+      [
+        query.data,
+        query.message.reply_markup.inline_keyboard[0][0].callback_data,
+        app.message.web_app_data.data,
+      ],
+      [alias, alias, `[ ${alias} ]`],
+    );
+  });
+
+  it('replaces a street address, also where a text repeats it', () => {
+    const venue = { title: 'Home', address: 'Lindenweg 12' };
+    const log = json([said(undefined, { venue }), said('to Lindenweg 12 please')]);
+    const [{ payload }, { text }] = stepsOf(log);
+    assert.doesNotMatch(text, /Linden|12/);
+    assert.equal(text, `to ${payload.message.venue.address} please`);
+  });
+
+  it('reads times in milliseconds', () => {
+    const times = [1767225600123, 1767229200123];
+    const webhook = (timestamp, id) => ({
+      messages: [{ from: '4915187654321', id, type: 'x', timestamp }],
+      messaging_product: 'whatsapp',
+    });
+    for (const log of [times.map((date) => said('a', { date })), times.map(String).map(webhook)])
+      assert.equal(outline(json(log))[1], '1h');
+  });
+
+  it('refuses a file in a code page, and reads UTF-16', () => {
+    const log = `started\n${json(said('Grüße'))}`;
+    const folder = makeFolder({
+      'a.log': Buffer.from(log, 'latin1'),
+      'b.log': Buffer.from(`\uFEFF${log}`, 'utf16le'),
+    });
+    assert.throws(() => readSource(join(folder, 'a.log')), /Line 2 .* code page.*Save it as UTF-8/);
+    assert.equal(readSource(join(folder, 'b.log')), log);
   });
 
   it('keeps what a user wrote as text', () => {
@@ -235,6 +315,31 @@ describe('importing a Telegram Desktop export', () => {
     const { yaml, notes } = importScenario(sample('result.json'));
     assert.doesNotMatch(yaml, /maria|lopez|luigi|3456789|1223344/i);
     assert.match(notes.join(), /no presses.*service messages/);
+  });
+
+  it('finds the bot’s username among those that a group names, and lists the others', () => {
+    const group = (...posts) =>
+      json({
+        type: 'private_supergroup',
+        id: 5,
+        messages: posts.map(([from, text], id) => ({
+          id,
+          type: 'message',
+          from,
+          from_id: `user${from.length}00000`,
+          text,
+        })),
+      });
+    const addressed = (text, botName) => stepsOf(text, { botName }).map((step) => 'botUsername' in step);
+    const [other, own] = [
+      ['Ann', '/ban@guard_bot'],
+      ['Ann', '@tea_bot hi'],
+    ];
+    const answered = group(other, own, ['Shop Bot', 'Hello']);
+    assert.deepEqual(addressed(answered), [false, true]);
+    assert.match(importScenario(answered).notes.join(), /name another bot.*\(1\)/);
+    assert.deepEqual(addressed(group(['Tea Bot', 'Hello'], other, own)), [false, true]);
+    assert.deepEqual(addressed(group(['Shop Bot', 'Hello'], other, own), '@tea_bot'), [false, true]);
   });
 
   it('is no webhook for having "messages", whatever stands around it', () => {
@@ -323,6 +428,35 @@ describe('importing a WhatsApp export', () => {
       () => importScenario(sample('android.txt'), { dates: 'dmy' }),
       /Line 1 has the date 3\/14\/26/,
     );
+  });
+
+  it('tells a year that comes first from a day, or asks', () => {
+    const between = (...dates) => chat(...dates.map((date) => `${date} 10:00 - `));
+    const months = `${between('26/03/14', '26/03/15')}\n${between('26/05/20', '26/05/20')}`;
+    assert.equal(outline(months)[1], '1d');
+    assert.match(importScenario(months).choices.join(), /read as ymd.*--dates dmy/);
+    assert.equal(outline(between('25/12/30', '26/01/02'))[1], '3d');
+    assert.equal(outline(between('14/03/26', '15/03/26'))[1], '1d');
+    assert.throws(() => importScenario(between('23/03/14', '24/04/15')), /ambiguous.*--dates ymd/);
+  });
+
+  it('has a mention of the bot mention the running one, and lists those of other numbers', async () => {
+    const group = (bot, mention) =>
+      ['Bob: @4917000000001 look', `Ann: ${mention} hi`, `${bot}: Hello`]
+        .map((line) => `14/03/2026, 10:00 - ${line}`)
+        .join('\n');
+    for (const [botName, mention] of [
+      ['+49 151 87654321', '@4915187654321'],
+      ['Tea Shop', '@4915187654321'],
+      ['Tea Shop', '@\u2068Tea Shop\u2069'],
+    ]) {
+      const text = group(botName, mention);
+      const sent = [];
+      const context = { bot: 'shop', call: (_, input) => sent.push(input.text) };
+      for (const step of stepsOf(text, { botName })) await STEPS.say.perform(step, { log: {} }, context);
+      assert.deepEqual(sent, ['@4917005550001 look', '@shop hi']);
+      assert.match(importScenario(text, { botName }).notes.join(), /Mentions of a number.*\(1, at line 1\)/);
+    }
   });
 
   it('works out who the bot is, or asks', () => {

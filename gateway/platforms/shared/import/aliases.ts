@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { maskTokenShapes } from '../../../core/secrets.ts';
+import { digitsOf, withAsciiDigits, withDigits } from './digits.ts';
 
 /** The end of a phone number is the same however its start is written. */
 const TAIL_LENGTH = 7;
@@ -25,34 +26,35 @@ const LETTER = /\p{L}/u;
 const SECRET =
   /(?<=(?:token|secret|password|api_?key|signature)=)[^\s&"']{6,}|(?<=\b(?:sk-|gh[pos]_|xox[bp]-|AIza))[\w-]{16,}|(?<=\beyJ)[\w.-]{30,}/gi;
 
-/** The next part of a text. The first three are known for personal by their form alone. */
+/** What may join the parts of a phone number, but more often stands between two numbers. */
+const LOOSE_JOINT = String.raw`\)?\p{Zs}?/\p{Zs}?|\p{Zs}\p{Pd}\p{Zs}`;
+const BETWEEN_JOINTS = new RegExp(`(${LOOSE_JOINT})`, 'u');
+/** With such joints, a phone number starts with a sign, a zero or an area code. */
+const PHONE_START = /^(\+|0\d|\d{2,3}\)? ?\/ ?\d{3}[^/]*$)/;
+const LEADING_DATES =
+  /^(?:(?:[12]\d{3}([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:\d{4}|\d\d(?![-./]\d)))(?!\d)\D*)+/;
+
+/** The next part of a text. The first four are known for personal by their form alone. */
 const PART = new RegExp(
   [
     String.raw`(?<mail>[\w.+-]{1,64})(?=@[\w-]{1,63}\.\w)`,
-    String.raw`(?<=(?<![\w.+-])@|(?:^|\s)/\w{1,64}@|\b(?:t|telegram)\.me/\+?|joinchat/|chat\.whatsapp\.com/)(?<handle>[a-z]\w{3,})`,
+    String.raw`(?<=\b(?:t|telegram)\.(?:me|dog)/(?:joinchat/|addlist/|%2B|(?=\+))|\bjoin\?invite=|chat\.whatsapp\.com/(?:invite/)?|whatsapp\.com/channel/)(?!invite/)(?<invite>\+?[\w-]{4,})`,
+    String.raw`(?<=(?<![\w.+-])@|(?:^|\s)/\w{1,64}@|\b(?:t|telegram)\.(?:me|dog)/)(?!joinchat/|addlist/)(?<handle>[a-z]\w{3,})`,
     String.raw`(?<=wamid\.)(?<wamid>[\w+/=-]+)`,
-    String.raw`(?<digits>\+?\d(?:[\p{Zs}().\p{Pd}]{0,2}\d)*)`,
+    String.raw`(?<digits>\+?\p{Nd}(?:(?:[\p{Zs}\p{Cf}().\p{Pd}]{0,2}|${LOOSE_JOINT})\p{Nd})*)`,
     String.raw`^/[a-z]+|(?:(?!${UNSPACED.source})[\p{L}\p{M}])+|[^]`,
   ].join('|'),
   'iuy',
 );
 
-/** A date, a fraction, a round sum or a list of figures. */
-const NO_PHONE = /^(\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-]\d{4})(?!\d)|^\d+\.\d+$|^[1-9].*000\D?000$|^(\d\D){3}/;
+/** A fraction, a round sum or a list of figures. */
+const NO_PHONE = /^\d+\.\d+$|^[1-9].*000\D?000$|^(\d\D){3}/;
 
 /** Lower case, letter by letter, so that no position moves. */
 const fold = (text: string) =>
   text.replace(/\p{Lu}/gu, (letter) =>
     letter.toLowerCase().length === letter.length ? letter.toLowerCase() : letter,
   );
-
-const digitsOf = (text: string) => text.replace(/\D/g, '');
-
-/** Puts other digits in the places of a text's own. */
-function withDigits(text: string, digits: string): string {
-  let index = 0;
-  return text.replace(/\d/g, () => digits[index++]!);
-}
 
 function isPhone(text: string): boolean {
   const { length } = digitsOf(text);
@@ -121,8 +123,8 @@ export class Aliases {
 
   /** Replaces every word and every figure. */
   name(name: string): string {
-    return name.replace(/\p{L}[\p{L}\p{M}]*|\d+/gu, (run) => {
-      if (/\d/.test(run)) return this.number(run);
+    return name.replace(/\p{L}[\p{L}\p{M}]*|\p{Nd}+/gu, (run) => {
+      if (!LETTER.test(run)) return this.number(run);
       const alias = [...this.word(fold(run))];
       const cased = (letter: string, index: number) => {
         const other = /\p{Lu}/u.test(letter) ? alias[index]!.toUpperCase() : alias[index]!;
@@ -153,9 +155,10 @@ export class Aliases {
     let result = '';
     while (result.length < text.length) {
       PART.lastIndex = result.length;
-      const { 0: part, groups: { mail, handle, wamid, digits } = {} } = PART.exec(text)!;
-      const personal = mail ?? handle ?? wamid ?? this.phraseAt(text, folded, result.length);
-      result += personal ? this.name(personal) : digits ? this.figures(digits) : part;
+      const { 0: part, groups: { mail, invite, handle, wamid, digits } = {} } = PART.exec(text)!;
+      const personal = mail ?? invite ?? handle ?? wamid ?? this.phraseAt(text, folded, result.length);
+      if (personal) result += this.name(personal);
+      else result += digits ? withDigits(digits, digitsOf(this.stretch(withAsciiDigits(digits)))) : part;
     }
     return result;
   }
@@ -180,7 +183,16 @@ export class Aliases {
     return undefined;
   }
 
-  /** A stretch of digits and the signs between them. */
+  /** A stretch of ASCII digits and the signs between them. */
+  private stretch(text: string): string {
+    const [dates = ''] = LEADING_DATES.exec(text) ?? [];
+    const rest = text.slice(dates.length);
+    const pieces = rest.split(BETWEEN_JOINTS);
+    const replaced = pieces.map((piece) => (/\d/.test(piece) ? this.figures(piece) : piece)).join('');
+    const isJoined = pieces.length > 1 && replaced === rest && PHONE_START.test(rest);
+    return dates + (isJoined ? this.figures(rest) : replaced);
+  }
+
   private figures(text: string): string {
     const isKnown = (run: string) => this.numbers.has(run.slice(-TAIL_LENGTH));
     if (text.match(/\d+/g)!.some((run) => isKnown(run) || isPhone(run)))

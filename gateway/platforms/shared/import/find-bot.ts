@@ -79,3 +79,27 @@ export function findBot(messages: Said[], { botName, notes }: ImportContext): st
     notes.choices.push(`"${bot}" is taken for the bot, because ${reason}. If it is not, give --bot-name.`);
   return bot;
 }
+
+/**
+ * Of the names by which people address someone, the one that `bot` answers most. It must answer half of them, since
+ * it may also speak after a message to someone else.
+ */
+export function findAnsweredName(
+  messages: Said[],
+  bot: string | undefined,
+  namesIn: (text: string) => string[],
+): string | undefined {
+  const tallies = new Map<string, { name: string; answered: number; ignored: number }>();
+  for (const [index, { author, text, at = 0 }] of messages.entries()) {
+    const next = messages[index + 1];
+    const isAnswered = next !== undefined && next.author === bot && (next.at ?? 0) - at <= PROMPT_MS;
+    for (const name of author === bot ? [] : namesIn(text)) {
+      const tally = tallies.get(name) ?? { name, answered: 0, ignored: 0 };
+      tally[isAnswered ? 'answered' : 'ignored']++;
+      tallies.set(name, tally);
+    }
+  }
+  return [...tallies.values()]
+    .filter(({ answered, ignored }) => answered >= ignored)
+    .toSorted((a, b) => b.answered - a.answered || a.ignored - b.ignored)[0]?.name;
+}

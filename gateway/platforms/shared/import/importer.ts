@@ -60,6 +60,10 @@ export interface LogImporter {
 /** Reads a file that an app has exported. Gives undefined for any other. */
 export type ExportImporter = (text: string, context: ImportContext) => Conversation | undefined;
 
+/** Seconds since 1970, from a time that a logger may have put in a finer unit. */
+export const epochSeconds = (time: number): number =>
+  Number.isFinite(time) && time > 1e11 ? epochSeconds(Math.floor(time / 1000)) : time;
+
 /** Without the settings that a config would refuse. */
 const validIn = (
   shape: Record<string, { safeParse(value: unknown): { data?: unknown } }>,

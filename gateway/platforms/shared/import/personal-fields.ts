@@ -1,10 +1,14 @@
+import { applyEdits, getNodeValue, parseTree, type Edit, type Node } from 'jsonc-parser';
 import type { Native } from '../../../core/content.ts';
+import { nestsTooDeeply } from '../../../core/limits.ts';
+import { speltOut } from '../../../core/wording.ts';
 import { parseJson } from '../json.ts';
 import type { Aliases } from './aliases.ts';
 
 // Which fields of a platform's payload are personal. Any other text is searched like a message.
 
 type Kind = 'name' | 'bot name' | 'phrase' | 'number' | 'address' | 'opaque' | 'secret' | 'vcard' | 'fixed';
+type Rewrite = (text: string, kind?: Kind) => string;
 
 /** Telegram's own accounts: its service messages, an anonymous administrator and a channel. Bots test for these ids. */
 export const SERVICE_IDS: unknown[] = [777000, 1087968824, 136817688];
@@ -20,9 +24,10 @@ const BY_FIELD: [field: RegExp, kind: Kind][] = [
   ],
   [/^(username|active_usernames)$/, 'phrase'],
   [/^(from|wa_id|recipient_id|(display_)?phone(_?number)?)$|(^|_)(user|chat)_ids?$/i, 'number'],
-  [/^(street(_line\d)?|city|zip|post_code|company|bio|custom_title)$/, 'address'],
+  [/^(city|zip(_?code)?|post(al)?_?code|house_?number|company|bio|custom_title)$/i, 'address'],
+  [/(^|_)(street|address)(_?line)?(_?\d)?$/i, 'address'],
   [
-    /(file_id|file_unique_id|inline_message_id|charge_id|connection_id)$|^(sha256|ctwa_clid|invite_link|hash)$/,
+    /(file_id|file_unique_id|inline_message_id|charge_id|connection_id)$|^(sha256|ctwa_clid|invite_link|hash|foursquare_id|google_place_id)$/,
     'opaque',
   ],
   [/(?<!flow_)token$|secret|password/i, 'secret'],
@@ -30,9 +35,11 @@ const BY_FIELD: [field: RegExp, kind: Kind][] = [
 ];
 
 /** Where a field called `name` is a person's. */
-const NAMED_PEOPLE = /^(profile|order_info|response_json|data|values)$/;
+const NAMED_PEOPLE = /^(profile|order_info|response_json|(callback_)?data|values)$/;
 /** Fields whose text can be JSON, in which a name may be spelt with escapes. */
-const HOLDS_JSON = /^(response_json|data)$/;
+const HOLDS_JSON = /^(response_json|(callback_)?data)$/;
+/** A time since 1970 has as many digits as a phone number. */
+const HOLDS_TIME = /(date|time|stamp|_at|^ts|^exp(iry|ires)?)$/i;
 const VCARD_VALUE = /^((?:\w+\.)?([\w-]+)[^:\r\n]*:|[ \t])?(.*)$/gm;
 const VCARD_FRAME = /^(BEGIN|END|VERSION|PRODID|X-ABLabel)$/i;
 const VCARD_NAME = /^(FN|N|NICKNAME)$/i;
@@ -52,7 +59,7 @@ function kindOf(value: unknown, field: string, owner: Native, ownerField: string
 /** A copy of a payload, with each text and each id rewritten. */
 function mapFields(
   value: unknown,
-  rewrite: (text: string, kind?: Kind) => string,
+  rewrite: Rewrite,
   field = '',
   owner: Native = {},
   ownerField = '',
@@ -68,8 +75,43 @@ function mapFields(
   const kind = kindOf(value, field, owner, ownerField);
   if (typeof value === 'number') return kind === 'number' ? Number(rewrite(String(value), kind)) : value;
   if (typeof value !== 'string') return value;
-  const json = HOLDS_JSON.test(field) && value.startsWith('{') ? parseJson(value) : undefined;
-  return json ? JSON.stringify(mapFields(json, rewrite, field)) : rewrite(value, kind);
+  return rewriteText(value, rewrite, field, kind);
+}
+
+function rewriteText(text: string, rewrite: Rewrite, field: string, kind?: Kind): string {
+  const json = HOLDS_JSON.test(field) && /^\s*[{[]/.test(text) ? parseJson(text) : undefined;
+  return json && !nestsTooDeeply(json) ? mapJson(text, rewrite, field) : rewrite(text, kind);
+}
+
+/** Rewrites the values in a text of JSON, and leaves its spacing and its spelling, which a bot may match exactly. */
+function mapJson(source: string, rewrite: Rewrite, outerField: string): string {
+  function editsIn(node: Node, field: string, owner: Native, ownerField: string): Edit[] {
+    const { type, value, offset, length, children = [] } = node;
+    if (type === 'array') return children.flatMap((item) => editsIn(item, field, owner, ownerField));
+    if (type === 'object') {
+      const fields = getNodeValue(node) as Native;
+      return children.flatMap((property) => {
+        const [key, inner] = property.children as [Node, Node];
+        // A key can be an id.
+        const keyEdits = /\p{L}/u.test(key.value) ? [] : editsIn(key, '', {}, '');
+        return [...keyEdits, ...editsIn(inner, key.value, fields, field)];
+      });
+    }
+    const [spelt, kind] = [source.slice(offset, offset + length), kindOf(value, field, owner, ownerField)];
+    if (type === 'number' && kind !== 'fixed' && !HOLDS_TIME.test(field)) {
+      const content = spelt.replace(/(?<=^-?)[1-9]\d*/, (digits) => rewrite(digits, kind && 'number'));
+      return [{ offset, length, content }];
+    }
+    const text = type === 'string' ? rewriteText(value, rewrite, field, kind) : value;
+    return text === value ? [] : [{ offset, length, content: speltLike(spelt, text) }];
+  }
+  return applyEdits(source, editsIn(parseTree(source)!, outerField, {}, ''));
+}
+
+/** Python escapes all that is not ASCII, and PHP its slashes too. */
+function speltLike(original: string, text: string): string {
+  const json = original.includes('\\/') ? JSON.stringify(text).replaceAll('/', '\\/') : JSON.stringify(text);
+  return original.includes('\\u') ? json.replace(/[^ -~]/g, speltOut) : json;
 }
 
 /** A bot's name of one word, such as "Shop", is more likely to be meant as that word. */
@@ -82,7 +124,8 @@ export function learnPeople(aliases: Aliases, payload: unknown): void {
   mapFields(payload, (text, kind) => {
     if (kind === 'name') aliases.learnName(text);
     if (kind === 'bot name') learnBotName(aliases, text);
-    if (kind === 'phrase') aliases.learnPhrase(text);
+    // A city alone is an ordinary word, and may be a button's label.
+    if (kind === 'phrase' || (kind === 'address' && /\d/.test(text))) aliases.learnPhrase(text);
     if (kind === 'number') aliases.learnNumber(text);
     if (kind === 'vcard')
       for (const [, , property = '', value = ''] of text.matchAll(VCARD_VALUE))

@@ -1,4 +1,5 @@
 import { refuse } from '../../../core/errors.ts';
+import { digitsOf } from './digits.ts';
 import type { DateOrder, ImportContext } from './importer.ts';
 
 // The time at the start of each message of a WhatsApp export, which is in the phone's own format.
@@ -40,17 +41,7 @@ export interface Stamp {
   words: string;
 }
 
-const isDigit = (code: number) => /\p{Nd}/u.test(String.fromCodePoint(code));
-
-/** In any script. Unicode keeps each script's digits in a row, from zero. */
-const numberOf = (digits = '0') =>
-  Number(
-    digits.replace(/[^\d]/gu, (digit) => {
-      let below = 0;
-      while (isDigit(digit.codePointAt(0)! - below - 1)) below++;
-      return String(below % 10);
-    }),
-  );
+const numberOf = (digits = '0') => Number(digitsOf(digits));
 
 const foldWords = (words: string) => words.toLowerCase().replace(/[^\p{L}\p{M}]/gu, '');
 
@@ -135,13 +126,40 @@ function dayOf({ parts }: Stamp, order: DateOrder): number {
 
 const gapsOf = (days: number[]) => days.slice(1).map((day, index) => day - days[index]!);
 
+function readingOf(stamps: Stamp[], order: DateOrder) {
+  const days = stamps.map((stamp) => dayOf(stamp, order));
+  const gaps = gapsOf(days);
+  const backwards = gaps.filter((gap) => gap < -DAY_MS).length;
+  return { order, gaps, backwards, span: Math.abs(days.at(-1)! - days[0]!) };
+}
+
+/** Whether the year comes first. 26/03/14 and 26/04/20 are taken to be five weeks apart, and not six years. */
+function hasYearFirst(stamps: Stamp[], { notes }: ImportContext): boolean {
+  const [{ parts, date, line }] = stamps as [Stamp];
+  if (parts[0] > 31) return true;
+  // No export is from 2012 or before, and from 13 on the first part is no month.
+  if (parts[0] <= 12) return false;
+  const readings = [readingOf(stamps, 'dmy'), readingOf(stamps, 'ymd')];
+  if (readings.some(({ gaps, span }) => [span, ...gaps].some(Number.isNaN))) return false;
+  const [best, rival] = readings.toSorted((a, b) => a.backwards - b.backwards || a.span - b.span);
+  if (best!.backwards === rival!.backwards && best!.gaps.some((gap, index) => gap !== rival!.gaps[index])) {
+    const ambiguous = `The date ${date} on line ${line} is ambiguous: its day or its year may come first`;
+    if (rival!.span - best!.span < 300 * DAY_MS)
+      refuse(`${ambiguous}.`, 'Give --dates dmy for the day, or --dates ymd for the year.');
+    if (best!.order === 'ymd' || best!.span >= 30 * DAY_MS)
+      notes.choices.push(
+        `${ambiguous}. It is read as ${best!.order}, which makes the chat much shorter. If that is wrong, give --dates ${rival!.order}.`,
+      );
+  }
+  return best!.order === 'ymd';
+}
+
 /** The one order in which all dates exist and follow each other. */
-function orderOf(stamps: Stamp[], { dates, notes }: ImportContext): DateOrder {
+function orderOf(stamps: Stamp[], context: ImportContext): DateOrder {
+  const { dates, notes } = context;
   const [first] = stamps as [Stamp];
   const misfitOf = (order: DateOrder) => stamps.find((stamp) => Number.isNaN(dayOf(stamp, order)));
-  const spanOf = (order: DateOrder) => Math.abs(dayOf(stamps.at(-1)!, order) - dayOf(first, order));
-  // 26/03/14 and 26/03/15 are a day apart, and not a year.
-  const isYearFirst = first.parts[0] > 31 || (spanOf('ymd') < 30 * DAY_MS && spanOf('dmy') > 300 * DAY_MS);
+  const isYearFirst = !dates && hasYearFirst(stamps, context);
   // No country writes the month first with dots.
   const usual: DateOrder[] = isYearFirst ? ['ymd'] : first.sign === '.' ? ['dmy'] : ['dmy', 'mdy'];
   const [tried, fallbacks]: DateOrder[][] = dates ? [[dates], []] : [usual, ['mdy', 'dmy', 'ymd']];
@@ -155,10 +173,7 @@ function orderOf(stamps: Stamp[], { dates, notes }: ImportContext): DateOrder {
       'Give the right order with --dates dmy, mdy or ymd, or export the chat again.',
     );
   }
-  const readings = fitting.map((order) => {
-    const gaps = gapsOf(stamps.map((stamp) => dayOf(stamp, order)));
-    return { order, gaps, backwards: gaps.filter((gap) => gap < -DAY_MS).length };
-  });
+  const readings = fitting.map((order) => readingOf(stamps, order));
   const [best, rival] = readings.toSorted((a, b) => a.backwards - b.backwards);
   if (rival?.backwards !== best!.backwards) return best!.order;
   const ambiguous = ({ date, line }: Stamp) =>

@@ -1,5 +1,6 @@
 import { standInUrl } from '../stand-ins.ts';
-import { findBot } from './find-bot.ts';
+import { digitsOf } from './digits.ts';
+import { findAnsweredName, findBot, type Said } from './find-bot.ts';
 import type { Conversation, ImportContext, ImportedEvent } from './importer.ts';
 import { learnBotName } from './personal-fields.ts';
 import { contentOf, withoutEditMark, type Content } from './whatsapp-content.ts';
@@ -8,7 +9,8 @@ import { MARKS, readStamp, timesOf, type Stamp } from './whatsapp-dates.ts';
 /** An export starts with a message, but someone may have put a few words above it. */
 const MAX_LEADING_LINES = 10;
 const AUTHOR = /^([^\n]{1,100}?)(?::(?: |$|(?=\n))|：)/;
-const PHONE = /^\+[\d\s().\p{Pd}]{7,}$/u;
+const PHONE = /^\+[\p{Nd}\s().\p{Pd}]{7,}$/u;
+const NUMBER_MENTION = /(?<=(?<!\S)@)\d{7,}/g;
 const STAND_IN_PHONE = '+15550100142';
 
 interface Entry {
@@ -37,6 +39,19 @@ function split(text: string): { author: string; body: string } | undefined {
   const author = name.replace(MARKS, '').replace(/\s/g, ' ').replace(/^~ ?/, '').trim();
   const isQuoting = (author.match(/["“”„«»]/g)?.length ?? 0) % 2 === 1 || author.split(' ').length > 8;
   return start && author && !isQuoting ? { author, body: text.slice(start.length) } : undefined;
+}
+
+/** What mentions the bot: its name or its number, which the export lacks if the bot is a saved contact. */
+function mentionOf(messages: Said[], bot: string | undefined): RegExp | undefined {
+  if (bot === undefined) return undefined;
+  const known = new Set(messages.map(({ author }) => digitsOf(author)));
+  const answered = findAnsweredName(messages, bot, (text) =>
+    (text.match(NUMBER_MENTION) ?? []).filter((number) => !known.has(number)),
+  );
+  const names = [bot, PHONE.test(bot) && digitsOf(bot), answered]
+    .filter((name) => typeof name === 'string')
+    .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' ', '\\s'));
+  return new RegExp(`(?<!\\S)@(?:${names.join('|')})(?![\\p{L}\\p{N}_])`, 'u');
 }
 
 function fieldsOf(content: Content, line: number, { aliases, notes }: ImportContext) {
@@ -110,21 +125,30 @@ export function readWhatsAppExport(text: string, context: ImportContext): Conver
   for (const { content } of said) if (content.kind === 'contact') aliases.learnName(content.name ?? '');
   learnBotName(aliases, bot ?? '');
 
-  const isGroup = authors.size > 1;
-  const events = said.map(({ author, at, line, content, isEdited }): ImportedEvent => ({
+  const mention = mentionOf(messages, bot);
+  // Only a group has mentions, though just one person may have written in it.
+  const isGroup = authors.size > 1 || said.some((each) => mention?.test(each.text));
+  const events = said.map(({ author, at, line, content, isEdited, text: words }): ImportedEvent => ({
     at,
     sender: [author],
     toStep() {
       const { key } = roster.user(
         author,
         PHONE.test(author)
-          ? { phone: `+${aliases.number(author.replace(/\D/g, ''))}` }
+          ? { phone: `+${aliases.number(digitsOf(author))}` }
           : { name: aliases.name(author) },
       );
       if (isEdited) notes.add('Edited messages are sent as they read in the end', line);
+      const pieces = mention ? words.split(mention) : [words];
+      if (isGroup && pieces.some((piece) => piece.match(NUMBER_MENTION)))
+        notes.add('Mentions of a number that is not known for the bot’s are sent as plain text', line);
       return {
         do: 'say',
         ...fieldsOf(content, line, context),
+        ...(pieces.length > 1 && {
+          text: pieces.map((piece) => aliases.text(piece)).join('@bot'),
+          mentionsBot: true,
+        }),
         as: key,
         in: isGroup ? roster.chat('', {}, key) : undefined,
       };

@@ -1,10 +1,10 @@
 import type { Native } from '../../../core/content.ts';
 import { refuse } from '../../../core/errors.ts';
-import { askForBot, findBot, isSameName } from '../../shared/import/find-bot.ts';
+import { askForBot, findAnsweredName, findBot, isSameName, type Said } from '../../shared/import/find-bot.ts';
 import type { Conversation, ImportContext, Logged } from '../../shared/import/importer.ts';
 import { learnBotName } from '../../shared/import/personal-fields.ts';
 import { fieldsOf, isMapping, itemsOf, parseJson } from '../../shared/json.ts';
-import { readUpdates } from './updates.ts';
+import { botsNamedIn, readUpdates } from './updates.ts';
 
 // Telegram Desktop's result.json, as its export_output_json.cpp writes it. Each message becomes the update that the bot got.
 
@@ -188,6 +188,34 @@ function chooseChat(chats: Native[], { botName }: ImportContext): Native {
   return chat;
 }
 
+const saidIn = (messages: Native[], authorOf: (message: Native) => string): Said[] =>
+  messages
+    .filter(({ type }) => type === 'message')
+    .map((each) => ({
+      author: authorOf(each),
+      text: wordingOf(each.text).text,
+      at: secondsOf(each) * 1000,
+      isBotLike: 'inline_bot_buttons' in each && !each.via_bot,
+    }));
+
+/** Of the bots that people name, the one that is called like this one, or else the one that it answers for. */
+function botUsernameIn(
+  messages: Native[],
+  botPeer: string | undefined,
+  botName: string,
+  isPrivate: boolean,
+): string | undefined {
+  const said = saidIn(messages, peerOf);
+  const named = said.flatMap(({ text }) => botsNamedIn(text));
+  // Silence shows that another bot was meant only in a group in which this one speaks.
+  const isSilenceTelling = !isPrivate && said.some(({ author }) => author === botPeer);
+  if (!isSilenceTelling && new Set(named).size === 1) return named[0];
+  return (
+    named.find((name) => isSameName(name, botName) || isSameName(name, `${botName}bot`)) ??
+    findAnsweredName(said, botPeer, botsNamedIn)
+  );
+}
+
 function botPeerOf(chat: Native, messages: Native[], context: ImportContext): string | undefined {
   const own = `user${chat.id}`;
   if (chat.type === 'bot_chat')
@@ -196,15 +224,7 @@ function botPeerOf(chat: Native, messages: Native[], context: ImportContext): st
       peerOf(messages.find((each) => nameOf(each) === chat.name) ?? { from_id: own })
     );
   if (String(chat.type).endsWith('channel')) return undefined;
-  const said = messages
-    .filter(({ type }) => type === 'message')
-    .map((each) => ({
-      author: nameOf(each),
-      text: wordingOf(each.text).text,
-      at: secondsOf(each) * 1000,
-      isBotLike: 'inline_bot_buttons' in each && !each.via_bot,
-    }));
-  const name = findBot(said, context);
+  const name = findBot(saidIn(messages, nameOf), context);
   return messages.filter((each) => nameOf(each) === name).map(peerOf)[0];
 }
 
@@ -236,15 +256,21 @@ export function readDesktopExport(text: string, context: ImportContext): Convers
   if (!Array.isArray(root.messages) && chats.length === 0) return undefined;
 
   const { aliases, notes } = context;
-  const exported = root.messages ? root : chooseChat(chats, context);
+  // An export knows its authors by their names alone.
+  const givenUsername = /^@([a-z]\w+)$/i.exec(context.botName ?? '')?.[1];
+  const byName = givenUsername ? { ...context, botName: undefined } : context;
+  const exported = root.messages ? root : chooseChat(chats, byName);
   const messages = itemsOf(exported.messages);
-  const botPeer = botPeerOf(exported, messages, context);
+  const botPeer = botPeerOf(exported, messages, byName);
   const byId = new Map(messages.map((message) => [message.id, message]));
-  const addressed = messages
-    .map(({ text: given }) => /^\/\w+@(\w+)/.exec(wordingOf(given).text)?.[1])
-    .find(Boolean);
-  const botUser = { id: 1, is_bot: true, first_name: 'Bot', username: addressed ?? BOT_USERNAME };
-  learnBotName(aliases, nameOf(messages.find((message) => peerOf(message) === botPeer) ?? {}));
+  const botName = nameOf(messages.find((message) => peerOf(message) === botPeer) ?? {});
+  const username = givenUsername ?? botUsernameIn(messages, botPeer, botName, exported.type === 'bot_chat');
+  if (username && !givenUsername)
+    notes.choices.push(
+      `@${username} is taken for the bot’s username. If it is not, give --bot-name @username.`,
+    );
+  const botUser = { id: 1, is_bot: true, first_name: 'Bot', username: username ?? BOT_USERNAME };
+  learnBotName(aliases, botName);
   aliases.learnNumber(botPeer ?? '');
 
   function messageOf(message: Native, chat: Native): Native | undefined {

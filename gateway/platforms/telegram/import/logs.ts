@@ -1,5 +1,5 @@
 import type { Native } from '../../../core/content.ts';
-import type { LogImporter } from '../../shared/import/importer.ts';
+import { epochSeconds, type LogImporter } from '../../shared/import/importer.ts';
 import { fieldsOf, isMapping, itemsOf, mapMappings } from '../../shared/json.ts';
 import { findEntities } from '../formatting/index.ts';
 import { UPDATE_TYPES } from '../update-filter.ts';
@@ -24,9 +24,10 @@ const isUnsent = (name: string, value: unknown) =>
 
 function wireValue(name: string, value: unknown, owner: Native): unknown {
   if (isMapping(value) && Object.hasOwn(ALWAYS_SENT, name)) return { ...ALWAYS_SENT[name], ...value };
+  if (DATE.test(name) && /^\d+(\.\d+)?$/.test(String(value))) return epochSeconds(Math.floor(Number(value)));
   if (typeof value !== 'string') return value;
   const isPeerId = name === 'id' && ('first_name' in owner || 'type' in owner) && !('question' in owner);
-  const isNumber = isPeerId || DATE.test(name) || /^(message_id|offset|length)$/.test(name);
+  const isNumber = isPeerId || /^(message_id|offset|length)$/.test(name);
   if (isNumber && /^-?\d+$/.test(value) && !('query' in owner)) return Number(value);
   return (DATE.test(name) && Date.parse(value) / 1000) || value;
 }

@@ -42,6 +42,12 @@ const chatOf = (content: Native) => fieldsOf(content.chat ?? fieldsOf(content.me
 const senderOf = (content: Native) => fieldsOf(content.from ?? content.user);
 const placeOf = (chat: Native, messageId: unknown) => `${chat.id}/${messageId}`;
 
+/** The usernames of the bots that a text names, in lower case. */
+export const botsNamedIn = (text: string) =>
+  Array.from(text.toLowerCase().matchAll(/(?<=^\/\w+@)[a-z]\w{4,31}\b|(?<=@)[a-z]\w{1,28}bot\b/g), String);
+
+const wordsIn = ({ text, caption }: Native) => String(text ?? caption ?? '');
+
 /** The surest sign first: only the bot's own buttons and standing are reported to it. */
 function findBotUsername(updates: Native[], { botName }: ImportContext): string | undefined {
   const usernamesBy = (find: (update: Native) => unknown) =>
@@ -60,10 +66,7 @@ function findBotUsername(updates: Native[], { botName }: ImportContext): string 
   if (bots[0]) return bots[0].username as string;
   const counts = new Map<string, number>();
   for (const update of updates)
-    for (const [, name = ''] of String(contentOf(update).text)
-      .toLowerCase()
-      .matchAll(/@([a-z]\w{1,29}bot)\b/g))
-      counts.set(name, (counts.get(name) ?? 0) + 1);
+    for (const name of botsNamedIn(wordsIn(contentOf(update)))) counts.set(name, (counts.get(name) ?? 0) + 1);
   return [...counts].toSorted((a, b) => b[1] - a[1])[0]?.[0];
 }
 
@@ -123,6 +126,11 @@ export function readUpdates(log: Logged[], context: ImportContext, source: strin
       as: user?.key,
       in: isGroup ? roster.chat(id, { kind, id, title, username, isForum }, user?.key) : undefined,
     };
+    if (botsNamedIn(wordsIn(contentOf(real))).some((name) => name !== bot?.toLowerCase()))
+      notes.add(
+        'Messages that name another bot do not address this one. If it is this one, give --bot-name @username',
+        line,
+      );
     const alias = bot && aliases.name(bot);
     const botUsername =
       alias && JSON.stringify(content).toLowerCase().includes(alias.toLowerCase()) ? alias : undefined;
