@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { createClient, type Address } from '../gateway/api/client.ts';
 import { forkCli, type CliHome } from '../gateway/cli/child.ts';
 import type { ParentMessage } from '../gateway/cli/parent.ts';
+import { stopOutdated } from '../gateway/cli/shell/background.ts';
 import { problemOf, ThreadlabError } from '../gateway/core/errors.ts';
 import { dataFolderOf, isAlive, readEndpoint, urlOf } from '../gateway/store/endpoint.ts';
 import { findUserNode } from './user-node.ts';
@@ -15,6 +16,7 @@ export interface GatewayHome extends CliHome {
 
 /** Joins the gateway that holds the folder, or starts one, which it lets go of on `release`. */
 export async function attachOrSpawn(home: GatewayHome, release: AbortSignal): Promise<Address> {
+  await stopOutdated(home.folder);
   // After a reload of the window, the last gateway holds the folder until its bots have stopped.
   const deadline = Date.now() + HANDOVER_MS;
   for (;;) {

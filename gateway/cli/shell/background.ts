@@ -64,9 +64,7 @@ export async function reachGateway(
   folder: string,
   lifetime: Lifetime,
 ): Promise<{ address: Address; child?: ChildProcess }> {
-  // A gateway that has guessed its bot never reads a config.
-  if ((await findRunning(folder))?.background?.isGuessed && existsSync(join(folder, CONFIG_FILE)))
-    await stopBackground(folder);
+  await stopOutdated(folder);
   // Another shell may be starting one too, or the last one may be closing.
   for (const deadline = Date.now() + PATIENCE_MS; ; await delay(RETRY_MS)) {
     try {
@@ -108,6 +106,12 @@ export async function stopBackground(folder: string): Promise<Endpoint | undefin
   for (const deadline = Date.now() + PATIENCE_MS; await isAlive(endpoint); await delay(RETRY_MS))
     if (Date.now() > deadline) failSilent(endpoint);
   return endpoint;
+}
+
+/** A gateway that has guessed its bot never reads a config, so it is ended once there is one. */
+export async function stopOutdated(folder: string): Promise<void> {
+  if ((await findRunning(folder))?.background?.isGuessed && existsSync(join(folder, CONFIG_FILE)))
+    await stopBackground(folder);
 }
 
 /** In the gateway: settles when its life is over, and neither a step nor another window or chat is using it. */
