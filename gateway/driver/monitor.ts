@@ -59,7 +59,7 @@ export class BotMonitor {
   /** How many of its calls were refused. */
   refusals = 0;
   /** What it was at work on before anyone wrote to it, by name. */
-  private background?: Set<string>;
+  background?: Set<string>;
   private busyAt = 0;
   private wasBusy = false;
   private fruitlessWaits = 0;
@@ -253,7 +253,7 @@ export class BotMonitor {
     return tasks.map((task) => (this.background?.has(task.name) ? { ...task, kind: 'loop' } : task));
   }
 
-  private get isCalling(): boolean {
+  get isCalling(): boolean {
     return !this.isHandler && !this.isHolding('hold') && this.tasks.some(({ kind }) => kind === 'call');
   }
 

@@ -8,6 +8,7 @@ import { describeProblem, problemOf, refuse } from '../../core/errors.ts';
 import { printable } from '../../core/wording.ts';
 import { checked } from '../../runners/live/steps.ts';
 import { exit, EXIT } from '../exit.ts';
+import { performUnlessStopped } from './cancelling.ts';
 import { Connection } from './connection.ts';
 import { addFields } from './flags.ts';
 import { SHELL_ACTIONS, workspaceFolder, type ShellAction } from './requests.ts';
@@ -82,7 +83,7 @@ async function chat({ as, in: title, ...options }: Settings): Promise<void> {
   }
 
   const send = async (request: StepRequest) =>
-    show(await (await connection.client())('performStep', request));
+    show(await performUnlessStopped(await connection.client(), request));
 
   const take = (work: () => Promise<void>) =>
     turns.add(work).catch((error: unknown) => {

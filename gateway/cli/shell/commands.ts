@@ -5,6 +5,7 @@ import { problemOf } from '../../core/errors.ts';
 import { checked } from '../../runners/live/steps.ts';
 import { exit, EXIT } from '../exit.ts';
 import { reachGateway, stopBackground } from './background.ts';
+import { performUnlessStopped } from './cancelling.ts';
 import { registerChat } from './chat.ts';
 import { addFields } from './flags.ts';
 import { registerMcp } from './mcp.ts';
@@ -58,7 +59,7 @@ async function perform(action: ShellAction, input: Record<string, unknown>, json
   try {
     const request = action.requestOf(input);
     const { address } = await reachGateway(workspaceFolder(), 'idle');
-    answer = await createClient(address)('performStep', request);
+    answer = await performUnlessStopped(createClient(address), request);
   } catch (error) {
     const problem = problemOf(error);
     if (json) console.log(printableJson({ replies: [], refused: [], output: problem.output ?? [], problem }));

@@ -3,7 +3,9 @@ import { once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import pTimeout from 'p-timeout';
 import { createClient, followEvents, type Address, type Client, type StreamEvent } from '../../api/client.ts';
+import type { StepAnswer, StepRequest } from '../../api/step-schemas.ts';
 import { reachGateway } from './background.ts';
+import { performStep } from './cancelling.ts';
 
 /** A gateway that someone else still uses does not end, and an agent's host kills a server that lingers for 2 s. */
 const CLOSING_MS = 1500;
@@ -14,6 +16,7 @@ export class Connection {
   private unfollow?: () => void;
   private address?: Address;
   private child?: ChildProcess;
+  private readonly steps = new Set<Promise<StepAnswer>>();
 
   constructor(
     private readonly folder: string,
@@ -25,7 +28,15 @@ export class Connection {
     return (this.connecting ??= this.connect().finally(() => (this.connecting = undefined)));
   }
 
+  async perform(request: StepRequest, signal: AbortSignal): Promise<StepAnswer> {
+    const step = performStep(await this.client(), request, signal);
+    this.steps.add(step);
+    return step.finally(() => this.steps.delete(step));
+  }
+
+  /** Abort the steps first. It waits until the gateway has been told of that. */
   async close(): Promise<void> {
+    await Promise.allSettled(this.steps);
     this.unfollow?.();
     if (!this.child?.connected) return;
     this.child.disconnect();

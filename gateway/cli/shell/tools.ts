@@ -100,9 +100,8 @@ export function toolsFor(connection: Connection): Tool[] {
     defineTool(
       name,
       z.strictObject({ ...fields, ...SHARED_FIELDS, ...fields }).describe(description),
-      async (input) => {
-        const request = requestOf(input);
-        const answer = await (await connection.client())('performStep', request);
+      async (input, { signal }) => {
+        const answer = await connection.perform(requestOf(input), signal);
         const text = linesOf(describeAnswer(answer), describeTrouble(answer));
         return { text: text || 'Done. The bot sent nothing.', isError: answer.problem !== undefined };
       },

@@ -22,6 +22,14 @@ export function botOf(event: GatewayEvent, state: State): string | undefined {
   return 'threadId' in subject ? state.threads.get(subject.threadId ?? '')?.bot : undefined;
 }
 
+/** A bot that runs in another's process shares that one's state, its output and its calls to other services. */
+export function concerns(event: GatewayEvent, name: string, { workspace, state }: LiveGateway): boolean {
+  const isOfProcess =
+    event.type === 'bot' || event.type === 'output' || (event.type === 'call' && !event.call.platform);
+  const own = (isOfProcess && workspace.findBot(name)?.runsIn) || name;
+  return (botOf(event, state) ?? own) === own;
+}
+
 /** A driver that hears of one bot from here on. It takes real time, and closing it leaves the bot as it is. */
 export async function attachDriver(
   gateway: LiveGateway,
@@ -38,13 +46,8 @@ export async function attachDriver(
     new Emitter<void>(),
     gateway.inspect(name),
   ];
-  // A bot that runs in another's process has that one's state.
-  const isOwn = (event: GatewayEvent) =>
-    event.type === 'bot'
-      ? event.bot === (bot.runsIn ?? name)
-      : (botOf(event, gateway.state) ?? name) === name;
   const subscriptions = [
-    gateway.events.subscribe((event) => isOwn(event) && events.emit(event)),
+    gateway.events.subscribe((event) => concerns(event, name, gateway) && events.emit(event)),
     inspector.changes.subscribe(() => changes.emit()),
   ];
   const close = async () => subscriptions.forEach((unsubscribe) => unsubscribe());

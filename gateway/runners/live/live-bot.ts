@@ -1,13 +1,10 @@
-import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { STEPS, type Step } from '../../actions/index.ts';
 import type { GatewayEvent } from '../../api/events.ts';
 import type { BotInfo } from '../../api/schemas.ts';
 import { DEFAULT_STEP_TIMEOUT, type StepAnswer, type StepRequest } from '../../api/step-schemas.ts';
-import { Project } from '../../config/detect/project.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { isSealed, type BotConfig } from '../../config/schema.ts';
-import type { BotState } from '../../core/bot-status.ts';
 import { ThreadlabError, type Problem } from '../../core/errors.ts';
 import { countOf } from '../../core/wording.ts';
 import { keysOf, type Chat, type ChatLog } from '../../driver/chat-log.ts';
@@ -18,11 +15,16 @@ import type { Where } from '../../driver/participants.ts';
 import { Unmet, Waiter } from '../../driver/waiter.ts';
 import { labelsOf, quote } from '../../driver/wording.ts';
 import { attachDriver, type LiveGateway } from './attach.ts';
+import { findEdits } from './edits.ts';
+import { untilFinished } from './finishing.ts';
 import { News, type Taken } from './news.ts';
+import type { Starts } from './starts.ts';
+
+/** `signal` aborts once nobody waits for the answer. */
+export type LiveRequest = StepRequest & { signal?: AbortSignal };
 
 /** A step can name a message in another chat than its own, among this many of the newest. */
 const OTHER_CHATS = { count: 20, messages: 100 };
-const SHOWN_EARLIER = 10;
 
 const delayOf = ({ replies: [first], sentAt }: Exchange) => (first?.at ?? Infinity) - sentAt;
 const unlessEmpty = <Item>(list: Item[]) => (list.length > 0 ? list : undefined);
@@ -34,8 +36,6 @@ const unlessEmpty = <Item>(list: Item[]) => (list.length > 0 ? list : undefined)
 export class LiveBot {
   /** Kept from the first step on. */
   private news?: News;
-  private lastState: BotState = 'stopped';
-  private lastStart?: { at: number; config?: BotConfig };
   private activeAt = 0;
   /** The quickest answer so far. Waits here take real time, so a slow answer must not slow all that follow. */
   private quickest?: Exchange;
@@ -45,25 +45,22 @@ export class LiveBot {
   constructor(
     private readonly name: string,
     private readonly gateway: LiveGateway,
+    private readonly starts: Starts,
   ) {}
 
   onEvent(event: GatewayEvent): void {
     if (event.type === 'message' || event.type === 'draft') this.activeAt = Date.now();
-    if (event.type === 'bot') {
-      // A file watcher's restart shows as a running bot that connects again.
-      const isAgain = event.state === 'running' && this.lastState === 'running' && !event.prompt;
-      if (event.state === 'starting' || isAgain)
-        this.lastStart = { at: Date.now(), config: this.gateway.workspace.findBot(this.name) };
-      this.lastState = event.state;
-    }
     this.news?.onEvent(event);
   }
 
-  /** Only one may be under way. It rejects if the step could not be tried, as when the bot does not start. */
-  async perform(step: Step | undefined, request: StepRequest): Promise<StepAnswer> {
+  /**
+   * Only one may be under way. It rejects if the step is cancelled or could not be tried, as when the bot does not
+   * start, and then leaves the news for the next answer.
+   */
+  async perform(step: Step | undefined, request: LiveRequest): Promise<StepAnswer> {
+    request.signal?.throwIfAborted();
     this.news ??= new News(this.gateway.state);
-    const before = step && this.news.take();
-    if (before?.crash) this.news.note(`Before this step: ${before.crash.message}`);
+    if (step) this.news.beginStep();
     if (step && STEPS[step.do].scope === 'chat' && request.start !== false) await this.start();
 
     const driver = await this.openDriver(request);
@@ -73,10 +70,17 @@ export class LiveBot {
         if (error.problem) throw new ThreadlabError(error.problem);
         return { code: 'bot_failed', message: error.message, fix: offerIn(driver) } satisfies Problem;
       });
-      return this.answerOf(driver, step, before, problem);
+      request.signal?.throwIfAborted();
+      return this.answerOf(driver, step, problem);
     } finally {
       await driver.close();
     }
+  }
+
+  /** The bot whose process this one runs in, which is mostly itself. */
+  private get host(): BotConfig {
+    const { workspace } = this.gateway;
+    return workspace.bot(workspace.bot(this.name).runsIn ?? this.name);
   }
 
   private async describe(): Promise<BotInfo> {
@@ -86,31 +90,35 @@ export class LiveBot {
 
   /** Someone who edits the bot and then writes to it must not get the old code's answer. */
   private async start(): Promise<void> {
-    const { name, gateway } = this;
+    const [{ gateway }, { name }] = [this, this.host];
     const { state, pid, isDebugging } = await this.describe();
     const edited = pid && !isDebugging ? this.findEdit() : undefined;
     if (edited) this.news?.note(`${edited} has changed, so ${name} was restarted.`);
     if (edited || state !== 'running')
       await gateway.client(edited ? 'restartBot' : 'startBot', { name }).catch((error: unknown) => {
         // The refusal tells of it, so the next answer need not.
-        this.news?.clear();
+        this.news?.forgetStep();
         throw error;
       });
   }
 
+  /** A file that the bot may have written itself is no reason for a restart, and is told of once. */
   private findEdit(): string | undefined {
-    const { workspace } = this.gateway;
-    const [config, started] = [workspace.bot(this.name), this.lastStart];
-    if (!started) return undefined;
-    if (!isDeepStrictEqual(config, started.config)) return CONFIG_FILE;
-    const project = new Project(resolve(workspace.folder, config.cwd ?? '.'));
-    return [...project.sources.map(({ path }) => path), '.env'].find((path) => {
-      const savedAt = project.modifiedAt(path) ?? 0;
-      return savedAt > started.at + 1 && savedAt <= Date.now() + 1;
-    });
+    const { host } = this;
+    const start = this.starts.of(host.name);
+    if (!start) return undefined;
+    if (!isDeepStrictEqual(host, start.config)) return CONFIG_FILE;
+    const edits = findEdits(host, this.gateway.workspace.folder, start.at);
+    const sure = edits.find(({ mayBeOwn }) => !mayBeOwn);
+    const untold = edits.find(({ path }) => !start.toldOf.has(path));
+    if (!sure && untold) {
+      this.news?.note(`${untold.path} has changed. Unless ${host.name} wrote that itself, use "restart".`);
+      for (const { path } of edits) start.toldOf.add(path);
+    }
+    return sure?.path;
   }
 
-  private async openDriver(request: StepRequest): Promise<Driver> {
+  private async openDriver(request: LiveRequest): Promise<Driver> {
     const { gateway, name } = this;
     const { workspace } = gateway;
     const driver = await attachDriver(gateway, name, {
@@ -118,6 +126,7 @@ export class LiveBot {
       folder: request.folder ?? workspace.folder,
       timeout: request.timeout ?? DEFAULT_STEP_TIMEOUT,
       quiet: request.quiet,
+      signal: request.signal,
     });
     driver.exchanges.activeAt = this.activeAt;
     if (this.quickest) driver.pace.learn(this.quickest);
@@ -152,23 +161,36 @@ export class LiveBot {
     if (own) own.log.app = this.apps.get(own.id);
   }
 
+  /** What the bot is at work on is noted once for each start. At a later step it may be an earlier one's answer. */
+  private async noteBackground({ monitor }: Driver, mayLook: boolean): Promise<void> {
+    const start = this.starts.of(this.host.name);
+    // A bot with nothing in hand has no standing work, whatever it was doing as it came up.
+    if (start?.background && monitor.isIdle) start.background.clear();
+    monitor.background = start?.background;
+    if (!mayLook) return;
+    await monitor.noteBackground();
+    // Its work on a backlog is no standing work.
+    if (start && monitor.state === 'running' && monitor.queued === 0) start.background ??= monitor.background;
+  }
+
   private async drive(
     driver: Driver,
     step: Step | undefined,
-    request: StepRequest,
+    request: LiveRequest,
   ): Promise<Problem | undefined> {
     const { participants, monitor, options } = driver;
-    if (step) await monitor.noteBackground();
+    const start = this.starts.of(this.host.name);
+    await this.noteBackground(driver, step !== undefined);
     const hasStandingWork = !monitor.isIdle;
     if (step) {
       await this.recall(driver, step);
+      request.signal?.throwIfAborted();
       await driver.perform(step);
       const chat = participants.current;
       if (chat?.log.app) this.apps.set(chat.id, chat.log.app);
       if (chat && step.do === 'new chat' && step.title)
         this.titled.set(step.title, { id: chat.id, user: chat.user });
-      // The step may have started the bot.
-      await monitor.noteBackground();
+      if (this.starts.of(this.host.name) !== start) await this.noteBackground(driver, true);
     }
     if (request.wait === false) return undefined;
 
@@ -176,24 +198,17 @@ export class LiveBot {
     const isForBot = !step || (STEPS[step.do].scope === 'chat' && STEPS[step.do].timing !== 'aside');
     const quiet = request.quiet ?? (isForBot || bot.handler ? undefined : `${LEAST_QUIET_MS}ms`);
     // The workspace's clock stays ahead for good, so it is moved only where the quiet would take ten seconds.
-    const skipsSleeps = hasStandingWork && quiet === undefined && isSealed(bot);
+    const skipsSleeps = hasStandingWork && quiet === undefined && isSealed(this.host);
     return this.finish(
       driver,
       new Waiter(monitor, driver.pace, bot, { timeout, quiet, skipsSleeps, isDebugging: false }),
     );
   }
 
-  private async finish({ exchanges, monitor, pace }: Driver, waiter: Waiter): Promise<Problem | undefined> {
+  private async finish(driver: Driver, waiter: Waiter): Promise<Problem | undefined> {
+    const { exchanges, monitor, pace } = driver;
     pace.learn(...exchanges.all);
-    // A bot that sends on a schedule, or is handed one message over and over, never falls quiet.
-    let ending = await waiter.forEnd(
-      () => exchanges.unprompted.isOnSchedule || this.news?.isTicking || exchanges.isRedelivering,
-    );
-    if (ending === 'met')
-      ending = await monitor.wait({
-        finishing: { quietMs: () => waiter.quietMs() ?? LEAST_QUIET_MS },
-        timeoutMs: waiter.timeoutMs(),
-      });
+    const ending = await untilFinished(driver, waiter, this.news!);
 
     const [exchange] = exchanges.all;
     if (exchange?.isAnswered && (!this.quickest || delayOf(exchange) < delayOf(this.quickest)))
@@ -208,8 +223,8 @@ export class LiveBot {
     return { code: 'bot_failed', message, fix: 'Use "wait" for the rest, or give a longer timeout.' };
   }
 
-  private answerOf(driver: Driver, step: Step | undefined, before?: Taken, problem?: Problem): StepAnswer {
-    const { replies, refused, output, notes, crash } = this.news!.take();
+  private answerOf(driver: Driver, step: Step | undefined, problem?: Problem): StepAnswer {
+    const { replies, earlier, refused, output, notes, crash } = this.news!.take();
     const definition = step && STEPS[step.do];
     const own = definition?.scope === 'chat' ? driver.participants.current?.id : undefined;
     const shown = (list: Taken['replies']) =>
@@ -220,7 +235,7 @@ export class LiveBot {
       refused,
       output,
       elsewhere: unlessEmpty(shown(replies.filter((reply) => !isHere(reply)))),
-      earlier: unlessEmpty(shown(before?.replies.slice(-SHOWN_EARLIER) ?? [])),
+      earlier: unlessEmpty(shown(earlier)),
       notes: unlessEmpty(notes),
       result: definition?.hasAnswer ? driver.answer : undefined,
       problem: crash ?? problem,

@@ -1,14 +1,15 @@
 import PQueue from 'p-queue';
 import type { Step } from '../../actions/index.ts';
-import type { StepAnswer, StepRequest } from '../../api/step-schemas.ts';
+import type { StepAnswer } from '../../api/step-schemas.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import { fail, ThreadlabError } from '../../core/errors.ts';
 import { maskAll } from '../../core/secrets.ts';
 import { isFromUser } from '../../driver/chat-log.ts';
 import type { Where } from '../../driver/participants.ts';
-import { botOf, type LiveGateway } from './attach.ts';
-import { LiveBot } from './live-bot.ts';
+import { botOf, concerns, type LiveGateway } from './attach.ts';
+import { LiveBot, type LiveRequest } from './live-bot.ts';
+import { Starts } from './starts.ts';
 import { checkedStep } from './steps.ts';
 
 /** Performs the steps that the shell's commands send to the workspace's gateway. */
@@ -17,17 +18,20 @@ export class LiveSteps {
   usedAt = Date.now();
   /** A bot's steps take turns, so that all it does belongs to one answer. */
   private readonly bots = new Map<string, { bot: LiveBot; turns: PQueue }>();
+  private readonly starts: Starts;
 
   /** `isGuessed`: there is no config, and so no list of users. */
   constructor(
     private readonly gateway: LiveGateway,
     private readonly isGuessed: boolean,
   ) {
+    this.starts = new Starts(gateway.workspace);
     gateway.events.subscribe((event) => {
       if (event.type === 'message' && isFromUser(event.message)) this.usedAt = Date.now();
-      const name = botOf(event, gateway.state);
-      for (const { bot } of name === undefined ? this.bots.values() : [this.entryOf(name)])
-        bot.onEvent(event);
+      this.starts.onEvent(event);
+      const named = botOf(event, gateway.state);
+      if (named !== undefined) this.entryOf(named);
+      for (const [name, { bot }] of this.bots) if (concerns(event, name, gateway)) bot.onEvent(event);
     });
   }
 
@@ -37,7 +41,7 @@ export class LiveSteps {
   }
 
   /** Steps judge what the bot really said. Its secrets are masked here, on the way out. */
-  async perform(request: StepRequest): Promise<StepAnswer> {
+  async perform(request: LiveRequest): Promise<StepAnswer> {
     try {
       const step = request.step && checkedStep(request.step);
       const { bot, turns } = this.entryOf(this.botNamed(request.bot));
@@ -51,7 +55,7 @@ export class LiveSteps {
 
   private entryOf(name: string) {
     const entry = this.bots.get(name) ?? {
-      bot: new LiveBot(name, this.gateway),
+      bot: new LiveBot(name, this.gateway, this.starts),
       turns: new PQueue({ concurrency: 1 }),
     };
     this.bots.set(name, entry);

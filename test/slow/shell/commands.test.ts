@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { attachOrSpawn } from '../../../extension/gateway-process.ts';
 import { createClient } from '../../../gateway/api/client.ts';
 import { addressOf, findRunning } from '../../../gateway/store/endpoint.ts';
-import { keepForSuite } from '../../support/cleanup.ts';
+import { keepForSuite, onCleanup } from '../../support/cleanup.ts';
 import { serve } from '../../support/gateway.ts';
 import { CLI, gone, isRunning, launch, runCli, runNode, TEST_ENV } from '../../support/processes.ts';
 import { describeWith, PYTHON } from '../../support/python.ts';
@@ -50,6 +51,7 @@ describe('the shell’s commands, on the gateway of serve', () => {
 
   it('tell of refused calls, of other chats, and of what time brings', async () => {
     const step = (fields, options) => gateway.call('performStep', { step: fields, ...options });
+    await step({ do: 'say', text: 'hi', as: 'lin' });
     const { refused } = await step({ do: 'say', text: 'markup' });
     assert.deepEqual(
       refused.map(({ method, status }) => [method, status]),
@@ -113,11 +115,12 @@ describe('the shell’s commands, on the gateway of serve', () => {
   it('come to an end with a bot that sends on a schedule, also to someone else', async () => {
     await gateway.call('performStep', { step: { do: 'say', text: 'tick' }, wait: false });
     await gateway.drained();
-    const { replies, problem } = await gateway.call('performStep', {
+    const { replies, notes, problem } = await gateway.call('performStep', {
       step: { do: 'say', text: 'hi', as: 'lin' },
     });
     assert.equal(problem, undefined);
     assert.ok(replies.some(({ text }) => text.endsWith(' hi')));
+    assert.match(notes.join(), /keeps sending/);
   });
 
   it('refuse an unknown user, and leave that gateway running', async () => {
@@ -145,6 +148,20 @@ describe('a gateway in the background', () => {
     assert.match((await runCli(folder, 'stop')).stdout, /have stopped/);
     assert.ok(!isRunning(botPid));
     await gone(pid);
+  });
+
+  it('that has guessed its bot is not joined by the editor once there is a config', async () => {
+    const manifest = { scripts: { start: 'node bot.mjs' }, dependencies: { grammy: '*' } };
+    const folder = stoppedAfter(
+      makeProject({ 'bot.mjs': fixture('grammy-counter.mjs'), 'package.json': manifest }),
+    );
+    await runCli(folder, 'wait', '--no-wait');
+    writeFiles(folder, { 'threadlab.json': { bots: [{ name: 'written', platforms: ['telegram'] }] } });
+    const release = new AbortController();
+    const address = await attachOrSpawn({ folder, cliPath: CLI, log() {} }, release.signal);
+    const pid = gatewayPid(folder);
+    onCleanup(() => (release.abort(), gone(pid)));
+    assert.equal((await createClient(address)('listBots', {})).bots[0].name, 'written');
   });
 
   it('says why a bot does not start, and ends once it is idle', async () => {
