@@ -1,4 +1,5 @@
 import type { BotCommand } from '@grammyjs/types';
+import { withoutTokens } from '../../../core/secrets.ts';
 import { readLanguage } from '../bot-profile.ts';
 import type { Call, Family } from '../call.ts';
 import { requireChat } from '../chats.ts';
@@ -43,7 +44,7 @@ const isSame = (a: Audience, b: Audience) => a.scope === b.scope && a.language =
 
 function save({ core, inbox, settings }: Call, audience: Audience, list: BotCommand[]): true {
   const others = settings.of(inbox.bot).commands.filter((menu) => !isSame(menu, audience));
-  settings.update(inbox.bot, { commands: list.length > 0 ? [...others, { ...audience, list }] : others });
+  settings.update(inbox.bot, { commands: list.length > 0 ? [...others, { ...audience, list: withoutTokens(list) }] : others });
   core.ledger.events.emit({ type: 'commands', bot: inbox.bot });
   return true;
 }

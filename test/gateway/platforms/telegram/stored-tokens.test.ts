@@ -14,6 +14,7 @@ describe('a real token outside a message', () => {
       keyboard: () => api.sendMessage(ada.userId, 'Open it', { reply_markup: { keyboard: [[button]] } }),
       menu: () => api.setChatMenuButton({ menu_button: { type: 'web_app', ...button } }),
       description: () => api.setChatDescription(chatId, BOT_TOKEN),
+      command: () => api.setMyCommands([{ command: 'token', description: BOT_TOKEN }]),
       bio: () => world.call('setProfile', { id: ada.id, bio: BOT_TOKEN }),
       query: () => world.call('askInline', { id: ada.id, query: BOT_TOKEN }),
       async title() {
