@@ -70,10 +70,9 @@ export async function openLab({
     try {
       // After a failure, a second one from a `finally` would hide the first.
       if (hasFailed || queue.pending > 0 || closing.signal.aborted) return;
-      await run.requireFaultsHit();
-      await run.requireRulesHit();
+      await run.finish();
     } catch (error) {
-      rethrow(error, 'fault', close);
+      rethrow(error, 'close', close);
     } finally {
       closing.abort(new Error('The lab is closed. Await each step before you close it.'));
       await run.close();

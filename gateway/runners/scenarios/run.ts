@@ -145,7 +145,7 @@ export class Run {
           until: () => monitor.queued === 0 || monitor.isDown,
           timeoutMs: LEAST_QUIET_MS,
         });
-        await monitor.skipQuiet(LEAST_QUIET_MS);
+        if (isSealed(this.driver.options.bot)) await monitor.skipQuiet(LEAST_QUIET_MS);
       }
       await this.letCatchUp(true);
       await this.requireFaultsHit();
@@ -154,7 +154,7 @@ export class Run {
   }
 
   /** Rejects if a fault that is still set has hit nothing, once the bot can make no more calls. */
-  requireFaultsHit(kind?: string): Promise<void> {
+  private requireFaultsHit(kind?: string): Promise<void> {
     return this.reporting(async () => {
       const { faults, waiter, monitor } = this.driver;
       const unused = () => faults.owed.find((step) => step.kind === (kind ?? step.kind));
@@ -167,7 +167,7 @@ export class Run {
   }
 
   /** The same for the `model` and `http` steps. */
-  requireRulesHit(verb?: 'model' | 'http'): Promise<void> {
+  private requireRulesHit(verb?: 'model' | 'http'): Promise<void> {
     return this.reporting(async () => {
       if (this.rules.owed(verb)) await this.driver.waiter.forEnd(() => !this.rules.owed(verb));
       const step = this.rules.owed(verb);

@@ -139,6 +139,12 @@ describe('a scenario’s verdict', () => {
     });
   }
 
+  it('sees a crash as a lab is closed', async () => {
+    const lab = await open({ folder: makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': CRASHES }) });
+    await lab.say('crash');
+    await unmet(lab.close(), /shop exited/);
+  });
+
   it('sees a crash under a watcher, however short the timeout', async () => {
     const output = new EventEmitter();
     const lab = await open({
