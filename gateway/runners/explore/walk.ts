@@ -196,7 +196,9 @@ export class Walk {
       if (!isGlobal || (screen.isQuestion && edge.depth > 1 && worded.length <= 3))
         this.try(next, edge, (isNew ? 0 : 2) + (next.origin === 'answer' && !screen.isQuestion ? 3 : 0));
     }
-    if (isNew && !screen.isQuestion) this.revisit(edge, screen);
+    // A command may get the same answer with its argument as without.
+    const isNewInput = move.input !== undefined && isCommand(move) && !this.revisited.has(screen);
+    if ((isNew || isNewInput) && !screen.isQuestion) this.revisit(edge, screen);
     // A menu is the same whatever is stored, but what its buttons show is not.
     else if (this.returns.has(edge) && screen.way.depth === 1)
       for (const next of view.controls.slice(0, MAX_PRESSED_AGAIN)) this.try(next, edge, 2);
