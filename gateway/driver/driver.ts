@@ -42,6 +42,7 @@ export interface DriverOptions extends ThrowawayOptions, Patience {
   givesUpEarly?: boolean;
   /** What other copies of the bot have shown of its speed. */
   pace?: Pace;
+  unprompted?: UnpromptedMessages;
   /** Ends every wait. */
   signal?: AbortSignal;
 }
@@ -88,7 +89,7 @@ export class Driver {
       (thread) => thread.bot === bot.name && thread.platform === platform,
     );
     this.exchanges = new Exchanges(
-      new UnpromptedMessages(PLATFORMS[platform].capabilities.echo !== undefined),
+      options.unprompted ?? new UnpromptedMessages(PLATFORMS[platform].capabilities.echo !== undefined),
       (threadId) => this.participants.describe(threadId).userName,
       this.isIgnored,
     );

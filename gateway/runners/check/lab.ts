@@ -2,7 +2,6 @@ import type { Refused } from '../../bots/network/refusals.ts';
 import type { BotConfig, Config } from '../../config/schema.ts';
 import type { Platform } from '../../core/model.ts';
 import { Driver } from '../../driver/driver.ts';
-import type { Pace } from '../../driver/pace.ts';
 import { canRunSideBySide } from '../../driver/side-by-side.ts';
 import type { ThrowawayOptions } from '../../driver/throwaway.ts';
 import { SHOWN_LENGTH } from './report.ts';
@@ -63,8 +62,8 @@ export class Labs {
     return this.listed?.length ?? Infinity;
   }
 
-  /** The bot is not started yet. */
-  async open(pace?: Pace): Promise<Lab> {
+  /** The bot is not started yet. With `like`, the two labs share what they learn of its answers. */
+  async open(like?: Driver): Promise<Lab> {
     const { options } = this;
     options.signal.throwIfAborted();
     const testers = new Testers(options.config.users, this.listed);
@@ -74,7 +73,8 @@ export class Labs {
       folder: options.workspaceFolder,
       longestAnswerMs: options.timeoutMs,
       timeline: { by: 'userName', maxTextLength: SHOWN_LENGTH },
-      pace,
+      pace: like?.pace,
+      unprompted: like?.exchanges.unprompted,
     });
     this.opening.add(opening);
     const driver = await opening.finally(() => this.opening.delete(opening));

@@ -54,9 +54,9 @@ export async function runProbeDrills(labs: Labs, verdicts: Verdicts, options: Op
     await laneOf(session).run(waiting, session !== first);
     await labs.close(session.driver);
   }
-  const { probeText, statusTrouble, pace } = first;
+  const { probeText, statusTrouble, driver } = first;
   const another = async () =>
-    runOn(Object.assign(new Session(await labs.open(pace)), { probeText, statusTrouble }));
+    runOn(Object.assign(new Session(await labs.open(driver)), { probeText, statusTrouble }));
   await Promise.all([runOn(first), ...Array.from({ length: others }, another)]);
 }
 

@@ -16,7 +16,10 @@ async function takeSecondLook(session: Session): Promise<void> {
     await requireAnswer(session, probe);
     pace.learn(probe);
   }
-  await session.finished(pace.patienceMs);
+  const { patienceMs } = pace;
+  await session.finished(patienceMs);
+  // A late message may be the first of a schedule, which only its repeat shows.
+  if (pace.patienceMs > patienceMs) await session.finished(pace.patienceMs);
 }
 
 /** `cure` undoes whatever would double the answers of the second look too. */

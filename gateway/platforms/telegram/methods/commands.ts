@@ -44,7 +44,9 @@ const isSame = (a: Audience, b: Audience) => a.scope === b.scope && a.language =
 
 function save({ core, inbox, settings }: Call, audience: Audience, list: BotCommand[]): true {
   const others = settings.of(inbox.bot).commands.filter((menu) => !isSame(menu, audience));
-  settings.update(inbox.bot, { commands: list.length > 0 ? [...others, { ...audience, list: withoutTokens(list) }] : others });
+  settings.update(inbox.bot, {
+    commands: list.length > 0 ? [...others, { ...audience, list: withoutTokens(list) }] : others,
+  });
   core.ledger.events.emit({ type: 'commands', bot: inbox.bot });
   return true;
 }
