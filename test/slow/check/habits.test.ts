@@ -16,7 +16,8 @@ describe('threadlab check, on what users do over time and together', function ()
   this.timeout(CHECK_TIMEOUT_MS);
 
   const CASES = {
-    'lists-all,whole-command,no-edits': [
+    'lists-all,whole-command,no-edits,old-group': [
+      ['fail', 'group', /became a supergroup, and then "\/shout", a message for the group was lost/],
       ['warn', 'heavy-use', /^After \d\d entries by one user, and "\/notes".*too long/],
       ['warn', 'group', /ignored "\/\w+@shop_bot"/],
       ['warn', 'shapes', /^After an edit of "\/\w+".*TypeError/],

@@ -1,13 +1,15 @@
 import { randomInt } from 'node:crypto';
 import { isFromBot } from '../../../driver/chat-log.ts';
-import { hasEffect } from '../../../driver/symptoms.ts';
+import { gistOf } from '../../../driver/stack.ts';
+import { describeRefusal, hasEffect } from '../../../driver/symptoms.ts';
+import { adviceOnRefusal } from '../../check/advice.ts';
 import { isAvoided } from '../../check/avoided.ts';
 import { Judged } from '../../check/outcome.ts';
 import { judge } from '../judge.ts';
 import { describeMove, isCommand, say, type Move } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { halves, type Trial } from '../trial.ts';
-import { Walker } from '../walker.ts';
+import { Walker, type Turn } from '../walker.ts';
 import { byUsername, underOtherAddress } from './group-addresses.ts';
 import { act, openGroup } from './in-group.ts';
 import { asFarAsItGoes, type Try } from './try.ts';
@@ -120,6 +122,24 @@ const comingsAndGoings = (first: Move[]) => ({
   },
 });
 
+/** A send to the old group is refused, whichever chat the user is in. It is made good by one to the new group. */
+function requireFollowed(stage: Stage, { wave, exchange }: Turn, old: Walker, upgraded: Walker): void {
+  const calls = [...wave.strayCalls, ...exchange.calls.values()];
+  const sendsTo = ({ chat }: Walker) =>
+    calls.filter(({ isSend, threadIds }) => isSend && threadIds.includes(chat.id));
+  const refused = sendsTo(old).find(({ status = 0 }) => status >= 400);
+  if (!refused || sendsTo(upgraded).some(({ id, status = 400 }) => id > refused.id && status < 400)) return;
+  const arrived = upgraded.chat.log.latest(true).filter(({ message }) => message).length;
+  throw new Judged({
+    verdict: 'fail',
+    reason: `After ${stage.charge.after}, a message for the group was lost: ${describeRefusal(refused)}.`,
+    expectation: upgraded.own({ do: 'expect', atLeast: arrived + 1, early: true }),
+    fingerprint: `refused: ${gistOf(refused.reason ?? '')}`,
+    advice: adviceOnRefusal(refused),
+    output: wave.output,
+  });
+}
+
 /** Commands in the group may have it store the group's id, and commands in private may have it write there. */
 function upgrade(first: Move[], before: Move[], after: Move[]): Trial {
   return {
@@ -144,9 +164,7 @@ function upgrade(first: Move[], before: Move[], after: Move[]): Trial {
             after: `its group became a supergroup, and then ${describeMove(move)}`,
           };
           const turn = await walker.do(move);
-          // The refusal is of a call to the old group, whichever chat the user is in.
-          for (const call of turn.wave.strayCalls)
-            if (call.threadIds.includes(owner.chat.id)) turn.exchange.calls.set(call.id, call);
+          requireFollowed(stage, turn, owner, upgraded);
           await judge(stage, turn, { onError: 'warn' });
         }
     },
