@@ -5,7 +5,7 @@ import { hasEffect } from '../../../driver/symptoms.ts';
 import { BotExited, Judged, skip } from '../../check/outcome.ts';
 import { gistOf } from '../../../driver/stack.ts';
 import type { Edge } from '../graph.ts';
-import type { Move } from '../move.ts';
+import { isGuess, type Move } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { halves, type Trial } from '../trial.ts';
 import { Walker } from '../walker.ts';
@@ -95,7 +95,8 @@ export const tornSave: Try = {
   plan({ walk: { graph, inputs }, people }) {
     // What a user types, or is shown again later, is likeliest to be stored.
     const likeliest = [...graph.sound.filter(({ recalls }) => recalls), ...inputs, ...graph.tours];
-    const all = [...new Set([...likeliest, ...graph.sound])];
+    const offered = graph.sound.filter(({ move }) => !isGuess(move));
+    const all = [...new Set([...likeliest, ...offered, ...graph.sound])];
     const ends = all.filter((edge) => !likeliest.some((other) => other.isAfter(edge)));
     const edges = ends.slice(0, Math.min(MAX_USERS, people)).toSorted((a, b) => a.depth - b.depth);
     return edges.length > 0 ? [killing(edges)] : 'No path was found on which the bot could store something.';
