@@ -5,7 +5,7 @@ import { hasEffect, shownIn } from '../../driver/symptoms.ts';
 import { testFor } from '../../driver/varying.ts';
 import { isQuestion } from './answers.ts';
 import { isGuess, keyOf, type Move } from './move.ts';
-import type { View } from './screen.ts';
+import { STAND_IN, type View } from './screen.ts';
 import type { Turn, Walker } from './walker.ts';
 
 export interface Screen {
@@ -142,7 +142,8 @@ export function expectationOf({ turn, walker }: Pick<Edge, 'turn' | 'walker'>, a
   const names = [walker!.user.name, walker!.user.username ?? walker!.marker].map(escapePattern);
   // Once it is a pattern, a secret in it could no longer be found.
   const text = nameSecrets(last.text);
-  const parts = text.split(new RegExp([...names, walker!.marker].join('|'), 'i'));
+  // The stand-in model's answer follows from the prompt, which holds the marker.
+  const parts = text.split(new RegExp([...names, walker!.marker, STAND_IN.source].join('|'), 'i'));
   if (parts.length === 1) return { do: 'expect', ...testFor(text, new Set()), as };
   const patterns = parts.map(
     (part) => testFor(part, new Set()).matches?.slice(1, -1) ?? escapePattern(part).replaceAll('\n', '\\n'),
