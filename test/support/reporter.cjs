@@ -5,8 +5,11 @@ const { reporters } = require('mocha');
 module.exports = class extends reporters.Spec {
   constructor(runner, options) {
     super(runner, options);
-    // A run that is cut off never gets to its list of failures.
-    runner.on('fail', (_, error) => console.log(String(error.stack).slice(0, 4000)));
+    // A run that is cut off never gets to its list of failures. CI repeats the first line at its end.
+    runner.on('fail', (test, error) => {
+      const gist = String(error.message).replace(/\s+/g, ' ').slice(0, 800);
+      console.log(`FAILED TEST ${test.fullTitle()}: ${gist}\n${String(error.stack).slice(0, 4000)}`);
+    });
     runner.once('end', () => {
       const { passes, failures, pending } = this.stats;
       if (process.env.TEST_TALLY) appendFileSync(process.env.TEST_TALLY, `${passes} ${failures + pending}\n`);
