@@ -1,3 +1,4 @@
+import { gistOf } from '../../driver/stack.ts';
 import type { Call } from '../../network/traffic/schema.ts';
 import type { Advice } from '../../platforms/definition.ts';
 
@@ -127,3 +128,9 @@ export const adviceOnRefusal = ({ reason = '' }: Pick<Call, 'reason'>): Advice =
     cause: 'The bot makes a call that the platform refuses, and does not recover.',
     cure: 'Correct the call as the platform’s reason says. Catch its error, and give the user the answer in another way.',
   };
+
+/** What every drill that meets a refusal reports of it, so that all make one finding. */
+export const causeOfRefusal = (call: Call) => ({
+  fingerprint: `refused: ${gistOf(call.reason ?? call.method)}`,
+  advice: adviceOnRefusal(call),
+});

@@ -19,7 +19,7 @@ import {
 } from '../../driver/symptoms.ts';
 import { describeNotSimulated } from '../../driver/wording.ts';
 import type { Call } from '../../network/traffic/schema.ts';
-import { ADVICE, adviceOnRefusal } from '../check/advice.ts';
+import { ADVICE, causeOfRefusal } from '../check/advice.ts';
 import { quote } from '../check/drill.ts';
 import { describeRefused } from '../check/missed-hosts.ts';
 import { Judged, webhookOutcome, type Outcome } from '../check/outcome.ts';
@@ -134,8 +134,7 @@ async function outcomeOf(stage: Stage, turn: Turn, duty: Duty): Promise<Outcome 
         refused.status === 429 || (where.in && PRIVATE_ONLY.test(refused.reason ?? '')) ? 'warn' : 'fail',
       reason: `${after}, ${result}: ${describeRefusal(refused)}.`,
       expectation: no('refused-call'),
-      fingerprint: `refused: ${gistOf(refused.reason ?? refused.method)}`,
-      advice: adviceOnRefusal(refused),
+      ...causeOfRefusal(refused),
     };
   }
 

@@ -22,6 +22,9 @@ const OUTPUT_LAG_MS = 100;
 /** A walk could not go as it went before, which is no fault of the bot's. */
 export class Lost extends Error {}
 
+/** The bot turned out to drop what comes too soon. Users now pause, and the trial starts over. */
+export class Throttled extends Error {}
+
 /** One action of one user, and what came of it. */
 export interface Turn {
   move: Move;
@@ -64,6 +67,11 @@ export class Walker {
 
   get last(): Turn {
     return this.turns.at(-1)!;
+  }
+
+  /** What the user now sees, with all that differs from one user to the next set aside. */
+  get screenKey(): string | undefined {
+    return this.last.view?.keys[1];
   }
 
   /** Repeats moves that the bot is known to react to. */
@@ -128,6 +136,12 @@ export class Walker {
       ...press,
       message: press.message ?? { from: 'bot', nth: messages.findLastIndex(hasButton) + 1 },
     };
+  }
+
+  /** The step that requires one more message than this chat has now. */
+  oneMore(): Step {
+    const count = this.chat.log.latest(true).filter(({ message }) => message).length;
+    return this.own({ do: 'expect', atLeast: count + 1, early: true });
   }
 
   /** A step of this user's, in this chat. */
@@ -219,6 +233,3 @@ export class Walker {
     throw new Lost(`The button "${label}" was not offered.`);
   }
 }
-
-/** The bot turned out to drop what comes too soon. Users now pause, and the trial starts over. */
-export class Throttled extends Error {}

@@ -1,10 +1,10 @@
 import type { Call } from '../../../network/traffic/schema.ts';
+import { causeOfRefusal } from '../advice.ts';
 import { allowAnswer, comesAbout } from '../answers.ts';
 import { quote, type Drill } from '../drill.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
 import { fail, skip } from '../outcome.ts';
 import type { Session } from '../session.ts';
-import { gistOf } from '../../../driver/stack.ts';
 import { anyCase } from './memory.ts';
 
 const LONGEST = 4096;
@@ -40,14 +40,15 @@ async function tryText(session: Session, what: string, text: string, name?: stri
     await session.finished();
     return exchange.isAnswered;
   }
-  const { isSend, reason = '' } = lastRefused() as Call;
+  const refused = lastRefused()!;
+  const { isSend, reason = '' } = refused;
   const outcome = exchange.isAnswered ? 'the answer broke off' : `${exchange.name} got nothing`;
   return fail(
     `After ${what}, ${outcome}: ${isSend ? 'a send' : 'an edit'} was refused with ${quote(reason, 120)}.`,
     isSend
       ? { do: 'expect', as: chat.user, atLeast: exchange.replies.length + 1 }
       : { do: 'expect', as: chat.user, matches: anyCase(ending) },
-    { fingerprint: `refused: ${gistOf(reason)}` },
+    { fingerprint: causeOfRefusal(refused).fingerprint },
   );
 }
 

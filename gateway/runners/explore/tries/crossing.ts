@@ -4,8 +4,8 @@ import { fail } from '../../check/outcome.ts';
 import { expectationOf, goesAsUsual, type Edge, type Graph } from '../graph.ts';
 import { describeMove, keyOf } from '../move.ts';
 import type { Stage } from '../stage.ts';
-import { Lost, Walker } from '../walker.ts';
-import { walkUpTo } from './try.ts';
+import { Lost, type Walker } from '../walker.ts';
+import { walkThrough, walkUpTo } from './try.ts';
 
 // Two users choose differently on one screen. If the bot keeps one choice for all, the first goes on with the second's.
 
@@ -18,14 +18,6 @@ interface Crossing {
   other: Edge;
   /** The last move is offered only after the choice. A status that anyone can ask for may be shared on purpose. */
   isWithin: boolean;
-}
-
-const keyAt = ({ last }: Walker) => last.view?.keys[1];
-
-async function alone(stage: Stage, { last }: Crossing): Promise<Walker> {
-  const walker = await Walker.open(stage);
-  await walker.follow(last.path);
-  return walker;
 }
 
 async function crossed(stage: Stage, { last, choice, other }: Crossing): Promise<Walker> {
@@ -51,13 +43,14 @@ const crossing = (each: Crossing) => ({
       return;
     }
     const cut = stage.driver.log.bookmark();
-    const usual = await alone(stage, each);
-    if (keyAt(await crossed(stage, each)) === keyAt(usual)) return;
+    const usual = await walkThrough(stage, last);
+    const isUsual = ({ screenKey }: Walker) => screenKey === usual.screenKey;
+    if (isUsual(await crossed(stage, each))) return;
     // A vote or a booking changes what all later users get, and a random wording differs by itself.
-    for (let run = 0; run < CONTROLS; run++) if (keyAt(await alone(stage, each)) !== keyAt(usual)) return;
+    for (let run = 0; run < CONTROLS; run++) if (!isUsual(await walkThrough(stage, last))) return;
     cut();
     const walker = await crossed(stage, each);
-    if (keyAt(walker) === keyAt(usual)) return;
+    if (isUsual(walker)) return;
     const { view, exchange } = walker.last;
     const word = new RegExp(`(?<!\\w)${escapePattern(other.move.label)}(?!\\w)`, 'i');
     const namesOther = ({ last: turn }: Walker) =>
@@ -79,27 +72,27 @@ const crossing = (each: Crossing) => ({
 export function crossings({ sound }: Graph) {
   const isChoice = ({ move }: Edge) =>
     move.origin === 'control' || (move.origin === 'words' && /^\d+$/.test(move.label));
-  const all = sound.toReversed().flatMap((last): Crossing[] => {
+  const choices = new Map<Edge | undefined, Edge[]>();
+  const leastDepths = new Map<string, number>();
+  for (const edge of sound) {
+    if (isChoice(edge)) choices.set(edge.parent, [...(choices.get(edge.parent) ?? []), edge]);
+    if (!leastDepths.has(keyOf(edge.move))) leastDepths.set(keyOf(edge.move), edge.depth);
+  }
+  const ends = sound.toReversed().filter(({ to, move }) => to && move.origin !== 'habit');
+  const all = ends.flatMap((last): Crossing[] => {
+    const key = keyOf(last.move);
     for (const choice of last.parent?.edges.filter(isChoice).toReversed() ?? []) {
-      const other = sound.findLast(
-        (edge) =>
-          edge.parent === choice.parent &&
-          edge !== choice &&
-          isChoice(edge) &&
-          keyOf(edge.move) !== keyOf(last.move) &&
-          edge.to !== choice.parent?.parent?.to,
-      );
-      const isWithin = !sound.some(
-        ({ depth, move }) => depth <= choice.depth && keyOf(move) === keyOf(last.move),
-      );
-      if (other && last.to && last.move.origin !== 'habit') return [{ last, choice, other, isWithin }];
+      const other = choices
+        .get(choice.parent)
+        ?.findLast(
+          (edge) => edge !== choice && keyOf(edge.move) !== key && edge.to !== choice.parent?.parent?.to,
+        );
+      if (other) return [{ last, choice, other, isWithin: leastDepths.get(key)! > choice.depth }];
     }
     return [];
   });
-  const isFirst = (each: Crossing) =>
-    all.find(({ last }) => keyOf(last.move) === keyOf(each.last.move)) === each;
-  const isSuspect = ({ last }: Crossing) => !last.isSteady;
-  return [...new Set([...all.filter(isSuspect).filter(isFirst), ...all.filter(isFirst), ...all])]
-    .slice(0, MAX_CROSSINGS)
-    .map(crossing);
+  const byMove = new Map(all.toReversed().map((each) => [keyOf(each.last.move), each]));
+  const firsts = all.filter((each) => byMove.get(keyOf(each.last.move)) === each);
+  const suspects = firsts.filter(({ last }) => !last.isSteady);
+  return [...new Set([...suspects, ...firsts, ...all])].slice(0, MAX_CROSSINGS).map(crossing);
 }

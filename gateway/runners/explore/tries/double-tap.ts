@@ -4,7 +4,7 @@ import { HOLD_DELIVERIES, quote } from '../../check/drill.ts';
 import type { Edge } from '../graph.ts';
 import { judge } from '../judge.ts';
 import type { Stage } from '../stage.ts';
-import { asFarAsItGoes, walkUpTo, type Try } from './try.ts';
+import { asFarAsItGoes, walkThrough, walkUpTo, type Try } from './try.ts';
 
 /** Both presses leave the phone before the bot can take the button away. */
 const twice = (edge: Edge) => ({
@@ -30,8 +30,7 @@ const twice = (edge: Edge) => ({
 const later = (tour: Edge) => ({
   family: 'old button',
   async run(stage: Stage) {
-    const walker = await walkUpTo(stage, tour);
-    await walker.follow([tour.move]);
+    const walker = await walkThrough(stage, tour);
     for (const { move, from } of tour.edges.filter(isPress).toReversed()) {
       stage.charge = {
         drill: 'double-tap',

@@ -1,9 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { isFromBot } from '../../../driver/chat-log.ts';
-import { gistOf } from '../../../driver/stack.ts';
 import { describeRefusal, hasEffect } from '../../../driver/symptoms.ts';
-import { adviceOnRefusal } from '../../check/advice.ts';
-import { isAvoided } from '../../check/avoided.ts';
+import { causeOfRefusal } from '../../check/advice.ts';
 import { Judged } from '../../check/outcome.ts';
 import { judge } from '../judge.ts';
 import { describeMove, isCommand, say, type Move } from '../move.ts';
@@ -57,8 +55,7 @@ const use = (first: Move[], command: Move, isForum: boolean, isAnsweredAlone = f
       `a reply to its message ${place}`,
     );
     const button = owner.turns.at(-1)?.view?.controls.find((move) => move.step.do === 'press');
-    if (button && !isAvoided(stage.driver.options.bot, button.label, JSON.stringify(button.step)))
-      await act(stage, member, button, `${describeMove(button)} by another member`);
+    if (button) await act(stage, member, button, `${describeMove(button)} by another member`);
     if (!isForum && isCommand(command)) await byUsername(stage, command, member);
   },
 });
@@ -129,13 +126,11 @@ function requireFollowed(stage: Stage, { wave, exchange }: Turn, old: Walker, up
     calls.filter(({ isSend, threadIds }) => isSend && threadIds.includes(chat.id));
   const refused = sendsTo(old).find(({ status = 0 }) => status >= 400);
   if (!refused || sendsTo(upgraded).some(({ id, status = 400 }) => id > refused.id && status < 400)) return;
-  const arrived = upgraded.chat.log.latest(true).filter(({ message }) => message).length;
   throw new Judged({
     verdict: 'fail',
     reason: `After ${stage.charge.after}, a message for the group was lost: ${describeRefusal(refused)}.`,
-    expectation: upgraded.own({ do: 'expect', atLeast: arrived + 1, early: true }),
-    fingerprint: `refused: ${gistOf(refused.reason ?? '')}`,
-    advice: adviceOnRefusal(refused),
+    expectation: upgraded.oneMore(),
+    ...causeOfRefusal(refused),
     output: wave.output,
   });
 }

@@ -5,8 +5,8 @@ import { judge } from '../judge.ts';
 import { describeMove, keyOf, MARKER, textOf, type Move } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import type { Walk } from '../walk.ts';
-import { Lost, Walker, type Turn } from '../walker.ts';
-import type { Try } from './try.ts';
+import { Lost, type Turn } from '../walker.ts';
+import { walkThrough, type Try } from './try.ts';
 
 const MAX_PATHS = 3;
 /** So many entries of this length outgrow a message on every platform. */
@@ -31,8 +31,7 @@ const regular = (reading: Edge, opening: Edge | undefined) => ({
   spoils: true,
   async run(stage: Stage) {
     const endsAt = Date.now() + MAX_MS;
-    const walker = await Walker.open(stage);
-    await walker.follow(reading.path);
+    const walker = await walkThrough(stage, reading);
     // The opening may clear what is stored, so it is repeated only for its buttons.
     const [first, second] = reading.edges;
     const loop = reading.edges.slice(first === opening && second?.move.step.do === 'say' ? 1 : 0);

@@ -10,8 +10,8 @@ import { judge } from '../judge.ts';
 import { describeMove, isCommand } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { halves, type Trial } from '../trial.ts';
-import { Walker } from '../walker.ts';
-import { together, walkUpTo, type Context, type Try } from './try.ts';
+import type { Walker } from '../walker.ts';
+import { together, walkThrough, walkUpTo, type Context, type Try } from './try.ts';
 
 // Something happens in the middle of a dialogue, and its next step should go as it does undisturbed.
 
@@ -47,11 +47,9 @@ function across(interruption: Interruption, edges: Edge[]): Trial {
       const isSeen = ({ turn }: (typeof turns)[number]) => Number(hasEffect(turn.exchange));
       for (const { edge, turn } of unusual.toSorted((a, b) => isSeen(a) - isSeen(b))) {
         const cut = stage.driver.log.bookmark();
-        const controls = await together(Array<Edge>(CONTROLS).fill(edge), async () => {
-          const walker = await Walker.open(stage);
-          await walker.follow(edge.path);
-          return goesAsUsual(edge, walker.last);
-        });
+        const controls = await together(Array<Edge>(CONTROLS).fill(edge), async () =>
+          goesAsUsual(edge, (await walkThrough(stage, edge)).last),
+        );
         cut();
         if (controls.includes(false)) continue;
         culprit = edge;

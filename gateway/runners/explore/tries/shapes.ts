@@ -10,7 +10,7 @@ import { answer, describeMove, isCommand, textOf, type Move } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { Lost, type Walker } from '../walker.ts';
 import { openGroup } from './in-group.ts';
-import { walkUpTo, type Try } from './try.ts';
+import { walkThrough, walkUpTo, type Try } from './try.ts';
 
 interface Shape {
   what: string;
@@ -120,8 +120,7 @@ const inShape = ({ what, steps, is, isInGroup }: Shape, edge: Edge) => ({
 const edited = (edge: Edge) => ({
   family: 'edit',
   async run(stage: Stage) {
-    const walker = await walkUpTo(stage, edge);
-    await walker.follow([edge.move]);
+    const walker = await walkThrough(stage, edge);
     stage.charge = { drill: 'shapes', after: `an edit of ${describeMove(edge.move)}`, screen: edge.from?.id };
     const step: Step = { do: 'edit', text: `${textOf(walker.last)} please` };
     await judge(stage, await walker.do({ origin: 'habit', label: 'an edit', step }), { onError: 'warn' });

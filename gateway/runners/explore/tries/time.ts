@@ -3,18 +3,16 @@ import type { Step } from '../../../actions/index.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
 import { describeRefusal } from '../../../driver/symptoms.ts';
 import type { Call } from '../../../network/traffic/schema.ts';
-import { adviceOnRefusal } from '../../check/advice.ts';
-import { isAvoided } from '../../check/avoided.ts';
+import { causeOfRefusal } from '../../check/advice.ts';
 import { quote } from '../../check/drill.ts';
 import { Judged, skip } from '../../check/outcome.ts';
-import { gistOf } from '../../../driver/stack.ts';
 import type { Edge } from '../graph.ts';
 import { judge, lackIn } from '../judge.ts';
 import { describeMove } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { halves, type Trial } from '../trial.ts';
-import { Lost, Walker } from '../walker.ts';
-import { asFarAsItGoes, together, type Try } from './try.ts';
+import { Lost, type Walker } from '../walker.ts';
+import { asFarAsItGoes, together, walkThrough, type Try } from './try.ts';
 
 /** In minutes. Each is taken only if the one before drew few messages, and suggests that it will not take long. */
 const LEAPS = [1, 10, 60, 4 * 60, 20 * 60, 24 * 60];
@@ -48,18 +46,16 @@ const promiseOn = ({ to, move }: Edge) =>
 
 /** A user at the end of a path, who now waits. */
 class Waiting {
-  private readonly before: { heard: number; sends: number; inChat: number };
+  readonly oneMore: Step;
+  private readonly before: { heard: number; sends: number };
 
   constructor(
     readonly edge: Edge,
     readonly walker: Walker,
   ) {
-    const { heard, sends, chat } = this.exchange;
-    this.before = {
-      heard: heard.length,
-      sends: sends.length,
-      inChat: chat.log.latest(true).filter(({ message }) => message).length,
-    };
+    const { heard, sends } = this.exchange;
+    this.before = { heard: heard.length, sends: sends.length };
+    this.oneMore = walker.oneMore();
   }
 
   get exchange(): Exchange {
@@ -75,20 +71,15 @@ class Waiting {
     const sends = this.heard === 0 ? this.exchange.sends.slice(this.before.sends) : [];
     return sends.find(({ reason }) => reason !== undefined);
   }
-
-  get oneMore(): Step {
-    return { do: 'expect', as: this.walker.user.key, atLeast: this.before.inChat + 1, early: true };
-  }
 }
 
 const isStillOwed = ({ edge, heard, undelivered }: Waiting) => promiseOn(edge) && heard === 0 && !undelivered;
 
 async function arrive(stage: Stage, edges: Edge[]): Promise<Waiting[]> {
-  const users = await together(edges, async (edge, seat) => {
-    const walker = await Walker.open(stage, seat);
-    await walker.follow(edge.path);
-    return new Waiting(edge, walker);
-  });
+  const users = await together(
+    edges,
+    async (edge, seat) => new Waiting(edge, await walkThrough(stage, edge, seat)),
+  );
   if (!stage.mayMoveClock) throw new Lost('Its clock cannot move.');
   return users;
 }
@@ -151,8 +142,7 @@ async function undisturbed(stage: Stage, edges: Edge[]): Promise<void> {
       verdict: 'fail',
       reason: `What the bot had for ${missed.exchange.name} later on never arrived: ${describeRefusal(call)}.`,
       expectation: missed.oneMore,
-      fingerprint: `refused: ${gistOf(call.reason!)}`,
-      advice: adviceOnRefusal(call),
+      ...causeOfRefusal(call),
     });
   }
   if (!hasAllPassed && users.some(isStillOwed)) skip(TOO_BUSY);
@@ -160,7 +150,7 @@ async function undisturbed(stage: Stage, edges: Edge[]): Promise<void> {
   // What it kept of a dialogue may have expired.
   for (const { edge, walker } of users.slice(0, MAX_RETURNING)) {
     const [next] = walker.last.view?.controls.filter(({ step }) => step.do === 'press') ?? [];
-    if (!next || isAvoided(stage.driver.options.bot, next.label, JSON.stringify(next.step))) continue;
+    if (!next) continue;
     stage.charge = {
       drill: 'time',
       after: `a long pause, and then ${describeMove(next)}`,

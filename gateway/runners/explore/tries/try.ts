@@ -32,6 +32,13 @@ export async function walkUpTo(stage: Stage, edge: Edge, seat = 0): Promise<Walk
   return walker;
 }
 
+/** A new user who has made an edge's own move too. */
+export async function walkThrough(stage: Stage, edge: Edge, seat = 0): Promise<Walker> {
+  const walker = await walkUpTo(stage, edge, seat);
+  await walker.follow([edge.move]);
+  return walker;
+}
+
 /** Gives what each came to, apart from those that were lost. */
 export async function together<Item, Result>(
   items: Item[],

@@ -8,7 +8,7 @@ import { describeMove } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { Lost, Walker } from '../walker.ts';
 import { crossings } from './crossing.ts';
-import { walkUpTo, type Try } from './try.ts';
+import { walkThrough, walkUpTo, type Try } from './try.ts';
 
 /** A list that is meant for all to see. */
 const PUBLIC = /leaderboard|ranking|\btop\b|high ?scores?|рейтинг|топ\b/i;
@@ -70,24 +70,21 @@ async function requireNoBroadcast(stage: Stage, edge: Edge): Promise<void> {
   );
 }
 
-const keyOf = ({ last }: Walker) => last.view?.keys[1] ?? '';
-
 /** A sold-out item or a random wording also makes two walks differ, but then walks that are made alone differ too. */
 async function requireUndisturbed(stage: Stage, edge: Edge, pair: readonly Walker[]): Promise<void> {
   if (stage.mode === 'crowd') throw new Lost('It went another way.');
   const cut = stage.driver.log.bookmark();
   let usual: Walker | undefined;
   for (let run = 0; run < CONTROLS; run++) {
-    const alone = await Walker.open(stage);
-    await alone.follow(edge.path);
-    if (keyOf(alone) !== keyOf((usual ??= alone))) return;
+    const alone = await walkThrough(stage, edge);
+    if (alone.screenKey !== (usual ??= alone).screenKey) return;
   }
   // The first of the pair may only have got the last of something.
   const again = [await Walker.open(stage, 0), await Walker.open(stage, 1)];
   for (const move of edge.path) for (const walker of again) await walker.do(move);
-  if (keyOf(again[0]!) === keyOf(again[1]!)) return;
+  if (again[0]!.screenKey === again[1]!.screenKey) return;
   cut();
-  const { view, exchange } = pair.find((walker) => keyOf(walker) !== keyOf(usual!))!.last;
+  const { view, exchange } = pair.find(({ screenKey }) => screenKey !== usual!.screenKey)!.last;
   fail(
     `With another user in the same dialogue, ${describeMove(edge.move)} got ${exchange.name} ${view ? quote(view.text) : 'nothing'}. Alone, it gets ${quote(usual!.last.view?.text ?? 'an answer')}.`,
     expectationOf({ turn: usual!.last, walker: usual }, exchange.chat.user),
@@ -114,7 +111,7 @@ const inTurn = (tour: Edge) => ({
         requireUnseen(actor, other);
         if (isOverheard && edge.parent) return requireNoBroadcast(stage, edge);
       }
-      if (keyOf(pair[0]) !== keyOf(pair[1])) await requireUndisturbed(stage, edge, pair);
+      if (pair[0].screenKey !== pair[1].screenKey) await requireUndisturbed(stage, edge, pair);
     }
     return undefined;
   },

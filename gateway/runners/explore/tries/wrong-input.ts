@@ -11,7 +11,7 @@ import { describeMove, isCommand, MARKER, send, textOf, type Move } from '../mov
 import type { Stage } from '../stage.ts';
 import type { Walk } from '../walk.ts';
 import { Walker } from '../walker.ts';
-import { asFarAsItGoes, walkUpTo, type Try } from './try.ts';
+import { asFarAsItGoes, walkThrough, walkUpTo, type Try } from './try.ts';
 
 const LONGEST = 4096;
 
@@ -62,7 +62,7 @@ function inPlaceOf(edge: Edge, rest: Move[], move: Move, duty: Duty) {
       stage.charge = { drill: 'wrong-input', after: `${move.label}${place}`, screen: edge.from?.id };
       const turn = await walker.do(move, { isOwed: duty.onSilence !== undefined });
       if (duty.onSilence && !hasEffect(turn.exchange) && stage.mode === 'alone')
-        await (await Walker.open(stage)).follow(edge.path);
+        await walkThrough(stage, edge);
       await judge(stage, turn, duty);
       if (!hasEffect(turn.exchange)) return;
       for (const next of rest) {
