@@ -56,6 +56,8 @@ export class BotDeaf extends Error {
 /** Rejects if the bot has exited, or does not do what the step waits for. */
 export async function performing(driver: Driver, step: Step): Promise<void> {
   await driver.perform(step).catch((error: unknown) => {
+    // A check that ends kills its bots, and a step that fails by that is no fault of theirs.
+    driver.options.signal?.throwIfAborted();
     if (!(error instanceof Unmet)) throw error;
     const problem = error.problem ?? driver.monitor.crashes[0];
     throw problem

@@ -48,24 +48,29 @@ describe('threadlab check, on a bot that sends on a schedule', function () {
     assert.equal((await runCli(folder, 'test', 'found')).code, 1);
   });
 
-  it('stops a check that would go on too long', async () => {
-    const workspaceFolder = makeTicker(5000);
-    const config = loadConfig(join(workspaceFolder, 'threadlab.json'));
-    const events = [];
-    await checkBot({
-      workspaceFolder,
-      assetFolder: join(ROOT, 'dist'),
-      config,
-      bot: config.bots[0],
-      reference: 'shop',
-      platform: 'telegram',
-      only: DRILL_IDS,
-      timeoutMs: 30_000,
-      limitMs: 3000,
-      signal: new AbortController().signal,
-      log: assert.fail,
-      report: (event) => events.push(event),
+  const LIMITED = {
+    'in its drills': () => makeTicker(5000),
+    'while the bot starts': () => makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': 'for (;;);' }),
+  };
+  for (const [when, make] of Object.entries(LIMITED))
+    it(`stops a check that would go on too long ${when}`, async () => {
+      const workspaceFolder = make();
+      const config = loadConfig(join(workspaceFolder, 'threadlab.json'));
+      const events = [];
+      await checkBot({
+        workspaceFolder,
+        assetFolder: join(ROOT, 'dist'),
+        config,
+        bot: config.bots[0],
+        reference: 'shop',
+        platform: 'telegram',
+        only: DRILL_IDS,
+        timeoutMs: 30_000,
+        limitMs: 3000,
+        signal: new AbortController().signal,
+        log: assert.fail,
+        report: (event) => events.push(event),
+      });
+      assert.match(events.at(-1).problem.message, /was stopped after 3 seconds, with drills left to run/);
     });
-    assert.match(events.at(-1).problem.message, /was stopped after 3 seconds, with drills left to run/);
-  });
 });
