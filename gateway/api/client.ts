@@ -20,7 +20,8 @@ export type StreamEvent = GatewayEvent | { type: 'connected' } | { type: 'discon
 /** The token goes in the fragment, which a browser never sends. */
 export const chatUrlOf = ({ url, token }: Address) => `${url}/#token=${token}`;
 
-export function createClient(address: Address): Client {
+/** `signal` cuts off the calls that are under way. */
+export function createClient(address: Address, signal?: AbortSignal): Client {
   return async (operation, input) => {
     const [method, pattern] = ROUTES[operation];
     const fields = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
@@ -35,10 +36,11 @@ export function createClient(address: Address): Client {
     const response = await (method === 'POST'
       ? request(address, path, {
           method,
+          signal,
           headers: { 'content-type': 'application/json' },
           body: JSON.stringify(Object.fromEntries(fields)),
         })
-      : request(address, `${path}?${query}`, { method }));
+      : request(address, `${path}?${query}`, { method, signal }));
     return response.json().catch(() => unavailable(address)) as Promise<never>;
   };
 }

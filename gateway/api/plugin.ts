@@ -1,10 +1,10 @@
 import swagger from '@fastify/swagger';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import { Nothing, type Route, type Services } from '../actions/route.ts';
-import { failShuttingDown } from '../core/errors.ts';
+import { failShuttingDown, ThreadlabError } from '../core/errors.ts';
 import { requireLocal, requireToken } from './access.ts';
 import type { EventStream } from './event-stream.ts';
 import { OPERATIONS } from './operations.ts';
@@ -52,10 +52,11 @@ export async function apiPlugin(
         ...(input && { [source === 'body' ? 'body' : 'querystring']: input }),
         response: { 200: output, default: ErrorBody },
       },
-      handler: async (request) =>
+      handler: async (request, reply) =>
         (await route.apply(
           { ...(input && (request[source] as object)), ...(request.params as object) },
           services,
+          signalOfLeaving(reply),
         )) ?? {},
     });
   }
@@ -73,6 +74,17 @@ export async function apiPlugin(
     );
   });
   app.get('/openapi.json', { schema: { hide: true } }, async () => app.swagger());
+}
+
+/** Fastify's own `request.signal` aborts as soon as a body has been read. */
+function signalOfLeaving({ raw: response }: FastifyReply): AbortSignal {
+  const leaving = new AbortController();
+  response.once('close', () => {
+    if (response.writableEnded) return;
+    const [message, fix] = ['The caller left before the answer.', 'Keep the connection open.'];
+    leaving.abort(new ThreadlabError({ code: 'invalid_request', message, fix }));
+  });
+  return leaving.signal;
 }
 
 function acceptEmptyBodies(app: FastifyInstance): void {

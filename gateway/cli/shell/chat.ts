@@ -8,7 +8,6 @@ import { describeProblem, problemOf, refuse } from '../../core/errors.ts';
 import { printable } from '../../core/wording.ts';
 import { checked } from '../../runners/live/steps.ts';
 import { exit, EXIT } from '../exit.ts';
-import { performUnlessStopped } from './cancelling.ts';
 import { Connection } from './connection.ts';
 import { addFields } from './flags.ts';
 import { SHELL_ACTIONS, workspaceFolder, type ShellAction } from './requests.ts';
@@ -82,8 +81,10 @@ async function chat({ as, in: title, ...options }: Settings): Promise<void> {
     if (answer.problem) code ||= EXIT.failed;
   }
 
-  const send = async (request: StepRequest) =>
-    show(await performUnlessStopped(await connection.client(), request));
+  async function send(request: StepRequest): Promise<void> {
+    const client = await connection.client();
+    show(await client('performStep', request));
+  }
 
   const take = (work: () => Promise<void>) =>
     turns.add(work).catch((error: unknown) => {

@@ -5,7 +5,6 @@ import { problemOf } from '../../core/errors.ts';
 import { checked } from '../../runners/live/steps.ts';
 import { exit, EXIT } from '../exit.ts';
 import { reachGateway, stopBackground } from './background.ts';
-import { performUnlessStopped } from './cancelling.ts';
 import { registerChat } from './chat.ts';
 import { addFields } from './flags.ts';
 import { registerMcp } from './mcp.ts';
@@ -59,7 +58,7 @@ async function perform(action: ShellAction, input: Record<string, unknown>, json
   try {
     const request = action.requestOf(input);
     const { address } = await reachGateway(workspaceFolder(), 'idle');
-    answer = await performUnlessStopped(createClient(address), request);
+    answer = await createClient(address)('performStep', request);
   } catch (error) {
     const problem = problemOf(error);
     if (json) console.log(printableJson({ replies: [], refused: [], output: problem.output ?? [], problem }));

@@ -101,7 +101,9 @@ export function toolsFor(connection: Connection): Tool[] {
       name,
       z.strictObject({ ...fields, ...SHARED_FIELDS, ...fields }).describe(description),
       async (input, { signal }) => {
-        const answer = await connection.perform(requestOf(input), signal);
+        const request = requestOf(input);
+        const client = await connection.client(signal);
+        const answer = await client('performStep', request);
         const text = linesOf(describeAnswer(answer), describeTrouble(answer));
         return { text: text || 'Done. The bot sent nothing.', isError: answer.problem !== undefined };
       },

@@ -88,7 +88,7 @@ describe('the answer to a step', () => {
     assert.doesNotMatch(String(notes), /keeps sending/);
   });
 
-  it('waits for a call beside that of the step before, and is kept when its command is interrupted', async () => {
+  it('waits for a call beside that of the step before, and is kept when its command is killed', async () => {
     await step({ do: 'http', url: STOCK, hang: true }, { wait: false });
     await untilHeard('stock', (text) => say(text, { wait: false }));
     await gateway.waitFor(
@@ -100,9 +100,9 @@ describe('the answer to a step', () => {
     const run = await untilHeard('stock', (text) =>
       launch(process.execPath, [CLI, 'say', text, '--timeout', '2m'], { cwd: folder }),
     );
-    run.child.kill('SIGINT');
+    run.child.kill('SIGKILL');
     await run.ended;
-    // The interrupted step has given up its turn, and has left its news.
+    // The killed command's step has given up its turn, and has left its news.
     assert.ok((await step(undefined, { wait: false })).output.includes('heard stock'));
     await step({ do: 'clear http' }, { quiet: '100ms' });
   });
