@@ -69,6 +69,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
       if (!simulation) await requireNoOlderData();
       if (simulation?.run) await joinRuns(runs, simulation.run);
     },
+    describeRisk: async () => (simulation || acceptDataLoss ? undefined : connection.describeLateSync()),
     close: async () => {},
     ping: () => run('ping'),
     admit: (admission) => run('admit', admission),

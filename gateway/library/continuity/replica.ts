@@ -45,6 +45,8 @@ export async function openReplica(options: ContinuityOptions): Promise<Replica> 
   const store = guarded(given, given.name, timeoutMs);
   await guarded(given, given.name, OPEN_TIMEOUT_MS).open(log);
   await store.ping();
+  const risk = await store.describeRisk?.();
+  if (risk) log(risk);
   return {
     program: { bot, handle, identity, log, policy: { ...settings, threadHistory: { maxMessages, ttl } } },
     store,

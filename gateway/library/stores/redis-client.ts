@@ -9,6 +9,7 @@ interface IoRedis {
 interface NodeRedis {
   eval(script: string, options: { keys: string[]; arguments: string[] }): Promise<unknown>;
   info(): Promise<unknown>;
+  configGet(name: string): Promise<unknown>;
 }
 
 /** A client of ioredis, or a connected one of node-redis. */
@@ -70,6 +71,22 @@ export class RedisConnection {
       'store_unavailable',
       `This Redis ${risks.map(([risk]) => risk).join(' and ')}, so it can lose messages that the bot has acknowledged.`,
       `Set ${risks.map(([, setting]) => setting).join(' and ')} on the server, or accept that with redisStore(client, { acceptDataLoss: true }).`,
+    );
+  }
+
+  /**
+   * Such a server is not refused, since only CONFIG tells of it, and managed services forbid both that and the setting. To wait
+   * with WAITAOF would hold the bot's own client for up to a second at each write.
+   */
+  async describeLateSync(): Promise<string | undefined> {
+    const { client } = this;
+    const setting = await (
+      'call' in client ? client.call('config', ['get', 'appendfsync']) : client.configGet('appendfsync')
+    ).catch(() => '');
+    const [, mode] = /"(everysec|no)"/.exec(JSON.stringify(setting)) ?? [];
+    return (
+      mode &&
+      `This Redis has "appendfsync ${mode}", so a power cut can lose the last messages that the bot has acknowledged. Set "appendfsync always" on the server.`
     );
   }
 }

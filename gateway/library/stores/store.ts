@@ -80,6 +80,8 @@ export interface Store extends TranscriptStore {
   /** For error messages, such as "Redis". */
   readonly name: string;
   open(log: (text: string) => void): Promise<void>;
+  /** How a server that was accepted can still lose a write, if that is known. */
+  describeRisk?(): Promise<string | undefined>;
   close(): Promise<void>;
   ping(): Promise<void>;
   /**

@@ -64,6 +64,20 @@ describeOnServers(
       }
     });
 
+    it('tells of a server that syncs a write after it has confirmed it', async () => {
+      const client = await connect({}, await startRedis());
+      async function logOfStart(options) {
+        const platform = new FakePlatform();
+        await (await start(client, options, platform)).close();
+        return platform.logs.join();
+      }
+      assert.match(await logOfStart(), /"appendfsync everysec".*Set "appendfsync always"/);
+      assert.equal(await logOfStart({ acceptDataLoss: true }), '');
+      await client.config?.('SET', 'appendfsync', 'always');
+      await client.configSet?.('appendfsync', 'always');
+      assert.equal(await logOfStart(), '');
+    });
+
     it('serves a user who may touch only the prefixed keys and may not ask INFO, and says so', async () => {
       const url = await startRedis(['--user', 'default', 'on', 'nopass', '~a:*', '+@all', '-info']);
       const platform = new FakePlatform();
