@@ -8,7 +8,7 @@ import { compilersFactory } from './validation.ts';
 /** Past Node's default of 511, the system drops connections, as it would when 1,000 users write at once. */
 const WAITING_CONNECTIONS = 4096;
 
-const refuse = (reply: FastifyReply, problem: Problem) =>
+const sendProblem = (reply: FastifyReply, problem: Problem) =>
   reply.code(statusOf(problem)).send({ error: problem });
 
 /** A server whose errors never repeat the URL, which may hold a real bot token. */
@@ -20,7 +20,7 @@ export function createServer(onCrash: (error: unknown) => void): FastifyInstance
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: 1000 },
     frameworkErrors: (_error, _request, reply) =>
-      void refuse(reply, {
+      void sendProblem(reply, {
         code: 'invalid_request',
         message: 'The URL is malformed.',
         fix: 'Percent-encode it.',
@@ -31,7 +31,7 @@ export function createServer(onCrash: (error: unknown) => void): FastifyInstance
   app.setErrorHandler((error: FastifyError, _request, reply) => {
     const problem = explain(error);
     if (!problem) onCrash(error);
-    return refuse(
+    return sendProblem(
       reply,
       problem ?? { code: 'internal', message: 'The gateway failed.', fix: 'See its log.' },
     );
@@ -39,7 +39,7 @@ export function createServer(onCrash: (error: unknown) => void): FastifyInstance
   app.setNotFoundHandler((request, reply) =>
     /^\/(file\/)?bot/.test(request.url)
       ? reply.code(404).send({ ok: false, error_code: 404, description: 'Not Found' })
-      : refuse(reply, {
+      : sendProblem(reply, {
           code: 'unknown_route',
           message: 'There is no such route.',
           fix: 'See /api/openapi.json.',

@@ -86,7 +86,6 @@ const Store = z
     ),
   })
   .describe('Where the bot keeps its own transcripts. Threadlab only reads there.');
-export type StoreConfig = z.output<typeof Store>;
 
 export const HOST_HINT =
   'Write a host with an optional port, such as "api.openai.com", "*.example.com" or "localhost:5432", or the path of a socket.';

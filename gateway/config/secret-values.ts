@@ -42,7 +42,7 @@ export function isHarmless(given: string, folder: string): boolean {
   if (value.length < SHORTEST_SECRET || SETTINGS.some((pattern) => pattern.test(value))) return true;
   // The name of a folder that the bot is in shows in every stack trace.
   if (folder.split(/[\\/]/).includes(value)) return true;
-  return value.includes('://') ? isPlainLocalUrl(value) : isPlainPath(value, folder);
+  return value.includes('://') ? isPlainLocalUrl(value) : isHarmlessPath(value, folder);
 }
 
 function isPlainLocalUrl(value: string): boolean {
@@ -52,7 +52,7 @@ function isPlainLocalUrl(value: string): boolean {
 }
 
 /** What exists of a path may be anything. The rest must be plain, since base64 has slashes too. */
-function isPlainPath(value: string, folder: string): boolean {
+function isHarmlessPath(value: string, folder: string): boolean {
   const path = resolve(folder, value);
   if (existsSync(path)) return true;
   if (!PATH.test(value)) return false;

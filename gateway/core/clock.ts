@@ -91,7 +91,7 @@ export class Clock {
   }
 
   /** Calls back once this much simulated time has passed, by waiting or by an advance. Returns the cancel. */
-  after(durationMs: number, ring: () => void): () => void {
+  after(durationMs: number, onDue: () => void): () => void {
     const due = this.now() + durationMs;
     let timer: ReturnType<typeof setTimeout> | undefined;
     const cancel = () => {
@@ -100,12 +100,12 @@ export class Clock {
     };
     const check = () => {
       clearTimeout(timer);
-      timer = setTimeout(ringIfDue, Math.min(Math.max(0, due - this.now()), MAX_TIMER_MS));
+      timer = setTimeout(callIfDue, Math.min(Math.max(0, due - this.now()), MAX_TIMER_MS));
     };
-    const ringIfDue = () => {
+    const callIfDue = () => {
       if (this.now() < due) return check();
       cancel();
-      return ring();
+      return onDue();
     };
     this.alarms.set(check, due);
     check();

@@ -19,11 +19,11 @@ export async function withDeadline<Result>(
   work: (signal: AbortSignal) => Result | Promise<Result>,
 ): Promise<Result> {
   const deadline = new AbortController();
-  const ring = () => {
-    if (isExcused?.()) cancel = clock.after(timeoutMs, ring);
+  const onDue = () => {
+    if (isExcused?.()) cancel = clock.after(timeoutMs, onDue);
     else deadline.abort(new TurnFailure(`It did not finish within ${timeoutMs / 1000} s.`));
   };
-  let cancel = clock.after(timeoutMs, ring);
+  let cancel = clock.after(timeoutMs, onDue);
   const either = AbortSignal.any([signal, deadline.signal]);
   try {
     either.throwIfAborted();

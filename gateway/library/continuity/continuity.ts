@@ -5,7 +5,7 @@ import { historyOver } from '../../core/turns/record-access.ts';
 import type { Continuity, ContinuityOptions, Inlet } from './api.ts';
 import type { Arrival } from './channel.ts';
 import { Dispatcher } from './dispatcher.ts';
-import { Holding } from './holding.ts';
+import { WriteBuffer } from './write-buffer.ts';
 import { ArrivalShape, check, Id } from './options.ts';
 import { openReplica } from './replica.ts';
 import { readStoredHistory, scan } from './stored-history.ts';
@@ -31,7 +31,7 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
     const threadId = await store.admit({ platform, addresses, key, body }, isFollowed);
     if (threadId !== undefined) dispatcher.wake(platform, threadId);
   }
-  const holding = new Holding(admit, program.log);
+  const buffer = new WriteBuffer(admit, program.log);
 
   const inlet: Inlet = {
     attach(channel) {
@@ -39,8 +39,8 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
       dispatcher.sweep();
     },
     receive: async (arrival) => admit(check('inlet.receive', ArrivalShape, arrival)),
-    hold: (arrival) => holding.add(check('inlet.hold', ArrivalShape, arrival)),
-    flush: () => holding.flush(),
+    hold: (arrival) => buffer.add(check('inlet.hold', ArrivalShape, arrival)),
+    flush: () => buffer.flush(),
     whileOpen: async (step) => (closing ? failClosed() : steps.run('', () => store.ping().then(step))),
     log: program.log,
   };
@@ -51,7 +51,7 @@ export async function createContinuity(options: ContinuityOptions): Promise<Cont
   async function close(): Promise<void> {
     try {
       await Promise.all([dispatcher.close(), steps.idle()]);
-      await holding.flush();
+      await buffer.flush();
     } finally {
       isClosed = true;
       await store.close();

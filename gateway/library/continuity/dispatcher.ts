@@ -1,11 +1,11 @@
 import { messageOf } from '../../core/errors.ts';
 import type { Lease } from '../stores/store.ts';
 import type { Replica } from './replica.ts';
-import { Shift } from './shift.ts';
+import { ThreadWorker } from './thread-worker.ts';
 
-/** Claims threads that have work, whoever stored it and whoever left it, and runs a shift on each. */
+/** Claims threads that have work, whoever stored it and whoever left it, and runs a worker on each. */
 export class Dispatcher {
-  private readonly shifts = new Map<string, { shift?: Shift; ended: Promise<void> }>();
+  private readonly workers = new Map<string, { worker?: ThreadWorker; ended: Promise<void> }>();
   private readonly timer: NodeJS.Timeout;
   private isSweeping = false;
   private isSweepDue = false;
@@ -18,8 +18,8 @@ export class Dispatcher {
 
   /** This replica has just stored something for the thread. */
   wake(platform: string, threadId: string): void {
-    const running = this.shifts.get(threadId);
-    if (running) running.shift?.wake();
+    const running = this.workers.get(threadId);
+    if (running) running.worker?.wake();
     else if (this.replica.channels.get(platform)?.isReady()) this.start(platform, threadId);
   }
 
@@ -31,12 +31,12 @@ export class Dispatcher {
   async close(): Promise<void> {
     this.isClosed = true;
     clearInterval(this.timer);
-    for (const { shift } of this.shifts.values()) shift?.leave();
-    await Promise.all(Array.from(this.shifts.values(), ({ ended }) => ended));
+    for (const { worker } of this.workers.values()) worker?.leave();
+    await Promise.all(Array.from(this.workers.values(), ({ ended }) => ended));
   }
 
   private get room(): number {
-    return this.isClosed ? 0 : this.replica.concurrency - this.shifts.size;
+    return this.isClosed ? 0 : this.replica.concurrency - this.workers.size;
   }
 
   private async sweepWhileDue(): Promise<void> {
@@ -64,27 +64,27 @@ export class Dispatcher {
   }
 
   private start(platform: string, threadId: string): void {
-    if (this.room === 0 || this.shifts.has(threadId)) return;
+    if (this.room === 0 || this.workers.has(threadId)) return;
     const ended = this.claimAndRun({ platform, threadId, token: crypto.randomUUID() }).then(
       () => {
-        this.shifts.delete(threadId);
+        this.workers.delete(threadId);
         this.sweep();
       },
       (error: unknown) => {
-        this.shifts.delete(threadId);
+        this.workers.delete(threadId);
         this.replica.program.log(`Thread ${threadId} is left for its next claim. ${messageOf(error)}`);
       },
     );
-    this.shifts.set(threadId, { ended });
+    this.workers.set(threadId, { ended });
   }
 
   private async claimAndRun(lease: Lease): Promise<void> {
     const head = await this.replica.store.claim(lease, this.replica.leaseMs);
     if (head === undefined) return;
-    const shift = new Shift(this.replica, lease, head);
-    Object.assign(this.shifts.get(lease.threadId) ?? {}, { shift });
-    if (this.isClosed) shift.leave();
-    await shift.run();
+    const worker = new ThreadWorker(this.replica, lease, head);
+    Object.assign(this.workers.get(lease.threadId) ?? {}, { worker });
+    if (this.isClosed) worker.leave();
+    await worker.run();
   }
 }
 

@@ -8,7 +8,7 @@ import { KeyedQueue } from '../../core/turns/keyed-queue.ts';
 import type { Surroundings } from '../../core/turns/surroundings.ts';
 import type { MediaKind } from '../../core/turns/turn.ts';
 import type { Outgoing, Target } from './channel.ts';
-import type { Courier } from './courier.ts';
+import type { Sender } from './sender.ts';
 import type { Replica } from './replica.ts';
 import { readStoredHistory } from './stored-history.ts';
 import { readEntries } from './transcripts.ts';
@@ -27,7 +27,7 @@ export class Outlet implements Surroundings {
   constructor(
     private readonly replica: Replica,
     private readonly set: WorkingSet,
-    private readonly courier: Courier,
+    private readonly sender: Sender,
   ) {}
 
   stored(): Promise<void> {
@@ -35,7 +35,7 @@ export class Outlet implements Surroundings {
   }
 
   isWaiting(): boolean {
-    return this.courier.isWaiting;
+    return this.sender.isWaiting;
   }
 
   /** A send can outlast a turn that was stopped, and is still to be recorded. */
@@ -49,7 +49,7 @@ export class Outlet implements Surroundings {
     set.core.threads.wordingOf(thread, draft);
     const outgoing = this.toOutgoing(draft);
     return this.sends.run('', async () => {
-      const platformId = await this.courier.deliver(signal, (channel, address) =>
+      const platformId = await this.sender.deliver(signal, (channel, address) =>
         channel.send(address, outgoing),
       );
       const message = await set.withNewId(() =>
@@ -62,7 +62,7 @@ export class Outlet implements Surroundings {
 
   react(message: Message, emoji: string, signal: AbortSignal): Promise<void> {
     return this.sends.run('', async () => {
-      await this.courier.deliver(signal, (channel, address) =>
+      await this.sender.deliver(signal, (channel, address) =>
         channel.react(address, targetOf(message), emoji),
       );
       this.set.core.threads.react(message, emoji);

@@ -28,7 +28,7 @@ export class WorkingSet implements CoreStore {
   readonly core: Core;
   readonly thread: Thread;
   private readonly failure = new AbortController();
-  private readonly lanes = new KeyedQueue();
+  private readonly queues = new KeyedQueue();
   private readonly files = new Map<string, Uint8Array>();
   private readonly changedIds = new Set<number>();
   private readonly filings: Filing[] = [];
@@ -128,7 +128,7 @@ export class WorkingSet implements CoreStore {
 
   /** Runs a step that records one message, with a new id. Ids rise in a thread, so these take turns. */
   withNewId<Result>(record: () => Result): Promise<Result> {
-    return this.lanes.run('ids', async () => {
+    return this.queues.run('ids', async () => {
       this.state.lastMessageId = (await this.orFail(this.replica.store.nextId())) - 1;
       return record();
     });
@@ -151,7 +151,7 @@ export class WorkingSet implements CoreStore {
 
   /** Stores every change so far, and renews the lease. Resolving proves that this replica still holds it. */
   save(): Promise<void> {
-    return this.lanes.run('saves', () => this.orFail(this.write(this.replica.leaseMs)));
+    return this.queues.run('saves', () => this.orFail(this.write(this.replica.leaseMs)));
   }
 
   /** Files what an adapter is still owed, so that the next save leaves nothing for a later claim to file again. */
@@ -161,7 +161,7 @@ export class WorkingSet implements CoreStore {
 
   /** Stores the joint history of two threads. The messages held here are then out of date, so release it next. */
   merge(otherId: string, otherResets: number[], messages: Message[]): Promise<boolean> {
-    return this.lanes.run('saves', async () => {
+    return this.queues.run('saves', async () => {
       this.failed.throwIfAborted();
       const resets = [...this.thread.resets, ...otherResets].toSorted((a, b) => a - b);
       const head = JSON.stringify({
@@ -179,7 +179,7 @@ export class WorkingSet implements CoreStore {
 
   async release(): Promise<void> {
     await this.settleFilings();
-    await this.lanes.run('saves', () => this.orFail(this.write(0)));
+    await this.queues.run('saves', () => this.orFail(this.write(0)));
   }
 
   private async write(leaseMs: number): Promise<void> {

@@ -51,11 +51,11 @@ function requireOwnFolder(folder: string): void {
 
 async function openFolder(folder: string, warn: (text: string) => void): Promise<OpenRecord> {
   // It serves nothing. An open port shows that the holder lives, and a SIGKILL frees it at once.
-  const sign = createServer((socket) => socket.destroy()).unref();
+  const listener = createServer((socket) => socket.destroy()).unref();
   try {
     const { files } = await claimDataFolder(folder, async () => {
-      await once(sign.listen(0, LOOPBACK), 'listening');
-      const { port } = sign.address() as AddressInfo;
+      await once(listener.listen(0, LOOPBACK), 'listening');
+      const { port } = listener.address() as AddressInfo;
       return { files: new FileStore(folder, { warn }), endpoint: { pid: process.pid, port, token: '' } };
     });
     return {
@@ -65,11 +65,11 @@ async function openFolder(folder: string, warn: (text: string) => void): Promise
       purge: () => files.purge(),
       close() {
         files.close();
-        sign.close();
+        listener.close();
       },
     };
   } catch (error) {
-    sign.close();
+    listener.close();
     if (problemOf(error).code !== 'already_running') throw error;
     return fail(
       'already_running',

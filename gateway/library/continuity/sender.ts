@@ -6,11 +6,11 @@ import type { WorkingSet } from './working-set.ts';
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 10_000;
-/** A timer can ring a moment early, and the platform's clock is not ours. */
+/** A timer can fire a moment early, and the platform's clock is not ours. */
 const RETRY_MARGIN_MS = 50;
 
 /** Gets one thread's sends to the platform, through its outages and rate limits. */
-export class Courier {
+export class Sender {
   /** A rate limit outlasts the turn that met it. */
   private notBefore = 0;
   private isDelivering = false;

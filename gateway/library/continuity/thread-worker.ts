@@ -4,7 +4,7 @@ import { TurnRunner } from '../../core/turns/runner.ts';
 import type { Handler } from '../../core/turns/turn.ts';
 import type { Lease } from '../stores/store.ts';
 import type { Arrival } from './channel.ts';
-import { Courier } from './courier.ts';
+import { Sender } from './sender.ts';
 import { takeIn } from './intake.ts';
 import { findOtherThread, mergeThread } from './merge.ts';
 import { Outlet } from './outlet.ts';
@@ -15,8 +15,8 @@ const INBOX_PAGE = 100;
 /** It bounds the memory of a thread that never falls quiet, and gives other threads their go. */
 const MAX_TAKEN = 500;
 
-/** One replica's time on one thread: from its claim until the thread has no work, or must be left. */
-export class Shift {
+/** One replica's work on one thread, from its claim until the thread has no work, or must be left. */
+export class ThreadWorker {
   private readonly set: WorkingSet;
   private takenCount = 0;
   /** Another thread of this user. The rest of the inbox waits for the claim after the two are merged. */
@@ -24,7 +24,7 @@ export class Shift {
   private isLeaving = false;
   /** Settles once what waited in the inbox is in the record. */
   private intake: Promise<unknown> = Promise.resolve();
-  private ring = () => {};
+  private onWake = () => {};
 
   constructor(
     private readonly replica: Replica,
@@ -36,7 +36,7 @@ export class Shift {
 
   /** There may be something new in the inbox. */
   wake(): void {
-    this.ring();
+    this.onWake();
   }
 
   leave(): void {
@@ -47,10 +47,10 @@ export class Shift {
   /** If it rejects, the lease is left to run out, and the next claim goes on from what was stored. */
   async run(): Promise<void> {
     const { set, replica } = this;
-    const courier = new Courier(replica, set);
-    const outlet = new Outlet(replica, set, courier);
+    const sender = new Sender(replica, set);
+    const outlet = new Outlet(replica, set, sender);
     await set.load();
-    const heart = this.startHeart();
+    const heartbeat = this.startHeartbeat();
     let runner: TurnRunner | undefined;
     set.failed.addEventListener('abort', () => {
       runner?.close();
@@ -58,7 +58,7 @@ export class Shift {
     });
     try {
       const handle: Handler = (turn) => {
-        courier.markRead(turn.message.platformMessageId);
+        sender.markRead(turn.message.platformMessageId);
         return replica.program.handle(turn);
       };
       // A message's deletion may be waiting behind it.
@@ -69,10 +69,10 @@ export class Shift {
       await pTimeout(drained, { milliseconds: replica.stopTimeout, message: false });
       runner.close(true);
       await this.merge();
-      clearInterval(heart);
+      clearInterval(heartbeat);
       await set.release();
     } finally {
-      clearInterval(heart);
+      clearInterval(heartbeat);
       runner?.close();
     }
   }
@@ -83,10 +83,10 @@ export class Shift {
       if (event.type === 'message-changed' && !set.isUnfinished) this.wake();
     });
     while (!this.isLeaving) {
-      const rung = new Promise<void>((resolve) => (this.ring = resolve));
+      const woken = new Promise<void>((resolve) => (this.onWake = resolve));
       await (this.intake = this.takeInbox());
       if (!set.isUnfinished) return;
-      await rung;
+      await woken;
       set.failed.throwIfAborted();
     }
   }
@@ -117,11 +117,11 @@ export class Shift {
     if (!(await mergeThread(replica, set, otherId))) await delay(replica.beatMs);
   }
 
-  private startHeart(): NodeJS.Timeout {
+  private startHeartbeat(): NodeJS.Timeout {
     const { replica, set, lease } = this;
     let readyAt = Date.now();
     return setInterval(() => {
-      // A failure ends the shift through `failed`.
+      // A failure ends the worker through `failed`.
       set.save().catch(() => {});
       if (channelOf(replica, lease.platform).isReady()) readyAt = Date.now();
       // Another replica may have the connection by now.

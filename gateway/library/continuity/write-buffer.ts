@@ -3,7 +3,7 @@ import { messageOf } from '../../core/errors.ts';
 const RETRY_MS = 1000;
 
 /** Items on their way into the store, in order. While the store is down they wait here. */
-export class Holding<Item> {
+export class WriteBuffer<Item> {
   private readonly items = new Set<Item>();
   private flushing?: Promise<void>;
   private retry?: NodeJS.Timeout;
