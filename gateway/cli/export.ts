@@ -1,12 +1,16 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import { createClient, type Client } from '../api/client.ts';
+import { CONFIG_FILE } from '../config/file.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { startGateway } from '../gateway.ts';
 import { addressOf, dataFolderOf, findRunning } from '../store/endpoint.ts';
 import { exportThread } from '../runners/scenarios/export.ts';
+import { writeOutput } from './disk.ts';
 import { exit, EXIT } from './exit.ts';
+import { guessBot } from './no-config.ts';
+import { workspaceFolder } from './shell/requests.ts';
 
 interface ExportOptions {
   output?: string;
@@ -37,10 +41,7 @@ async function exportChat(
       (await client('listThreads', { bot, user })).threads[0]?.id ?? failWithoutChat();
     return exportThread(client, id ?? (await newest()), { anyWording });
   });
-  if (output) {
-    mkdirSync(dirname(output), { recursive: true });
-    writeFileSync(output, text, { flag: 'wx' });
-  }
+  if (output) writeOutput(output, text);
   process.stdout.write(output ? `Wrote ${output}.\n` : text);
   await exit(EXIT.fine);
 }
@@ -55,11 +56,12 @@ function failWithoutChat(): never {
 
 /** The workspace's gateway, or else one that lasts for this work and starts no bot. */
 async function withGateway<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
-  if (!existsSync(dataFolderOf(process.cwd()))) failWithoutChat();
-  const running = await findRunning(process.cwd());
+  const folder = [process.cwd(), workspaceFolder()].find((each) => existsSync(dataFolderOf(each))) ?? failWithoutChat();
+  const running = await findRunning(folder);
   if (running) return work(createClient(addressOf(running)));
   const gateway = await startGateway({
-    workspaceFolder: process.cwd(),
+    workspaceFolder: folder,
+    config: existsSync(join(folder, CONFIG_FILE)) ? undefined : (await guessBot(folder)).config,
     assetFolder: __dirname,
     log: console.error,
   });

@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { messageOf, refuse, ThreadlabError } from '../core/errors.ts';
+import { refuse } from '../core/errors.ts';
 import { countOf, printable } from '../core/wording.ts';
 import { DATE_ORDERS } from '../platforms/shared/import/importer.ts';
 import type { ImportOptions } from '../runners/import/import.ts';
+import { onDisk, writeOutput } from './disk.ts';
 import { exit, EXIT } from './exit.ts';
 
 interface Options extends ImportOptions {
@@ -35,16 +35,6 @@ function parseCount(text: string): number {
   throw new InvalidArgumentError('Give a whole number, such as 200.');
 }
 
-/** Says what the system refused, with no stack. */
-function onDisk<Result>(what: string, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof ThreadlabError) throw error;
-    return refuse(`${what}: ${messageOf(error)}.`, 'Check the path and its permissions.');
-  }
-}
-
 async function importFile(file: string, { output, force, ...options }: Options): Promise<void> {
   if (output && !force && existsSync(output))
     refuse(`${output} already exists.`, 'Choose another name, or add --force.');
@@ -55,11 +45,7 @@ async function importFile(file: string, { output, force, ...options }: Options):
   ]);
   const text = onDisk(`${file} cannot be read`, () => readSource(file));
   const { yaml, source, eventCount, userCount, notes, choices } = importScenario(text, options);
-  if (output)
-    onDisk(`${output} cannot be written`, () => {
-      mkdirSync(dirname(output), { recursive: true });
-      writeFileSync(output, yaml, { flag: force ? 'w' : 'wx' });
-    });
+  if (output) writeOutput(output, yaml, force);
   else process.stdout.write(yaml);
   const lines = [
     `${output ? `Wrote ${output}` : 'Imported'}: ${countOf(eventCount, 'message')} of ${countOf(userCount, 'user')}, from ${source}.`,

@@ -123,6 +123,14 @@ describe('the shell’s commands, on the gateway of serve', () => {
     assert.match(notes.join(), /keeps sending/);
   });
 
+  it('export the chat from a folder further down, and say why a file cannot be written', async () => {
+    writeFiles(folder, { 'docs/notes.txt': '' });
+    await runCli(folder, 'say', 'keys', '--quiet', '100ms');
+    const run = (...args) => runCli(join(folder, 'docs'), 'export', ...args);
+    assert.match((await run()).stdout, /- say: keys/);
+    assert.match((await run('-o', 'notes.txt/a.chat.yaml')).stderr, /cannot be written.*\nCheck the path/);
+  });
+
   it('refuse an unknown user, and leave that gateway running', async () => {
     const { code, problem } = await act(folder, 'say', 'hi', '--as', 'nobody');
     assert.deepEqual([code, problem.code], [2, 'unknown_user']);
@@ -148,6 +156,7 @@ describe('a gateway in the background', () => {
     assert.match((await runCli(folder, 'stop')).stdout, /have stopped/);
     assert.ok(!isRunning(botPid));
     await gone(pid);
+    assert.match((await runCli(folder, 'export', '--user', 'bob')).stdout, /Hello bob/);
   });
 
   it('that has guessed its bot is not joined by the editor once there is a config', async () => {
