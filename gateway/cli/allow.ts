@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import PQueue from 'p-queue';
 import type { Client } from '../api/client.ts';
 import { allowHost, withAllowed } from '../config/edit-network.ts';
-import { CONFIG_FILE } from '../config/file.ts';
+import { CONFIG_FILE, readText } from '../config/file.ts';
 import type { Config } from '../config/schema.ts';
 import { describeProblem, problemOf } from '../core/errors.ts';
 import { printable } from '../core/wording.ts';
@@ -24,19 +25,19 @@ export async function askToAllow(
   return /^y(es)?$/i.test((await readLine(signal))?.trim() ?? '') ? fresh : [];
 }
 
-let lastOffer = Promise.resolve();
+const offers = new PQueue({ concurrency: 1 });
 
 /** For `serve`. The questions take turns, so that each answer belongs to one. A `guessed` config is in no file. */
 export function offerToAllow(client: Client, name: string, host: string, guessed?: Config): void {
-  lastOffer = lastOffer
-    .then(async () => {
+  offers
+    .add(async () => {
       const next = guessed
         ? 'until serve stops, and restart it'
         : `add that to ${CONFIG_FILE} and restart it`;
       if ((await askToAllow(name, [host], next, new AbortController().signal)).length === 0) return;
       const bot = guessed?.bots.find((each) => each.name === name);
       if (bot) Object.assign(bot, withAllowed(bot, [host]));
-      else writeFileSync(CONFIG_FILE, allowHost(readFileSync(CONFIG_FILE, 'utf8'), name, host));
+      else writeFileSync(CONFIG_FILE, allowHost(readText(CONFIG_FILE), name, host));
       // The bot's own state tells of a start that fails.
       client('restartBot', { name }).catch(() => {});
     })

@@ -16,7 +16,7 @@ function findBot(text: string, name: string): { bot: BotConfig; entry: Node } {
   const { bots } = parseConfig(text);
   const index = bots.findIndex((bot) => bot.name === name);
   const bot = bots[index] ?? fail('unknown_bot', `There is no bot "${name}".`, `Use one in ${CONFIG_FILE}.`);
-  return { bot, entry: findNodeAtLocation(parseTree(text.replace(/^\uFEFF/, ' '))!, ['bots', index])! };
+  return { bot, entry: findNodeAtLocation(parseTree(text)!, ['bots', index])! };
 }
 
 /** Adds an item to a list, or a field to an object. */

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
+import { readText } from '../../../gateway/config/file.ts';
 import { onCleanup } from '../../support/cleanup.ts';
 import { refusal, serve } from '../../support/gateway.ts';
 import { CLI, launch, listening, printed, runCli } from '../../support/processes.ts';
@@ -157,6 +158,9 @@ describe('a terminal', () => {
     const prelude = `await (await import('node:events')).once((await import('node:net')).connect(${port}), 'data');`;
     const files = { 'bot.mjs': prelude + ECHO, 'package.json': { name: 'shop', main: 'bot.mjs' } };
     const cwd = hasConfig ? makeWorkspace({ command: 'node bot.mjs' }, files) : makeProject(files);
+    const path = join(cwd, 'threadlab.json');
+    // Windows PowerShell writes UTF-16.
+    if (hasConfig) writeFileSync(path, `\uFEFF${readFileSync(path, 'utf8')}`, 'utf16le');
     const run = launch('script', ['-qec', `exec ${quote([process.execPath, CLI, ...args])}`, '/dev/null'], {
       cwd,
     });
@@ -165,7 +169,7 @@ describe('a terminal', () => {
     return {
       run,
       host: `localhost:${port}`,
-      config: () => JSON.parse(readFileSync(join(cwd, 'threadlab.json'), 'utf8')),
+      config: () => JSON.parse(readText(path)),
     };
   }
 
