@@ -1,6 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { addAbortListener, once } from 'node:events';
-import type { Problem } from '../core/errors.ts';
+import type { Address } from '../api/client.ts';
+import { ThreadlabError, type Problem } from '../core/errors.ts';
 import type { ParentMessage } from './parent.ts';
 
 const KEPT_ERROR_LENGTH = 4000;
@@ -31,6 +32,17 @@ export function forkCli(
   // A command that stops reading says why in its reports.
   child.stdin?.on('error', () => {}).end(input);
   return child;
+}
+
+/** The address of the gateway that a forked `serve` runs. `describeEnd` words the error if it ends first. */
+export function untilListening(child: ChildProcess, describeEnd: () => string): Promise<Address> {
+  return new Promise((resolve, reject) => {
+    child.on('error', reject);
+    child.on('message', (message: ParentMessage) =>
+      message.type === 'listening' ? resolve(message.address) : reject(new ThreadlabError(message.problem)),
+    );
+    child.on('close', () => reject(new Error(describeEnd())));
+  });
 }
 
 /** Passes a command's reports on. Answers once it and its bots are gone, with any refusal and the end of its stderr. */

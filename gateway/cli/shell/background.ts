@@ -9,7 +9,7 @@ import prettyMs from 'pretty-ms';
 import { createClient, type Address } from '../../api/client.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { DURATION_HINT, parseDuration } from '../../core/duration.ts';
-import { fail, problemOf, refuse, ThreadlabError } from '../../core/errors.ts';
+import { fail, problemOf, refuse } from '../../core/errors.ts';
 import { printable } from '../../core/wording.ts';
 import type { Gateway } from '../../gateway.ts';
 import { removePath } from '../../remove-path.ts';
@@ -22,8 +22,7 @@ import {
   readEndpoint,
   type Endpoint,
 } from '../../store/endpoint.ts';
-import { forkCli } from '../child.ts';
-import type { ParentMessage } from '../parent.ts';
+import { forkCli, untilListening } from '../child.ts';
 
 /** Once the command that started it has gone, such a gateway ends when it is idle, or at once. */
 export const LIFETIMES = ['idle', 'orphaned'] as const;
@@ -59,17 +58,17 @@ export async function findGateway(folder: string): Promise<Address | undefined> 
   return endpoint && addressOf(endpoint);
 }
 
-/** Joins the folder's gateway, or starts one. That one is the `child`, and lasts at least as long as this process. */
-export async function reachGateway(
+/** Gives the address of the folder's gateway, for which it calls `start` if there is none. */
+export async function joinOrStart(
   folder: string,
-  lifetime: Lifetime,
-): Promise<{ address: Address; child?: ChildProcess }> {
+  start: () => Promise<Address>,
+  patienceMs = PATIENCE_MS,
+): Promise<Address> {
   await stopOutdated(folder);
-  // Another shell may be starting one too, or the last one may be closing.
-  for (const deadline = Date.now() + PATIENCE_MS; ; await delay(RETRY_MS)) {
+  // Another shell or window may be starting one too, or the last one may be closing.
+  for (const deadline = Date.now() + patienceMs; ; await delay(RETRY_MS)) {
     try {
-      const address = await findGateway(folder);
-      return address ? { address } : await startBackground(folder, lifetime);
+      return (await findGateway(folder)) ?? (await start());
     } catch (error) {
       if (!/^(already_running|gateway_unavailable)$/.test(problemOf(error).code) || Date.now() > deadline)
         throw error;
@@ -77,18 +76,26 @@ export async function reachGateway(
   }
 }
 
+/** Joins the folder's gateway, or starts one. That one is the `child`, and lasts at least as long as this process. */
+export async function reachGateway(
+  folder: string,
+  lifetime: Lifetime,
+): Promise<{ address: Address; child?: ChildProcess }> {
+  let child: ChildProcess | undefined;
+  const address = await joinOrStart(folder, async () => {
+    const started = await startBackground(folder, lifetime);
+    child = started.child;
+    return started.address;
+  });
+  return { address, child };
+}
+
 async function startBackground(folder: string, lifetime: Lifetime) {
   const ending = `It ends after ${prettyMs(idleMs(), { verbose: true })} without use, or with "threadlab stop".`;
   const child = forkCli({ folder, cliPath: __filename }, ['serve', '--no-start', '--background', lifetime]);
   let said = '';
   child.stderr?.setEncoding('utf8').on('data', (text) => (said += text));
-  const address = await new Promise<Address>((resolve, reject) => {
-    child.on('error', reject);
-    child.on('message', (message: ParentMessage) =>
-      message.type === 'listening' ? resolve(message.address) : reject(new ThreadlabError(message.problem)),
-    );
-    child.on('close', () => reject(new Error(`The gateway ended as it started.\n${said}`)));
-  });
+  const address = await untilListening(child, () => `The gateway ended as it started.\n${said}`);
   process.stderr.write(printable(said));
   child.stderr?.destroy();
   if (lifetime === 'idle')
@@ -109,7 +116,7 @@ export async function stopBackground(folder: string): Promise<Endpoint | undefin
 }
 
 /** A gateway that has guessed its bot never reads a config, so it is ended once there is one. */
-export async function stopOutdated(folder: string): Promise<void> {
+async function stopOutdated(folder: string): Promise<void> {
   if ((await findRunning(folder))?.background?.isGuessed && existsSync(join(folder, CONFIG_FILE)))
     await stopBackground(folder);
 }
