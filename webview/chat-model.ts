@@ -67,6 +67,14 @@ export class ChatModel {
 
   readonly focusComposer = (): void => this.focusRequests.emit();
 
+  /** Gives a click handler that acts, and hands the focus back to the composer. */
+  thenFocus(action: () => unknown): () => void {
+    return () => {
+      action();
+      this.focusComposer();
+    };
+  }
+
   /** Chooses who speaks in a group, and in which topic. */
   speak(choice: Pick<ChatState, 'speaker' | 'topicId'>): void {
     this.host.saveDraft(this.target, choice);

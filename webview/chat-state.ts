@@ -121,8 +121,9 @@ export const NO_THREAD = {
   inline: undefined,
 } satisfies Partial<ChatState>;
 
-export const nameOf = ({ users }: ChatState, user: string) =>
-  users.find(({ key }) => key === user)?.name ?? user;
+/** A recording has no state, and shows the key. */
+export const nameOf = (state: ChatState | undefined, user: string) =>
+  state?.users.find(({ key }) => key === user)?.name ?? user;
 
 /** Who acts. A group's creator takes over from a member who is gone. */
 export function actorOf({ thread, speaker }: ChatState): string | undefined {

@@ -6,7 +6,10 @@ import { Message } from '../core/message.ts';
 import { Platform, Thread } from '../core/model.ts';
 import { ALL_PLATFORMS } from '../platforms/registry.ts';
 
-// What several routes answer with.
+// What several routes take or answer with.
+
+/** In a query it is text, such as "true". */
+export const Flag = z.union([z.boolean(), z.stringbool()]);
 
 export const Problem = z.object({
   code: z.string() as unknown as z.ZodType<ErrorCode>,

@@ -2,6 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Media } from '../../gateway/core/content.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { readBlob } from '../files.ts';
+import { dotted } from '../plain-text.ts';
 import { describeSize, MEDIA_NAMES } from '../wording.ts';
 import { Icon, IconButton, type IconName } from './icon.tsx';
 
@@ -74,12 +75,12 @@ function Picture({ fileId, ...props }: AttachmentProps & { chat: ChatModel; file
 
 function Card({ chat, media: { kind, file, url, name }, isSpoiler }: AttachmentProps) {
   const title = name ?? MEDIA_NAMES[kind];
-  const details = [
+  const details = dotted(
     name && MEDIA_NAMES[kind],
     isSpoiler && 'hidden as a spoiler',
     file && describeSize(file.size),
     url && 'not fetched',
-  ];
+  );
   return (
     <div class="card">
       <span class="badge">
@@ -88,7 +89,7 @@ function Card({ chat, media: { kind, file, url, name }, isSpoiler }: AttachmentP
       <div>
         <p dir="auto">{title}</p>
         {url && <code>{url}</code>}
-        <small>{details.filter(Boolean).join(' · ')}</small>
+        <small>{details}</small>
       </div>
       {chat && file && (
         <IconButton

@@ -14,7 +14,7 @@ export function Reactions({ chat, parts }: Props & { chat?: ChatModel }) {
   const reactions = parts.flatMap((part) => part.reactions ?? []);
   if (reactions.length === 0) return null;
   const nameFor = (user?: string) =>
-    user === undefined ? (chat?.target.bot ?? 'the bot') : chat ? nameOf(chat.state, user) : user;
+    user === undefined ? (chat?.target.bot ?? 'the bot') : nameOf(chat?.state, user);
   const chips = new Map<string, { emoji: string; isWithheld?: boolean; names: string[] }>();
   for (const { emoji, user, isWithheld } of reactions) {
     const key = `${emoji} ${isWithheld}`;

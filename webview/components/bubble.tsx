@@ -68,7 +68,7 @@ export function Bubble({
         {message.isViaBot && <small>via {chat?.botUsername ? `@${chat.botUsername}` : 'the bot'}</small>}
         {visibleTo !== undefined && (
           <small>
-            Only <bdi>{nameIn(chat, visibleTo)}</bdi> and the bot see this
+            Only <bdi>{nameOf(chat?.state, visibleTo)}</bdi> and the bot see this
           </small>
         )}
         {replyTo !== undefined && <Quote chat={chat} messageId={replyTo} original={original} />}
@@ -94,7 +94,7 @@ export function Bubble({
         {message.showsScores &&
           message.scores?.map(({ user, score }, index) => (
             <small key={index}>
-              {index + 1}. <bdi>{nameIn(chat, user)}</bdi> – {score}
+              {index + 1}. <bdi>{nameOf(chat?.state, user)}</bdi> – {score}
             </small>
           ))}
         <div class="body" dir="auto">
@@ -114,7 +114,6 @@ export function Bubble({
   );
 }
 
-const nameIn = (chat: ChatModel | undefined, user: string) => (chat ? nameOf(chat.state, user) : user);
 
 const presentationOf = (platform: Platform, message: Message) =>
   PLATFORMS[platform].presentationOf?.(message) ?? {};

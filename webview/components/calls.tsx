@@ -5,6 +5,7 @@ import { stubFor, titleOfCall } from '../../gateway/services/describe.ts';
 import type { ChatModel } from '../chat-model.ts';
 import type { ChatState } from '../chat-state.ts';
 import { MAX_PAGE_SIZE } from '../message-window.ts';
+import { dotted } from '../plain-text.ts';
 import { ProblemBanner } from './banners.tsx';
 import { Conversation } from './conversation.tsx';
 import { closeDialog, Dialog } from './dialog.tsx';
@@ -21,7 +22,7 @@ function headingOf(subject: Subject): string {
   return subject.isLost ? 'The lost call' : 'The refused call';
 }
 
-/** A chat's calls to models and other hosts, or the one behind a refusal; and those behind a message, in a browser, which has no editor to open them in. */
+/** It lists a chat's calls to models and other hosts, or those behind a refusal or a message. */
 export function CallsDialog({ chat, subject }: { chat: ChatModel; subject: Subject }) {
   const { answer: calls, problem } = useAnswer(() => findCalls(chat, subject));
   return (
@@ -69,17 +70,17 @@ async function findCalls({ host }: ChatModel, subject: Subject): Promise<Call[]>
 function CallEntry({ chat, call, startsOpen }: { chat: ChatModel; call: Call; startsOpen: boolean }) {
   const { direction, state, status, durationMs, reason } = call;
   const [isOpen, setOpen] = useState(startsOpen);
-  const notes = [
+  const notes = dotted(
     direction === 'to-bot' ? 'to the bot' : 'from the bot',
     status,
     state !== 'done' && state,
     durationMs !== undefined && `${Math.round(durationMs)}\u00A0ms`,
     reason,
-  ];
+  );
   return (
     <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <strong>{titleOfCall(call)}</strong> <small>{notes.filter(Boolean).join(' · ')}</small>
+        <strong>{titleOfCall(call)}</strong> <small>{notes}</small>
       </summary>
       {isOpen && <CallDetails chat={chat} call={call} />}
     </details>

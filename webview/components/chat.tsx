@@ -1,4 +1,4 @@
-import { useLayoutEffect, useReducer } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import { setBlocked } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { rewindInView } from '../rewinding.ts';
@@ -18,12 +18,12 @@ import { ConfirmRewind, RewindProgress, RewindResult } from './rewind.tsx';
 import { SendDialog } from './send-menu.tsx';
 import { Timeline } from './timeline.tsx';
 import { Toast } from './toast.tsx';
+import { useChanges } from './use-changes.ts';
 import { View } from './view.tsx';
 import { Waiting } from './waiting.tsx';
 
 export function Chat({ chat }: { chat: ChatModel }) {
-  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
-  useLayoutEffect(() => chat.changes.subscribe(() => redraw()), [chat]);
+  useChanges(chat);
   const { threadId, thread, inspected, paying, launch, flow, loadProblem, gatewayProblem } = chat.state;
   const guardClick = useDoubleClickGuard(chat.focusComposer);
   const [rewind, { rewinding }] = [rewindInView(chat.state), chat.state];

@@ -70,10 +70,6 @@ export function Composer({ chat }: { chat: ChatModel }) {
     void submit(typed);
   }
 
-  const thenFocus = (action: () => unknown) => () => {
-    action();
-    chat.focusComposer();
-  };
 
   return (
     <div class="composer">
@@ -95,7 +91,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
           <IconButton
             icon="close"
             label={editing ? 'Cancel edit' : 'Cancel reply'}
-            onClick={thenFocus(cancel)}
+            onClick={chat.thenFocus(cancel)}
           />
         </div>
       )}
@@ -108,7 +104,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
             icon="slash"
             label="Commands"
             aria-expanded={suggestions.isMenuOpen}
-            onClick={thenFocus(suggestions.toggleMenu)}
+            onClick={chat.thenFocus(suggestions.toggleMenu)}
           />
         )}
         <textarea
@@ -167,7 +163,7 @@ export function Composer({ chat }: { chat: ChatModel }) {
           class="send"
           aria-label="Send"
           title="Send (Enter). Shift+Enter starts a new line."
-          onClick={thenFocus(() => submit(text))}
+          onClick={chat.thenFocus(() => submit(text))}
         >
           <Icon name="send" />
         </button>

@@ -12,6 +12,8 @@ interface Props {
   onClose(): void;
 }
 
+export const textIn = (form: FormData, name: string) => String(form.get(name) ?? '').trim();
+
 /** It closes once its request has worked. Until then it keeps what was entered, and shows why not. */
 export function FormDialog({ title, verb, children, onSubmit, onClose }: Props) {
   const [problem, setProblem] = useState<Problem>();

@@ -20,10 +20,6 @@ export function Header({ chat }: { chat: ChatModel }) {
   const { saveScenario } = chat.host;
   const [dialog, setDialog] = useState<'clear' | 'members' | 'raw' | PhoneDialogName | AccountDialogName>();
 
-  const thenFocus = (action: () => unknown) => () => {
-    action();
-    chat.focusComposer();
-  };
   function closeDialog() {
     setDialog(undefined);
     chat.focusComposer();
@@ -42,7 +38,7 @@ export function Header({ chat }: { chat: ChatModel }) {
             aria-label="New chat"
             title="Start a thread with a fresh account"
             data-once
-            onClick={thenFocus(() => chat.newChat())}
+            onClick={chat.thenFocus(() => chat.newChat())}
           >
             <Icon name="plus" /> <span>New chat</span>
           </button>
@@ -52,7 +48,7 @@ export function Header({ chat }: { chat: ChatModel }) {
           aria-label="Reset"
           title="End the session and keep the history"
           data-once
-          onClick={thenFocus(() => chat.reset())}
+          onClick={chat.thenFocus(() => chat.reset())}
         >
           <Icon name="eraser" /> <span>Reset</span>
         </button>

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { Launch } from '../../gateway/platforms/shared/mini-apps.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { MiniApp, type AppView, type BottomButton } from '../mini-app.ts';
@@ -6,6 +6,8 @@ import { ProblemBanner } from './banners.tsx';
 import { closeDialog, Dialog } from './dialog.tsx';
 import { FormDialog } from './form-dialog.tsx';
 import { Icon, IconButton } from './icon.tsx';
+import { useAnswer } from './use-answer.ts';
+import { useChanges } from './use-changes.ts';
 
 /** The page has an origin of its own, so `allow-same-origin` gives it its own storage and nothing of the chat's. */
 const SANDBOX = 'allow-scripts allow-same-origin allow-forms allow-modals';
@@ -13,8 +15,7 @@ const SANDBOX = 'allow-scripts allow-same-origin allow-forms allow-modals';
 export function MiniAppPanel({ chat, launch }: { chat: ChatModel; launch: Launch }) {
   const app = useMemo(() => new MiniApp(chat, launch), [chat, launch]);
   const frame = useRef<HTMLIFrameElement>(null);
-  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
-  useLayoutEffect(() => app.changes.subscribe(() => redraw()), [app]);
+  useChanges(app);
   useLayoutEffect(() => (frame.current ? app.attach(frame.current) : undefined), [app]);
   const { button, url, problem, caveat } = launch;
   const { main, secondary, hasBack, hasSettings, popup, sharing, notice } = app.view;
@@ -90,16 +91,10 @@ function Popup({
 function Share({ chat, app, preparedId }: { chat: ChatModel; app: MiniApp; preparedId: string }) {
   const { client } = chat.host;
   const { bot, user, platform } = chat.target;
-  const [groups, setGroups] = useState<{ id: string; title: string }[]>([]);
   const isSent = useRef(false);
-  useEffect(() => {
-    // Without the groups, the private chat is still offered.
-    client('listThreads', { bot, platform, user }).then(
-      ({ threads }) =>
-        setGroups(threads.flatMap(({ id, group }) => (group ? [{ id, title: group.title }] : []))),
-      () => {},
-    );
-  }, [chat]);
+  // Without the groups, the private chat is still offered.
+  const { answer } = useAnswer(() => client('listThreads', { bot, platform, user }));
+  const groups = answer?.threads.flatMap(({ id, group }) => (group ? { id, title: group.title } : [])) ?? [];
   async function send(form: FormData) {
     await client('sharePrepared', { id: String(form.get('chat')), user, preparedId });
     isSent.current = true;

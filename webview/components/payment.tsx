@@ -6,6 +6,7 @@ import {
   describeFailure,
   formatAmount,
   isOver,
+  STARS,
   sumOf,
   unitOf,
   USUAL_ORDER,
@@ -67,7 +68,7 @@ export function PaidMediaCard(props: { chat: ChatModel; message: Message; paidMe
       disabled={message.isDeleted}
       onClick={() => void openInvoice(chat, { messageId: message.id })}
     >
-      Unlock for {formatAmount(paidMedia.stars, 'XTR')}
+      Unlock for {formatAmount(paidMedia.stars, STARS)}
     </button>
   );
 }

@@ -6,6 +6,7 @@ import { countOf } from '../../gateway/core/wording.ts';
 import { vote } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { actorOf, nameOf } from '../chat-state.ts';
+import { dotted } from '../plain-text.ts';
 
 interface Props {
   chat?: ChatModel;
@@ -24,11 +25,11 @@ export function PollCard({ chat, message, poll, children }: Props) {
   const cast = async (chosen: number[]) => chat && vote(chat, message, chosen);
   const showsResults = hasVoted || isOver;
   const total = new Set(options.flatMap(({ voters }) => voters)).size;
-  const summary = [
+  const summary = dotted(
     `${isAnonymous ? 'Anonymous' : 'Public'} ${correct ? 'quiz' : 'poll'}`,
     countOf(total, 'vote'),
     poll.isClosed && 'closed',
-  ];
+  );
 
   const result = ({ text, voters }: Poll['options'][number], index: number) => (
     <div class="result" key={index}>
@@ -36,13 +37,10 @@ export function PollCard({ chat, message, poll, children }: Props) {
       <span>{Math.round((100 * voters.length) / (total || 1))}%</span>
       <progress aria-label={text} value={voters.length} max={total || 1} />
       <small>
-        {[
-          correct?.includes(index) && 'Correct',
+        {dotted(          correct?.includes(index) && 'Correct',
           voters.includes(actor) && 'Your vote',
-          !isAnonymous && voters.map((voter) => (chat ? nameOf(chat.state, voter) : voter)).join(', '),
-        ]
-          .filter(Boolean)
-          .join(' · ')}
+          !isAnonymous && voters.map((voter) => nameOf(chat?.state, voter)).join(', '),
+        )}
       </small>
     </div>
   );
@@ -68,7 +66,7 @@ export function PollCard({ chat, message, poll, children }: Props) {
     <div class="poll" role="group" aria-label={question}>
       {children && <div dir="auto">{children}</div>}
       <strong dir="auto">{question}</strong>
-      <small>{summary.filter(Boolean).join(' · ')}</small>
+      <small>{summary}</small>
       {options.map(showsResults ? result : choice)}
       {showsResults && explanation && <p dir="auto">{explanation}</p>}
       {!showsResults && allowsMultiple && (

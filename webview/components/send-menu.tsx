@@ -1,13 +1,12 @@
-import { useEffect, useState } from 'preact/hooks';
-import type { ThreadInfo } from '../../gateway/api/schemas.ts';
 import { DICE_SIDES } from '../../gateway/core/dice.ts';
 import type { Message } from '../../gateway/core/message.ts';
 import { PLATFORMS } from '../../gateway/platforms/registry.ts';
 import { envelopeOf, sendDice } from '../actions.ts';
 import type { ChatModel } from '../chat-model.ts';
 import { actorOf, topicOf } from '../chat-state.ts';
-import { FormDialog } from './form-dialog.tsx';
+import { FormDialog, textIn } from './form-dialog.tsx';
 import { Menu, MenuItem } from './menu.tsx';
+import { useAnswer } from './use-answer.ts';
 
 // What a user can send besides a text and a plain attachment.
 
@@ -56,8 +55,6 @@ export function SendDialog({ chat, onClose }: Props) {
   const Shown = composing && DIALOGS[composing];
   return Shown ? <Shown chat={chat} onClose={close} /> : null;
 }
-
-const textIn = (form: FormData, name: string) => String(form.get(name) ?? '').trim();
 
 function PollDialog({ chat, onClose }: Props) {
   function send(form: FormData) {
@@ -135,14 +132,9 @@ const DIALOGS = { poll: PollDialog, forward: ForwardFromDialog, link: LinkDialog
 function ForwardDialog({ chat, message, onClose }: Props & { message: Message }) {
   const { state, host, target } = chat;
   const user = actorOf(state);
-  const [threads, setThreads] = useState<ThreadInfo[]>([]);
-  useEffect(() => {
-    // Without the list, this chat is still offered.
-    host.client('listThreads', { platform: target.platform, user }).then(
-      (list) => setThreads(list.threads),
-      () => {},
-    );
-  }, [chat, user]);
+  // Without the list, this chat is still offered.
+  const { answer } = useAnswer(() => host.client('listThreads', { platform: target.platform, user }));
+  const threads = answer?.threads ?? [];
   const others = threads.filter(
     (thread) =>
       thread.id !== state.threadId &&

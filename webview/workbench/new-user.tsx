@@ -1,6 +1,6 @@
 import { useRef } from 'preact/hooks';
 import { ALL_PLATFORMS } from '../../gateway/platforms/registry.ts';
-import { FormDialog } from '../components/form-dialog.tsx';
+import { FormDialog, textIn } from '../components/form-dialog.tsx';
 import { keyFor } from '../plain-text.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -10,8 +10,8 @@ export function NewUser({ bench, onClose }: { bench: Workbench; onClose(): void 
   const added = useRef<string | undefined>(undefined);
 
   async function add(form: FormData): Promise<void> {
-    const field = (name: string) => String(form.get(name) ?? '').trim() || undefined;
-    const name = field('name') ?? '';
+    const field = (name: string) => textIn(form, name) || undefined;
+    const name = textIn(form, 'name');
     const { key } = await bench.client('createUser', {
       key: keyFor(name, overview.users),
       name,

@@ -1,8 +1,9 @@
-import { useEffect, useLayoutEffect, useReducer, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { ProblemBanner } from '../components/banners.tsx';
 import { useDoubleClickGuard } from '../components/double-clicks.ts';
 import { Icon, IconButton } from '../components/icon.tsx';
 import { Menu, MenuItem } from '../components/menu.tsx';
+import { useChanges } from '../components/use-changes.ts';
 import { nameAmong } from '../wording.ts';
 import { memory } from './host.ts';
 import { Inspector } from './inspector.tsx';
@@ -17,8 +18,7 @@ const ROOMY = '(width >= 1100px)';
 const MAX_OFFERED_USERS = 15;
 
 export function Page({ bench }: { bench: Workbench }) {
-  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
-  useLayoutEffect(() => bench.changes.subscribe(() => redraw()), [bench]);
+  useChanges(bench);
   const guardClick = useDoubleClickGuard(() => bench.set({ focusRequest: {} }));
   const [isSearching, setSearching] = useState(false);
   const [isInspecting, toggleInspector] = useInspector();

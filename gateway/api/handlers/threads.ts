@@ -10,7 +10,7 @@ import { Marker, Thread } from '../../core/model.ts';
 import { rulesOf } from '../../core/platform.ts';
 import { maskAll, nameSecrets } from '../../core/secrets.ts';
 import { COMMAND_MENU } from '../../core/turns/commands.ts';
-import { ThreadInfo } from '../schemas.ts';
+import { Flag, ThreadInfo } from '../schemas.ts';
 
 const Limit = z.coerce.number<number>().pipe(PageSize).default(30);
 
@@ -73,8 +73,7 @@ export const THREAD_ROUTES = [
           'Reads forwards: the oldest messages that are newer than this one. `hasMore` then means newer ones.',
         ),
       q: z.string().optional(),
-      masked: z
-        .union([z.boolean(), z.stringbool()])
+      masked: Flag
         .optional()
         .describe('For saving: the bot’s secrets give way to the names of their variables.'),
     }),

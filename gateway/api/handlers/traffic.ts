@@ -6,6 +6,7 @@ import { PastFault } from '../../network/faults/history.ts';
 import { Fault } from '../../network/faults/schema.ts';
 import { Call, CallDetail } from '../../network/traffic/schema.ts';
 import { Conversation, maskConversation } from '../../services/model/log.ts';
+import { Flag } from '../schemas.ts';
 
 export const TRAFFIC_ROUTES = [
   defineRoute({
@@ -34,7 +35,7 @@ export const TRAFFIC_ROUTES = [
       method: z.string().optional(),
       threadId: ById.shape.id.optional(),
       messageId: NumericId.optional(),
-      errors: z.union([z.boolean(), z.stringbool()]).optional().describe('Only refused and lost calls.'),
+      errors: Flag.optional().describe('Only refused and lost calls.'),
       after: NumericId.optional(),
       limit: NumericId.pipe(PageSize).default(200),
     }),

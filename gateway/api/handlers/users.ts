@@ -5,7 +5,7 @@ import { Profile } from '../../config/schema.ts';
 import { eraseUser } from '../../core/erasure.ts';
 import { Platform, TranscriptEntry, TranscriptGaps, TranscriptRole } from '../../core/model.ts';
 import { maskAll, maskForLog } from '../../core/secrets.ts';
-import { UserInfo } from '../schemas.ts';
+import { Flag, UserInfo } from '../schemas.ts';
 
 const ByKey = z.object({ key: z.string().min(1) });
 
@@ -57,8 +57,7 @@ export const USER_ROUTES = [
         roles: listOf(TranscriptRole),
         threadId: z.string(),
         limit: z.coerce.number<number>().int().min(0),
-        masked: z
-          .union([z.boolean(), z.stringbool()])
+        masked: Flag
           .describe('False leaves the bot’s secrets as they are.'),
       })
       .partial(),
