@@ -1,4 +1,4 @@
-import type { AnyMessageContent, BinaryNode, WAMessage, WASocket } from '@whiskeysockets/baileys';
+import type { AnyMessageContent, BinaryNode, MiscMessageGenerationOptions, WASocket } from '@whiskeysockets/baileys';
 import { LRUCache } from 'lru-cache';
 import pTimeout from 'p-timeout';
 import type { Channel, Outgoing, Refusal, Target } from '../continuity/channel.ts';
@@ -32,18 +32,14 @@ const keyOf = (remoteJid: string, { platformId, isOwn }: Target) => ({
 
 export function whatsappChannel(socket: WASocket, library: Promise<Baileys>, isOpen: () => boolean): Channel {
   /** `sendMessage` resolves once the frame is written. Only the server's ack says that it was accepted. */
-  async function send(address: string, tried: object, content: AnyMessageContent, quoted?: WAMessage) {
+  async function send(address: string, tried: object, content: AnyMessageContent, options?: MiscMessageGenerationOptions) {
     if (!isOpen()) throw new SendError('the socket is not open', { kind: 'later' });
     const messageId = undecided.get(tried) ?? (await library).generateMessageIDV2(socket.user?.id);
     undecided.set(tried, messageId);
     ownIds.set(messageId, true);
     const ack = watchForAck(socket, messageId);
     try {
-      await socket.sendMessage(address, content, {
-        messageId,
-        quoted,
-        ephemeralExpiration: timers.get(address),
-      });
+      await socket.sendMessage(address, content, { messageId, ephemeralExpiration: timers.get(address), ...options });
       const attrs = await ack.wait();
       if (!attrs) throw new SendError('it was not acknowledged', { kind: 'later' });
       if (!attrs.error) return messageId;
@@ -61,9 +57,11 @@ export function whatsappChannel(socket: WASocket, library: Promise<Baileys>, isO
     captionless: ['audio', 'voice', 'sticker', 'video_note'],
     isReady: isOpen,
     async send(address, message) {
-      const { replyTo } = message;
+      const { replyTo, disappearingMs = 0 } = message;
       const quoted = replyTo && { key: keyOf(address, replyTo), message: { conversation: replyTo.text } };
-      return send(address, message, contentOf(message), quoted);
+      // After a restart, only the store knows the chat's timer.
+      const ephemeralExpiration = timers.get(address) ?? disappearingMs / 1000;
+      return send(address, message, contentOf(message), { quoted, ephemeralExpiration });
     },
     async react(address, target, text) {
       await send(address, target, { react: { text, key: keyOf(address, target) } });

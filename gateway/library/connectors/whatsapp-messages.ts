@@ -43,6 +43,7 @@ export async function toArrival(
     author: pushName ?? '',
     text,
     replyTo: partOf(baileys, content).contextInfo?.stanzaId || undefined,
+    disappearingMs: (timerOf(baileys, received) ?? 0) * 1000 || undefined,
     media,
   };
 }

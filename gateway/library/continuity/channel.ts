@@ -24,6 +24,8 @@ export interface Arrival {
   text: string;
   /** The platform's id of the message that it quotes. */
   replyTo?: string;
+  /** How long the chat's messages last, if they disappear. */
+  disappearingMs?: number;
   media?: {
     kind: MediaKind | 'location' | 'venue' | 'contact' | 'dice' | 'poll';
     name?: string;
@@ -42,6 +44,8 @@ export interface Outgoing {
   text: string;
   replyTo?: Target;
   media?: ReplyOptions['media'];
+  /** That of the user's latest message. */
+  disappearingMs?: number;
 }
 
 /** `later` is tried again. `unreachable` is a chat that takes nothing, not even an apology. */

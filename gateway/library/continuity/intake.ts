@@ -55,12 +55,12 @@ function recordDeletion({ core, thread }: WorkingSet, message: Message): void {
     });
 }
 
-/** Answers go to the address that the user last wrote from. A phone number, once known, is the account. */
-function followSender({ core, thread }: WorkingSet, { accounts, address }: Arrival): void {
+/** Answers follow the address and the timer of the user's last message. A phone number, once known, is the account. */
+function followSender({ core, thread }: WorkingSet, { accounts, address, disappearingMs }: Arrival): void {
   const [account = thread.account] = accounts.length > 1 ? accounts : [];
   core.ledger.commit({
     type: 'amend-thread',
     id: thread.id,
-    fields: { account, user: account, native: { address } },
+    fields: { account, user: account, native: { address, disappearingMs } },
   });
 }

@@ -42,6 +42,7 @@ export const ArrivalShape = z.object({
   author: z.string(),
   text: z.string(),
   replyTo: Id.optional().catch(undefined),
+  disappearingMs: z.int().optional(),
   media: z
     .object({
       kind: z.enum([...FileKind.options, 'location', 'venue', 'contact', 'dice', 'poll']),

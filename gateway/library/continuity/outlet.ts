@@ -96,6 +96,7 @@ export class Outlet implements Surroundings {
     return {
       text,
       replyTo: replyTo === undefined ? undefined : targetOf(this.set.state.message(replyTo)),
+      disappearingMs: this.set.thread.native?.disappearingMs as number | undefined,
       media: media && { kind: kind as MediaKind, name, mimeType, ...source },
     };
   }

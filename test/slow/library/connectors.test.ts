@@ -96,6 +96,8 @@ for (const client of ['polling', 'baileys']) {
 
     it('answers after a kill with the reply in flight, and leaves a stale backlog unanswered', async () => {
       const stale = await gateway.newChat('lin');
+      const hasTimer = client === 'baileys';
+      if (hasTimer) await gateway.call('changeSettings', { id, disappearing: '24h' });
       const hold = await fault('hold');
       const said = await gateway.say(id, 'cut off');
       await gateway.waitFor(({ type, call }) => type === 'call' && call.faultId === hold.id);
@@ -106,10 +108,12 @@ for (const client of ['polling', 'baileys']) {
       const fresh = await gateway.say(stale, 'context');
       await gateway.call('startBot', { name });
 
-      await gateway.replyAfter(said, 'echo: cut off');
+      const reply = await gateway.replyAfter(said, 'echo: cut off');
+      assert.equal(reply.disappearingMs, hasTimer ? 86_400_000 : undefined);
       assert.equal((await gateway.replyAfter(fresh)).text, '["stale","context"]');
       await answer('next');
-      assert.deepEqual(await gateway.texts(id), ['cut off', 'echo: cut off', 'next', 'echo: next']);
+      const texts = (await gateway.texts(id)).slice(hasTimer ? 1 : 0);
+      assert.deepEqual(texts, ['cut off', 'echo: cut off', 'next', 'echo: next']);
     });
 
     it('follows an edit, takes a photo, and gives no turn to a reaction or a group', async () => {
