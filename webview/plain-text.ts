@@ -10,7 +10,8 @@ export function preview(text: string, length = 60): string {
 export const previewOf = (message?: Message) => (message ? preview(excerptOf(message)) : '');
 
 /** Joins the parts that are there. */
-export const dotted = (...parts: (string | number | false | undefined)[]) => parts.filter(Boolean).join(' · ');
+export const dotted = (...parts: (string | number | false | undefined)[]) =>
+  parts.filter(Boolean).join(' · ');
 
 /** A preview that starts shortly before the first of the words that were searched for. */
 export function previewAround(text: string, query: string, lead = 30): string {

@@ -56,7 +56,8 @@ function failWithoutChat(): never {
 
 /** The workspace's gateway, or else one that lasts for this work and starts no bot. */
 async function withGateway<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
-  const folder = [process.cwd(), workspaceFolder()].find((each) => existsSync(dataFolderOf(each))) ?? failWithoutChat();
+  const folder =
+    [process.cwd(), workspaceFolder()].find((each) => existsSync(dataFolderOf(each))) ?? failWithoutChat();
   const running = await findRunning(folder);
   if (running) return work(createClient(addressOf(running)));
   const gateway = await startGateway({

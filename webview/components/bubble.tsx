@@ -114,7 +114,6 @@ export function Bubble({
   );
 }
 
-
 const presentationOf = (platform: Platform, message: Message) =>
   PLATFORMS[platform].presentationOf?.(message) ?? {};
 

@@ -70,7 +70,6 @@ export function Composer({ chat }: { chat: ChatModel }) {
     void submit(typed);
   }
 
-
   return (
     <div class="composer">
       {suggestions.list}

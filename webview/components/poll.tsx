@@ -37,7 +37,8 @@ export function PollCard({ chat, message, poll, children }: Props) {
       <span>{Math.round((100 * voters.length) / (total || 1))}%</span>
       <progress aria-label={text} value={voters.length} max={total || 1} />
       <small>
-        {dotted(          correct?.includes(index) && 'Correct',
+        {dotted(
+          correct?.includes(index) && 'Correct',
           voters.includes(actor) && 'Your vote',
           !isAnonymous && voters.map((voter) => nameOf(chat?.state, voter)).join(', '),
         )}

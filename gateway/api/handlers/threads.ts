@@ -73,9 +73,9 @@ export const THREAD_ROUTES = [
           'Reads forwards: the oldest messages that are newer than this one. `hasMore` then means newer ones.',
         ),
       q: z.string().optional(),
-      masked: Flag
-        .optional()
-        .describe('For saving: the bot’s secrets give way to the names of their variables.'),
+      masked: Flag.optional().describe(
+        'For saving: the bot’s secrets give way to the names of their variables.',
+      ),
     }),
     output: z.object({
       messages: z.array(Message),

@@ -57,8 +57,7 @@ export const USER_ROUTES = [
         roles: listOf(TranscriptRole),
         threadId: z.string(),
         limit: z.coerce.number<number>().int().min(0),
-        masked: Flag
-          .describe('False leaves the bot’s secrets as they are.'),
+        masked: Flag.describe('False leaves the bot’s secrets as they are.'),
       })
       .partial(),
     output: z.object({ entries: z.array(TranscriptEntry), count: z.int(), ...TranscriptGaps.shape }),

@@ -1,4 +1,9 @@
-import type { AnyMessageContent, BinaryNode, MiscMessageGenerationOptions, WASocket } from '@whiskeysockets/baileys';
+import type {
+  AnyMessageContent,
+  BinaryNode,
+  MiscMessageGenerationOptions,
+  WASocket,
+} from '@whiskeysockets/baileys';
 import { LRUCache } from 'lru-cache';
 import pTimeout from 'p-timeout';
 import type { Channel, Outgoing, Refusal, Target } from '../continuity/channel.ts';
@@ -32,14 +37,23 @@ const keyOf = (remoteJid: string, { platformId, isOwn }: Target) => ({
 
 export function whatsappChannel(socket: WASocket, library: Promise<Baileys>, isOpen: () => boolean): Channel {
   /** `sendMessage` resolves once the frame is written. Only the server's ack says that it was accepted. */
-  async function send(address: string, tried: object, content: AnyMessageContent, options?: MiscMessageGenerationOptions) {
+  async function send(
+    address: string,
+    tried: object,
+    content: AnyMessageContent,
+    options?: MiscMessageGenerationOptions,
+  ) {
     if (!isOpen()) throw new SendError('the socket is not open', { kind: 'later' });
     const messageId = undecided.get(tried) ?? (await library).generateMessageIDV2(socket.user?.id);
     undecided.set(tried, messageId);
     ownIds.set(messageId, true);
     const ack = watchForAck(socket, messageId);
     try {
-      await socket.sendMessage(address, content, { messageId, ephemeralExpiration: timers.get(address), ...options });
+      await socket.sendMessage(address, content, {
+        messageId,
+        ephemeralExpiration: timers.get(address),
+        ...options,
+      });
       const attrs = await ack.wait();
       if (!attrs) throw new SendError('it was not acknowledged', { kind: 'later' });
       if (!attrs.error) return messageId;

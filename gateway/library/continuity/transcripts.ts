@@ -12,7 +12,8 @@ export function toFiling({ entry, at, keep, expiresAt }: Extract<Change, { type:
 /** The note of a deletion flags the earlier entries of its message. */
 export async function readEntries(store: TranscriptStore, userKey: string): Promise<TranscriptEntry[]> {
   const entries = (await store.readEntries(userKey)).map((body): TranscriptEntry => JSON.parse(body));
-  const messageKeyOf = ({ threadId, platformMessageId }: TranscriptEntry) => `${threadId}/${platformMessageId}`;
+  const messageKeyOf = ({ threadId, platformMessageId }: TranscriptEntry) =>
+    `${threadId}/${platformMessageId}`;
   const deleted = new Set(entries.filter(({ isDeleted }) => isDeleted).map(messageKeyOf));
   for (const entry of entries) if (deleted.has(messageKeyOf(entry))) entry.isDeleted = true;
   return entries;

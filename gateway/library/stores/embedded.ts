@@ -7,12 +7,13 @@ import { State } from '../../core/state.ts';
 import { claimDataFolder } from '../../store/data-folder.ts';
 import { LOOPBACK } from '../../store/endpoint.ts';
 import { FileStore } from '../../store/file-store.ts';
+import { holdAmongContainers } from './container-lock.ts';
 import { LocalStore, type OpenRecord } from './local-store.ts';
-import { scopedFolder } from './simulation.ts';
+import { currentSimulation, scopedFolder } from './simulation.ts';
 import type { Store } from './store.ts';
 
 /** What a new volume, a checkout or a start that was killed leaves there. */
-const IN_AN_EMPTY_FOLDER = ['lost+found', '.DS_Store', '.gitkeep', '.gitignore', 'starting.lock'];
+const IN_AN_EMPTY_FOLDER = ['lost+found', '.DS_Store', '.gitkeep', '.gitignore', 'starting.lock', 'holder'];
 
 /** For tests. It outlasts `close`, so a second `createContinuity` on it is a restart. */
 export function memoryStore(): Store {
@@ -52,8 +53,15 @@ function requireOwnFolder(folder: string): void {
 async function openFolder(folder: string, warn: (text: string) => void): Promise<OpenRecord> {
   // It serves nothing. An open port shows that the holder lives, and a SIGKILL frees it at once.
   const listener = createServer((socket) => socket.destroy()).unref();
+  let releaseHold: (() => void) | undefined;
+  function release(): void {
+    listener.close();
+    releaseHold?.();
+  }
   try {
     const { files } = await claimDataFolder(folder, async () => {
+      // Under Threadlab, the file's touches would count as the bot's own saves.
+      if (!currentSimulation()) releaseHold = await holdAmongContainers(folder);
       await once(listener.listen(0, LOOPBACK), 'listening');
       const { port } = listener.address() as AddressInfo;
       return { files: new FileStore(folder, { warn }), endpoint: { pid: process.pid, port, token: '' } };
@@ -65,11 +73,11 @@ async function openFolder(folder: string, warn: (text: string) => void): Promise
       purge: () => files.purge(),
       close() {
         files.close();
-        listener.close();
+        release();
       },
     };
   } catch (error) {
-    listener.close();
+    release();
     if (problemOf(error).code !== 'already_running') throw error;
     return fail(
       'already_running',
