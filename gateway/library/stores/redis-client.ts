@@ -75,8 +75,8 @@ export class RedisConnection {
   }
 
   /**
-   * Such a server is not refused, since only CONFIG tells of it, and managed services forbid both that and the setting. To wait
-   * with WAITAOF would hold the bot's own client for up to a second at each write.
+   * Such a server is not refused, since a managed service may offer neither the setting nor CONFIG. To wait with
+   * WAITAOF would hold the bot's own client for up to a second at each write.
    */
   async describeLateSync(): Promise<string | undefined> {
     const { client } = this;
