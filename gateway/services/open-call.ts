@@ -6,35 +6,11 @@ import { parseDuration } from '../core/duration.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Flow, Outcome } from '../network/flow.ts';
 import { MAX_WEB_BODY_BYTES, outwardHeaders, withoutHopHeaders, type WebCall } from '../network/web-call.ts';
+import { bytesOf, type Reply } from './reply.ts';
 import type { Rule, Rules } from './rules.ts';
 
 /** A client drops what it has not read when its connection is cut, so it is given this long to read. */
 const BREAK_OFF_MS = 100;
-
-/** An HTTP response. A stream has a piece for each of its events. */
-export interface Reply {
-  status: number;
-  headers: OutgoingHttpHeaders;
-  pieces: (string | Buffer)[];
-  /** How many of the pieces arrive if it breaks off. By default, half of its bytes do. */
-  breakAfter?: number;
-}
-
-export const jsonReply = (json: unknown, status = 200): Reply => ({
-  status,
-  headers: { 'content-type': 'application/json' },
-  pieces: [JSON.stringify(json)],
-});
-
-export const bytesOf = ({ pieces }: Reply) => Buffer.concat(pieces.map((piece) => Buffer.from(piece)));
-
-export function parseJson(text: string | Buffer): unknown {
-  try {
-    return JSON.parse(text.toString());
-  } catch {
-    return undefined;
-  }
-}
 
 /** A call to the model or to a stub, from its entry in the traffic log to its response. */
 export class OpenCall {

@@ -1,10 +1,12 @@
 import { escape, unescape } from 'node:querystring';
 import type { HttpRule } from '../config/rules.ts';
+import { parseJson } from '../core/json.ts';
 import { nestsTooDeeply } from '../core/limits.ts';
 import { maskForLog } from '../core/secrets.ts';
 import { addressOf, comparableUrl, type Intercepts } from '../network/intercepts.ts';
 import type { WebCall } from '../network/web-call.ts';
-import { jsonReply, parseJson, type OpenCall, type Reply } from './open-call.ts';
+import type { OpenCall } from './open-call.ts';
+import { jsonReply, type Reply } from './reply.ts';
 import type { RuleOf } from './rules.ts';
 
 export const HTTP_METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPTIONS', 'CONNECT'];

@@ -2,8 +2,9 @@ import { unescape } from 'node:querystring';
 import formbody from '@fastify/formbody';
 import { getMultipartBoundary, MaxFileSizeExceededError, parseMultipart } from '@remix-run/multipart-parser';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { isMapping } from '../../core/json.ts';
 import { badRequest, TelegramError } from './errors.ts';
-import { isObject, Params, parseJson, Upload } from './params.ts';
+import { Params, parseJson, Upload } from './params.ts';
 
 const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
 const MAX_REQUEST_BYTES = 200 * 2 ** 20;
@@ -36,7 +37,7 @@ export function readParams(request: FastifyRequest): Params {
 function readJson(text: string): object {
   if (text === '') return {};
   const body = parseJson(text, "can't parse JSON object");
-  return isObject(body) ? body : badRequest('JSON object expected');
+  return isMapping(body) ? body : badRequest('JSON object expected');
 }
 
 export function readMultipart(contentType: string, bytes: Uint8Array): Record<string, string | Upload> {
@@ -61,7 +62,7 @@ export function readMultipart(contentType: string, bytes: Uint8Array): Record<st
 
 /** A name that a query or a form repeats arrives as a list. In JSON, a list is the value. */
 function firstOfEach(source: unknown): unknown {
-  if (!isObject(source)) return source;
+  if (!isMapping(source)) return source;
   return Object.fromEntries(
     Object.entries(source).map(([name, value]) => [name, Array.isArray(value) ? value[0] : value]),
   );

@@ -1,5 +1,6 @@
+import { isMapping } from '../../core/json.ts';
 import { badRequest } from './errors.ts';
-import { isObject, Params } from './params.ts';
+import { Params } from './params.ts';
 
 /**
  * An object nested in a parameter. Unlike parameters, its fields have types, and null fits none of them.
@@ -9,7 +10,7 @@ export class Fields {
   private readonly source: Record<string, unknown>;
 
   constructor(value: unknown, refusal = 'expected an Object') {
-    this.source = isObject(value) ? value : badRequest(refusal);
+    this.source = isMapping(value) ? value : badRequest(refusal);
   }
 
   /** The object in a parameter, unless that is empty. `title` is its name in the server's refusals. */

@@ -2,7 +2,7 @@ import { FileKind, type Native } from '../../core/content.ts';
 import type { Message } from '../../core/message.ts';
 import { newQueryId } from '../../core/speakers.ts';
 import type { Draft } from '../../core/threads.ts';
-import { fieldsOf, isMapping, itemsOf, mapMappings } from '../shared/json.ts';
+import { fieldsOf, isMapping, itemsOf, mapMappings } from '../../core/json.ts';
 import { findUnnamed, hasButton, liveIdsOf, wordingFrom, type LivePayload } from '../shared/live-payloads.ts';
 import { storeStandIn } from '../shared/stand-ins.ts';
 import type { Telegram } from './call.ts';

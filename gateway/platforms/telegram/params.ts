@@ -1,8 +1,6 @@
+import { isMapping } from '../../core/json.ts';
 import { nestsTooDeeply } from '../../core/limits.ts';
 import { badRequest } from './errors.ts';
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export class Upload {
   constructor(
@@ -19,8 +17,8 @@ export class Params {
 
   /** Of two texts with one name, the query's wins. An upload may share its name with either. */
   constructor(body: unknown, query?: unknown) {
-    this.body = isObject(body) ? body : {};
-    this.given = isObject(query) ? { ...this.body, ...query } : this.body;
+    this.body = isMapping(body) ? body : {};
+    this.given = isMapping(query) ? { ...this.body, ...query } : this.body;
     for (const name in this.given) if (this.has(name)) shallow(this.given[name]);
   }
 

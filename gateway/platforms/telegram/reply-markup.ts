@@ -1,8 +1,9 @@
 import type { Button, Keyboard, Native } from '../../core/content.ts';
+import { isMapping } from '../../core/json.ts';
 import { parseInlineButton, parseKey, type ParsedButton } from './buttons.ts';
 import { badRequest, explained } from './errors.ts';
 import { Fields } from './fields.ts';
-import { isObject, type Params } from './params.ts';
+import type { Params } from './params.ts';
 
 const MAX_ROW_BUTTONS = 12;
 const MAX_BUTTONS = 300;
@@ -96,7 +97,7 @@ export function forwardedKeyboard(wire: InlineKeyboard['wire'] | undefined): Inl
 
 export function toButton(button: Native): Button {
   const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
-  const inner = (value: unknown, field: string) => (isObject(value) ? textOf(value[field]) : undefined);
+  const inner = (value: unknown, field: string) => (isMapping(value) ? textOf(value[field]) : undefined);
   return {
     text: String(button.text),
     // No real callback has empty data, so that stands for starting a game.

@@ -1,7 +1,7 @@
+import { isMapping } from '../../core/json.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { Call } from './call.ts';
-import { isObject } from './params.ts';
 
 /**
  * The members whom a selective keyboard or prompt is for: those whom the message mentions, and the sender of the
@@ -11,7 +11,7 @@ export function selectedMembers({ core, workspace }: Call, { group }: Thread, me
   const original = core.ledger.state.findMessage(message.replyTo ?? 0);
   const addressee = original?.topicId === message.topicId ? original?.user : undefined;
   const mentioned = (message.spans ?? []).flatMap(({ type, user }) =>
-    type === 'text_mention' && isObject(user) ? [String(user.id)] : [],
+    type === 'text_mention' && isMapping(user) ? [String(user.id)] : [],
   );
   const usernames = (message.spans ?? []).flatMap(({ type, offset, length }) =>
     type === 'mention' ? [message.text.slice(offset + 1, offset + length).toLowerCase()] : [],

@@ -8,7 +8,7 @@ import {
   type LogImporter,
 } from '../shared/import/importer.ts';
 import { learnPeople, withAliases } from '../shared/import/personal-fields.ts';
-import { fieldsOf, hasOnly, isMapping, itemsOf } from '../shared/json.ts';
+import { fieldsOf, hasOnly, isMapping, itemsOf } from '../../core/json.ts';
 
 const OBJECT = 'whatsapp_business_account';
 const FILE_TYPE = /^(image|video|audio|document|sticker)$/;

@@ -2,7 +2,7 @@ import type { FileKind, Native } from '../../core/content.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { mapTexts } from '../../core/secrets.ts';
-import { fieldsOf, itemsOf, mapMappings } from '../shared/json.ts';
+import { fieldsOf, itemsOf, mapMappings } from '../../core/json.ts';
 import { findUnnamed, hasButton, liveIdsOf, wordingFrom, type LivePayload } from '../shared/live-payloads.ts';
 import { storeStandIn } from '../shared/stand-ins.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fieldsOf } from '../../core/json.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { UserEvent } from '../../core/user-events.ts';
@@ -22,9 +23,9 @@ const Addressed = z
   .partial();
 
 export function methodOfPost(body: unknown): CloudMethod {
-  if (typeof body !== 'object' || body === null) return 'messages';
-  if ('status' in body) return 'read';
-  return 'type' in body && body.type === 'reaction' ? 'reaction' : 'messages';
+  const fields = fieldsOf(body);
+  if ('status' in fields) return 'read';
+  return fields.type === 'reaction' ? 'reaction' : 'messages';
 }
 
 export function threadOfPost(host: PlatformHost, business: Business, body: unknown): Thread | undefined {

@@ -1,5 +1,5 @@
 import { parseExpressionAt, type CallExpression, type Expression, type Node } from 'acorn';
-import { parseJson } from '../../platforms/shared/json.ts';
+import { parseJson } from '../../core/json.ts';
 
 // Reads a value as JSON, Node's console.log or Python's repr writes it. Nothing is run: acorn gives a tree.
 

@@ -9,7 +9,7 @@ import type {
   Logged,
   LogImporter,
 } from '../../platforms/shared/import/importer.ts';
-import { isMapping, mapMappings } from '../../platforms/shared/json.ts';
+import { isMapping, mapMappings } from '../../core/json.ts';
 import { CUT, readLiteral, STRING } from './literals.ts';
 
 // Finds the payloads in a log, whatever a logger has put around them.

@@ -1,4 +1,4 @@
-import { jsonReply, type Reply } from '../open-call.ts';
+import { jsonReply, type Reply } from '../reply.ts';
 import type { Dialect } from './endpoints.ts';
 
 /** By status, what OpenAI, Anthropic and Gemini call an error. */

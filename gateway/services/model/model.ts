@@ -2,21 +2,14 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { ModelRule, ScriptedAnswer } from '../../config/rules.ts';
 import { fail, messageOf } from '../../core/errors.ts';
+import { fieldsOf, parseJson } from '../../core/json.ts';
 import type { Outcome } from '../../network/flow.ts';
 import type { ServiceHost } from '../../network/http.ts';
 import type { WebCall } from '../../network/web-call.ts';
-import { bytesOf, parseJson, type OpenCall, type Reply } from '../open-call.ts';
+import type { OpenCall } from '../open-call.ts';
+import { bytesOf, type Reply } from '../reply.ts';
 import type { Rules } from '../rules.ts';
-import {
-  endpointsAt,
-  fieldsOf,
-  FILES_HOST,
-  isProvider,
-  lackedField,
-  listOf,
-  type Dialect,
-  type Fields,
-} from './endpoints.ts';
+import { endpointsAt, FILES_HOST, isProvider, lackedField, listOf, type Dialect, type Fields } from './endpoints.ts';
 import { errorReply } from './errors.ts';
 import { holdsStandInKey } from './keys.ts';
 import { ModelLog, type Conversation } from './log.ts';

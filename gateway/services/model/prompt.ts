@@ -1,8 +1,8 @@
 // Reads the requests and the answers of every provider into one form.
 import { z } from 'zod';
+import { fieldsOf, parseJson } from '../../core/json.ts';
 import { textOfAnswer } from '../describe.ts';
-import { parseJson } from '../open-call.ts';
-import { fieldsOf, listOf, type Endpoint, type Fields } from './endpoints.ts';
+import { listOf, type Endpoint, type Fields } from './endpoints.ts';
 
 export const Turn = z.object({
   role: z.enum(['system', 'user', 'assistant', 'tool']),

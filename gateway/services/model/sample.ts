@@ -1,5 +1,6 @@
 import { generateSync } from 'json-schema-faker';
-import { fieldsOf, listOf, type Fields } from './endpoints.ts';
+import { fieldsOf } from '../../core/json.ts';
+import { listOf, type Fields } from './endpoints.ts';
 
 /** A schema that names each definition twice in the next would otherwise double at every level. */
 const MAX_VALUES = 10_000;

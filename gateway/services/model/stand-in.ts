@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ScriptedAnswer } from '../../config/rules.ts';
-import { parseJson } from '../open-call.ts';
-import { fieldsOf } from './endpoints.ts';
+import { fieldsOf, parseJson } from '../../core/json.ts';
 import { steadyTurn, type Answer, type ModelRequest } from './prompt.ts';
 
 /** It differs from prompt to prompt, repeats none of it, and is the same in every run. */

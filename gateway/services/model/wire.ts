@@ -2,8 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import * as aimock from '@copilotkit/aimock';
-import { bytesOf, jsonReply, parseJson, type Reply } from '../open-call.ts';
-import { fieldsOf, FILES_HOST, listOf, type Endpoint } from './endpoints.ts';
+import { fieldsOf, parseJson } from '../../core/json.ts';
+import { bytesOf, jsonReply, type Reply } from '../reply.ts';
+import { FILES_HOST, listOf, type Endpoint } from './endpoints.ts';
 import { PICTURE, SILENCE } from './media.ts';
 import { readAnswer, type Answer, type ModelRequest } from './prompt.ts';
 

@@ -2,7 +2,7 @@ import { applyEdits, getNodeValue, parseTree, type Edit, type Node } from 'jsonc
 import type { Native } from '../../../core/content.ts';
 import { nestsTooDeeply } from '../../../core/limits.ts';
 import { speltOut } from '../../../core/wording.ts';
-import { parseJson } from '../json.ts';
+import { parseJson } from '../../../core/json.ts';
 import type { Aliases } from './aliases.ts';
 
 // Which fields of a platform's payload are personal. Any other text is searched like a message.

@@ -3,7 +3,7 @@ import { refuse } from '../../../core/errors.ts';
 import { askForBot, findAnsweredName, findBot, isSameName, type Said } from '../../shared/import/find-bot.ts';
 import type { Conversation, ImportContext, Logged } from '../../shared/import/importer.ts';
 import { learnBotName } from '../../shared/import/personal-fields.ts';
-import { fieldsOf, isMapping, itemsOf, parseJson } from '../../shared/json.ts';
+import { fieldsOf, isMapping, itemsOf, parseJson } from '../../../core/json.ts';
 import { botsNamedIn, readUpdates } from './updates.ts';
 
 // Telegram Desktop's result.json, as its export_output_json.cpp writes it. Each message becomes the update that the bot got.

@@ -1,6 +1,6 @@
 import type { Native } from '../../../core/content.ts';
 import { epochSeconds, type LogImporter } from '../../shared/import/importer.ts';
-import { fieldsOf, isMapping, itemsOf, mapMappings } from '../../shared/json.ts';
+import { fieldsOf, isMapping, itemsOf, mapMappings } from '../../../core/json.ts';
 import { findEntities } from '../formatting/index.ts';
 import { UPDATE_TYPES } from '../update-filter.ts';
 import { readUpdates } from './updates.ts';

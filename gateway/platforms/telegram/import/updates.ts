@@ -9,7 +9,7 @@ import type {
   Logged,
 } from '../../shared/import/importer.ts';
 import { learnPeople, SERVICE_IDS, withAliases } from '../../shared/import/personal-fields.ts';
-import { fieldsOf, hasOnly, isMapping } from '../../shared/json.ts';
+import { fieldsOf, hasOnly, isMapping } from '../../../core/json.ts';
 import { findEntities } from '../formatting/index.ts';
 import { rawTypeOf } from '../raw-updates.ts';
 

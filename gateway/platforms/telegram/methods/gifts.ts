@@ -1,11 +1,11 @@
 import type { Gift, OwnedGift, OwnedGifts } from '@grammyjs/types';
 import type { Change } from '../../../core/changes.ts';
 import type { Core } from '../../../core/core.ts';
+import { isMapping } from '../../../core/json.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Call, Family } from '../call.ts';
 import { requireChat } from '../chats.ts';
 import { badRequest, postponed } from '../errors.ts';
-import { isObject } from '../params.ts';
 import { requireUserChat } from '../participants.ts';
 import { TRANSACTIONS, type Transaction } from '../payments/records.ts';
 import { balanceOf, transact } from '../payments/stars.ts';
@@ -137,7 +137,7 @@ function give(
 }
 
 const giftIn = ({ partner }: Transaction) =>
-  OFFERS.find(({ id }) => isObject(partner.gift) && id === partner.gift.id);
+  OFFERS.find(({ id }) => isMapping(partner.gift) && id === partner.gift.id);
 
 function wireGift(core: Core, offer: Offer): Gift {
   const { id, emoji, stars, upgradeStars, supply } = offer;

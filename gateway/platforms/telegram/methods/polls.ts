@@ -1,10 +1,11 @@
 import type { Poll } from '../../../core/content.ts';
+import { isMapping } from '../../../core/json.ts';
 import type { Call, Family, Content } from '../call.ts';
 import { findMessage, requireTarget } from '../chats.ts';
 import { isEditable } from '../editing.ts';
 import { badContent, badRequest, explained, postponed } from '../errors.ts';
 import { exactInteger, Fields } from '../fields.ts';
-import { isObject, type Params } from '../params.ts';
+import type { Params } from '../params.ts';
 import { parseReplyMarkup } from '../reply-markup.ts';
 import { buttonFields, send } from '../sending.ts';
 import { fromWireDate } from '../wire/parties.ts';
@@ -118,9 +119,9 @@ function parseOptions(call: Call) {
       options === undefined ? "can't parse options JSON object" : 'expected an Array of String as options',
     );
   return options.map((option) => {
-    if (typeof option !== 'string' && !isObject(option))
+    if (typeof option !== 'string' && !isMapping(option))
       badRequest('expected an option to be of type String');
-    const fields = new Fields(isObject(option) ? option : { text: option });
+    const fields = new Fields(isMapping(option) ? option : { text: option });
     fields.string('text');
     return parseText(call, fields.check({ texts: ['text_parse_mode'] }), 'text');
   });

@@ -1,3 +1,4 @@
+import { isMapping } from '../../../core/json.ts';
 import type { Message } from '../../../core/message.ts';
 import { STARS, sumOf } from '../../../core/paying.ts';
 import type { Invoice, Price } from '../../../core/payment.ts';
@@ -5,7 +6,7 @@ import type { Content } from '../call.ts';
 import { badContent, badRequest, explained } from '../errors.ts';
 import { exactInteger, Fields } from '../fields.ts';
 import { cleanString } from '../formatting/cleaning.ts';
-import { isObject, type Params } from '../params.ts';
+import type { Params } from '../params.ts';
 import { nativeOf } from '../wire/message.ts';
 
 const MAX_TIPS = 4;
@@ -85,7 +86,7 @@ export function forwardedPrice(original: Message): Pick<Content, 'invoice' | 'pa
   const sent = nativeOf(original).fields?.invoice;
   return {
     invoice:
-      invoice && !(isObject(sent) && sent.start_parameter) ? { ...invoice, isPaid: undefined } : undefined,
+      invoice && !(isMapping(sent) && sent.start_parameter) ? { ...invoice, isPaid: undefined } : undefined,
     paidMedia: paidMedia && { ...paidMedia, buyers: [] },
   };
 }

@@ -1,11 +1,11 @@
 import type { FileKind, Native } from '../../../core/content.ts';
+import { isMapping } from '../../../core/json.ts';
 import { labelOf } from '../../../core/message-text.ts';
 import type { Call, Content } from '../call.ts';
 import { badRequest, explained } from '../errors.ts';
 import { Fields } from '../fields.ts';
 import { FILE_KINDS, readFileContent } from '../input-files.ts';
 import { requireMedia } from '../input-media.ts';
-import { isObject } from '../params.ts';
 import { nativeOf } from '../wire/message.ts';
 import { blocksOfHtml } from './html.ts';
 import { htmlOfMarkdown } from './markdown.ts';
@@ -80,7 +80,7 @@ function blocksIn(given: Fields): unknown[] {
   );
   return blocksOfHtml(form === 'html' ? source : htmlOfMarkdown(source), (id) => {
     const found = media.get(id);
-    return isObject(found) ? found : badRequest('RICH_MESSAGE_MEDIA_INVALID');
+    return isMapping(found) ? found : badRequest('RICH_MESSAGE_MEDIA_INVALID');
   });
 }
 

@@ -1,11 +1,11 @@
 import type { Button, Native, Span } from '../../../core/content.ts';
+import { isMapping } from '../../../core/json.ts';
 import { parseInlineButton } from '../buttons.ts';
 import type { Call } from '../call.ts';
 import { badRequest, explained } from '../errors.ts';
 import { Fields } from '../fields.ts';
 import { findAutomatic } from '../formatting/automatic.ts';
 import { isCustomEmojiId } from '../formatting/tg-links.ts';
-import { isObject } from '../params.ts';
 import { toButton } from '../reply-markup.ts';
 import { findUser } from '../wording.ts';
 
@@ -102,7 +102,7 @@ export class TextReader {
         const label = new TextReader(this.call, false);
         const [text, style] = [label.read(given.raw('text')), given.string('style', '') || undefined];
         const inline = {
-          ...(isObject(value) && value),
+          ...(isMapping(value) && value),
           text: label.text,
           style: style === 'link' ? '' : (style ?? ''),
         };

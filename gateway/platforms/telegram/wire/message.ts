@@ -1,10 +1,10 @@
 import type { MessageOrigin, Message as WireMessage } from '@grammyjs/types';
 import type { Native } from '../../../core/content.ts';
+import { isMapping } from '../../../core/json.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Telegram } from '../call.ts';
 import { withAutomatic } from '../formatting/automatic.ts';
-import { isObject } from '../params.ts';
 import { businessFields, wireChecklist } from './business.ts';
 import { wireMedia } from './media.ts';
 import type { MessageNative } from './native.ts';
@@ -69,10 +69,10 @@ export function wireMessage<Shape = WireMessage>(
   if (message.isViaBot) wire.via_bot = botUser(telegram, thread.bot);
   if (message.checklist) wire.checklist = wireChecklist(telegram, thread, message.checklist);
   if (fields) add(fields);
-  if (isObject(wire.game)) wire.game = { ...wire.game, ...gameText(telegram, message) };
+  if (isMapping(wire.game)) wire.game = { ...wire.game, ...gameText(telegram, message) };
   add({ ...businessFields(telegram, thread, message), ...audienceFields(telegram, thread, message) });
   // Once its time is up, a live location is a plain one.
-  if (liveUntil !== undefined && liveUntil <= telegram.core.clock.now() && isObject(wire.location))
+  if (liveUntil !== undefined && liveUntil <= telegram.core.clock.now() && isMapping(wire.location))
     wire.location = { ...location, horizontal_accuracy: wire.location.horizontal_accuracy };
   return wire as Shape;
 }

@@ -1,7 +1,7 @@
 import type { MessageOrigin } from '@grammyjs/types';
 import type { Native, Span } from '../../../core/content.ts';
+import { isMapping } from '../../../core/json.ts';
 import type { Message } from '../../../core/message.ts';
-import { isObject } from '../params.ts';
 
 /** Points at what a reply quotes, or answers in another chat. It holds no words, so erasing the original is enough. */
 export interface Citation {
@@ -41,7 +41,7 @@ export function externalReply(original: Native, ownOrigin: MessageOrigin): Nativ
   const { forward_origin: origin = ownOrigin, chat, message_id } = original;
   return {
     origin,
-    ...(isObject(chat) && (chat.type === 'supergroup' || chat.type === 'channel') && { chat, message_id }),
+    ...(isMapping(chat) && (chat.type === 'supergroup' || chat.type === 'channel') && { chat, message_id }),
     ...Object.fromEntries(EXTERNAL_FIELDS.map((field) => [field, original[field]])),
   };
 }

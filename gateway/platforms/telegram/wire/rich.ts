@@ -1,7 +1,7 @@
 import type { Native } from '../../../core/content.ts';
+import { isMapping, mapMappings } from '../../../core/json.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Telegram } from '../call.ts';
-import { isObject } from '../params.ts';
 import { wireMedia } from './media.ts';
 
 /** A stored rich message, with a file object in each block that names one of the message's attachments. */
@@ -11,15 +11,11 @@ export function wireRich(
   { id, attachments = [] }: Message,
   rich: Native,
 ): unknown {
-  function fill(value: unknown): unknown {
-    if (Array.isArray(value)) return value.map(fill);
-    if (!isObject(value)) return value;
-    const { attachment, ...fields } = value;
-    const filled = Object.fromEntries(Object.entries(fields).map(([name, inner]) => [name, fill(inner)]));
-    const media = isObject(attachment) && attachments[Number(attachment.index)];
-    if (!media) return filled;
+    if (attachments.length === 0) return rich;
+  return mapMappings(rich, ({ attachment, ...block }) => {
+    const media = isMapping(attachment) && attachments[Number(attachment.index)];
+    if (!media) return block;
     const file = wireMedia(telegram, bot, { id, media, native: { file: attachment.file } })[media.kind];
-    return { ...filled, [String(value.type)]: file };
-  }
-  return attachments.length > 0 ? fill(rich) : rich;
+    return { ...block, [String(block.type)]: file };
+  });
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf, refuse } from '../../../core/errors.ts';
 import { FlowAnswer } from '../../../core/flow-answers.ts';
+import { fieldsOf, itemsOf } from '../../../core/json.ts';
 import type { FlowField, FlowItem, FlowState } from '../../shared/flow-screens.ts';
 import { evaluate, resolve, textOf } from './expressions.ts';
 import { Fields, type FlowJson } from './registry.ts';
@@ -24,8 +25,6 @@ const INPUTS: Record<string, FlowField['input']> = {
   OptIn: 'consent',
 };
 
-export const fieldsOf = (value: unknown): Fields => Fields.safeParse(value).data ?? {};
-export const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fieldsOf) : []);
 export const isField = (shown: Shown): shown is Shown<FlowField> => shown.item.kind === 'field';
 
 /** What the state's screen shows. A field that has no answer yet is given its first value in the state. */
@@ -40,7 +39,7 @@ export function layOut({ screens }: FlowJson, state: FlowState): { title: string
 }
 
 function show(children: unknown, state: FlowState, form: Fields): Shown[] {
-  return listOf(children).flatMap(
+  return itemsOf(children).flatMap(
     ({ children: inner, then, else: otherwise, cases, condition, ...given }) => {
       const component = fieldsOf(resolve(given, state));
       if (component.visible === false) return [];
@@ -56,7 +55,7 @@ function show(children: unknown, state: FlowState, form: Fields): Shown[] {
         case 'Switch':
           return show(fieldsOf(cases)[textOf(component.value)], state, form);
         case 'NavigationList':
-          return listOf(component['list-items']).map((entry) => ({
+          return itemsOf(component['list-items']).map((entry) => ({
             item: { kind: 'link', label: textOf(fieldsOf(entry['main-content']).title), isEnabled: true },
             component: { ...component, ...entry },
           }));
@@ -82,7 +81,7 @@ function itemOf(component: Fields, state: FlowState, form: Fields): FlowItem {
   const values = (state.forms[state.screen] ??= {});
   const first = FlowAnswer.safeParse(component['init-value'] ?? fieldsOf(form['init-values'])[name]).data;
   if (first !== undefined) values[name] ??= first;
-  const options = listOf(component['data-source']).filter(({ enabled }) => enabled !== false);
+  const options = itemsOf(component['data-source']).filter(({ enabled }) => enabled !== false);
   return {
     kind: 'field',
     name,

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fail, refuse } from '../../../core/errors.ts';
 import type { FlowAnswer, FlowAnswers } from '../../../core/flow-answers.ts';
+import { fieldsOf, itemsOf } from '../../../core/json.ts';
 import type { FlowField, FlowState } from '../../shared/flow-screens.ts';
 import type { Endpoint } from './endpoint.ts';
 import { textOf } from './expressions.ts';
 import { entryScreensOf, type Fields, type FlowJson, type FlowOffer } from './registry.ts';
-import { check, fieldsOf, isField, layOut, listOf, stop, valueFor, type Shown } from './screen.ts';
+import { check, isField, layOut, stop, valueFor, type Shown } from './screen.ts';
 
 /** An endpoint can send a user round in a circle. */
 const MAX_SCREENS = 100;
@@ -116,7 +117,7 @@ export class FlowSession {
     const added = after?.find((each) => !before?.includes(each));
     const name = added === undefined ? 'on-unselect-action' : 'on-select-action';
     const changed = added ?? before?.find((each) => !after?.includes(each));
-    const option = listOf(component['data-source']).find(({ id }) => id === changed);
+    const option = itemsOf(component['data-source']).find(({ id }) => id === changed);
     const action = option?.[name] ?? component[name];
     if (action) await this.perform(fieldsOf(action));
   }

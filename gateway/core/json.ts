@@ -1,4 +1,4 @@
-import type { Native } from '../../core/content.ts';
+import type { Native } from './content.ts';
 
 // Reading JSON whose shape nothing has checked.
 
@@ -23,9 +23,9 @@ export function mapMappings<Value>(value: Value, change: (copy: Native) => Nativ
 }
 
 /** The value, or undefined for a text that is no JSON. */
-export function parseJson(text: string): unknown {
+export function parseJson(text: string | Buffer): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text.toString());
   } catch {
     return undefined;
   }
