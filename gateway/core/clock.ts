@@ -47,6 +47,11 @@ export class Clock {
     return timestamp - this.ledger.state.clockOffsetMs + this.leadOf(bot);
   }
 
+  /** The same in Unix seconds, as the platforms give it. */
+  toWireSeconds(timestamp: number, bot: string): number {
+    return Math.floor(this.toWireTime(timestamp, bot) / 1000);
+  }
+
   requireRoom(durationMs: number): void {
     // Any further, and the first messages would date from before 1970 on the wire.
     if (this.ledger.state.clockOffsetMs + durationMs > MAX_CLOCK_OFFSET_MS)

@@ -28,7 +28,7 @@ const SHORTEST_KEY = 16;
 /** A bot that signs each request anew must not fill the list of secrets. */
 const MAX_KEYS = 100;
 
-export interface WebServicesHost extends ServiceHost {
+interface WebServicesHost extends ServiceHost {
   core: Core;
   workspace: Workspace;
   assetFolder: string;

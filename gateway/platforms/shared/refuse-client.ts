@@ -4,7 +4,7 @@ import { onLoad } from './on-load.ts';
 export const EXIT_MISCONFIGURED = 78;
 
 /** A Node client that reaches its platform in a way that is not simulated. */
-export interface RefusedClient {
+interface RefusedClient {
   /** The CommonJS file that exports its class. */
   file: RegExp;
   classIn(exports: never): { prototype: object } | undefined;

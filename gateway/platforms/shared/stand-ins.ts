@@ -1,6 +1,7 @@
 import type { FileKind, Media } from '../../core/content.ts';
 import { describeFile } from '../../core/files.ts';
 import type { Ledger } from '../../core/ledger.ts';
+import { storeFile } from './media.ts';
 
 // Blank files, for a message whose own file is not at hand.
 
@@ -25,9 +26,9 @@ const STAND_INS: Record<FileKind, readonly [mimeType: string, base64: string]> =
 export const standInUrl = (kind: FileKind) => `data:${STAND_INS[kind].join(';base64,')}`;
 
 /** Stores one, so that a bot can download it. */
-export function storeStandIn({ store }: Ledger, kind: FileKind, name?: string) {
+export function storeStandIn(ledger: Ledger, kind: FileKind, name?: string) {
   const [mimeType, base64] = STAND_INS[kind];
   const bytes = Buffer.from(base64, 'base64');
-  const file = { id: store.saveFile(bytes), size: bytes.length };
+  const file = storeFile(ledger, bytes);
   return { ...describeFile(bytes, ''), kind, name, mimeType, file } satisfies Media;
 }

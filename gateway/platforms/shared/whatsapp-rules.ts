@@ -6,6 +6,13 @@ import { findWhatsAppSpans, writeWhatsAppSpans } from './whatsapp-text.ts';
 /** 555 is no North American area code, so this is nobody's number. */
 export const newPhoneNumber = () => `1555${randomInt(2_000_000, 10_000_000)}`;
 
+/** How long the app shows that a bot is typing. */
+export const TYPING_MS = 25_000;
+
+/** WhatsApp's Ogg files are all Opus, and it says so in their type. */
+export const wireTypeOf = (mimeType: string | undefined) =>
+  mimeType === 'audio/ogg' ? 'audio/ogg; codecs=opus' : mimeType;
+
 /** What the person's app does, however the bot is connected. */
 export const WHATSAPP_CHAT_RULES = {
   maxCaptionLength: 1024,

@@ -23,7 +23,7 @@ const BotProfile = z.object({
   photos: z.array(z.string()).default([]),
   defaultRights: z.partialRecord(z.enum(['supergroup', 'channel']), z.array(z.string())).default({}),
 });
-export type BotProfile = z.infer<typeof BotProfile>;
+type BotProfile = z.infer<typeof BotProfile>;
 
 const keyOf = (bot: string) => `telegram-profile/${bot}`;
 const BLANK = BotProfile.parse({});

@@ -8,7 +8,7 @@ import { exactInteger } from './fields.ts';
 const REPLY_WINDOW_MS = 24 * 3_600_000;
 
 /** The owner's private thread, which holds the connection. */
-export type Owner = Thread & { connection: Connection };
+type Owner = Thread & { connection: Connection };
 
 /** A connection's id is that of its owner's thread, in Telegram's alphabet. */
 export const connectionIdOf = (threadId: string) =>

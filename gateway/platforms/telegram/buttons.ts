@@ -2,7 +2,7 @@ import type { Keyboard, Native } from '../../core/content.ts';
 import { badRequest } from './errors.ts';
 import { Fields } from './fields.ts';
 import { cleanString } from './formatting/cleaning.ts';
-import { checkLink } from './formatting/index.ts';
+import { checkLink } from './formatting/links.ts';
 import { linkedUserId } from './formatting/tg-links.ts';
 
 const MAX_CALLBACK_BYTES = 64;
@@ -14,7 +14,7 @@ export interface ParsedButton<Checked> {
   check(isInGroup: boolean): Checked;
 }
 
-export type Key = Keyboard['rows'][number][number];
+type Key = Keyboard['rows'][number][number];
 
 /** What a key can ask for, in the server's order: what refusals call it, and its optional fields. */
 const REQUESTS: Record<string, [name: string, types: Parameters<Fields['check']>[0]]> = {

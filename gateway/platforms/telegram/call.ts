@@ -18,20 +18,20 @@ import type { Obstacle, Target } from './webhooks/target.ts';
 
 // Polling and webhooks are built on the methods, so the methods know them only by these interfaces.
 
-export interface UpdatePolling {
+interface UpdatePolling {
   /** Gives the oldest updates, and waits for some if there are none. */
   poll(call: Call, limit: number, timeoutMs: number): Promise<Update[]>;
   repeat(bot: string, delivery: Delivery): void;
 }
 
-export interface ActiveWebhook {
+interface ActiveWebhook {
   registration: Registration;
   target: Target | Obstacle;
   lastError?: { at: number; message: string };
   onRegisteredAgain(): void;
 }
 
-export interface WebhookRegistry {
+interface WebhookRegistry {
   awaitPort(bot: string): boolean;
   of(bot: string): ActiveWebhook | undefined;
   isRegistered(bot: string): boolean;
@@ -92,7 +92,7 @@ export type Content = Omit<Draft, 'author' | 'replyTo' | 'topicId'> & {
   uploads?: (Uint8Array | undefined)[];
 };
 
-export type MethodName = keyof ApiMethods<never>;
+type MethodName = keyof ApiMethods<never>;
 export type Result<Name extends MethodName> = ReturnType<ApiMethods<never>[Name]>;
 
 /** Some methods, each held to the result that https://core.telegram.org/bots/api gives it. */

@@ -1,6 +1,6 @@
 import { CONFIG_FILE } from '../../config/file.ts';
 import { isGroup } from '../../core/groups.ts';
-import { isAdmin, isPresent, requestOf } from '../../core/membership.ts';
+import { hasRight, isAdmin, isPresent, requestOf } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { isSameChat } from '../../core/threads.ts';
@@ -37,7 +37,7 @@ export function requireChat(call: Call, access: Access, name = 'chat_id'): Threa
 export const requireTarget = (call: Call, access: Access): Thread =>
   call.params.text('business_connection_id') ? requireBusinessChat(call, 'reply') : requireChat(call, access);
 
-export function checkAccess({ core }: Call, thread: Thread, access: Access): void {
+function checkAccess({ core }: Call, thread: Thread, access: Access): void {
   if (isGroup(thread)) {
     const { kind, upgradedTo, username } = thread.group;
     if (upgradedTo && access !== 'read') throw new UpgradedError(Number(upgradedTo.account));
@@ -99,7 +99,7 @@ export function requireMessage(call: Call, thread: Thread, purpose: string): Mes
 
 /** Whether the bot is an administrator with a right, named without its "can_". */
 export function hasAdminRight({ group }: Thread, right: string): boolean {
-  return group !== undefined && isAdmin(group.bot) && (group.bot.rights?.includes(right) ?? true);
+  return group !== undefined && hasRight(group.bot, right);
 }
 
 /** Whether the bot may do what ordinary members can be allowed, such as send_photos or pin_messages. */

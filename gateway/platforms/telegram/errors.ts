@@ -70,7 +70,7 @@ export function notSimulated(what: string): never {
 }
 
 /** From TDLib, which sees a message only once the server has parsed every parameter and found the chat. */
-export class ContentError extends TelegramError {}
+class ContentError extends TelegramError {}
 
 export function badContent(reason: string): never {
   throw new ContentError(400, `Bad Request: ${reason}`);

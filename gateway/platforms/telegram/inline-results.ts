@@ -12,6 +12,8 @@ import { readRichMessage } from './rich/blocks.ts';
 import { buttonFields, keepUpload, withPayButton, withPlayButton } from './sending.ts';
 import { readCaption, readText } from './wording.ts';
 
+const MAX_RESULT_ID_BYTES = 64;
+
 /** Each type of result that is a file: its kind, and what its `_url` and `_file_id` fields start with. */
 const FILE_RESULTS = new Map<string, [FileKind, string]>([
   ['photo', ['photo', 'photo']],
@@ -58,6 +60,10 @@ export function parseInlineResult(call: Call, value: unknown): () => InlineResul
       return { id, title, ...params.pick('description'), draft };
     };
   });
+}
+
+export function checkResultId({ id }: InlineResult): void {
+  if (id === '' || Buffer.byteLength(id) > MAX_RESULT_ID_BYTES) badRequest('RESULT_ID_INVALID');
 }
 
 function readOwnContent(call: Call, type: string, result: Fields): Content {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { FileKind, Media, Native } from '../../core/content.ts';
 import { describeFile } from '../../core/files.ts';
 import { senderOf } from '../../core/membership.ts';
@@ -8,7 +7,7 @@ import type { Fields } from './fields.ts';
 import { KEPT_FILES } from './kept-files.ts';
 import type { Params, Upload } from './params.ts';
 import { withFields } from './sending.ts';
-import { decodeFileId, digestOf } from './wire/media.ts';
+import { decodeFileId, digestOf, sha256 } from './wire/media.ts';
 import { nativeOf } from './wire/message.ts';
 import { captionFields, readCaption } from './wording.ts';
 
@@ -104,7 +103,7 @@ export function withMotion(call: Call, photo: Content, video: InputFile): Conten
   const motion =
     typeof video === 'string'
       ? { digest: digestOf(resolveRemote(call, 'video', video).media) }
-      : { digest: createHash('sha256').update(video.bytes).digest('hex'), size: video.bytes.length };
+      : { digest: sha256(video.bytes), size: video.bytes.length };
   return { ...photo, native: { ...photo.native, motion }, caveat: 'Only the still photo is kept.' };
 }
 

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { FileKind, Media, Native } from '../../core/content.ts';
 import type { Core } from '../../core/core.ts';
 import type { Inbox } from '../../core/model.ts';
+import { storeFile } from '../shared/media.ts';
 import { Records } from './records.ts';
 
 /** A file id names what holds its file: a message, or from this number up a kept file. */
@@ -36,7 +37,7 @@ export function keepFile({ core, inbox }: { core: Core; inbox: Inbox }, given: N
   const kept = KeptFile.parse({
     id: String(randomInt(FIRST_KEPT_ID, 2 * FIRST_KEPT_ID - 1)),
     threadId: origin ? origin.id : threadId,
-    media: upload ? { ...media, file: { id: ledger.store.saveFile(upload), size: upload.length } } : media,
+    media: upload ? { ...media, file: storeFile(ledger, upload) } : media,
     known,
   });
   ledger.commit(KEPT_FILES.put(kept));

@@ -1,7 +1,7 @@
 import type { LongPollControl } from '../shared/wire-platform.ts';
 import { TelegramError } from './errors.ts';
 
-export type PollEnd = 'update' | 'timeout' | 'hang-up' | 'cut';
+type PollEnd = 'update' | 'timeout' | 'hang-up' | 'cut';
 
 const OTHER_POLLER =
   'terminated by other getUpdates request; make sure that only one bot instance is running';

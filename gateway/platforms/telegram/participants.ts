@@ -5,14 +5,13 @@ import { accountOf } from '../../core/membership.ts';
 import type { Thread } from '../../core/model.ts';
 import type { Call } from './call.ts';
 import { badRequest } from './errors.ts';
+import { MAX_USER_ID } from './formatting/tg-links.ts';
 import type { Params } from './params.ts';
 import { homeOf } from './user-profile.ts';
 import { STAND_INS } from './wire/senders.ts';
 
-const MAX_USER_ID = 2 ** 40 - 1;
-
 /** A Telegram account. Without a `user`, it is the bot's. */
-export interface Account {
+interface Account {
   id: number;
   user?: string;
 }

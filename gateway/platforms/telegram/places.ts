@@ -1,3 +1,4 @@
+import { placeOf } from '../shared/media.ts';
 import type { Content } from './call.ts';
 import { badContent, badRequest } from './errors.ts';
 import type { Params } from './params.ts';
@@ -34,15 +35,8 @@ export function locationContent(
   extras: object,
   liveUntil?: number,
 ): Content {
-  const location = { latitude: point.latitude, longitude: point.longitude };
-  const media = { kind: 'location' as const, name: `${location.latitude}, ${location.longitude}` };
-  return {
-    text: '',
-    media,
-    location,
-    native: { liveUntil, fields: { location: { ...point, ...extras } } },
-  };
-}
+  return { text: '', ...placeOf(point), native: { liveUntil, fields: { location: { ...point, ...extras } } } };
+  }
 
 export function readLocation(params: Params, now: number): Content {
   const period = params.integer('live_period');

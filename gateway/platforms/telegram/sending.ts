@@ -4,6 +4,7 @@ import { isChannel, isPrivate } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { formatAmount, sumOf } from '../../core/paying.ts';
+import { storeFile } from '../shared/media.ts';
 import type { Call, Content } from './call.ts';
 import { hasAdminRight, isPermitted, requireTarget } from './chats.ts';
 import { readReceiver } from './ephemeral.ts';
@@ -44,7 +45,7 @@ const NEVER_EPHEMERAL = new Set<string | undefined>([
   'checklist',
 ]);
 
-export interface Destination {
+interface Destination {
   thread: Thread;
   replyTo?: number;
   topicId?: number;
@@ -128,7 +129,7 @@ export function keepUpload<Given extends Partial<Content>>(
 ): Omit<Given, 'upload' | 'uploads'> {
   const { upload, uploads, ...content } = given;
   const withFile = (media: Media, bytes: Uint8Array | undefined): Media =>
-    bytes ? { ...media, file: { id: core.ledger.store.saveFile(bytes), size: bytes.length } } : media;
+    bytes ? { ...media, file: storeFile(core.ledger, bytes) } : media;
   return {
     ...content,
     ...(given.media && { media: withFile(given.media, upload) }),

@@ -25,7 +25,7 @@ const BotSettings = z.object({
     }),
   ),
 });
-export type BotSettings = z.infer<typeof BotSettings>;
+type BotSettings = z.infer<typeof BotSettings>;
 
 /** What Telegram remembers about each bot. A bot gets its id and token when first asked for. */
 export class Settings {

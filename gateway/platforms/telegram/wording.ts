@@ -10,7 +10,7 @@ import { telegramRules } from './rules.ts';
 import { nativeOf } from './wire/message.ts';
 import { botUser, wireUser } from './wire/parties.ts';
 
-export interface Wording {
+interface Wording {
   text: string;
   spans: Span[];
 }

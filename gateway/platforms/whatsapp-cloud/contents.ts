@@ -1,11 +1,16 @@
+import { fieldsOf } from '../../core/json.ts';
+import { placeOf } from '../shared/media.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Business } from './business.ts';
-import { invalidParameter } from './errors.ts';
+import { invalidParameter, notSimulated } from './errors.ts';
 import { offerFlow } from './flows/registry.ts';
-import { frame, placeOf, type Content } from './frame.ts';
+import { frame, type Content } from './frame.ts';
 import { resolveMedia } from './media.ts';
 import { CONTENTS, parse, type Envelope, type Interactive } from './requests.ts';
 import { templateContent } from './templates.ts';
+
+const OTHER_INTERACTIVE =
+  /^(product|product_list|catalog_message|carousel|address_message|voice_call|call_permission_request|order_details|order_status)$/;
 
 /** What the chat shows for a request. `native.type` says how a press on one of its buttons comes back. */
 export function readContent(
@@ -24,8 +29,11 @@ export function readContent(
       const names = parse(CONTENTS.contacts, given, type).map(({ name }) => name.formatted_name);
       return { text: '', media: { kind: 'contact', name: names.join(', ') } };
     }
-    case 'interactive':
+    case 'interactive': {
+      const kind = String(fieldsOf(given).type);
+      if (OTHER_INTERACTIVE.test(kind)) notSimulated(`interactive messages of type ${kind}`);
       return interactiveContent(host, business, parse(CONTENTS.interactive, given, type));
+    }
     case 'template':
       return templateContent(host, business, parse(CONTENTS.template, given, type));
     default: {

@@ -18,7 +18,3 @@ export function frame({ header, body, footer, media }: Parts): Content {
   return fits ? { text, media } : { text: body, media, caveat: 'Its header and footer are not shown.' };
 }
 
-export function placeOf({ name, ...location }: { latitude: number; longitude: number; name?: string }) {
-  const media: Media = { kind: 'location', name: name ?? `${location.latitude}, ${location.longitude}` };
-  return { location, media };
-}

@@ -21,7 +21,7 @@ function pressedIn({ interactive, button }: Native): unknown {
 export function makeLive(host: PlatformHost, live: LivePayload): Native {
   const { core, workspace } = host;
   const business = businessOf(host, live.thread.bot);
-  const now = Math.floor(core.clock.toWireTime(core.clock.now(), live.thread.bot) / 1000);
+  const now = core.clock.toWireSeconds(core.clock.now(), live.thread.bot);
   /** This run's own for each of the payload's ids, wherever that stands. */
   const ownIds = new Map<unknown, string | undefined>();
 

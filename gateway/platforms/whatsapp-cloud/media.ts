@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { StoredFile, type FileKind, type Media } from '../../core/content.ts';
 import { describeFile } from '../../core/files.ts';
 import type { Message } from '../../core/message.ts';
+import { storeFile } from '../shared/media.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Business } from './business.ts';
 import { invalidParameter } from './errors.ts';
@@ -55,7 +56,7 @@ export function saveUpload(
     invalidParameter(`A file of type ${mimeType} must hold 1 to ${limit} bytes`);
   const { width, height } = describeFile(bytes, '');
   const id = newGraphId();
-  const file = { id: ledger.store.saveFile(bytes), size: bytes.length };
+  const file = storeFile(ledger, bytes);
   ledger.commit({
     type: 'setting',
     key: keyOf(business, id),
@@ -87,10 +88,6 @@ export function mediaUrlOf(host: PlatformHost, id: string, isRedirected: boolean
   return `${origin}${DOWNLOAD_PATH}?mid=${id}&ext=${host.core.clock.now() + URL_LIFETIME_MS}`;
 }
 
-/** WhatsApp's Ogg files are all Opus, and Meta says so in their type. */
-export const wireTypeOf = ({ mimeType }: Pick<Media, 'mimeType'>) =>
-  mimeType === 'audio/ogg' ? 'audio/ogg; codecs=opus' : mimeType;
-
 /** An extended WebP header has a flag for it. */
 export function isAnimated(bytes: Uint8Array = new Uint8Array()): boolean {
   return Buffer.from(bytes.subarray(8, 16)).toString() === 'WEBPVP8X' && ((bytes[20] ?? 0) & 2) !== 0;
@@ -107,7 +104,7 @@ export const MEDIA_KINDS = {
   document: 'document',
   sticker: 'sticker',
 } satisfies Record<string, FileKind>;
-export type MediaType = keyof typeof MEDIA_KINDS;
+type MediaType = keyof typeof MEDIA_KINDS;
 
 export function resolveMedia(
   host: PlatformHost,

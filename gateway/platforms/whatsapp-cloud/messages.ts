@@ -3,6 +3,7 @@ import { fieldsOf } from '../../core/json.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { UserEvent } from '../../core/user-events.ts';
+import { TYPING_MS } from '../shared/whatsapp-rules.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { accountOfUserId, userIdOf, type Business } from './business.ts';
 import { readContent } from './contents.ts';
@@ -13,7 +14,6 @@ import { messageIdIn, newMessageId } from './rules.ts';
 import { STATUS_ERRORS } from './webhook-payloads.ts';
 
 const WINDOW_MS = 24 * 3_600_000;
-const TYPING_MS = 25_000;
 
 type Status = Omit<UserEvent & { kind: 'status' }, 'kind' | 'platformId'>;
 
@@ -76,10 +76,10 @@ function send(
   if (type !== 'template' && !isInWindow) return lose(host, thread, 131047);
   if (thread.isBlocked) return lose(host, thread, 131026);
 
-  const inChat = (wamid = '') =>
-    [findMessage(host, business, wamid)].find(
-      (message) => message && threads.get(message.threadId).account === thread.account,
-    );
+  function inChat(wamid = ''): Message | undefined {
+    const message = findMessage(host, business, wamid);
+    return message && threads.get(message.threadId).account === thread.account ? message : undefined;
+  }
   if (!content) {
     const target = inChat(reaction?.message_id);
     if (!target) return lose(host, thread, 131009);

@@ -4,6 +4,7 @@ import { speaksWire } from '../../config/schema.ts';
 import { MAX_JSON_DEPTH, nestsTooDeeply } from '../../core/limits.ts';
 import { reportUnread, serveCall } from '../../network/http.ts';
 import { PID_HEADER } from '../shared/bot-pid.ts';
+import { wireTypeOf } from '../shared/whatsapp-rules.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { adoptPhoneNumberId, businessOf, type Business } from './business.ts';
 import {
@@ -14,15 +15,7 @@ import {
   toGraphError,
   unknownObject,
 } from './errors.ts';
-import {
-  deleteUpload,
-  DOWNLOAD_PATH,
-  findMedia,
-  MAX_UPLOAD_BYTES,
-  mediaUrlOf,
-  saveUpload,
-  wireTypeOf,
-} from './media.ts';
+import { deleteUpload, DOWNLOAD_PATH, findMedia, MAX_UPLOAD_BYTES, mediaUrlOf, saveUpload } from './media.ts';
 import { methodOfPost, postMessage, threadOfPost } from './messages.ts';
 import { PREFIX, type CloudMethod } from './methods.ts';
 
@@ -155,7 +148,7 @@ function describeMedia(host: PlatformHost, business: Business, id: string, { hea
   return {
     messaging_product: 'whatsapp',
     url: mediaUrlOf(host, id, PID_HEADER in headers),
-    mime_type: wireTypeOf({ mimeType }),
+    mime_type: wireTypeOf(mimeType),
     sha256: file.id,
     file_size: file.size,
     id,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { invalidParameter, notSimulated, refuseWith } from './errors.ts';
+import { invalidParameter, refuseWith } from './errors.ts';
 
 // What a bot can post to /{phone-number-id}/messages, with Meta's limits.
 
@@ -190,18 +190,12 @@ export const ReadMark = z.object({
   typing_indicator: z.object({ type: z.literal('text') }).optional(),
 });
 
-const OTHER_INTERACTIVE =
-  /^(product|product_list|catalog_message|carousel|address_message|voice_call|call_permission_request|order_details|order_status)$/;
-
 export function parse<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   name?: string,
 ): z.output<Schema> {
-  const type = (value as { type?: unknown } | undefined)?.type;
-  if (name === 'interactive' && typeof type === 'string' && OTHER_INTERACTIVE.test(type))
-    notSimulated(`interactive messages of type ${type}`);
-  const { data, error } = schema.safeParse(value, { reportInput: true });
+    const { data, error } = schema.safeParse(value, { reportInput: true });
   const [issue] = error?.issues ?? [];
   if (!issue) return data as z.output<Schema>;
   if (issue.code === 'custom' && issue.params?.isNotValid) refuseWith(131009, issue.message);

@@ -1,9 +1,10 @@
 import type { Button } from '../../core/content.ts';
+import { placeOf } from '../shared/media.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import type { Business } from './business.ts';
 import { invalidParameter, notSimulated, refuseWith } from './errors.ts';
 import { offerFlow, type FlowOffer } from './flows/registry.ts';
-import { frame, placeOf, type Content } from './frame.ts';
+import { frame, type Content } from './frame.ts';
 import { resolveMedia } from './media.ts';
 import type { Template } from './requests.ts';
 import type { RegisteredTemplate } from './settings.ts';

@@ -2,9 +2,10 @@ import type { Native } from '../../core/content.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import type { Delivery } from '../../core/user-events.ts';
+import { wireTypeOf } from '../shared/whatsapp-rules.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { hidesPhone, userIdOf, type Business } from './business.ts';
-import { isAnimated, mediaIdOf, mediaUrlOf, wireTypeOf } from './media.ts';
+import { isAnimated, mediaIdOf, mediaUrlOf } from './media.ts';
 import { formOf } from './raw-payloads.ts';
 import { messageIdIn } from './rules.ts';
 
@@ -80,7 +81,7 @@ function itemOf(host: PlatformHost, business: Business, { threadId, event, at, s
   const thread = ledger.state.thread(threadId);
   const [phone, userId] = [phoneOf(thread), userIdOf(business, thread)];
   const sentAt = event.kind === 'message' ? ledger.state.message(event.messageId).timestamp : at;
-  const timestamp = String(Math.floor(clock.toWireTime(sentAt, thread.bot) / 1000));
+  const timestamp = String(clock.toWireSeconds(sentAt, thread.bot));
   if (event.kind === 'status') {
     const { platformId: id, status, code, tag } = event;
     const [title, details] = STATUS_ERRORS[code as keyof typeof STATUS_ERRORS] ?? [];
@@ -179,7 +180,7 @@ function contentOf(
   const type = MEDIA_TYPES[media.kind] ?? media.kind;
   return typed(type, {
     ...fileFields(host, business, message),
-    mime_type: wireTypeOf(media),
+    mime_type: wireTypeOf(media.mimeType),
     ...(!isTextless && { caption: text }),
     ...(media.kind === 'document' && { filename: media.name }),
     ...(type === 'audio' && { voice: media.kind === 'voice' }),

@@ -30,7 +30,7 @@ const WRITTEN_IN_PLACE: Partial<Record<keyof typeof NAMES, RegExp>> = {
   appSecret: /(?<=createHmac\(["']sha256["'], ?["']|hmac\.new\(b["'])[^"'\s]{1,200}(?=["'])/,
 };
 
-export type WebhookConfig = NonNullable<BotConfig['webhook']>;
+type WebhookConfig = NonNullable<BotConfig['webhook']>;
 
 /** One bot's webhook: the handshake each time the bot comes up, and from the first on, its deliveries. */
 export class Webhook {

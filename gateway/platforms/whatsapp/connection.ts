@@ -31,7 +31,7 @@ export interface Caller {
   failure?: number;
 }
 
-export interface ConnectionOptions extends Caller {
+interface ConnectionOptions extends Caller {
   host: PlatformHost;
   keyring: Keyring;
   media: MediaHost;

@@ -28,4 +28,4 @@ export interface Link {
 export const wireSeconds = (
   { core: { clock }, inbox }: Pick<Link, 'core' | 'inbox'>,
   timestamp = clock.now(),
-) => Math.floor(clock.toWireTime(timestamp, inbox.bot) / 1000);
+) => clock.toWireSeconds(timestamp, inbox.bot);

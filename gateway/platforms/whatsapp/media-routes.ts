@@ -8,7 +8,7 @@ import type { MediaHost } from './media-host.ts';
 
 const MAX_UPLOAD_BYTES = 100 * 2 ** 20;
 
-export interface MediaOptions {
+interface MediaOptions {
   host: PlatformHost;
   /** Undefined for a call without a bot's token. */
   identify(request: IncomingMessage): { bot: string; media: MediaHost } | undefined;

@@ -19,7 +19,7 @@ import { composeAnswer } from './stand-in.ts';
 
 type Wire = typeof import('./wire.ts');
 
-export interface ModelHost extends Pick<ServiceHost, 'onRefusal'> {
+interface ModelHost extends Pick<ServiceHost, 'onRefusal'> {
   assetFolder: string;
   rules: Rules;
   recording?: Recording;

@@ -115,7 +115,7 @@ function turnsOf(given: unknown, usualRole: Turn['role'] = 'user'): Turn[] {
 }
 
 /** What the provider has kept, so that a request need only name it. */
-export type Recall = (id: string) => Turn[] | undefined;
+type Recall = (id: string) => Turn[] | undefined;
 
 function promptOf(body: Fields, recall: Recall): Turn[] {
   const system = body.system ?? body.instructions ?? either(body, 'systemInstruction');

@@ -5,7 +5,7 @@ import type { PlatformHost } from '../wire-platform.ts';
 import type { Answer, Failure } from './post.ts';
 
 /** What a platform's posts look like. */
-export interface PostFormat {
+interface PostFormat {
   /** Whether events that wait together go in one post. */
   isBatched: boolean;
   compose(deliveries: [Delivery, ...Delivery[]]): object;

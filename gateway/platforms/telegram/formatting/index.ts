@@ -11,14 +11,13 @@ import { parseMarkdown } from './markdown.ts';
 import { addAutomatic, cutStyles, joinStyles, nestEntities } from './nesting.ts';
 import { isWellFormed, lowerAscii } from './strings.ts';
 
-export { checkLink } from './links.ts';
 
 export interface FormattedText {
   text: string;
   entities: MessageEntity[];
 }
 
-export interface FormatOptions {
+interface FormatOptions {
   parseMode: string;
   /** The parsed JSON of the parameter, in any shape. A parse mode overrides it. */
   entities: unknown;

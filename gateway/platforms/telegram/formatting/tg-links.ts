@@ -5,7 +5,7 @@ import { lowerAscii } from './strings.ts';
 
 // The tg:// links that markup uses to name a user, a custom emoji or a moment.
 
-const MAX_USER_ID = 2 ** 40 - 1;
+export const MAX_USER_ID = 2 ** 40 - 1;
 
 export const isUserId = (id: number): boolean => id > 0 && id <= MAX_USER_ID;
 

@@ -58,13 +58,10 @@ export const gifts = {
     const note = readNote();
     if (thread.group && thread.group.kind !== 'channel') badRequest('PEER_ID_INVALID');
     const offer = OFFERS.find(({ id }) => id === params.text('gift_id')) ?? badRequest('STARGIFT_INVALID');
-    const { refusedGifts } = userProfileOf(homeOf(core, call.inbox, thread.account));
-    if (refusedGifts.includes(offer.supply ? 'limited_gifts' : 'unlimited_gifts'))
-      badRequest('USER_DISALLOWED_STARGIFTS');
+        requireAccepted(call, thread, offer.supply ? 'limited_gifts' : 'unlimited_gifts');
     const gift = wireGift(core, offer);
     if (gift.remaining_count === 0) badRequest('STARGIFT_USAGE_LIMITED');
-    requireWelcome(call, thread, offer.supply ? 'limited_gifts' : 'unlimited_gifts');
-    const prepaid = params.boolean('pay_for_upgrade')
+        const prepaid = params.boolean('pay_for_upgrade')
       ? (offer.upgradeStars ?? badRequest('STARGIFT_UPGRADE_UNAVAILABLE'))
       : undefined;
     give(call, thread, `a gift, ${offer.emoji}`, note.text, {
@@ -82,7 +79,7 @@ export const gifts = {
     const [months, { text }] = [params.integer('month_count'), readNote()];
     const stars = PREMIUM_STARS.get(months) ?? badRequest('MONTH_INVALID');
     if (params.integer('star_count') !== stars) badRequest('wrong Premium subscription price specified');
-    requireWelcome(call, thread, 'premium_subscription');
+    requireAccepted(call, thread, 'premium_subscription');
     const premiumUntil = Math.max(core.clock.now(), premiumUntilOf(thread)) + months * MONTH_MS;
     const partner = { transaction_type: 'premium_purchase', premium_subscription_duration: months };
     const changes = core.threads.sharingAccount(thread).map(({ id, native }): Change => ({
@@ -99,7 +96,7 @@ export const gifts = {
   getChatGifts: (call) => listGifts(call, requireChat(call, 'read'), call.params.boolean('exclude_saved')),
 } satisfies Family;
 
-function requireWelcome({ core, inbox }: Call, { account }: Thread, type: string): void {
+function requireAccepted({ core, inbox }: Call, { account }: Thread, type: string): void {
   if (userProfileOf(homeOf(core, inbox, account)).refusedGifts.includes(type))
     badRequest('USER_DISALLOWED_STARGIFTS');
 }

@@ -7,12 +7,12 @@ import { hasAdminRight, requireChat } from '../chats.ts';
 import { badRequest } from '../errors.ts';
 import { groupStateOf, primaryLinkOf, updateGroupState } from '../group-state.ts';
 import { cleanName } from '../names.ts';
+import { SUBSCRIPTION_SECONDS } from '../payments/invoices.ts';
 import { wireInvite } from '../wire/members.ts';
 import { fromWireDate } from '../wire/parties.ts';
 
 const MAX_NAME_LENGTH = 32;
 const MAX_MEMBER_LIMIT = 99_999;
-const SUBSCRIPTION_SECONDS = 2_592_000;
 const MAX_SUBSCRIPTION_STARS = 2500;
 const MAX_DATE = 2 ** 31 - 1;
 

@@ -3,7 +3,7 @@ import type { SentWebAppMessage } from '@grammyjs/types';
 import type { InlineResult } from '../../../core/inline-queries.ts';
 import type { Call, Family } from '../call.ts';
 import { badRequest } from '../errors.ts';
-import { parseInlineResult } from '../inline-results.ts';
+import { checkResultId, parseInlineResult } from '../inline-results.ts';
 import { CHAT_TYPES, PREPARED } from '../mini-apps/prepared.ts';
 import { readUserId, requireUserChat } from '../participants.ts';
 import { wireDate } from '../wire/parties.ts';
@@ -39,5 +39,6 @@ function readResult(call: Call): InlineResult {
     call.params.json('result', "can't parse JSON encoded web view query results") ??
     badRequest("result isn't specified");
   const result = parseInlineResult(call, given)();
-  return result.id === '' || Buffer.byteLength(result.id) > 64 ? badRequest('RESULT_ID_INVALID') : result;
+  checkResultId(result);
+  return result;
 }

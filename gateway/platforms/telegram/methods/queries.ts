@@ -2,7 +2,7 @@ import { checkSecureLink } from '../buttons.ts';
 import type { Family } from '../call.ts';
 import { badRequest, explained } from '../errors.ts';
 import { Fields } from '../fields.ts';
-import { parseInlineResult } from '../inline-results.ts';
+import { checkResultId, parseInlineResult } from '../inline-results.ts';
 import { tooOld } from '../open-queries.ts';
 import type { Params } from '../params.ts';
 import { nativeOf } from '../wire/message.ts';
@@ -41,9 +41,8 @@ export const queries = {
     const queryId = params.text('inline_query_id');
     const isUnheeded = call.queries.unheeded.has(queryId);
     if (!isUnheeded) call.queries.require(inbox, queryId, 'inline-query');
-    const ids = results.map(({ id }) => id);
-    if (ids.some((id) => id === '' || Buffer.byteLength(id) > 64)) badRequest('RESULT_ID_INVALID');
-    if (new Set(ids).size < ids.length) badRequest('RESULT_ID_DUPLICATE');
+    results.forEach(checkResultId);
+    if (new Set(results.map(({ id }) => id)).size < results.length) badRequest('RESULT_ID_DUPLICATE');
     return isUnheeded || core.inlineQueries.answer(queryId, results) || tooOld();
   },
 

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { Native } from '../../../core/content.ts';
 import { newQueryId } from '../../../core/speakers.ts';
 import type { Call, Family } from '../call.ts';
@@ -30,7 +29,7 @@ import {
   type StickerSet,
 } from '../stickers/sets.ts';
 import { wireKeptFile, wireKeptSticker } from '../wire/kept.ts';
-import { digestOf, sidesOf } from '../wire/media.ts';
+import { digestOf, sha256, sidesOf } from '../wire/media.ts';
 import { botUser } from '../wire/parties.ts';
 
 const MAX_NAME_LENGTH = 64;
@@ -241,7 +240,7 @@ function requireOwnersSet(call: Call): StickerSet {
 function newEntry(call: Call, set: StickerSet, { file, emojis, keywords, mask }: InputSticker): Entry[] {
   const given = file(set.type);
   const digest = given.upload
-    ? createHash('sha256').update(given.upload).digest('hex')
+    ? sha256(given.upload)
     : digestOf(given.media);
   if (stickersOf(call, set).some(({ media }) => digestOf(media) === digest)) return [];
   const known = {

@@ -1,6 +1,7 @@
 import { CONFIG_FILE } from '../../../config/file.ts';
 import { refuse } from '../../../core/errors.ts';
 import { isLoopback } from '../../../core/loopback.ts';
+import { portOf } from '../../shared/webhooks/post.ts';
 import type { PlatformHost } from '../../shared/wire-platform.ts';
 
 const PROBE_MS = 2000;
@@ -54,7 +55,7 @@ function hasPage(host: PlatformHost, site: Site, { pathname }: URL): Promise<boo
 export function serverOf(host: PlatformHost, { bot, to }: Site): URL {
   const server = URL.parse(to);
   if (!server || !isLoopback(server)) refuse(`${to} is not an address on this machine.`, FIX);
-  const asked = Number(server.port) || (server.protocol === 'https:' ? 443 : 80);
+  const asked = portOf(server);
   const port =
     host.portRouteOf(bot)(asked) ??
     refuse(`${bot} does not listen on port ${asked}.`, 'Have its command start the Mini App’s server too.');

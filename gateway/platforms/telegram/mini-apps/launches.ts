@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { randomBytes } from 'node:crypto';
 import { fail, refuse, ThreadlabError } from '../../../core/errors.ts';
 import type { InlineResult } from '../../../core/inline-queries.ts';
@@ -30,7 +31,7 @@ interface AppButton {
 /** Opens Mini Apps, and takes what they send. One that is open lives in memory, as it does on a phone. */
 export class Launches implements MiniApps, OpenMiniApps {
   readonly ownIds = new Map<string, string | undefined>();
-  private readonly launches = new Map<string, { launch: Launch; threadId: string }>();
+  private readonly launches = new LRUCache<string, { launch: Launch; threadId: string }>({ max: KEPT_LAUNCHES });
   private readonly servers = new Map<string, Promise<PageServer>>();
 
   constructor(
@@ -39,7 +40,7 @@ export class Launches implements MiniApps, OpenMiniApps {
   ) {
     host.core.ledger.events.subscribe(({ type }) => {
       if (type !== 'erased') return;
-      for (const [id, { threadId }] of this.launches)
+      for (const [id, { threadId }] of Array.from(this.launches))
         if (!host.core.ledger.state.threads.has(threadId)) this.launches.delete(id);
     });
   }
@@ -78,8 +79,7 @@ export class Launches implements MiniApps, OpenMiniApps {
       launch.problem = error.problem;
     }
     this.launches.set(id, { launch, threadId: thread.id });
-    if (this.launches.size > KEPT_LAUNCHES) this.launches.delete(this.launches.keys().next().value!);
-    return launch;
+        return launch;
   }
 
   find(thread: Thread, launchId: string): Launch {

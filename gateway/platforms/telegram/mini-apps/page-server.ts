@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { pipeline, type Duplex } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { describeProblem, messageOf, problemOf, ThreadlabError } from '../../../core/errors.ts';
+import { hostOf } from '../../shared/webhooks/post.ts';
 import type { Site } from './address.ts';
 
 const BRIDGE_PATH = '/threadlab-bridge.js';
@@ -73,10 +74,11 @@ export class PageServer {
   private forward({ method, url: path, headers }: IncomingMessage) {
     if (`http://${headers.host}` !== this.origin || (headers.origin ?? this.origin) !== this.origin)
       throw new Error('The request has a foreign Host or Origin');
-    const { protocol, hostname, port, host, origin } = this.findServer();
+    const server = this.findServer();
+    const { protocol, port, host, origin } = server;
     const { 'if-none-match': _tag, 'if-modified-since': _date, ...kept } = headers;
     return (protocol === 'https:' ? https : http).request({
-      host: hostname.replace(/^\[|\]$/g, ''),
+      host: hostOf(server),
       port,
       method,
       path,

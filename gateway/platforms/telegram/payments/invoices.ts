@@ -15,7 +15,7 @@ export const MAX_PAYLOAD_BYTES = 128;
 const MAX_AMOUNT = 9999_9999_9999;
 /** Every currency has limits that are worth about as much. They follow exchange rates, so only these are held. */
 const US_CENTS = { least: 100, most: 1_000_000 };
-const SUBSCRIPTION_SECONDS = 2_592_000;
+export const SUBSCRIPTION_SECONDS = 2_592_000;
 const MAX_SUBSCRIPTION_STARS = 10_000;
 const CURRENCIES = new Set([STARS, ...Intl.supportedValuesOf('currency')]);
 

@@ -6,7 +6,7 @@ import type { SubscriptionChange } from '../../shared/payments.ts';
 import { charge, save } from './receipts.ts';
 import type { StoredPayment } from './records.ts';
 
-export type Subscribed = StoredPayment & { subscription: Subscription };
+type Subscribed = StoredPayment & { subscription: Subscription };
 
 export const isRunning = (payment: StoredPayment): payment is Subscribed =>
   payment.subscription !== undefined && payment.subscription.state !== 'ended';

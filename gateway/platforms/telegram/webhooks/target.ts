@@ -17,7 +17,6 @@ export interface Obstacle {
 }
 
 const withScheme = (url: string) => (/^[^:/?#@[\]]*:\/\//.test(url) ? url : `https://${url}`);
-const parse = (url: string) => (URL.canParse(url) ? new URL(url) : undefined);
 const bracketed = (address: string) => (isIP(address) === 6 ? `[${address}]` : address);
 
 /** Telegram reads it as it does a link, except that the host needs no dot. */
@@ -28,13 +27,13 @@ export function isWebhookUrl(url: string): boolean {
 
 /** The usual form of an IP address. Like Telegram, this takes the old short and hexadecimal ones. */
 export function toIpAddress(text: string): string | undefined {
-  const url = /^([\da-fx.]+|\[[\da-f:.]+\])$/i.test(bracketed(text)) && parse(`http://${bracketed(text)}`);
+  const url = /^([\da-fx.]+|\[[\da-f:.]+\])$/i.test(bracketed(text)) && URL.parse(`http://${bracketed(text)}`);
   return url && isIP(hostOf(url)) ? hostOf(url) : undefined;
 }
 
 /** What getWebhookInfo shows. No name is looked up, so that of a production host stays unknown. */
 export function shownAddress({ url, ipAddress }: Registration, target: Target | Obstacle): string {
-  const host = parse('url' in target ? target.url : withScheme(url))?.hostname ?? '';
+  const host = URL.parse('url' in target ? target.url : withScheme(url))?.hostname ?? '';
   return ipAddress ?? (host === 'localhost' ? '127.0.0.1' : toIpAddress(host)) ?? '<unknown>';
 }
 
@@ -48,7 +47,7 @@ export function findTarget(registration: Registration, localUrl?: string): Targe
         'Updates wait until the bot calls setWebhook again.',
     };
   }
-  const registered = parse(withScheme(registration.url));
+  const registered = URL.parse(withScheme(registration.url));
   const url = localUrl ? mapped(registered, new URL(localUrl)) : registered && pinned(registered, ipAddress);
   if (!url || !isLoopback(url)) {
     return {
@@ -66,7 +65,7 @@ export function findTarget(registration: Registration, localUrl?: string): Targe
   return { url: url.origin + url.pathname + url.search, headers, maxConnections };
 }
 
-function mapped(registered: URL | undefined, local: URL): URL {
+function mapped(registered: URL | null, local: URL): URL {
   if (!registered || local.pathname !== '/') return local;
   return Object.assign(local, { pathname: registered.pathname, search: local.search || registered.search });
 }

@@ -5,7 +5,7 @@ import type { Telegram } from '../call.ts';
 import type { MessageNative } from './native.ts';
 
 /** What a file_id says. It names the bot, since one bot's ids are worthless to another. */
-export interface FileReference {
+interface FileReference {
   botId: number;
   kind: FileKind;
   messageId: number;
@@ -18,8 +18,9 @@ const THUMBNAIL_SIDE = 90;
 /** A file given by URL is never fetched, so its size on screen is made up. */
 const UNKNOWN_SIDE = 512;
 
-export const digestOf = ({ file, url = '' }: Media) =>
-  file?.id ?? createHash('sha256').update(url).digest('hex');
+export const sha256 = (data: Uint8Array | string) => createHash('sha256').update(data).digest('hex');
+
+export const digestOf = ({ file, url = '' }: Media) => file?.id ?? sha256(url);
 
 export function encodeFileId({ botId, kind, messageId, digest }: FileReference): string {
   const head = Buffer.alloc(DIGEST_AT);

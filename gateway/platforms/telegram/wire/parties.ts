@@ -87,7 +87,7 @@ export const wireGiftTypes = (areAccepted: boolean): AcceptedGiftTypes => ({
 
 /** Unix seconds, on that bot's clock. */
 export const wireDate = ({ core }: Telegram, timestamp: number, bot: string) =>
-  Math.floor(core.clock.toWireTime(timestamp, bot) / 1000);
+  core.clock.toWireSeconds(timestamp, bot);
 
 /** The reverse, for a date that a bot gives. */
 export const fromWireDate = ({ core, inbox }: Call, seconds: number) =>

@@ -12,7 +12,7 @@ import { concat, decrypt, EMPTY, encrypt, hkdf, hkdfPair, hmac } from './primiti
 const MAC_BYTES = 8;
 const KEPT_CHAINS = 8;
 
-export interface Identities {
+interface Identities {
   ours: Uint8Array;
   theirs: Uint8Array;
 }

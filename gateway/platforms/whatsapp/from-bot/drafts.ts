@@ -2,6 +2,7 @@ import { imageDimensionsFromData } from 'image-dimensions';
 import type { FileKind } from '../../../core/content.ts';
 import { fitsForm } from '../../../core/forms.ts';
 import type { Draft } from '../../../core/threads.ts';
+import { placeOf, storeFile } from '../../shared/media.ts';
 import { openMedia } from '../crypto/media-cipher.ts';
 import { notSimulated, refuse } from '../errors.ts';
 import { groupLinkOf } from '../invites.ts';
@@ -95,8 +96,7 @@ function attachmentOf(link: Link, message: proto.IMessage): Omit<Content, 'text'
     const [latitude, longitude] = [degreesLatitude ?? 0, degreesLongitude ?? 0];
     if (!(Math.abs(latitude) <= 90 && Math.abs(longitude) <= 180))
       refuse(400, 'The location is not on Earth');
-    const media = { kind: 'location' as const, name: name || `${latitude}, ${longitude}` };
-    return { media, location: { latitude, longitude } };
+    return placeOf({ latitude, longitude, name: name ?? undefined });
   }
   const contacts = message.contactMessage ? [message.contactMessage] : message.contactsArrayMessage?.contacts;
   if (!contacts) return undefined;
@@ -142,7 +142,7 @@ function fetchFile({ core, inbox, media }: Link, kind: FileKind, file: FileMessa
   const image = imageDimensionsFromData(bytes);
   return {
     kind,
-    file: { id: core.ledger.store.saveFile(bytes), size: bytes.length },
+    file: storeFile(core.ledger, bytes),
     name: file.fileName || undefined,
     mimeType: file.mimetype || undefined,
     width: image?.width,

@@ -1,11 +1,11 @@
 import { endCall, ringingIn } from '../../../core/calls.ts';
+import { TYPING_MS } from '../../shared/whatsapp-rules.ts';
 import { findChat, findMessage } from '../chats.ts';
 import { notSimulated } from '../errors.ts';
 import type { Link } from '../link.ts';
 import { STATUS_JID } from '../wire/addresses.ts';
 import { childOf, childrenOf, node, SERVER, type BinaryNode } from '../wire/nodes.ts';
 
-const TYPING_MS = 25_000;
 const MEDIA_NOT_FOUND = 2;
 
 export function markRead(link: Link, receipt: BinaryNode): void {

@@ -4,6 +4,7 @@ import { StoredFile } from '../../../core/content.ts';
 import { mayChange } from '../../../core/change-settings.ts';
 import { withoutTokens } from '../../../core/secrets.ts';
 import { TIMERS_MS } from '../../shared/controls.ts';
+import { storeFile } from '../../shared/media.ts';
 import { openChat, requireGroup, threadsOf } from '../chats.ts';
 import { refuse } from '../errors.ts';
 import { wireSeconds, type Link } from '../link.ts';
@@ -107,12 +108,8 @@ function setPrivacy(link: Link, request: BinaryNode): BinaryNode[] {
 }
 
 function listBlocked(link: Link): BinaryNode[] {
-  const blocked = new Map(
-    threadsOf(link)
-      .filter(isBlockedByBot)
-      .map((thread) => [thread.account, thread]),
-  );
-  const items = Array.from(blocked.keys(), (number) => node('item', { jid: jidOf(number, 'pn') }));
+  const blocked = threadsOf(link).filter(isBlockedByBot);
+  const items = Array.from(new Set(blocked.map(({ account }) => account)), (number) => node('item', { jid: jidOf(number, 'pn') }));
   return [node('list', {}, items)];
 }
 
@@ -161,6 +158,6 @@ function setPicture(link: Link, request: BinaryNode, _?: string, target?: string
   ledger.commit({
     type: 'setting',
     key,
-    value: { threadId: thread?.id, file: { id: ledger.store.saveFile(bytes), size: bytes.length } },
+    value: { threadId: thread?.id, file: storeFile(ledger, bytes) },
   });
 }

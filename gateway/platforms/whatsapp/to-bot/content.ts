@@ -2,6 +2,7 @@ import { isViewOnce } from '../../../core/forms.ts';
 import { isChannel, senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
+import { wireTypeOf } from '../../shared/whatsapp-rules.ts';
 import { wireSeconds, type Link } from '../link.ts';
 import { addressingOf, chatJidOf, idFrom, jidOf, STATUS_JID } from '../wire/addresses.ts';
 import { wirePress } from '../wire/buttons.ts';
@@ -158,9 +159,7 @@ function bodyOf(
     case 'audio':
       return { audioMessage: file };
     case 'voice':
-      return {
-        audioMessage: { ...file, ptt: true, mimetype: mimetype?.replace(/^audio\/ogg$/, '$&; codecs=opus') },
-      };
+      return { audioMessage: { ...file, ptt: true, mimetype: wireTypeOf(mimetype) } };
     default:
       return { documentMessage: { ...file, fileName: name, title: name } };
   }

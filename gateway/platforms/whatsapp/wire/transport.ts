@@ -13,7 +13,7 @@ const IS_COMPRESSED = 0b10;
 
 type Codec = typeof OWN_CODEC;
 
-export interface TransportListener {
+interface TransportListener {
   onSecured(): void;
   onStanza(stanza: BinaryNode): void;
   onText(text: string): void;

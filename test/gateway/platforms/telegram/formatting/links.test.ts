@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { checkLink } from '../../../../../gateway/platforms/telegram/formatting/index.ts';
+import { checkLink } from '../../../../../gateway/platforms/telegram/formatting/links.ts';
 
 describe('Telegram formatting: links', () => {
   for (const [link, url] of [
