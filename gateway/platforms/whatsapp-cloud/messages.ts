@@ -73,8 +73,8 @@ function send(
   if (content && !content.media && content.text.trim() === '')
     invalidParameter("The parameter text['body'] is required.");
   const isInWindow = isWindowOpen(host, thread);
-  if (type !== 'template' && !isInWindow) return lose(host, thread, 131047);
-  if (thread.isBlocked) return lose(host, thread, 131026);
+  if (type !== 'template' && !isInWindow) return failByWebhook(host, thread, 131047);
+  if (thread.isBlocked) return failByWebhook(host, thread, 131026);
 
   function inChat(wamid = ''): Message | undefined {
     const message = findMessage(host, business, wamid);
@@ -82,7 +82,7 @@ function send(
   }
   if (!content) {
     const target = inChat(reaction?.message_id);
-    if (!target) return lose(host, thread, 131009);
+    if (!target) return failByWebhook(host, thread, 131009);
     threads.react(target, reaction?.emoji);
     return [newMessageId(0), [{ status: 'sent' }]];
   }
@@ -98,7 +98,7 @@ function send(
 }
 
 /** The bot is told only by a webhook, which many ignore, so the developer is told in the chat. */
-function lose(host: PlatformHost, { id, bot }: Thread, code: keyof typeof STATUS_ERRORS): [string, Status[]] {
+function failByWebhook(host: PlatformHost, { id, bot }: Thread, code: keyof typeof STATUS_ERRORS): [string, Status[]] {
   const reason = `(#${code}) ${STATUS_ERRORS[code].join(': ')}`;
   host.onRefusal({ bot, method: 'messages', status: 200, reason }, id);
   return [newMessageId(0), [{ status: 'failed', code }]];

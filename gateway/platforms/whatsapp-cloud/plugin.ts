@@ -98,7 +98,7 @@ function readCall(host: PlatformHost, business: Business, request: Request): Gra
   const { body, query } = request;
   const call = (method: CloudMethod, run: () => object) => ({ method, request: body ?? { id }, run });
   const isOwnId = id === business.phoneNumberId;
-  const isObject = isOwnId || /^\d+$/.test(id);
+  const namesObject = isOwnId || /^\d+$/.test(id);
 
   function fromNumber(run: () => object): () => object {
     return () => {
@@ -123,14 +123,14 @@ function readCall(host: PlatformHost, business: Business, request: Request): Gra
       'uploadMedia',
       fromNumber(() => ({ id: upload(host, business, request) })),
     );
-  if (isObject && route === 'DELETE /{id}') {
+  if (namesObject && route === 'DELETE /{id}') {
     return call('deleteMedia', () => {
       if (!findMedia(host, business, id)?.file) unknownObject('delete', id);
       deleteUpload(host, business, id);
       return { success: true };
     });
   }
-  if (!isObject || route !== 'GET /{id}')
+  if (!namesObject || route !== 'GET /{id}')
     return { method: route, request: body, run: () => notSimulated(route) };
   // A bot may check its number before it has sent from it.
   return isOwnId || /display_phone_number|verified_name/.test(query.fields ?? '')

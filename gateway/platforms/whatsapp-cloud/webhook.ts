@@ -203,8 +203,8 @@ export class Webhook {
     });
     const sender = new Sender(core, inbox, {
       maxConnections: MAX_CONNECTIONS,
-      refusalsHoldLane: false,
-      laneOf: ({ threadId, event }) =>
+      refusalsHoldQueue: false,
+      queueKeyOf: ({ threadId, event }) =>
         event.kind === 'status' ? event.platformId : core.threads.get(threadId).account,
       post: async (delivery, signal) => this.outage() ?? poster.post(delivery, signal),
       onAnswer: async () => (this.lastTold = undefined),

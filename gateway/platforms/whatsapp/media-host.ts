@@ -3,7 +3,7 @@ import type { FileKind } from '../../core/content.ts';
 import type { Ledger } from '../../core/ledger.ts';
 import { isChannel } from '../../core/membership.ts';
 import type { Message } from '../../core/message.ts';
-import { sealMedia, type MediaClass } from './crypto/media-cipher.ts';
+import { encryptMedia, type MediaClass } from './crypto/media-cipher.ts';
 import { sha256 } from './crypto/primitives.ts';
 
 export const MEDIA_HOSTNAME = 'mmg.whatsapp.net';
@@ -80,6 +80,6 @@ export class MediaHost {
     if (!plain) return undefined;
     if (isChannel(this.ledger.state.thread(threadId))) return { plain, encrypted: Buffer.from(plain) };
     const mediaKey = sha256(`${platformId}/${media.file?.id}`);
-    return { plain, mediaKey, encrypted: sealMedia(plain, mediaKey, MEDIA_CLASSES[media.kind as FileKind]) };
+    return { plain, mediaKey, encrypted: encryptMedia(plain, mediaKey, MEDIA_CLASSES[media.kind as FileKind]) };
   }
 }

@@ -2,7 +2,7 @@ import { pbkdf2Sync, randomBytes } from 'node:crypto';
 import { ISSUER, type PairingSecret } from './preload/linked-device.ts';
 import { KeyPair } from './crypto/keys.ts';
 import { Phone, type KeyBundle } from './crypto/phone.ts';
-import { concat, decrypt, encrypt, hkdf, hmac, openGcm, sha256 } from './crypto/primitives.ts';
+import { concat, decrypt, encrypt, hkdf, hmac, decryptGcm, sha256 } from './crypto/primitives.ts';
 import { accountOfJid, jidOf } from './wire/addresses.ts';
 import { bytesOf, childOf, node, resultOf, SERVER, type BinaryNode } from './wire/nodes.ts';
 import { proto } from './wire/protobufs.ts';
@@ -87,7 +87,7 @@ export class Pairing {
     const { codeSecret } = this;
     if (!codeSecret) throw new Error('Pairing by code was finished before it began');
     const key = hkdf(codeSecret, 'link_code_pairing_key_bundle_encryption_key', 32, bundle.subarray(0, 32));
-    const random = openGcm(key, bundle.subarray(32, 44), bundle.subarray(44)).subarray(-32);
+    const random = decryptGcm(key, bundle.subarray(32, 44), bundle.subarray(44)).subarray(-32);
     this.accept(
       hkdf(concat(codeSecret, this.identity.agree(this.keys.identityKey), random), 'adv_secret', 32),
     );

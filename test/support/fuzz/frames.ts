@@ -55,8 +55,8 @@ class RawDevice {
     const { serverHello } = proto.HandshakeMessage.decode(await this.nextFrame());
     noise.absorb(own.publicKey, serverHello.ephemeral);
     noise.mix(own.agree(serverHello.ephemeral));
-    noise.mix(own.agree(noise.open(serverHello.static)));
-    noise.open(serverHello.payload);
+    noise.mix(own.agree(noise.decrypt(serverHello.static)));
+    noise.decrypt(serverHello.payload);
     const encryptedKey = noise.encrypt(own.publicKey);
     noise.mix(own.agree(serverHello.ephemeral));
     const clientFinish = { static: encryptedKey, payload: noise.encrypt(Buffer.of(0)) };
@@ -75,7 +75,7 @@ class RawDevice {
   async answersPing() {
     this.send(encodeBinaryNode(node('iq', { id: 'still-there', type: 'get', xmlns: 'w:p' }, [node('ping')])));
     for (let frame; (frame = await this.nextFrame());) {
-      if ((await decodeBinaryNode(this.incoming.open(frame))).attrs.id === 'still-there') return true;
+      if ((await decodeBinaryNode(this.incoming.decrypt(frame))).attrs.id === 'still-there') return true;
     }
     return false;
   }

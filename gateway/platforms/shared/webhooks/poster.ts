@@ -58,14 +58,14 @@ export class Poster {
     const followers = gathers ? this.followersOf(owed) : [];
     const all = [...owed, ...followers].toSorted((one, other) => one.seq - other.seq);
     const posting = await this.deliver(flow.carry(followers), all, signal);
-    // Their lanes have not reached them, and skip what is no longer queued.
+    // The sender has not reached them yet, and skips what is no longer queued.
     const taken = 'error' in posting || signal.aborted ? [] : followers;
     const left = taken.filter(({ seq }) => queue?.pending.has(seq));
     this.host.core.deliveries.remove(this.inbox, left, 'delivered');
     return posting;
   }
 
-  /** What the same people sent while a post was held. It waits in their lanes, and so has not joined the post. */
+  /** What the same people sent while a post was held. It waits in the sender behind that post, and so has not joined it. */
   private followersOf(batch: Delivery[]): Delivery[] {
     const { deliveries, threads } = this.host.core;
     const accountOf = ({ threadId }: Delivery) => threads.get(threadId).account;

@@ -8,14 +8,14 @@ import type { Answer, Failure } from './post.ts';
 import type { Posting } from './poster.ts';
 
 /** How a platform delivers. */
-export interface Courier {
+export interface DeliveryRules {
   maxConnections: number;
-  /** Deliveries in one lane are posted in order. Lanes run side by side. */
-  laneOf(delivery: Delivery): string;
-  /** Whether a delivery that the bot answers with an error holds up its lane. One that finds no bot always does. */
-  refusalsHoldLane: boolean;
+  /** Deliveries with one key are posted in order, in a queue of their own. Those queues run side by side. */
+  queueKeyOf(delivery: Delivery): string;
+  /** Whether a delivery that the bot answers with an error holds up those with its key. One that finds no bot always does. */
+  refusalsHoldQueue: boolean;
   post(delivery: Delivery, signal: AbortSignal): Promise<Posting>;
-  /** The delivery is confirmed. Its lane waits for this, so that replies keep their order. */
+  /** The delivery is confirmed. The next with its key waits for this, so that replies keep their order. */
   onAnswer(answer: Answer): Promise<unknown>;
   onFailure(failure: Failure): void;
   onCrash(error: unknown): void;
@@ -23,7 +23,7 @@ export interface Courier {
 
 /** Posts a bot's queue to one target, until it is stopped. The queue is all that has to outlive it. */
 export class Sender {
-  private readonly lanes = new Map<string, Delivery[]>();
+  private readonly keyedQueues = new Map<string, Delivery[]>();
   private readonly slots: PQueue;
   /** What ends each wait for a retry. */
   private readonly pauses = new Set<() => void>();
@@ -32,9 +32,9 @@ export class Sender {
   constructor(
     private readonly core: Core,
     private readonly inbox: Inbox,
-    private readonly courier: Courier,
+    private readonly rules: DeliveryRules,
   ) {
-    this.slots = new PQueue({ concurrency: courier.maxConnections });
+    this.slots = new PQueue({ concurrency: rules.maxConnections });
     setMaxListeners(0, this.stopping.signal);
   }
 
@@ -43,10 +43,10 @@ export class Sender {
   }
 
   add(delivery: Delivery): void {
-    const key = this.courier.laneOf(delivery);
-    const lane = this.lanes.get(key);
-    if (lane) return void lane.push(delivery);
-    this.lanes.set(key, [delivery]);
+    const key = this.rules.queueKeyOf(delivery);
+    const waiting = this.keyedQueues.get(key);
+    if (waiting) return void waiting.push(delivery);
+    this.keyedQueues.set(key, [delivery]);
     // Not inside the commit that queued it.
     queueMicrotask(() => void this.drain(key));
   }
@@ -63,24 +63,24 @@ export class Sender {
 
   private async drain(key: string): Promise<void> {
     // The loop also reaches what is added while it runs.
-    for (const delivery of this.lanes.get(key) ?? []) {
-      await new Promise<void>((freeLane) => void this.deliver(delivery, freeLane).then(freeLane));
+    for (const delivery of this.keyedQueues.get(key) ?? []) {
+      await new Promise<void>((letNextGo) => void this.deliver(delivery, letNextGo).then(letNextGo));
     }
-    this.lanes.delete(key);
+    this.keyedQueues.delete(key);
   }
 
-  private async deliver(delivery: Delivery, freeLane: () => void): Promise<void> {
+  private async deliver(delivery: Delivery, letNextGo: () => void): Promise<void> {
     const backoff = new Backoff();
     while (this.isOwed(delivery)) {
       try {
         const failure = await this.slots.add(() => this.attempt(delivery));
         if (!failure) return;
-        if (failure.status !== undefined && !this.courier.refusalsHoldLane) freeLane();
+        if (failure.status !== undefined && !this.rules.refusalsHoldQueue) letNextGo();
         const waitMs = backoff.nextMs(failure.retryAfterSeconds);
         if (!this.expire(delivery, waitMs)) await this.pause(waitMs);
       } catch (error) {
         // The store has failed. The update is still queued, and the disk may have room later.
-        this.courier.onCrash(error);
+        this.rules.onCrash(error);
         await this.pause(backoff.nextMs());
       }
     }
@@ -89,14 +89,14 @@ export class Sender {
   private async attempt(delivery: Delivery): Promise<Failure | undefined> {
     if (!this.isOwed(delivery) || this.expire(delivery, 0)) return undefined;
     const { signal } = this.stopping;
-    const outcome = await this.courier.post(delivery, signal);
+    const outcome = await this.rules.post(delivery, signal);
     if (signal.aborted) return undefined;
     if ('error' in outcome) {
-      this.courier.onFailure(outcome);
+      this.rules.onFailure(outcome);
       return outcome;
     }
     if (this.isOwed(delivery)) this.core.deliveries.remove(this.inbox, [delivery], 'delivered');
-    for (const answer of outcome) await this.courier.onAnswer(answer);
+    for (const answer of outcome) await this.rules.onAnswer(answer);
     return undefined;
   }
 

@@ -8,8 +8,8 @@ import { keepFile } from '../kept-files.ts';
 import { cleanDescription, cleanName } from '../names.ts';
 import { homeOf, updateUserProfile, userProfileOf, type UserProfile } from '../user-profile.ts';
 import { wireConnection } from '../wire/business.ts';
+import { deleteAll } from './deletions.ts';
 import { parseProfilePhoto } from './photos.ts';
-import { deleteAll } from './upkeep.ts';
 
 // What a bot does with an account that its owner has connected it to.
 

@@ -1,7 +1,6 @@
 import type { Membership } from '../../../core/group.ts';
 import { isGroup, type GroupThread } from '../../../core/groups.ts';
 import { isAdmin, isPresent } from '../../../core/membership.ts';
-import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Call, Family } from '../call.ts';
 import { hasAdminRight, requireChat } from '../chats.ts';
@@ -14,6 +13,7 @@ import { wireChatPhoto } from '../wire/kept.ts';
 import { wireMember, wirePermissions } from '../wire/members.ts';
 import { wireMessage } from '../wire/message.ts';
 import { wireChat, wireGiftTypes } from '../wire/parties.ts';
+import { pinnedIn } from './pins.ts';
 
 const MAX_REACTION_COUNT = 11;
 const ACCENT_COLORS = 7;
@@ -25,7 +25,7 @@ export const chatInfo = {
   getChat(call) {
     const thread = requireChat(call, 'read');
     const chat = wireChat(call, thread);
-    const pinned = newestPinned(call, thread);
+    const pinned = pinnedIn(call, thread).at(-1);
     const profile = userProfileOf(homeOf(call.core, call.inbox, thread.account));
     const details = {
       photo: wireChatPhoto(
@@ -123,13 +123,3 @@ function stickerDetails(call: Call, thread: Thread) {
   };
 }
 
-function newestPinned({ core }: Call, thread: Thread): Message | undefined {
-  return core.threads
-    .sharingAccount(thread)
-    .flatMap(
-      ({ id }) =>
-        core.ledger.state.history(id).findLast(({ isPinned, isDeleted }) => isPinned && !isDeleted) ?? [],
-    )
-    .toSorted((a, b) => a.id - b.id)
-    .at(-1);
-}

@@ -5,6 +5,7 @@ import { chatInfo } from './chat-info.ts';
 import { chatSettings } from './chat-settings.ts';
 import { checklists } from './checklists.ts';
 import { commands } from './commands.ts';
+import { deletions } from './deletions.ts';
 import { edits } from './edits.ts';
 import { files } from './files.ts';
 import { forwards } from './forwards.ts';
@@ -19,15 +20,16 @@ import { miniApps } from './mini-apps.ts';
 import { moderation } from './moderation.ts';
 import { payments } from './payments.ts';
 import { photos } from './photos.ts';
+import { pins } from './pins.ts';
 import { polls } from './polls.ts';
 import { profile } from './profile.ts';
 import { queries } from './queries.ts';
+import { reactions } from './reactions.ts';
 import { sessions } from './sessions.ts';
 import { stickers } from './stickers.ts';
 import { stories } from './stories.ts';
 import { topics } from './topics.ts';
 import { updates } from './updates.ts';
-import { upkeep } from './upkeep.ts';
 import { webhooks } from './webhooks.ts';
 
 export const METHODS = new Map<string, (call: Call) => unknown>(
@@ -38,6 +40,7 @@ export const METHODS = new Map<string, (call: Call) => unknown>(
     ...chatSettings,
     ...checklists,
     ...commands,
+    ...deletions,
     ...edits,
     ...files,
     ...forwards,
@@ -52,16 +55,17 @@ export const METHODS = new Map<string, (call: Call) => unknown>(
     ...moderation,
     ...payments,
     ...photos,
+    ...pins,
     ...polls,
     ...profile,
     ...queries,
+    ...reactions,
     ...sessions,
     ...stickers,
     ...stories,
     ...topics,
     ...updates,
-    ...upkeep,
-    ...webhooks,
+        ...webhooks,
     setStickerSetThumb: stickers.setStickerSetThumbnail,
   }),
 );

@@ -1,16 +1,15 @@
 import { isGroup } from '../../../core/groups.ts';
 import { isAdmin, isPresent } from '../../../core/membership.ts';
-import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
 import type { Call, Family } from '../call.ts';
-import { findThread, hasAdminRight, requireChat, requireMessage } from '../chats.ts';
+import { hasAdminRight, requireChat } from '../chats.ts';
 import { badRequest } from '../errors.ts';
 import { cleanString } from '../formatting/cleaning.ts';
 import { readRank } from '../names.ts';
 import { findAccount, readUserId, requireHome, requireParticipant } from '../participants.ts';
 import { wireBoost } from '../wire/boost.ts';
 
-// What a bot can mark people with, take from them, or learn of their standing.
+// What a bot can mark people with, or learn of their standing.
 
 const MAX_DESCRIPTION_LENGTH = 70;
 
@@ -31,16 +30,6 @@ export const moderation = {
     return true;
   },
 
-  deleteMessageReaction(call) {
-    const thread = requireChat(call, 'write');
-    return deleteReactions(call, thread, [requireMessage(call, thread, 'delete reactions')]);
-  },
-
-  deleteAllMessageReactions(call) {
-    const thread = requireChat(call, 'write');
-    return deleteReactions(call, thread, call.core.ledger.state.history(thread.id));
-  },
-
   getUserChatBoosts(call) {
     const id = readUserId(call.params);
     const thread = requireChat(call, 'write');
@@ -56,18 +45,6 @@ export const moderation = {
   verifyChat: (call) => setBadge(call, requireChat(call, 'read'), true),
   removeChatVerification: (call) => setBadge(call, requireChat(call, 'read'), false),
 } satisfies Family;
-
-function deleteReactions(call: Call, thread: Thread, messages: Message[]): true {
-  const { params, core } = call;
-  const account = params.text('user_id') ? findAccount(call, readUserId(params)) : undefined;
-  if (!account && !findThread(call, 'actor_chat_id')) badRequest('reaction sender not found');
-  if (!hasAdminRight(thread, 'delete_messages')) badRequest('CHAT_ADMIN_REQUIRED');
-  // No reaction is made in a chat's name, so a chat has none to lose.
-  const isTheirs = ({ user }: { user?: string }) => account !== undefined && user === account.user;
-  for (const message of messages)
-    if (message.reactions?.some(isTheirs)) core.threads.react(message, undefined, account?.user);
-  return true;
-}
 
 function setBadge({ core, inbox, params, workspace }: Call, { account }: Thread, isVerified: boolean): true {
   if (!workspace.findBot(inbox.bot)?.telegram.verifier) badRequest('BOT_VERIFIER_FORBIDDEN');

@@ -13,7 +13,7 @@ import type { Call, Telegram } from '../call.ts';
 import { dispatch } from '../dispatch.ts';
 import { wireUpdate } from '../wire/update.ts';
 import { callIn } from './answer.ts';
-import { laneOf } from './lanes.ts';
+import { queueKeyOf } from './queue-keys.ts';
 import type { Registration } from './registration.ts';
 import type { Obstacle, Target } from './target.ts';
 
@@ -49,8 +49,8 @@ export class Webhook {
       });
       this.sender = new Sender(telegram.core, inbox, {
         maxConnections: target.maxConnections,
-        refusalsHoldLane: true,
-        laneOf: (delivery) => laneOf(telegram, delivery),
+        refusalsHoldQueue: true,
+        queueKeyOf: (delivery) => queueKeyOf(telegram, delivery),
         post: (delivery, signal) => poster.post(delivery, signal),
         onAnswer: (answer) => this.onAnswer(answer),
         onFailure: (failure) => this.onFailure(failure),

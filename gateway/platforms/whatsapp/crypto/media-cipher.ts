@@ -11,14 +11,14 @@ function keysOf(mediaKey: Uint8Array, mediaClass: MediaClass) {
   return { iv, key: keys.subarray(16, 48), macOf };
 }
 
-export function sealMedia(plain: Uint8Array, mediaKey: Uint8Array, mediaClass: MediaClass): Buffer {
+export function encryptMedia(plain: Uint8Array, mediaKey: Uint8Array, mediaClass: MediaClass): Buffer {
   const { key, iv, macOf } = keysOf(mediaKey, mediaClass);
   const body = encrypt('cbc', key, iv, plain);
   return concat(body, macOf(body));
 }
 
 /** Undefined if the key does not fit. */
-export function openMedia(
+export function decryptMedia(
   encrypted: Uint8Array,
   mediaKey: Uint8Array,
   mediaClass: MediaClass,

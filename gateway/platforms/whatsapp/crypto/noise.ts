@@ -1,6 +1,6 @@
 import { proto } from '../wire/protobufs.ts';
 import { KeyPair } from './keys.ts';
-import { bigEndian, concat, EMPTY, hkdfPair, openGcm, sealGcm, sha256 } from './primitives.ts';
+import { bigEndian, concat, EMPTY, hkdfPair, decryptGcm, encryptGcm, sha256 } from './primitives.ts';
 
 const PROTOCOL = Buffer.from('Noise_XX_25519_AESGCM_SHA256\0\0\0\0');
 
@@ -28,11 +28,11 @@ export class NoiseCipher {
   constructor(private readonly key: Uint8Array) {}
 
   encrypt(plain: Uint8Array, context?: Uint8Array): Buffer {
-    return sealGcm(this.key, this.nextNonce(), plain, context);
+    return encryptGcm(this.key, this.nextNonce(), plain, context);
   }
 
-  open(encrypted: Uint8Array, context?: Uint8Array): Buffer {
-    return openGcm(this.key, this.nextNonce(), encrypted, context);
+  decrypt(encrypted: Uint8Array, context?: Uint8Array): Buffer {
+    return decryptGcm(this.key, this.nextNonce(), encrypted, context);
   }
 
   private nextNonce(): Buffer {
@@ -69,9 +69,9 @@ export class NoiseHandshake {
 
   finish(frame: Uint8Array): NoiseChannel {
     const { clientFinish } = proto.HandshakeMessage.decode(frame);
-    this.mix(this.ephemeral.agree(this.open(clientFinish?.static ?? EMPTY)));
-    // Opening it authenticates the client. The device's card already says what is in it.
-    this.open(clientFinish?.payload ?? EMPTY);
+    this.mix(this.ephemeral.agree(this.decrypt(clientFinish?.static ?? EMPTY)));
+    // Decrypting it authenticates the client. The device's card already says what is in it.
+    this.decrypt(clientFinish?.payload ?? EMPTY);
     const [incoming, outgoing] = hkdfPair(EMPTY, '', this.chainingKey);
     return { incoming: new NoiseCipher(incoming), outgoing: new NoiseCipher(outgoing) };
   }
@@ -92,8 +92,8 @@ export class NoiseHandshake {
     return encrypted;
   }
 
-  private open(encrypted: Uint8Array): Buffer {
-    const plain = this.cipher.open(encrypted, this.hash);
+  private decrypt(encrypted: Uint8Array): Buffer {
+    const plain = this.cipher.decrypt(encrypted, this.hash);
     this.absorb(encrypted);
     return plain;
   }

@@ -52,13 +52,13 @@ export class Phone {
   }
 
   /** Undefined if no session fits. */
-  open({ type, bytes }: Encrypted): Buffer | undefined {
+  decrypt({ type, bytes }: Encrypted): Buffer | undefined {
     if (type === 'pkmsg') {
       const { baseKey, message } = proto.PreKeySignalMessage.decode(bytes.subarray(1));
-      return this.join(Buffer.from(baseKey ?? EMPTY)).open(message ?? EMPTY);
+      return this.join(Buffer.from(baseKey ?? EMPTY)).decrypt(message ?? EMPTY);
     }
     for (const receiver of this.receivers.values()) {
-      const plain = receiver.open(bytes);
+      const plain = receiver.decrypt(bytes);
       if (plain) return plain;
     }
     return undefined;

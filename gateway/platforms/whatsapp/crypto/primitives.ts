@@ -36,7 +36,7 @@ export function decrypt(mode: Mode, key: Uint8Array, iv: Uint8Array, encrypted: 
   return concat(cipher.update(encrypted), cipher.final());
 }
 
-export function sealGcm(
+export function encryptGcm(
   key: Uint8Array,
   iv: Uint8Array,
   plain: Uint8Array,
@@ -46,7 +46,7 @@ export function sealGcm(
   return concat(cipher.update(plain), cipher.final(), cipher.getAuthTag());
 }
 
-export function openGcm(
+export function decryptGcm(
   key: Uint8Array,
   iv: Uint8Array,
   encrypted: Uint8Array,

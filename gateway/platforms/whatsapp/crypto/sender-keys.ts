@@ -44,7 +44,7 @@ export class BotSenderKeys {
   }
 
   /** Undefined if no member has the key. The socket has already proved who sent it. */
-  open(group: string, encrypted: Uint8Array): Buffer | undefined {
+  decrypt(group: string, encrypted: Uint8Array): Buffer | undefined {
     const { id, iteration, ciphertext } = proto.SenderKeyMessage.decode(
       encrypted.subarray(1, -SIGNATURE_BYTES),
     );

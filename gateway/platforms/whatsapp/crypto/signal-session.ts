@@ -72,7 +72,7 @@ export class Receiver {
   ) {}
 
   /** Undefined if the message belongs to another session. */
-  open(encrypted: Uint8Array): Buffer | undefined {
+  decrypt(encrypted: Uint8Array): Buffer | undefined {
     const body = encrypted.subarray(0, -MAC_BYTES);
     const message = proto.SignalMessage.decode(body.subarray(1));
     const ratchetKey = Buffer.from(message.ratchetKey ?? EMPTY);

@@ -3,7 +3,7 @@ import type { FileKind } from '../../../core/content.ts';
 import { fitsForm } from '../../../core/forms.ts';
 import type { Draft } from '../../../core/threads.ts';
 import { placeOf, storeFile } from '../../shared/media.ts';
-import { openMedia } from '../crypto/media-cipher.ts';
+import { decryptMedia } from '../crypto/media-cipher.ts';
 import { notSimulated, refuse } from '../errors.ts';
 import { groupLinkOf } from '../invites.ts';
 import type { Link } from '../link.ts';
@@ -137,7 +137,7 @@ function fetchFile({ core, inbox, media }: Link, kind: FileKind, file: FileMessa
   const stored = media.download(inbox.bot, file.directPath ?? '');
   // A file that was uploaded for a channel has no key.
   const bytes =
-    stored && file.mediaKey?.length ? openMedia(stored, file.mediaKey, MEDIA_CLASSES[kind]) : stored;
+    stored && file.mediaKey?.length ? decryptMedia(stored, file.mediaKey, MEDIA_CLASSES[kind]) : stored;
   if (!bytes) return refuse(404, 'The message’s file is not on this gateway. Have the bot upload it again');
   const image = imageDimensionsFromData(bytes);
   return {

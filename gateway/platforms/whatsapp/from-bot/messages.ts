@@ -26,7 +26,7 @@ export class Recipients {
   /** It is decrypted at once, so that the sessions keep in step whatever a fault then does to it. */
   read(stanza: BinaryNode): StanzaRequest {
     if (stanza.attrs.to?.endsWith('@newsletter')) return readPost(this.link, stanza);
-    const content = orMalformed('The ciphertext', () => this.open(stanza));
+    const content = orMalformed('The ciphertext', () => this.decrypt(stanza));
     const method = content ? methodOf(content) : 'message';
     return {
       method,
@@ -76,36 +76,36 @@ export class Recipients {
     );
   }
 
-  private open(stanza: BinaryNode): proto.IMessage | undefined {
+  private decrypt(stanza: BinaryNode): proto.IMessage | undefined {
     const { to = '' } = stanza.attrs;
-    const copies = this.openCopies(stanza);
+    const copies = this.decryptCopies(stanza);
     return to.endsWith('@g.us') || to === STATUS_JID
-      ? this.openForGroup(stanza, copies)
+      ? this.decryptForGroup(stanza, copies)
       : copies.get(accountOfJid(to));
   }
 
-  /** Every phone opens its copy, the bot's own included, so that no session falls behind. */
-  private openCopies(stanza: BinaryNode): Map<string, proto.IMessage> {
+  /** Every phone decrypts its copy, the bot's own included, so that no session falls behind. */
+  private decryptCopies(stanza: BinaryNode): Map<string, proto.IMessage> {
     const addressed = childrenOf(childOf(stanza, 'participants'));
     const copies = new Map<string, proto.IMessage>();
     for (const holder of addressed.length > 0 ? addressed : [stanza]) {
       const number = accountOfJid(holder.attrs.jid ?? holder.attrs.to);
       const enc = childOf(holder, 'enc');
       if (!enc?.attrs.type || enc.attrs.type === 'skmsg') continue;
-      const plain = this.link.keyring.phone(number).open({ type: enc.attrs.type, bytes: bytesOf(enc) });
+      const plain = this.link.keyring.phone(number).decrypt({ type: enc.attrs.type, bytes: bytesOf(enc) });
       if (plain) copies.set(number, unpadded(plain));
     }
     return copies;
   }
 
-  private openForGroup(stanza: BinaryNode, copies: Map<string, proto.IMessage>): proto.IMessage | undefined {
+  private decryptForGroup(stanza: BinaryNode, copies: Map<string, proto.IMessage>): proto.IMessage | undefined {
     const { botSenderKeys } = this.link.keyring;
     const { to: group = '' } = stanza.attrs;
     for (const { senderKeyDistributionMessage: given } of copies.values()) {
       if (given?.axolotlSenderKeyDistributionMessage)
         botSenderKeys.learn(group, given.axolotlSenderKeyDistributionMessage);
     }
-    const plain = botSenderKeys.open(group, bytesOf(childOf(stanza, 'enc')));
+    const plain = botSenderKeys.decrypt(group, bytesOf(childOf(stanza, 'enc')));
     return plain && unpadded(plain);
   }
 

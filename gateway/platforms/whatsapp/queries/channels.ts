@@ -7,7 +7,7 @@ import { inviteCodeOf } from '../invites.ts';
 import { wireSeconds, type Link } from '../link.ts';
 import { accountOfJid, chatJidOf, SELF } from '../wire/addresses.ts';
 import { bytesOf, node, type BinaryNode } from '../wire/nodes.ts';
-import { foundChat } from './groups.ts';
+import { createChat } from './groups.ts';
 
 const Variables = z.object({
   newsletter_id: z.string().optional(),
@@ -95,7 +95,7 @@ function lookUp(link: Link, { input }: Variables) {
 }
 
 function create(link: Link, { input }: Variables) {
-  const thread = foundChat(link, 'channel', input?.name ?? '', [SELF]);
+  const thread = createChat(link, 'channel', input?.name ?? '', [SELF]);
   update(link, thread, { updates: { description: input?.description ?? undefined } });
   return describe(link, thread);
 }

@@ -70,7 +70,7 @@ function setting(read: (request: BinaryNode) => SettingsChange) {
 }
 
 /** Opens a group or a channel of which the bot is the creator. */
-export function foundChat(
+export function createChat(
   { core, inbox }: Link,
   kind: Group['kind'],
   name: string,
@@ -94,7 +94,7 @@ export function foundChat(
 /** A number that is not on WhatsApp is left out. */
 function create(link: Link, request: BinaryNode): BinaryNode[] {
   const users = childrenOf(request).flatMap(({ attrs }) => findUser(link, accountOfJid(attrs.jid)) ?? []);
-  const thread = foundChat(
+  const thread = createChat(
     link,
     'supergroup',
     request.attrs.subject ?? '',

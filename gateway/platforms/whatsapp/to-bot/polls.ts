@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Poll } from '../../../core/content.ts';
 import type { Message } from '../../../core/message.ts';
-import { hkdf, sealGcm, sha256 } from '../crypto/primitives.ts';
+import { hkdf, encryptGcm, sha256 } from '../crypto/primitives.ts';
 import { proto } from '../wire/protobufs.ts';
 
 /** The key to a poll's votes. A bot picks its own, and a user's follows from the message. */
@@ -28,5 +28,5 @@ export function wireVote(
   const plain = proto.Message.PollVoteMessage.encode({ selectedOptions }).finish();
   const key = hkdf(secretOf(message), `${message.platformId}${creator}${voter}Poll Vote`, 32);
   const encIv = randomBytes(12);
-  return { encIv, encPayload: sealGcm(key, encIv, plain, Buffer.from(`${message.platformId}\0${voter}`)) };
+  return { encIv, encPayload: encryptGcm(key, encIv, plain, Buffer.from(`${message.platformId}\0${voter}`)) };
 }

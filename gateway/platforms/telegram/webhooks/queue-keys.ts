@@ -2,8 +2,8 @@ import type { Delivery } from '../../../core/user-events.ts';
 import type { Telegram } from '../call.ts';
 import { wireUser } from '../wire/parties.ts';
 
-/** Updates in one lane are posted in order, so one that fails holds up the rest. Lanes run side by side. */
-export function laneOf(telegram: Telegram, { threadId, event }: Delivery): string {
+/** Updates with one key are posted in order, so one that fails holds up the rest of them. */
+export function queueKeyOf(telegram: Telegram, { threadId, event }: Delivery): string {
   const thread = telegram.core.threads.get(threadId);
   const ofUser = (user: string) => `${event.kind}/${wireUser(telegram, thread, user).id}`;
   switch (event.kind) {
