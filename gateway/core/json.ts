@@ -30,3 +30,16 @@ export function parseJson(text: string | Buffer): unknown {
     return undefined;
   }
 }
+
+/** A string, and if that names a field which holds a long integer, the integer too. */
+const STRING_AND_LONG_INTEGER = /"([^"\\]*(?:\\.[^"\\]*)*)"?(?:\s*:\s*(-?[1-9]\d{15,})(?![\d.e]))?/gis;
+
+/** `JSON.parse` rounds an integer beyond 2^53, so this puts it in quotes, in each field whose name matches. */
+export function quoteLongIntegers(json: string, names = /^/): string {
+  if (!/\d{16}/.test(json)) return json;
+  return json.replace(STRING_AND_LONG_INTEGER, (whole, name: string, digits?: string) =>
+    digits && !Number.isSafeInteger(Number(digits)) && names.test(name)
+      ? `${whole.slice(0, -digits.length)}"${digits}"`
+      : whole,
+  );
+}

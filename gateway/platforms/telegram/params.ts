@@ -1,4 +1,4 @@
-import { isMapping } from '../../core/json.ts';
+import { isMapping, quoteLongIntegers } from '../../core/json.ts';
 import { nestsTooDeeply } from '../../core/limits.ts';
 import { badRequest } from './errors.ts';
 
@@ -69,9 +69,10 @@ export class Params {
 const leadingInteger = (text: string, fallback: number) =>
   text === '' ? fallback : Number(/^-?\d{1,18}/.exec(text)?.[0] ?? 0);
 
+/** Wherever Telegram takes a 64-bit id as a number, it also takes it as a string, which keeps all its digits. */
 export function parseJson(text: string, refusal?: string): unknown {
   try {
-    return parseLeniently(text);
+    return parseLeniently(quoteLongIntegers(text));
   } catch {
     return refusal === undefined ? undefined : badRequest(refusal);
   }

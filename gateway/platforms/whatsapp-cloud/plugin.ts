@@ -1,6 +1,7 @@
 import { getMultipartBoundary, parseMultipart } from '@remix-run/multipart-parser';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { speaksWire } from '../../config/schema.ts';
+import { quoteLongIntegers } from '../../core/json.ts';
 import { MAX_JSON_DEPTH, nestsTooDeeply } from '../../core/limits.ts';
 import { reportUnread, serveCall } from '../../network/http.ts';
 import { PID_HEADER } from '../shared/bot-pid.ts';
@@ -20,6 +21,9 @@ import { methodOfPost, postMessage, threadOfPost } from './messages.ts';
 import { PREFIX, type CloudMethod } from './methods.ts';
 
 type Request = FastifyRequest<{ Params: { '*'?: string }; Querystring: Record<string, string | undefined> }>;
+
+/** The fields that may hold a long integer in place of a string: a template's value, and a flow's id. */
+const TEXT_OR_NUMBER = /^(text|flow_id)$/;
 
 /** A request, read but not yet applied. */
 interface GraphCall<Result> {
@@ -82,9 +86,9 @@ export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): P
 
 /** Clients write null for a field that they leave out, and send a DELETE with this type and no body. */
 function readJson(text: string): unknown {
+  const json = quoteLongIntegers(text || '{}', TEXT_OR_NUMBER);
   try {
-    if (!nestsTooDeeply(JSON.parse(text || '{}')))
-      return JSON.parse(text || '{}', (_key, value) => value ?? undefined);
+    if (!nestsTooDeeply(JSON.parse(json))) return JSON.parse(json, (_key, value) => value ?? undefined);
   } catch {
     invalidParameter('The body is not valid JSON');
   }

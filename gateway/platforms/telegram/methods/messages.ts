@@ -57,9 +57,9 @@ function showDraft(call: Call, { text }: { text: string }): true {
   const { params, core } = call;
   const thread = requireChat(call, 'write');
   if (thread.group) badRequest('TEXTDRAFT_PEER_INVALID');
-  const draftId = params.boolean('can_stop')
-    ? params.integer('draft_id', 0, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)
-    : undefined;
+  const id = params.integer('draft_id');
+  // The update for a stop would round a longer id, and so name another draft.
+  const draftId = params.boolean('can_stop') && Number.isSafeInteger(id) ? id : undefined;
   core.ledger.events.emit({ type: 'draft', threadId: thread.id, text, draftId });
   return true;
 }

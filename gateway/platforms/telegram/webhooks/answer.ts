@@ -1,5 +1,5 @@
 import { readMultipart } from '../bodies.ts';
-import { Params } from '../params.ts';
+import { Params, parseJson } from '../params.ts';
 import type { Answer } from '../../shared/webhooks/post.ts';
 
 const IGNORED_METHOD = /^(get.*|setwebhook|deletewebhook|close|logout|)$/is;
@@ -17,7 +17,7 @@ export function callIn(answer: Answer): { method: string; params: Params } | und
 
 function fieldsOf({ contentType, body }: Answer): unknown {
   if (/multipart\/form-data/i.test(contentType)) return readMultipart(contentType, body);
-  if (/application\/json/i.test(contentType)) return JSON.parse(body.toString());
+  if (/application\/json/i.test(contentType)) return parseJson(body.toString());
   if (!/application\/x-www-form-urlencoded/i.test(contentType)) return undefined;
   // The first of a repeated name counts.
   return Object.fromEntries([...new URLSearchParams(body.toString())].toReversed());

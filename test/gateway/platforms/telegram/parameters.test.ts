@@ -135,6 +135,26 @@ describe('Telegram’s parameters', () => {
     assert.equal((await telegram('sendMessage', {}, { body })).result.text, 'a\nb.\n"c');
   });
 
+  it('keep every digit of a 64-bit id that is sent as a number', async () => {
+    const ID = '5368324170671202286';
+    const entities = `[{"type":"custom_emoji","offset":0,"length":2,"custom_emoji_id": ${ID}}]`;
+    const text = `😀 "id":${ID}`;
+    const json = `{"chat_id":${chat.id},"text":${JSON.stringify(text)},"entities":${entities},"message_effect_id":${ID}}`;
+    const form = new URLSearchParams({ chat_id: chat.id, text, entities, message_effect_id: ID });
+    for (const init of [{ body: json }, { body: form, headers: {} }]) {
+      const { result } = await telegram('sendMessage', {}, init);
+      assert.deepEqual([result.text, result.entities[0].custom_emoji_id, result.effect_id], [text, ID, ID]);
+    }
+    const { description } = await telegram('getCustomEmojiStickers', {}, { body: `{"custom_emoji_ids":[${ID}]}` });
+    assert.match(description, /must be of type String/);
+  });
+
+  it('offer no stop for a draft whose id the update could not give back', async () => {
+    await sent('sendMessageDraft', { draft_id: '9007199254740993', can_stop: true, text: 'long id' });
+    const draft = await chat.gateway.waitFor(({ type, text }) => type === 'draft' && text === 'long id');
+    assert.equal(draft.draftId, undefined);
+  });
+
   it('quote the match nearest to the position, with its styles', async () => {
     const { message_id } = await sent('sendMessage', { text: 'ab *ab*', parse_mode: 'Markdown' });
     const reply = (quote) => ({

@@ -67,6 +67,19 @@ describe('templates that the config lists', () => {
     assert.deepEqual(await press('Stop'), { payload: 'Stop', text: 'Stop' });
   });
 
+  it('keep every digit of a value that is sent as a number', async () => {
+    const ID = '5368324170671202286';
+    const template = { name: 'hello', language: { code: 'en' }, components: [named(ID)] };
+    const message = { messaging_product: 'whatsapp', to: stage.hi.item.from, type: 'template', template };
+    const { apiRoot, token, phoneNumberId } = (await stage.gateway.bot())['whatsapp-cloud'];
+    await fetch(`${apiRoot}/${phoneNumberId}/messages`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+      body: JSON.stringify(message).replace(`"${ID}"`, ID),
+    });
+    assert.equal((await stage.newest()).text, `Hello ${ID}`);
+  });
+
   it('have media, named values, one-time passwords and flows', async () => {
     await send(
       'photo',
