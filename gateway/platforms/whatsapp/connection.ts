@@ -1,4 +1,5 @@
 import type { WebSocket } from 'ws';
+import { REUPLOAD_RECEIPT, reuploadRefusal } from './from-bot/reupload.ts';
 import type { DeviceCard } from './preload/linked-device.ts';
 import { messageOf, type ThreadlabError } from '../../core/errors.ts';
 import type { Flow, Outcome } from '../../network/flow.ts';
@@ -168,7 +169,9 @@ export class Connection {
   }
 }
 
-function refusalOf({ tag, attrs }: BinaryNode, status: number, text: string): BinaryNode {
+function refusalOf(stanza: BinaryNode, status: number, text: string): BinaryNode {
+  const { tag, attrs } = stanza;
+  if (tag === 'receipt' && attrs.type === REUPLOAD_RECEIPT) return reuploadRefusal(stanza, status);
   const { id, to: from = SERVER } = attrs;
   const error = [node('error', { code: status, text })];
   return tag === 'iq'

@@ -2,7 +2,8 @@ import { findChat } from './chats.ts';
 import { notSimulated } from './errors.ts';
 import { Recipients } from './from-bot/messages.ts';
 import type { StanzaRequest } from './from-bot/request.ts';
-import { declineCall, declineReupload, markRead, showTyping } from './from-bot/signals.ts';
+import { reupload, REUPLOAD_RECEIPT } from './from-bot/reupload.ts';
+import { declineCall, markRead, showTyping } from './from-bot/signals.ts';
 import { wireSeconds, type Link } from './link.ts';
 import { LINKED_DEVICE_ID } from './pairing.ts';
 import { answerQuery } from './queries/index.ts';
@@ -85,9 +86,8 @@ export class OnlineDevice {
       case 'read':
       case 'played':
         return { method: 'read', run: () => markRead(link, receipt) };
-      case 'server-error':
-        declineReupload(link, receipt);
-        return { method: 'receipt', run: () => notSimulated('asking a phone to upload a file again') };
+      case REUPLOAD_RECEIPT:
+        return { method: 'receipt', run: () => reupload(link, receipt) };
       default:
         return feed.onReceived(id);
     }

@@ -4,9 +4,8 @@ import { findChat, findMessage } from '../chats.ts';
 import { notSimulated } from '../errors.ts';
 import type { Link } from '../link.ts';
 import { STATUS_JID } from '../wire/addresses.ts';
-import { childOf, childrenOf, node, SERVER, type BinaryNode } from '../wire/nodes.ts';
+import { childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
 
-const MEDIA_NOT_FOUND = 2;
 
 export function markRead(link: Link, receipt: BinaryNode): void {
   const { to, participant } = receipt.attrs;
@@ -39,8 +38,3 @@ export function declineCall(link: Link, stanza: BinaryNode): BinaryNode[] {
   return [node('ack', { id, from: to, class: 'call', type: 'reject' })];
 }
 
-/** Baileys waits without a limit for the answer to `updateMediaMessage`. */
-export function declineReupload(link: Link, receipt: BinaryNode): void {
-  const content = [node('rmr', childOf(receipt, 'rmr')?.attrs), node('error', { code: MEDIA_NOT_FOUND })];
-  link.send(node('notification', { id: receipt.attrs.id, from: SERVER, type: 'mediaretry' }, content));
-}

@@ -46,6 +46,32 @@ describe('a Baileys bot with files and groups', () => {
     });
   }
 
+  it('has a phone upload a user’s file again, and is told when it cannot', async () => {
+    const { id, jid } = await bot.chat();
+    const base64 = makePng(3, 2).toString('base64');
+    const said = await gateway.call('sendFile', { id, name: 'a.png', base64 });
+    await bot.upsertOf(said);
+    const downloadAgain = (key) =>
+      bot.run(
+        async ({ socket, baileys, received, from, changed }) => {
+          const { key: own, message } = received.get(from);
+          const imageMessage = { ...message.imageMessage, url: '', directPath: '' };
+          const fresh = await socket.updateMediaMessage({ key: { ...own, ...changed }, message: { imageMessage } });
+          return (await baileys.downloadMediaMessage(fresh, 'buffer', {})).toString('base64');
+        },
+        { from: said.platformId, changed: key },
+      );
+    assert.equal(await downloadAgain({}), base64);
+
+    await assert.rejects(downloadAgain({ id: 'UNKNOWN' }), /Failed to re-upload media \(2\)/);
+    const own = await bot.send(
+      ({ socket, received, to, from }) => socket.sendMessage(to, { forward: received.get(from) }),
+      { to: jid, from: said.platformId },
+    );
+    await assert.rejects(downloadAgain({ id: own.platformId, fromMe: true }), /Failed to re-upload/);
+    assert.equal((await bot.refused(/a file that the bot sent/)).status, 501);
+  });
+
   it('forwards a location, a contact, a video and a sticker', async () => {
     const { id, jid } = await bot.chat();
     const file = { id, name: 'a.bin', base64: 'AAEC' };
