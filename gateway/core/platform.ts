@@ -12,7 +12,7 @@ export interface PlatformRules {
   /** The first number for so many queued events, where the bot sees it. By default it follows the last. */
   nextSeq?(bot: string, last: number, count: number): number;
   /** The same for the id of a message. */
-  nextMessageId?(thread: Thread, last: number): number;
+  nextMessageId?(thread: Thread): number;
   newGroupAddress?(kind: Group['kind']): string;
   /** How long the platform keeps an event that its bot has not confirmed. */
   retentionMs(event: UserEvent): number;

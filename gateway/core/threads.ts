@@ -265,7 +265,7 @@ export class Threads {
     const { state } = this.ledger;
     const previous = state.history(this.get(thread.id).id).at(-1)?.timestamp ?? 0;
     const rules = rulesOf(this.platforms, thread.platform);
-    const id = rules.nextMessageId?.(thread, state.lastMessageId) ?? state.lastMessageId + 1;
+    const id = rules.nextMessageId?.(thread) ?? state.lastMessageId + 1;
     // No two are equal in a thread, so paging by date can neither skip nor repeat a message.
     const timestamp = Math.max(Math.min(draft.sentAt ?? Infinity, this.clock.now()), previous + 1);
     const platformId = draft.platformId ?? rules.newMessageId?.(id);

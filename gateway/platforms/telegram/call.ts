@@ -3,7 +3,7 @@ import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { InlineResult } from '../../core/inline-queries.ts';
 import type { Message } from '../../core/message.ts';
-import type { Inbox } from '../../core/model.ts';
+import type { Inbox, Thread } from '../../core/model.ts';
 import type { ShippingOption } from '../../core/payment.ts';
 import type { Draft } from '../../core/threads.ts';
 import type { Delivery } from '../../core/user-events.ts';
@@ -65,6 +65,8 @@ export interface Telegram {
   queries: OpenQueries;
   checkouts: Checkouts;
   miniApps: OpenMiniApps;
+  /** The id that a message would get if it were recorded now. */
+  nextMessageId: (thread: Thread) => number;
 }
 
 export interface Call extends Telegram {

@@ -40,6 +40,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
   const webhooks: Webhooks = new Webhooks(() => telegram, host);
   const checkouts = new Checkouts(host);
   const miniApps: Launches = new Launches(host, () => telegram);
+  const [updates, messages] = [new Numbering(host, 'update'), new Numbering(host, 'message')];
   const telegram: Telegram = {
     core,
     workspace,
@@ -52,9 +53,13 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     webhooks,
     checkouts,
     miniApps,
+    nextMessageId({ bot, pinned }) {
+      const last = core.ledger.state.lastMessageId;
+      // Only a pinned account can be a chat whose messages the real bot has seen.
+      return messages.next(bot, pinned ? aboveRealIds(last) : last);
+    },
   };
-  const [updates, messages] = [new Numbering(host, 'update'), new Numbering(host, 'message')];
-  function transportOf(bot: string) {
+    function transportOf(bot: string) {
     if (webhooks.of(bot)) return 'webhook';
     return polling.pollers.has(bot) ? 'polling' : undefined;
   }
@@ -68,8 +73,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
     rules: {
       ...telegramRules,
       nextSeq: (bot, last, count) => updates.next(bot, aboveRealIds(last), count),
-      // Only a pinned account can be a chat whose messages the real bot has seen.
-      nextMessageId: ({ bot, pinned }, last) => messages.next(bot, pinned ? aboveRealIds(last) : last),
+      nextMessageId: telegram.nextMessageId,
       delivers: (thread, event, message) => isDelivered(telegram, thread, event, message),
       forwardOf: (original) => forwardOf(telegram, original),
       audienceOf: (thread, user, said) => audienceOf(telegram, thread, user, said),

@@ -30,7 +30,7 @@ export const topics = {
     if (color < 0 || color > MAX_COLOR) badRequest('invalid icon color specified');
 
     // A topic's id is that of the service message which opens it.
-    const id = call.core.ledger.state.lastMessageId + 1;
+    const id = call.nextMessageId(forum);
     const created = { name, icon_color: color, ...(icon && { icon_custom_emoji_id: icon }) };
     saveTopic(call, forum, { id, name, isClosed: false });
     saveIcon(call, forum, id, icon);

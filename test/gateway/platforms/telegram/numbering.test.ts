@@ -51,6 +51,17 @@ describe('the ids that a Telegram bot may save', () => {
     assert.equal(seen[51].update - seen[2].update, 49, 'A run leaves no gaps');
   });
 
+  it('give a topic the id of its opening line, also where they jump after another run', async () => {
+    const gateway = await serve(folder);
+    const forum = { bot: 'shop', platform: 'telegram', title: 'Club', users: ['ada'], botIsAdmin: true, isForum: true };
+    const { threadId } = await gateway.call('createGroup', forum);
+    const { thread } = await gateway.page(threadId);
+    await inThrowaway(1);
+    const telegram = await gateway.telegram();
+    const { result } = await telegram('createForumTopic', { chat_id: thread.account, name: 'Tea' });
+    assert.equal(result.message_thread_id, (await gateway.page(threadId)).messages.at(-1).id);
+  });
+
   it('are above the real ones for the messages of a pinned user, whose chat the real bot may know', async () => {
     const [{ message }] = await inThrowaway(1, 'admin');
     assert.ok(message > 1_400_000_000 && message < 2 ** 31);
