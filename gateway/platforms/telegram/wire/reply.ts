@@ -8,7 +8,7 @@ export interface Citation {
   id: number;
   isExternal: boolean;
   range?: { offset: number; length: number };
-  /** The original's, since the range means nothing after another edit. */
+  /** The original's, which tells which of its wordings the range is in. */
   editedAt?: number;
 }
 
@@ -26,13 +26,14 @@ const EXTERNAL_FIELDS =
   video_note voice has_media_spoiler contact dice game invoice location poll venue`.split(/\s+/);
 
 export function quoteFields({ range, editedAt }: Citation, original: Message): Native {
-  if (!range || editedAt !== original.editedAt) return {};
+  const quoted = [original, ...(original.revisions ?? [])].find((wording) => wording.editedAt === editedAt);
+  if (!range || !quoted) return {};
   const [start, end] = [range.offset, range.offset + range.length];
-  const entities = (original.spans ?? []).flatMap((span): Span[] => {
+  const entities = (quoted.spans ?? []).flatMap((span): Span[] => {
     const [from, to] = [Math.max(start, span.offset), Math.min(end, span.offset + span.length)];
     return from < to && QUOTABLE.has(span.type) ? [{ ...span, offset: from - start, length: to - from }] : [];
   });
-  const text = original.text.slice(start, end);
+  const text = quoted.text.slice(start, end);
   return { quote: { text, ...(entities.length > 0 && { entities }), position: start, is_manual: true } };
 }
 

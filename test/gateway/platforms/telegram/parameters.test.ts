@@ -170,6 +170,12 @@ describe('Telegram’s parameters', () => {
     assert.equal(await refusal('sendMessage', reply('*c*')), 'QUOTE_TEXT_INVALID');
   });
 
+  it('keep a quote after the user has edited the original', async () => {
+    const { message_id } = await sent('sendMessage', { reply_parameters: { message_id: chat.hi, quote: 'hi' } });
+    await chat.act('editMessage', { messageId: chat.hi, text: 'bye' });
+    assert.equal((await sent('editMessageText', { message_id, text: 'y' })).quote?.text, 'hi');
+  });
+
   it('reply across chats, and keep nothing of an erased original', async () => {
     const threadId = await chat.gateway.mint();
     await chat.gateway.say(threadId, 'my secret');
