@@ -1,9 +1,9 @@
 import type { Poll } from '../../../core/content.ts';
 import { isMapping } from '../../../core/json.ts';
 import type { Call, Family, Content } from '../call.ts';
-import { findMessage, requireTarget } from '../chats.ts';
+import { findMessage, findThread, requireTarget } from '../chats.ts';
 import { isEditable } from '../editing.ts';
-import { badContent, badRequest, explained, postponed } from '../errors.ts';
+import { badContent, badRequest, explained, notSimulated, postponed } from '../errors.ts';
 import { exactInteger, Fields } from '../fields.ts';
 import type { Params } from '../params.ts';
 import { parseReplyMarkup } from '../reply-markup.ts';
@@ -65,8 +65,10 @@ function readPoll(call: Call): Content {
   checkOptions(options);
   if (parsed.correct) checkCorrect(parsed.correct, options.length);
   if (countries.some((code) => !/^[A-Z]{2}$/.test(code))) badContent('invalid country code specified');
-  if (countries.length > 0 || params.boolean('members_only'))
+  if (countries.length > 0 || params.boolean('members_only')) {
+    if (findThread(call)?.group?.kind === 'channel') notSimulated('polls with members_only or country_codes');
     badContent('poll voters can be restricted only in channel chats');
+  }
   const [description, explanation] = [parsed.description(), parsed.explanation?.()];
   const poll: Poll = {
     question,

@@ -39,6 +39,11 @@ describe('channels, sender chats and joining', () => {
     assert.deepEqual(origin, { type: 'channel', chat, message_id: post.id, date: first.date });
   });
 
+  it('says that a limit on a poll’s voters is not simulated, since Telegram takes one in a channel', async () => {
+    const poll = { question: 'Q', options: ['a', 'b'], members_only: true };
+    assert.equal((await (await channel()).bot('sendPoll', poll)).status, 501);
+  });
+
   it('refuses in a channel what Telegram refuses', async () => {
     const news = await channel({ username: 'strict' });
     const user_id = news.ids.lin;
