@@ -38,6 +38,9 @@ const Upload = z.object({
 });
 const keyOf = ({ inbox }: Business, id: string) => `whatsapp-cloud/${inbox.bot}/media/${id}`;
 
+/** What is stored under the key of a deleted file. A user's file stays in their chat. */
+const DELETED = null;
+
 /** A user's file is known by its message, so that nothing else refers to it. Uploads' ids start with 1. */
 export const mediaIdOf = ({ id }: Message) => `9${String(id).padStart(14, '0')}`;
 
@@ -72,13 +75,15 @@ export function findMedia(
   id: string,
 ): Omit<Media, 'kind'> | undefined {
   const { state } = ledger;
+  const stored = state.settings.get(keyOf(business, id));
+  if (stored === DELETED) return undefined;
   const message = /^9\d{14}$/.test(id) ? state.findMessage(Number(id.slice(1))) : undefined;
   if (message?.media?.file) {
     const { bot, platform } = state.thread(message.threadId);
     const isOwn = bot === business.inbox.bot && platform === business.inbox.platform;
     return isOwn && clock.now() - message.timestamp < 7 * DAY_MS ? message.media : undefined;
   }
-  const { expiresAt = 0, ...upload } = Upload.safeParse(state.settings.get(keyOf(business, id))).data ?? {};
+  const { expiresAt = 0, ...upload } = Upload.safeParse(stored).data ?? {};
   return expiresAt > clock.now() ? upload : undefined;
 }
 
@@ -93,8 +98,8 @@ export function isAnimated(bytes: Uint8Array = new Uint8Array()): boolean {
   return Buffer.from(bytes.subarray(8, 16)).toString() === 'WEBPVP8X' && ((bytes[20] ?? 0) & 2) !== 0;
 }
 
-export function deleteUpload({ core }: PlatformHost, business: Business, id: string): void {
-  core.ledger.commit({ type: 'setting', key: keyOf(business, id), value: null });
+export function deleteMedia({ core }: PlatformHost, business: Business, id: string): void {
+  core.ledger.commit({ type: 'setting', key: keyOf(business, id), value: DELETED });
 }
 
 export const MEDIA_KINDS = {

@@ -16,7 +16,7 @@ import {
   toGraphError,
   unknownObject,
 } from './errors.ts';
-import { deleteUpload, DOWNLOAD_PATH, findMedia, MAX_UPLOAD_BYTES, mediaUrlOf, saveUpload } from './media.ts';
+import { deleteMedia, DOWNLOAD_PATH, findMedia, MAX_UPLOAD_BYTES, mediaUrlOf, saveUpload } from './media.ts';
 import { methodOfPost, postMessage, threadOfPost } from './messages.ts';
 import { PREFIX, type CloudMethod } from './methods.ts';
 
@@ -130,7 +130,7 @@ function readCall(host: PlatformHost, business: Business, request: Request): Gra
   if (namesObject && route === 'DELETE /{id}') {
     return call('deleteMedia', () => {
       if (!findMedia(host, business, id)?.file) unknownObject('delete', id);
-      deleteUpload(host, business, id);
+      deleteMedia(host, business, id);
       return { success: true };
     });
   }

@@ -220,6 +220,17 @@ describe('the Cloud API', () => {
     assert.equal((await graph(url)).status, 404);
   });
 
+  it('no longer gives a file that the bot has deleted, be it an upload or a user’s', async () => {
+    const { platformId } = await gateway.call('sendFile', { id, name: 'a.txt', base64: btoa('mine') });
+    const { document } = (await webhook((item) => item.id === platformId)).item;
+    const { apiRoot, token } = (await gateway.bot())['whatsapp-cloud'];
+    for (const file of [await upload('yours', 'text/plain'), document]) {
+      const init = { method: 'DELETE', headers: { authorization: `Bearer ${token}` } };
+      assert.deepEqual(await (await fetch(`${apiRoot}/${file.id}`, init)).json(), { success: true });
+      assert.equal((await graph(file.id)).status, 400);
+    }
+  });
+
   it('says of a file where it is, and whether it is a voice note or animated', async () => {
     async function arrivalOf(kind, name, bytes) {
       const { platformId } = await gateway.call('sendFile', { id, kind, name, base64: btoa(bytes) });
