@@ -15,6 +15,7 @@ const CHUNK_SIZE = 12;
 const MAX_CHUNKS = 200;
 const MAX_DIMENSIONS = 8192;
 const MAX_IMAGES = 10;
+const MAX_CHOICES = 128;
 const MODEL_NAME = 'stand-in';
 const MODERATION_CATEGORIES = [
   'harassment',
@@ -83,6 +84,17 @@ async function capture(handler: Handler, body: object, fixture: aimock.Fixture):
   return reply;
 }
 
+/** A request to OpenAI can ask for `n` choices, and gets the one answer in each. */
+function withChoices({ body }: ModelRequest, completion: { choices: object[] }) {
+  const length = Math.min(Math.max(Number(body.n) || 1, 1), MAX_CHOICES);
+  const choices = completion.choices.flatMap((choice) => Array.from({ length }, (_, index) => ({ ...choice, index })));
+  return { ...completion, choices };
+}
+
+/** In a stream, each event is about one choice. */
+const chunksOfChoices = (request: ModelRequest, chunk: { choices: object[] }) =>
+  withChoices(request, chunk).choices.map((choice) => ({ ...chunk, choices: [choice] }));
+
 async function writeChat(request: ModelRequest, { text, toolCalls: calls }: Answer): Promise<Reply> {
   const { endpoint, model, isStream, body, url } = request;
   const toolCalls = calls.map(({ name, arguments: given }) => ({ name, arguments: JSON.stringify(given) }));
@@ -125,7 +137,8 @@ async function writeChat(request: ModelRequest, { text, toolCalls: calls }: Answ
         choices,
         usage,
       };
-      return isStream ? streamOf([event(completion), 'data: [DONE]\n\n']) : jsonReply(completion);
+      const whole = withChoices(request, completion);
+      return isStream ? streamOf([event(whole), 'data: [DONE]\n\n']) : jsonReply(whole);
     }
   }
   if (!isStream) {
@@ -135,7 +148,7 @@ async function writeChat(request: ModelRequest, { text, toolCalls: calls }: Answ
         : text
           ? aimock.buildContentWithToolCallsCompletion(text, toolCalls, model, undefined, { usage })
           : aimock.buildToolCallCompletion(toolCalls, model, undefined, { usage });
-    return jsonReply(completion);
+    return jsonReply(withChoices(request, completion));
   }
   const chunks =
     toolCalls.length === 0
@@ -144,7 +157,8 @@ async function writeChat(request: ModelRequest, { text, toolCalls: calls }: Answ
         ? aimock.buildContentWithToolCallsChunks(text, toolCalls, model, chunkSize)
         : aimock.buildToolCallChunks(toolCalls, model, chunkSize);
   const last = fieldsOf(body.stream_options).include_usage ? [{ ...chunks[0], choices: [], usage }] : [];
-  return streamOf([...[...chunks, ...last].map(event), 'data: [DONE]\n\n']);
+  const events = [...chunks.flatMap((chunk) => chunksOfChoices(request, chunk)), ...last];
+  return streamOf([...events.map(event), 'data: [DONE]\n\n']);
 }
 
 /** The same text always gives the same vector, of length 1. */
