@@ -7,7 +7,15 @@ export const storeFile = ({ store }: Ledger, bytes: Uint8Array) => ({
 });
 
 /** The fields of a message that is a place. One with no name shows its coordinates. */
-export function placeOf({ latitude, longitude, name }: { latitude: number; longitude: number; name?: string }) {
+export function placeOf({
+  latitude,
+  longitude,
+  name,
+}: {
+  latitude: number;
+  longitude: number;
+  name?: string;
+}) {
   const media: Media = { kind: 'location', name: name || `${latitude}, ${longitude}` };
   return { location: { latitude, longitude }, media };
 }

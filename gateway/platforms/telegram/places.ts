@@ -35,8 +35,12 @@ export function locationContent(
   extras: object,
   liveUntil?: number,
 ): Content {
-  return { text: '', ...placeOf(point), native: { liveUntil, fields: { location: { ...point, ...extras } } } };
-  }
+  return {
+    text: '',
+    ...placeOf(point),
+    native: { liveUntil, fields: { location: { ...point, ...extras } } },
+  };
+}
 
 export function readLocation(params: Params, now: number): Content {
   const period = params.integer('live_period');

@@ -59,7 +59,7 @@ export function createTelegram(host: PlatformHost): WirePlatform {
       return messages.next(bot, pinned ? aboveRealIds(last) : last);
     },
   };
-    function transportOf(bot: string) {
+  function transportOf(bot: string) {
     if (webhooks.of(bot)) return 'webhook';
     return polling.pollers.has(bot) ? 'polling' : undefined;
   }

@@ -17,4 +17,3 @@ export function frame({ header, body, footer, media }: Parts): Content {
   const fits = [...text].length <= (media ? cloudRules.maxCaptionLength : cloudRules.maxTextLength);
   return fits ? { text, media } : { text: body, media, caveat: 'Its header and footer are not shown.' };
 }
-

@@ -98,7 +98,11 @@ function send(
 }
 
 /** The bot is told only by a webhook, which many ignore, so the developer is told in the chat. */
-function failByWebhook(host: PlatformHost, { id, bot }: Thread, code: keyof typeof STATUS_ERRORS): [string, Status[]] {
+function failByWebhook(
+  host: PlatformHost,
+  { id, bot }: Thread,
+  code: keyof typeof STATUS_ERRORS,
+): [string, Status[]] {
   const reason = `(#${code}) ${STATUS_ERRORS[code].join(': ')}`;
   host.onRefusal({ bot, method: 'messages', status: 200, reason }, id);
   return [newMessageId(0), [{ status: 'failed', code }]];

@@ -195,7 +195,7 @@ export function parse<Schema extends z.ZodType>(
   value: unknown,
   name?: string,
 ): z.output<Schema> {
-    const { data, error } = schema.safeParse(value, { reportInput: true });
+  const { data, error } = schema.safeParse(value, { reportInput: true });
   const [issue] = error?.issues ?? [];
   if (!issue) return data as z.output<Schema>;
   if (issue.code === 'custom' && issue.params?.isNotValid) refuseWith(131009, issue.message);

@@ -80,6 +80,10 @@ export class MediaHost {
     if (!plain) return undefined;
     if (isChannel(this.ledger.state.thread(threadId))) return { plain, encrypted: Buffer.from(plain) };
     const mediaKey = sha256(`${platformId}/${media.file?.id}`);
-    return { plain, mediaKey, encrypted: encryptMedia(plain, mediaKey, MEDIA_CLASSES[media.kind as FileKind]) };
+    return {
+      plain,
+      mediaKey,
+      encrypted: encryptMedia(plain, mediaKey, MEDIA_CLASSES[media.kind as FileKind]),
+    };
   }
 }

@@ -9,7 +9,15 @@ import type { WebCall } from '../../network/web-call.ts';
 import type { OpenCall } from '../open-call.ts';
 import { bytesOf, type Reply } from '../reply.ts';
 import type { Rules } from '../rules.ts';
-import { endpointsAt, FILES_HOST, isProvider, lackedField, listOf, type Dialect, type Fields } from './endpoints.ts';
+import {
+  endpointsAt,
+  FILES_HOST,
+  isProvider,
+  lackedField,
+  listOf,
+  type Dialect,
+  type Fields,
+} from './endpoints.ts';
 import { errorReply } from './errors.ts';
 import { holdsStandInKey } from './keys.ts';
 import { ModelLog, type Conversation } from './log.ts';

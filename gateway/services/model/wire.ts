@@ -87,7 +87,9 @@ async function capture(handler: Handler, body: object, fixture: aimock.Fixture):
 /** A request to OpenAI can ask for `n` choices, and gets the one answer in each. */
 function withChoices({ body }: ModelRequest, completion: { choices: object[] }) {
   const length = Math.min(Math.max(Number(body.n) || 1, 1), MAX_CHOICES);
-  const choices = completion.choices.flatMap((choice) => Array.from({ length }, (_, index) => ({ ...choice, index })));
+  const choices = completion.choices.flatMap((choice) =>
+    Array.from({ length }, (_, index) => ({ ...choice, index })),
+  );
   return { ...completion, choices };
 }
 

@@ -48,8 +48,13 @@ describe('a Node bot’s calls to models and other hosts', () => {
   it('get as many choices as they ask for, in a stream too', async () => {
     await script({ reply: 'Hello there', times: 2 });
     const { choices } = await post(`${OPENAI}/chat/completions`, chatBody('a', { n: 2 }));
-    assert.deepEqual(choices.map(({ index, message }) => `${index} ${message.content}`), ['0 Hello there', '1 Hello there']);
-    const stream = await run(`return ${posting(`${OPENAI}/chat/completions`, chatBody('a', { n: 2, stream: true }))}.text()`);
+    assert.deepEqual(
+      choices.map(({ index, message }) => `${index} ${message.content}`),
+      ['0 Hello there', '1 Hello there'],
+    );
+    const stream = await run(
+      `return ${posting(`${OPENAI}/chat/completions`, chatBody('a', { n: 2, stream: true }))}.text()`,
+    );
     const texts = ['', ''];
     for (const [json] of stream.matchAll(/\{.*/g))
       for (const { index, delta } of JSON.parse(json).choices) texts[index] += delta.content ?? '';

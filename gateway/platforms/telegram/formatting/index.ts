@@ -11,7 +11,6 @@ import { parseMarkdown } from './markdown.ts';
 import { addAutomatic, cutStyles, joinStyles, nestEntities } from './nesting.ts';
 import { isWellFormed, lowerAscii } from './strings.ts';
 
-
 export interface FormattedText {
   text: string;
   entities: MessageEntity[];

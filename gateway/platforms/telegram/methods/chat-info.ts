@@ -122,4 +122,3 @@ function stickerDetails(call: Call, thread: Thread) {
     ...(hasAdminRight(thread, 'change_info') && ({ can_set_sticker_set: true } as const)),
   };
 }
-

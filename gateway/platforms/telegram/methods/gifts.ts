@@ -58,10 +58,10 @@ export const gifts = {
     const note = readNote();
     if (thread.group && thread.group.kind !== 'channel') badRequest('PEER_ID_INVALID');
     const offer = OFFERS.find(({ id }) => id === params.text('gift_id')) ?? badRequest('STARGIFT_INVALID');
-        requireAccepted(call, thread, offer.supply ? 'limited_gifts' : 'unlimited_gifts');
+    requireAccepted(call, thread, offer.supply ? 'limited_gifts' : 'unlimited_gifts');
     const gift = wireGift(core, offer);
     if (gift.remaining_count === 0) badRequest('STARGIFT_USAGE_LIMITED');
-        const prepaid = params.boolean('pay_for_upgrade')
+    const prepaid = params.boolean('pay_for_upgrade')
       ? (offer.upgradeStars ?? badRequest('STARGIFT_UPGRADE_UNAVAILABLE'))
       : undefined;
     give(call, thread, `a gift, ${offer.emoji}`, note.text, {

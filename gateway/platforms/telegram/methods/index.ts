@@ -65,7 +65,7 @@ export const METHODS = new Map<string, (call: Call) => unknown>(
     ...stories,
     ...topics,
     ...updates,
-        ...webhooks,
+    ...webhooks,
     setStickerSetThumb: stickers.setStickerSetThumbnail,
   }),
 );

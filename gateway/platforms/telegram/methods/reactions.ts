@@ -21,7 +21,7 @@ export const reactions = {
     return true;
   },
 
-deleteMessageReaction(call) {
+  deleteMessageReaction(call) {
     const thread = requireChat(call, 'write');
     return deleteReactions(call, thread, [requireMessage(call, thread, 'delete reactions')]);
   },

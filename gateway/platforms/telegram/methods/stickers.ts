@@ -239,9 +239,7 @@ function requireOwnersSet(call: Call): StickerSet {
 /** Nothing for a sticker that the set has already. */
 function newEntry(call: Call, set: StickerSet, { file, emojis, keywords, mask }: InputSticker): Entry[] {
   const given = file(set.type);
-  const digest = given.upload
-    ? sha256(given.upload)
-    : digestOf(given.media);
+  const digest = given.upload ? sha256(given.upload) : digestOf(given.media);
   if (stickersOf(call, set).some(({ media }) => digestOf(media) === digest)) return [];
   const known = {
     ...given.known,

@@ -31,7 +31,9 @@ interface AppButton {
 /** Opens Mini Apps, and takes what they send. One that is open lives in memory, as it does on a phone. */
 export class Launches implements MiniApps, OpenMiniApps {
   readonly ownIds = new Map<string, string | undefined>();
-  private readonly launches = new LRUCache<string, { launch: Launch; threadId: string }>({ max: KEPT_LAUNCHES });
+  private readonly launches = new LRUCache<string, { launch: Launch; threadId: string }>({
+    max: KEPT_LAUNCHES,
+  });
   private readonly servers = new Map<string, Promise<PageServer>>();
 
   constructor(
@@ -79,7 +81,7 @@ export class Launches implements MiniApps, OpenMiniApps {
       launch.problem = error.problem;
     }
     this.launches.set(id, { launch, threadId: thread.id });
-        return launch;
+    return launch;
   }
 
   find(thread: Thread, launchId: string): Launch {

@@ -27,7 +27,8 @@ export function isWebhookUrl(url: string): boolean {
 
 /** The usual form of an IP address. Like Telegram, this takes the old short and hexadecimal ones. */
 export function toIpAddress(text: string): string | undefined {
-  const url = /^([\da-fx.]+|\[[\da-f:.]+\])$/i.test(bracketed(text)) && URL.parse(`http://${bracketed(text)}`);
+  const url =
+    /^([\da-fx.]+|\[[\da-f:.]+\])$/i.test(bracketed(text)) && URL.parse(`http://${bracketed(text)}`);
   return url && isIP(hostOf(url)) ? hostOf(url) : undefined;
 }
 

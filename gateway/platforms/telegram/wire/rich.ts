@@ -11,7 +11,7 @@ export function wireRich(
   { id, attachments = [] }: Message,
   rich: Native,
 ): unknown {
-    if (attachments.length === 0) return rich;
+  if (attachments.length === 0) return rich;
   return mapMappings(rich, ({ attachment, ...block }) => {
     const media = isMapping(attachment) && attachments[Number(attachment.index)];
     if (!media) return block;

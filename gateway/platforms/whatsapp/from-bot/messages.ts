@@ -98,7 +98,10 @@ export class Recipients {
     return copies;
   }
 
-  private decryptForGroup(stanza: BinaryNode, copies: Map<string, proto.IMessage>): proto.IMessage | undefined {
+  private decryptForGroup(
+    stanza: BinaryNode,
+    copies: Map<string, proto.IMessage>,
+  ): proto.IMessage | undefined {
     const { botSenderKeys } = this.link.keyring;
     const { to: group = '' } = stanza.attrs;
     for (const { senderKeyDistributionMessage: given } of copies.values()) {

@@ -6,7 +6,6 @@ import type { Link } from '../link.ts';
 import { STATUS_JID } from '../wire/addresses.ts';
 import { childOf, childrenOf, node, type BinaryNode } from '../wire/nodes.ts';
 
-
 export function markRead(link: Link, receipt: BinaryNode): void {
   const { to, participant } = receipt.attrs;
   const thread = findChat(link, to === STATUS_JID ? participant : to);
@@ -37,4 +36,3 @@ export function declineCall(link: Link, stanza: BinaryNode): BinaryNode[] {
     endCall(link.core, thread, 'declined');
   return [node('ack', { id, from: to, class: 'call', type: 'reject' })];
 }
-

@@ -109,7 +109,9 @@ function setPrivacy(link: Link, request: BinaryNode): BinaryNode[] {
 
 function listBlocked(link: Link): BinaryNode[] {
   const blocked = threadsOf(link).filter(isBlockedByBot);
-  const items = Array.from(new Set(blocked.map(({ account }) => account)), (number) => node('item', { jid: jidOf(number, 'pn') }));
+  const items = Array.from(new Set(blocked.map(({ account }) => account)), (number) =>
+    node('item', { jid: jidOf(number, 'pn') }),
+  );
   return [node('list', {}, items)];
 }
 

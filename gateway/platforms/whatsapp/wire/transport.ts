@@ -67,7 +67,8 @@ export class Transport {
       if (this.unread.length < end) return;
       const frame = this.unread.subarray(LENGTH_BYTES, end);
       this.unread = this.unread.subarray(end);
-      if (this.channel) this.listener.onStanza(await decode(this.channel.incoming.decrypt(frame), this.codec));
+      if (this.channel)
+        this.listener.onStanza(await decode(this.channel.incoming.decrypt(frame), this.codec));
       else this.shakeHands(this.handshake, frame);
     }
   }

@@ -53,7 +53,14 @@ describe('the ids that a Telegram bot may save', () => {
 
   it('give a topic the id of its opening line, also where they jump after another run', async () => {
     const gateway = await serve(folder);
-    const forum = { bot: 'shop', platform: 'telegram', title: 'Club', users: ['ada'], botIsAdmin: true, isForum: true };
+    const forum = {
+      bot: 'shop',
+      platform: 'telegram',
+      title: 'Club',
+      users: ['ada'],
+      botIsAdmin: true,
+      isForum: true,
+    };
     const { threadId } = await gateway.call('createGroup', forum);
     const { thread } = await gateway.page(threadId);
     await inThrowaway(1);

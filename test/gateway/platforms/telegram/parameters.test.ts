@@ -145,7 +145,11 @@ describe('Telegram’s parameters', () => {
       const { result } = await telegram('sendMessage', {}, init);
       assert.deepEqual([result.text, result.entities[0].custom_emoji_id, result.effect_id], [text, ID, ID]);
     }
-    const { description } = await telegram('getCustomEmojiStickers', {}, { body: `{"custom_emoji_ids":[${ID}]}` });
+    const { description } = await telegram(
+      'getCustomEmojiStickers',
+      {},
+      { body: `{"custom_emoji_ids":[${ID}]}` },
+    );
     assert.match(description, /must be of type String/);
   });
 
@@ -171,7 +175,9 @@ describe('Telegram’s parameters', () => {
   });
 
   it('keep a quote after the user has edited the original', async () => {
-    const { message_id } = await sent('sendMessage', { reply_parameters: { message_id: chat.hi, quote: 'hi' } });
+    const { message_id } = await sent('sendMessage', {
+      reply_parameters: { message_id: chat.hi, quote: 'hi' },
+    });
     await chat.act('editMessage', { messageId: chat.hi, text: 'bye' });
     assert.equal((await sent('editMessageText', { message_id, text: 'y' })).quote?.text, 'hi');
   });

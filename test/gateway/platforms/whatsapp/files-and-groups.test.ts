@@ -56,7 +56,10 @@ describe('a Baileys bot with files and groups', () => {
         async ({ socket, baileys, received, from, changed }) => {
           const { key: own, message } = received.get(from);
           const imageMessage = { ...message.imageMessage, url: '', directPath: '' };
-          const fresh = await socket.updateMediaMessage({ key: { ...own, ...changed }, message: { imageMessage } });
+          const fresh = await socket.updateMediaMessage({
+            key: { ...own, ...changed },
+            message: { imageMessage },
+          });
           return (await baileys.downloadMediaMessage(fresh, 'buffer', {})).toString('base64');
         },
         { from: said.platformId, changed: key },

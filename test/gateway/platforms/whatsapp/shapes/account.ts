@@ -9,10 +9,7 @@ export function account() {
     await call('updateLastSeenPrivacy', 'none');
     await assert.rejects(call('updateOnlinePrivacy', 'none'), { code: 400 });
     assert.equal((await call('fetchStatus', own))[0].status.status, 'Open daily');
-    assert.equal(
-      (await call('fetchDisappearingDuration', own))[0].disappearing_mode.duration,
-      WEEK_SECONDS,
-    );
+    assert.equal((await call('fetchDisappearingDuration', own))[0].disappearing_mode.duration, WEEK_SECONDS);
     assert.equal((await call('fetchPrivacySettings', true)).last, 'none');
     for (const name of ['Shop', 'The Shop']) await call('updateProfileName', name);
     assert.equal(await bot.run(({ socket }) => socket.authState.creds.me.name), 'The Shop');

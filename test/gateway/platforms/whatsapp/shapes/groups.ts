@@ -32,10 +32,7 @@ export function groups() {
   });
 
   it('creates a group, and sets all that it has', async () => {
-    const { id: jid, participants } = await call('groupCreate', 'Team', [
-      LIN,
-      '15550109999@s.whatsapp.net',
-    ]);
+    const { id: jid, participants } = await call('groupCreate', 'Team', [LIN, '15550109999@s.whatsapp.net']);
     assert.deepEqual(
       participants.map(({ admin }) => admin),
       [null, 'superadmin'],

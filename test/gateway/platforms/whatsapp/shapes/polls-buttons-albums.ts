@@ -11,9 +11,7 @@ export function pollsButtonsAlbums() {
     await gateway.drained();
     const tally = await bot.run(
       ({ baileys, socket, received, pollMsgId }) => {
-        const { key, message: cast } = [...received.values()].find(
-          (each) => each.message?.pollUpdateMessage,
-        );
+        const { key, message: cast } = [...received.values()].find((each) => each.message?.pollUpdateMessage);
         const { message } = received.get(cast.pollUpdateMessage.pollCreationMessageKey.id);
         const vote = baileys.decryptPollVote(cast.pollUpdateMessage.vote, {
           pollMsgId,
@@ -80,11 +78,7 @@ export function pollsButtonsAlbums() {
       (message) => message.templateButtonReplyMessage.selectedId,
     ],
     ['a quick reply', flow('quick_reply', { display_text: 'Tea', id: 't' }), flowId],
-    [
-      'a single select',
-      flow('single_select', { sections: [{ rows: [{ title: 'Tea', id: 't' }] }] }),
-      flowId,
-    ],
+    ['a single select', flow('single_select', { sections: [{ rows: [{ title: 'Tea', id: 't' }] }] }), flowId],
   ]) {
     it(`sends ${kind}, and gets the reply of that kind`, async () => {
       const { id, jid } = await bot.chat();

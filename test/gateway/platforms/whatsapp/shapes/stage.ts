@@ -21,7 +21,8 @@ export async function got(sent) {
 }
 export const call = (method, ...args) =>
   bot.run(({ socket, name, given }) => socket[name](...given), { name: method, given: args });
-export const send = (...args) => bot.send(({ socket, given }) => socket.sendMessage(...given), { given: args });
+export const send = (...args) =>
+  bot.send(({ socket, given }) => socket.sendMessage(...given), { given: args });
 export const newGroup = async (title, fields) =>
   (
     await gateway.call('createGroup', {
@@ -32,7 +33,8 @@ export const newGroup = async (title, fields) =>
       ...fields,
     })
   ).threadId;
-export const jidOfGroup = async (title) => (await bot.saw('groups.upsert', ({ subject }) => subject === title)).id;
+export const jidOfGroup = async (title) =>
+  (await bot.saw('groups.upsert', ({ subject }) => subject === title)).id;
 export const download = ({ platformId }) =>
   bot.run(
     async ({ baileys, received, id }) =>
