@@ -4,6 +4,7 @@ import type { Message } from '../core/message.ts';
 import type { Thread } from '../core/model.ts';
 import { describeFailure, invoiceLinkOf, isOver } from '../core/paying.ts';
 import { Address, Invoice, Order, Payment, PaymentOutcome } from '../core/payment.ts';
+import { isOpen } from '../driver/symptoms.ts';
 import { Unmet } from '../driver/waiter.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
 import { SUBSCRIPTION_CHANGES } from '../platforms/shared/payments.ts';
@@ -137,11 +138,14 @@ const step = chatStep({
   name: 'pay',
   aliases: ['buy'],
   main: 'message',
-  fields: fields('A user pays, by default the newest invoice. It fails if the bot does not answer in time.', {
+  fields: fields('A user pays, by default the newest invoice. It fails unless the bot accepts in time.', {
     message,
     link: Text.optional().describe('A link to an invoice that is in no message, as a Mini App gets one.'),
     ...checkoutFields,
-    outcome: PaymentOutcome.exclude(['canceled']).optional().describe('It must end in this way.'),
+    outcome: z
+      .enum([...PaymentOutcome.exclude(['canceled']).options, 'answered'])
+      .optional()
+      .describe('It must end in this way. The default is "paid", and "answered" is paid or refused.'),
     wait: z.boolean().optional().describe('With false, the step does not wait for the outcome.'),
     ...where,
   })
@@ -159,7 +163,7 @@ const step = chatStep({
     const { app } = chat.log;
     const link = pay.link ?? (pay.message === undefined ? app?.invoiceLink : undefined);
     if (app) app.invoiceLink = undefined;
-    const { name, phone, email, address, shipping, tip, outcome, wait = true } = pay;
+    const { name, phone, email, address, shipping, tip, outcome = 'paid', wait = true } = pay;
     const usual = { description: 'an invoice to pay', test: (each: Message) => isPayable(each, chat.user) };
     const messageId = link ? undefined : (await find(waiter, chat, pay.message, usual)).id;
     const checkout = { name, phone, email, address, shipping, tip };
@@ -172,12 +176,13 @@ const step = chatStep({
       timeoutMs: waiter.timeoutMs(patience),
     });
     const { status } = now();
-    if (outcome ? status === outcome : status === 'paid' || status === 'refused') return;
-    const expected = outcome ? `the payment to be ${outcome}` : 'the bot to accept or refuse the payment';
+    if (outcome === 'answered' ? !isOpen(now()) : status === outcome) return;
+    const expected = `the payment to be ${outcome}`;
     if (ending !== 'met')
       throw new Unmet(`Expected ${expected}, but ${waiter.explain(ending, patience)}.`, expected, status);
     const actual = status === 'paid' ? 'It was paid.' : describeFailure(now());
-    throw new Unmet(`Expected ${expected}. ${actual}`, outcome ?? 'paid or refused', status);
+    const fix = status === 'refused' && !pay.outcome ? '\nIf it should refuse, add "outcome: refused".' : '';
+    throw new Unmet(`Expected ${expected}. ${actual}${fix}`, outcome, status);
   },
 });
 

@@ -58,7 +58,7 @@ export class StepAdapter {
     if (!old || !('message' in step)) return step;
     if (!ref) refuse(`The message ${quote(old.text)} did not come, nor one in its place.`, FIX);
     // How a payment ends is what the fix may have changed.
-    return step.do === 'pay' ? { ...step, message: ref, outcome: undefined } : { ...step, message: ref };
+    return step.do === 'pay' ? { ...step, message: ref, outcome: 'answered' } : { ...step, message: ref };
   }
 
   private findButton(press: Press, old: Message | undefined, log: ChatLog) {

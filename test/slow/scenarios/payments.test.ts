@@ -65,7 +65,9 @@ describe('paying in a scenario, with a grammY bot', () => {
   it('tells a refusal from a payment', async () => {
     await lab.say('/tea gone');
     await unmet(lab.pay({ outcome: 'paid' }), /The bot refused the payment: Sold out/);
-    await lab.pay();
+    await unmet(lab.pay(), /to be paid. The bot refused the payment: Sold out\s.*"outcome: refused"/);
+    await lab.pay({ outcome: 'refused' });
+    await lab.pay({ outcome: 'answered' });
     await lab.expectSilence();
   });
 
