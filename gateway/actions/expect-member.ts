@@ -56,10 +56,13 @@ export const expectMember = defineAction({
         const { id, name } = await participants.observe({ in: step.in });
         const member = step.user && participants.user(step.user).key;
         const channel = step.channel && (await participants.chatOf({ in: step.channel })).id;
-        const ending = await waiter.forEnd(undefined, step);
+        const ending = await waiter.forEndOrSchedule(step);
         const { status } = await call(route, { id, member, channel });
-        if (status === step.status && ending !== 'crashed') return;
-        const why = ending === 'crashed' ? waiter.explain(ending) : `the status is ${status}`;
+        if (status === step.status && ending === 'finished') return;
+        const why =
+          status === step.status || ending === 'crashed'
+            ? waiter.explainUnfinished(ending, step)
+            : `the status is ${status}`;
         const who = step.user ?? step.channel ?? bot;
         throw new Unmet(`Expected ${who} to be ${step.status} in ${name}, but ${why}.`, step.status, status);
       },

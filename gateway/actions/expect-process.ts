@@ -1,4 +1,3 @@
-import { LEAST_QUIET_MS } from '../driver/pace.ts';
 import { Unmet } from '../driver/waiter.ts';
 import { defineAction, expectation } from './action.ts';
 import { fields, patience, timeout } from './fields.ts';
@@ -7,15 +6,8 @@ const running = expectation({
   name: 'expect running',
   fields: fields('The bot finishes, and is still running.', patience),
   async perform(step, { waiter, bot }) {
-    const { monitor } = waiter;
-    let ending = await waiter.forEnd(undefined, step);
-    // A bot that sends on a schedule never finishes, and is alive all the same.
-    if (ending === 'timed-out')
-      ending = await monitor.wait({
-        finishing: { quietMs: () => LEAST_QUIET_MS },
-        timeoutMs: LEAST_QUIET_MS,
-      });
-    if (ending === 'finished' && monitor.state === 'running') return;
+    const ending = await waiter.forEndOrSchedule(step);
+    if (ending === 'finished' && waiter.monitor.state === 'running') return;
     const why = waiter.explainUnfinished(ending, step);
     throw new Unmet(`Expected ${bot} to finish and keep running, but ${why}.`, 'running', why);
   },

@@ -1,8 +1,9 @@
 import prettyMs from 'pretty-ms';
 import { parseDuration } from '../core/duration.ts';
 import type { Problem } from '../core/errors.ts';
+import type { Fault } from '../network/faults/schema.ts';
 import type { BotMonitor, Ending, Finishing, Wait } from './monitor.ts';
-import type { Pace } from './pace.ts';
+import { LEAST_QUIET_MS, type Pace } from './pace.ts';
 
 export const DEFAULT_TIMEOUT = '10s';
 
@@ -28,6 +29,10 @@ export class Unmet extends Error {
 }
 
 type Test = () => unknown;
+
+/** Under such a fault, a sound bot may leave an event unconfirmed in order to get it again. */
+const isWorthRetrying = (fault: Fault) =>
+  fault.hits > 0 && fault.kind !== 'withhold' && !(fault.kind === 'refuse' && fault.status === 403);
 
 /** The waits that steps make, each as long as the step and the run allow, and the words for how one ended. */
 export class Waiter {
@@ -67,6 +72,14 @@ export class Waiter {
   forEnd(until?: Test, patience: Patience = {}): Promise<Ending> {
     const finishing = { ...this.finishing(patience), isProof: true };
     return this.wait({ until, finishing }, patience);
+  }
+
+  /** The same, but a bot that only sends on a schedule, and so never finishes, counts as finished at the timeout. */
+  async forEndOrSchedule(patience: Patience): Promise<Ending> {
+    const { monitor } = this;
+    const ending = await this.forEnd(undefined, patience);
+    if (ending !== 'timed-out' || (monitor.queued > 0 && !monitor.faults.some(isWorthRetrying))) return ending;
+    return monitor.wait({ finishing: { quietMs: () => LEAST_QUIET_MS }, timeoutMs: LEAST_QUIET_MS });
   }
 
   /** Why a wait ended without what it was for, to follow "Expected …, but". */

@@ -139,6 +139,22 @@ describe('a scenario’s verdict', () => {
     });
   }
 
+  it('fails a poller that is stuck on an update', async () => {
+    const bot = `import { Api } from 'grammy';
+      const api = new Api('1:made-up');
+      for (let offset = 0; ; )
+        for (const { update_id, message } of await api.getUpdates({ offset, timeout: 30 })) {
+          if (message?.text === '/poison') break;
+          offset = update_id + 1;
+        }`;
+    const folder = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot });
+    const lab = await open({ folder, quiet: '100ms' });
+    await lab.newGroup('Club');
+    await lab.say('/poison');
+    await unmet(lab.expectRunning({ timeout: '300ms' }), /shop had \d left to handle/);
+    await unmet(lab.expectMember('member', { in: 'Club', timeout: '300ms' }), /had \d left to handle/);
+  });
+
   it('sees a crash as a lab is closed', async () => {
     const lab = await open({ folder: makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': CRASHES }) });
     await lab.say('crash');
