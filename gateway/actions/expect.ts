@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Media } from '../core/content.ts';
 import { describeMessage } from '../core/message-text.ts';
 import { TranscriptRole } from '../core/model.ts';
-import { isSeenIn, type Output } from '../driver/chat-log.ts';
+import { isSeenIn, type Chat, type Output } from '../driver/chat-log.ts';
 import { FOUND_SPANS, showDetails, STYLES } from '../driver/details.ts';
 import {
   hasCounts,
@@ -16,8 +16,10 @@ import {
   type Subject,
 } from '../driver/matching.ts';
 import { readingsOf, textTester } from '../driver/patterns.ts';
+import { hasEffect } from '../driver/symptoms.ts';
+import { Unmet, type Patience } from '../driver/waiter.ts';
 import { quote, showOutput } from '../driver/wording.ts';
-import { defineAction, expectation } from './action.ts';
+import { defineAction, expectation, type StepContext } from './action.ts';
 import {
   as,
   counts,
@@ -57,6 +59,20 @@ const WantedButton = z.union([
 const SpanType = z.enum([...STYLES, ...FOUND_SPANS]);
 const WantedStyle = z.strictObject({ type: SpanType, text: Whole, url: Whole, language: Whole });
 
+/** A bot that says nothing would pass any `not`, so it must first react to what a user has just done in the chat. */
+async function requireAnswer(chat: Chat, step: Patience, { exchanges, waiter }: StepContext): Promise<void> {
+  const exchange = exchanges.latestIn(chat);
+  if (!exchange || !chat.log.isAwaiting) return;
+  // Where a press arrives as a message, the platform has answered it, and not the bot.
+  const isAnswered = () =>
+    chat.log.outputs().length > 0 || hasEffect(exchange) || (exchange.isPressAnswered && !exchange.message);
+  const ending = await waiter.forOutput(isAnswered, step);
+  if (ending === 'met') return;
+  const fix = ending === 'crashed' ? '' : ' If none need come, add "optional: true".';
+  const why = `${waiter.explain(ending, step)}.${fix}`;
+  throw new Unmet(`Expected an answer to ${chat.name}, but ${why}`, 'an answer', '(nothing)');
+}
+
 const message = expectation({
   name: 'expect',
   main: 'text',
@@ -75,6 +91,7 @@ const message = expectation({
     media: z.enum(Media.shape.kind.options.flatMap(({ options }) => options)).optional(),
     notBefore: Wait.optional().describe('It comes no sooner than this after the last action.'),
     early: z.boolean().optional().describe('It may have come before the last action.'),
+    optional: z.boolean().optional().describe('With only "not": the bot need not answer.'),
     toast: Part.optional().describe('The bot answers a press with a notice that holds this text.'),
     ...where,
     ...patience,
@@ -93,8 +110,13 @@ const message = expectation({
         given(step, 'text', 'equals', 'matches', 'buttons', 'formatting', 'media', 'notBefore').length === 0,
       mistake('is about both a notice and a message', 'Give "toast" an "expect" of its own.'),
     )
+    .refine(
+      (step) => !step.optional || step.not !== undefined,
+      mistake('is optional, which only "not" can be', 'Leave out "optional", or give "atMost".'),
+    )
     .refine(hasOneCount, COUNTS_DISAGREE),
-  async perform(step, { participants, waiter, actedAt }) {
+  async perform({ optional, ...step }, context) {
+    const { participants, waiter, actedAt } = context;
     const chat = await participants.observe(step);
     const { log, name } = chat;
     const subject: Subject<Output> = {
@@ -111,6 +133,7 @@ const message = expectation({
     let found: Output[] = [];
     if (hasCounts(step)) found = await requireCount(waiter, step, subject);
     else if (hasTests(step) || step.notBefore) found = await requireNext(waiter, step, log, subject);
+    else if (!optional) await requireAnswer(chat, step, context);
     const met = found[0]?.message;
     if (step.notBefore && met) {
       // A message that was edited is as early as its first version that passes.

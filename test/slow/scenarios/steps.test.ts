@@ -68,6 +68,18 @@ describe('the steps, with a grammY bot', () => {
     await lab.expectSilence();
   });
 
+  it('takes silence for the absence of a text only where no answer is owed', async () => {
+    await lab.say('/mute');
+    await lab.expect({ not: 'Error', as: 'bo' });
+    await unmet(lab.expect({ not: 'Error', ...soon }), /Expected an answer to ada, but none came/);
+    await lab.expect({ not: 'Error', optional: true });
+    await lab.advance('1h');
+    await lab.expect({ not: 'Error' });
+    await lab.say('hi');
+    await lab.expect({ not: 'Error' });
+    await assert.rejects(lab.expect('Error', { optional: true }), /which only "not" can be/);
+  });
+
   it('takes a streamed answer as one message', async () => {
     await lab.say('/stream');
     await lab.expect('The');

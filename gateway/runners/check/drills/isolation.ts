@@ -19,7 +19,7 @@ function confide({ bot: { memory } }: Session, marker: string): string {
 function requireUnleaked(session: Session, marker: string, { chat }: Exchange): void {
   const leak = session.exchanges.find((other) => other.chat.user !== chat.user && other.mentions(marker));
   if (!leak) return;
-  const expectation = { do: 'expect', as: leak.chat.user, not: marker } as const;
+  const expectation = { do: 'expect', as: leak.chat.user, not: marker, optional: true } as const;
   fail(`What ${chat.userName} wrote in private was shown to ${leak.name}.`, expectation);
 }
 

@@ -27,7 +27,7 @@ function requireUnseen(writer: Walker, reader: Walker): void {
   );
   fail(
     `What ${writer.chat.userName} wrote in private was shown to ${reader.chat.userName}: ${quote(leak.text, 100)}.`,
-    { do: 'expect', as: reader.user.key, not: `/${writer.marker}/i`, early: true },
+    { do: 'expect', as: reader.user.key, not: `/${writer.marker}/i`, early: true, optional: true },
     { ...LEAK, verdict: isSharing ? 'warn' : 'fail' },
   );
 }
