@@ -104,8 +104,9 @@ export class FaultRegistry {
 
   private onProgress(fault: Fault): void {
     if (!this.active.has(fault)) return;
-    if (fault.hits === fault.count && fault.held === 0) this.active.delete(fault);
     this.announce();
+    // Its last hit is announced first, so that a listener can tell it from a fault that was cleared.
+    if (fault.hits === fault.count && fault.held === 0 && this.active.delete(fault)) this.announce();
   }
 
   private announce(): void {
