@@ -3,6 +3,7 @@ import { handlerRules } from '../bots/handlers/outlet.ts';
 import { DurationText, parseDuration } from '../core/duration.ts';
 import { fail, refuse } from '../core/errors.ts';
 import { Platform } from '../core/model.ts';
+import { countOf } from '../core/wording.ts';
 import { Unmet } from '../driver/waiter.ts';
 import { describeFault } from '../network/faults/describe.ts';
 import { fitFault, type Target } from '../network/faults/fitness.ts';
@@ -196,12 +197,13 @@ const expectHits = expectation({
     atMost: z.int().min(0),
     within: Wait,
   }),
-  async perform({ atMost, within }, { waiter: { monitor } }) {
-    const hits = () => Math.max(0, ...monitor.faults.map((each) => each.hits));
+  async perform({ atMost, within }, { waiter: { monitor }, faults }) {
+    const hits = () =>
+      faults.mostHits ?? fail('scenario_invalid', 'No fault has been set.', 'Put a "fault" before this step.');
     await monitor.wait({ until: () => hits() > atMost, timeoutMs: parseDuration(within)! });
     if (hits() > atMost)
       throw new Unmet(
-        `Expected a fault to hit at most ${atMost} calls, but it hit ${hits()}.`,
+        `Expected a fault to hit at most ${countOf(atMost, 'call')}, but it hit ${hits()}.`,
         `${atMost}`,
         `${hits()}`,
       );

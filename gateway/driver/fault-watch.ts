@@ -11,6 +11,8 @@ interface FaultStep {
 export class FaultWatch {
   private readonly steps = new Map<number, FaultStep>();
   private readonly hit = new Set<number>();
+  /** By fault: how many calls it has hit. One that is over stays until the next is added. */
+  private readonly counts = new Map<number, number>();
   private active: Fault[] = [];
   private news = { isHit: false, isRefused: false };
 
@@ -27,8 +29,15 @@ export class FaultWatch {
       .filter(({ kind, optional }) => !optional && kind !== 'flood-limits');
   }
 
+  /** The most calls that one fault has hit. Undefined if there has been no fault. */
+  get mostHits(): number | undefined {
+    return this.counts.size > 0 ? Math.max(...this.counts.values()) : undefined;
+  }
+
   add(id: number, step: FaultStep): void {
     this.steps.set(id, step);
+    for (const other of this.counts.keys())
+      if (other !== id && !this.active.some((fault) => fault.id === other)) this.counts.delete(other);
   }
 
   hasHit(step: FaultStep): boolean {
@@ -42,7 +51,10 @@ export class FaultWatch {
   onEvent(event: GatewayEvent): void {
     if (event.type === 'faults') {
       this.active = event.faults;
-      for (const { id, hits } of event.faults) if (hits > 0) this.hit.add(id);
+      for (const { id, hits } of event.faults) {
+        this.counts.set(id, hits);
+        if (hits > 0) this.hit.add(id);
+      }
     }
     if (event.type !== 'call' || !event.call.faultId) return;
     this.hit.add(event.call.faultId);

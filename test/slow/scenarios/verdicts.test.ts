@@ -259,6 +259,24 @@ describe('a fault that hits nothing', () => {
     assert.equal(code, 1);
   });
 
+  it('is no ground for "expect hits", which counts a fault that is used up or cleared', async () => {
+    const lab = await open({ folder: makeBot() });
+    const hits = (atMost) => lab.expectHits({ atMost, within: '1ms' });
+    await assert.rejects(hits(0), /No fault has been set/);
+    await lab.fault('delay', { by: '1ms', method: 'send' });
+    await lab.fault('refuse', { status: 429, method: 'send', count: 2 });
+    await lab.say('hi');
+    await lab.expect('echo');
+    await lab.clearFaults();
+    await unmet(hits(2), /at most 2 calls, but it hit 3/);
+
+    await lab.fault('refuse', { status: 429, method: 'send', count: 2 });
+    await lab.say('hi');
+    await lab.expect('echo');
+    await hits(2);
+    await unmet(hits(1), /at most 1 call, but it hit 2/);
+  });
+
   it('fails a lab when it is closed', async () => {
     const lab = await open({ folder: makeBot() });
     await lab.fault('cut', { method: 'react' });
