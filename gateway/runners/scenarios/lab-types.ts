@@ -63,6 +63,7 @@ export interface BotOverrides {
   command?: string;
   cwd?: string;
   files?: 'copy' | 'in-place';
+  clock?: 'simulated' | 'real';
   setup?: string;
   network?: 'open' | { allow: string[] };
   input?: string[];
