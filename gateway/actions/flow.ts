@@ -9,7 +9,7 @@ import { FlowMove, FlowProgress } from '../platforms/shared/flow-screens.ts';
 import { chatStep, defineAction } from './action.ts';
 import { fields, message, Text, where } from './fields.ts';
 import { ByMessage, defineRoute, type Services } from './route.ts';
-import { find } from './targets.ts';
+import { findNewest } from './targets.ts';
 
 function flowAt({ id, messageId }: z.infer<typeof ByMessage>, { core: { threads }, wires }: Services) {
   const thread = threads.get(id);
@@ -76,7 +76,7 @@ const open = chatStep({
   timing: 'follow-up',
   describe: (_, userName) => `${userName} opens a flow`,
   async perform({ shows, message: ref }, chat, { call, waiter }) {
-    const { id: messageId } = await find(waiter, chat, ref, WITH_FLOW);
+    const { id: messageId } = await findNewest(waiter, chat, ref, WITH_FLOW);
     const progress = await call(openFlow, { id: chat.id, messageId });
     if (progress.error) miss('the flow to open', `it stopped: ${progress.error}`, progress);
     if (shows === undefined || (progress.screen && fold(linesOf(progress)).includes(fold(shows)))) return;
@@ -96,7 +96,7 @@ const submit = chatStep({
   timing: 'follow-up',
   prompt: ({ error }) => (error ? undefined : 'a flow’s response'),
   async perform({ answers, links, error: wanted, message: ref }, chat, { call, waiter }) {
-    const { id: messageId } = await find(waiter, chat, ref, WITH_FLOW);
+    const { id: messageId } = await findNewest(waiter, chat, ref, WITH_FLOW);
     const progress = await call(submitFlow, { id: chat.id, messageId, answers, links });
     const { error } = progress;
     if (wanted === undefined ? progress.sent : error && fold(error).includes(fold(wanted))) return;

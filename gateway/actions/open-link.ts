@@ -61,6 +61,10 @@ export const openLink = defineAction({
             .toSorted((a, b) => a.id - b.id)
             .flatMap((sent) => deepLinksIn(sent, platform))
             .at(-1);
+        // An old link serves only if no new one is coming.
+        const old = given ? undefined : newest();
+        if (old && participants.allLogs.some((log) => log.isAwaiting))
+          await waiter.forPause(() => newest() !== old);
         const ending = given ? undefined : await waiter.forOutput(newest);
         const url = given ?? newest() ?? failToFind(chat, 'a deep link', waiter.explain(ending!));
         await call(route, { id: chat.id, user: chat.user, url });

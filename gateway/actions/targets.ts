@@ -44,6 +44,17 @@ export async function find(waiter: Waiter, chat: Chat, ref: MessageRef | undefin
   return until() ?? failToFind(chat, expected, waiter.explain(ending));
 }
 
+/** The same for a step that does not let the bot finish first: an old message serves only if no new one is coming. */
+export async function findNewest(waiter: Waiter, chat: Chat, ref: MessageRef | undefined, usual: Usual) {
+  const idOf = () => lookUp(chat, ref, usual)?.id;
+  function isNew(): boolean {
+    const id = idOf();
+    return chat.log.outputs().some(({ message }) => message && message.id === id);
+  }
+  if (chat.log.isAwaiting && typeof ref !== 'object' && idOf() !== undefined) await waiter.forPause(isNew);
+  return find(waiter, chat, ref, usual);
+}
+
 export function failToFind({ name, log }: Chat, expected: string, why: string): never {
   const actual = log.outputs().map(showOutput).join('\n') || '(nothing)';
   throw new Unmet(`Expected ${expected} in the chat with ${name}, but ${why}.`, expected, actual);

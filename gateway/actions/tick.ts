@@ -4,7 +4,7 @@ import { quote } from '../driver/wording.ts';
 import { chatStep, defineAction, detailsOf } from './action.ts';
 import { fields, message, Text, where } from './fields.ts';
 import { Acting, ByMessage, defineRoute, targetIn } from './route.ts';
-import { find, on } from './targets.ts';
+import { findNewest, on } from './targets.ts';
 
 const route = defineRoute({
   name: 'tickTask',
@@ -56,7 +56,7 @@ export const tick = defineAction({
       prompt: ({ task }) => `a mark on ${quote(task)}`,
       async perform({ task, isDone, message: ref }, chat, { call, waiter }) {
         const isIt = ({ text }: { text: string }) => text === task;
-        const target = await find(waiter, chat, ref, {
+        const target = await findNewest(waiter, chat, ref, {
           description: `a checklist with the task ${quote(task)}`,
           test: ({ checklist }) => checklist?.tasks.some(isIt) ?? false,
         });

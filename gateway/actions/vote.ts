@@ -4,7 +4,7 @@ import { quote } from '../driver/wording.ts';
 import { chatStep, defineAction, detailsOf } from './action.ts';
 import { fields, message, Text, where } from './fields.ts';
 import { Acting, ByMessage, defineRoute, targetIn } from './route.ts';
-import { failToFind, find, on } from './targets.ts';
+import { failToFind, findNewest, on } from './targets.ts';
 
 const route = defineRoute({
   name: 'vote',
@@ -55,7 +55,7 @@ export const vote = defineAction({
       describe: ({ options }, userName) =>
         `${userName} votes for ${options.map((text) => quote(text)).join(', ')}`,
       async perform({ options: wanted, message: ref }, chat, { call, waiter }) {
-        const target = await find(waiter, chat, ref, { description: 'a poll', test: ({ poll }) => !!poll });
+        const target = await findNewest(waiter, chat, ref, { description: 'a poll', test: ({ poll }) => !!poll });
         const offered = target.poll?.options.map(({ text }) => text) ?? [];
         const missing = wanted.find((option) => !offered.includes(option));
         const listed = offered.map((text) => quote(text)).join(', ');

@@ -199,6 +199,21 @@ describe('a scenario’s verdict', () => {
     await unmet(lab.expectRunning(), /shop exited, though its command is still running/);
   });
 
+  it('acts on the poll and the link that the bot is about to send, and not on older ones', async () => {
+    const bot = grammyBot(`const later = (work) => void setTimeout(work, 200);
+      bot.command('poll', (c) => later(() => c.replyWithPoll('Tea?', [c.match, 'no'])));
+      bot.command('link', (c) => later(() => c.reply('https://t.me/' + c.me.username + '?start=' + c.match)));
+      bot.command('start', (c) => c.reply('came by ' + c.match));`);
+    const lab = await open({ folder: makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot }) });
+    for (const word of ['old', 'new']) {
+      await lab.say(`/poll ${word}`);
+      await lab.vote([word]);
+      await lab.say(`/link ${word}`);
+      await lab.openLink();
+      await lab.expect(`came by ${word}`);
+    }
+  });
+
   it('leaves out what it is told to ignore', async () => {
     const bot = grammyBot(`bot.on('message', (c) => c.reply('price 1').then(() => c.reply('ok')));`);
     const folder = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': bot });
