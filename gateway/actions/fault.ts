@@ -199,7 +199,8 @@ const expectHits = expectation({
   }),
   async perform({ atMost, within }, { waiter: { monitor }, faults }) {
     const hits = () =>
-      faults.mostHits ?? fail('scenario_invalid', 'No fault has been set.', 'Put a "fault" before this step.');
+      faults.mostHits ??
+      fail('scenario_invalid', 'No fault has been set.', 'Put a "fault" before this step.');
     await monitor.wait({ until: () => hits() > atMost, timeoutMs: parseDuration(within)! });
     if (hits() > atMost)
       throw new Unmet(

@@ -9,7 +9,7 @@ import { FlowMove, FlowProgress } from '../platforms/shared/flow-screens.ts';
 import { chatStep, defineAction } from './action.ts';
 import { fields, message, Text, where } from './fields.ts';
 import { ByMessage, defineRoute, type Services } from './route.ts';
-import { findNewest } from './targets.ts';
+import { findNewest, refUnlessNewest } from './targets.ts';
 
 function flowAt({ id, messageId }: z.infer<typeof ByMessage>, { core: { threads }, wires }: Services) {
   const thread = threads.get(id);
@@ -110,10 +110,7 @@ export const flow = defineAction({
   steps: [open, submit],
   export: {
     message({ flow: given, replyTo = 0 }, context) {
-      if (!given) return undefined;
-      const target = context.message(replyTo);
-      const ref = target && context.isNewest(target) ? undefined : context.refOf(replyTo);
-      return { do: 'submit flow', ...given, message: ref };
+      return given && { do: 'submit flow', ...given, message: refUnlessNewest(replyTo, context) };
     },
   },
 });

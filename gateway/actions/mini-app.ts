@@ -13,7 +13,7 @@ import { Launch } from '../platforms/shared/mini-apps.ts';
 import { chatStep, defineAction, detailsOf } from './action.ts';
 import { fields, given, message, mistake, Part, Text, timeout, where } from './fields.ts';
 import { Acting, actorIn, ById, defineRoute, type Services } from './route.ts';
-import { failToFind, find, lookUp } from './targets.ts';
+import { failToFind, find, lookUp, refUnlessNewest } from './targets.ts';
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -250,9 +250,11 @@ export const miniApp = defineAction({
       if (!opened) return undefined;
       context.note('What a Mini App asked of its own server is not replayed.');
       context.advise('Add a Mini App’s requests with "call app".');
-      const holder = context.message(opened.messageId ?? 0);
-      const ref = holder && !context.isNewest(holder) ? context.refOf(holder.id) : undefined;
-      return { do: 'open app', button: opened.button, message: ref };
+      return {
+        do: 'open app',
+        button: opened.button,
+        message: refUnlessNewest(opened.messageId ?? 0, context),
+      };
     },
   },
 });

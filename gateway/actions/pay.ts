@@ -11,7 +11,7 @@ import { SUBSCRIPTION_CHANGES } from '../platforms/shared/payments.ts';
 import { chatStep, defineAction, detailsOf } from './action.ts';
 import { fields, given, message, mistake, Text, where } from './fields.ts';
 import { Acting, actorIn, ById, defineRoute, NumericId, type Services } from './route.ts';
-import { find } from './targets.ts';
+import { find, refUnlessNewest } from './targets.ts';
 
 /** Longer than a platform waits for its bot, so that the platform's own verdict comes first. */
 const LONGEST_CHECKOUT = '40s';
@@ -214,8 +214,7 @@ export const pay = defineAction({
         return void context.note('A payment is left out: its link was in no message, and differs each time.');
       if (outcome === 'unanswered')
         context.advise('The bot left a payment unanswered. Remove that "outcome" once it is fixed.');
-      const ref = context.isNewest(target) ? undefined : context.refOf(target.id);
-      return { do: 'pay', message: ref, ...checkout, outcome };
+      return { do: 'pay', message: refUnlessNewest(target.id, context), ...checkout, outcome };
     },
   },
 });

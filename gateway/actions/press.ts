@@ -11,7 +11,7 @@ import { chatStep, defineAction, detailsOf, type ExportContext } from './action.
 import { fields, message, Text, where } from './fields.ts';
 import { Acting, ByMessage, defineRoute, targetIn } from './route.ts';
 import { sendMessage } from './sending.ts';
-import { failToFind, find, lookUp, on } from './targets.ts';
+import { failToFind, find, lookUp, on, refUnlessNewest } from './targets.ts';
 
 const WAYS_TO_ANSWER = {
   location: 'Use "say" with a "location", and with "replyTo" for its message.',
@@ -110,7 +110,7 @@ function stepFor(messageId: number, label: string, data: string, context: Export
   const target = context.message(messageId);
   const namesakes = target?.buttons?.flat().filter(({ text }) => text === label) ?? [];
   const labelVaries = varyingPartsOf(label).length > 0 && varyingPartsOf(data).length === 0;
-  const ref = target && context.isNewest(target) ? undefined : context.refOf(messageId);
+  const ref = refUnlessNewest(messageId, context);
   return { do: 'press', button: namesakes.length > 1 || labelVaries ? data : label, message: ref } as const;
 }
 

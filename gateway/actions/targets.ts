@@ -1,9 +1,9 @@
 import type { Act } from '../core/acts.ts';
 import type { Message } from '../core/message.ts';
-import { isFromBot, isFromUser, type Chat } from '../driver/chat-log.ts';
+import { isFromBot, isFromUser, type Chat, type ChatLog } from '../driver/chat-log.ts';
 import { fold, readingsOf } from '../driver/patterns.ts';
 import { Unmet, type Waiter } from '../driver/waiter.ts';
-import { quote, showOutput } from '../driver/wording.ts';
+import { labelsOf, quote, showOutput } from '../driver/wording.ts';
 import type { ExportContext } from './action.ts';
 import type { MessageRef } from './fields.ts';
 
@@ -60,8 +60,20 @@ export function failToFind({ name, log }: Chat, expected: string, why: string): 
   throw new Unmet(`Expected ${expected} in the chat with ${name}, but ${why}.`, expected, actual);
 }
 
+/** The labels on the newest message that has buttons. */
+export function newestLabelsIn({ messages }: ChatLog): string[] {
+  const newest = [...messages.values()].findLast((each) => !each.isDeleted && labelsOf(each).length > 0);
+  return newest ? labelsOf(newest) : [];
+}
+
 /** The input of a route that acts on a message. */
 export const on = ({ id, user }: Chat, message: Message) => ({ id, user, messageId: message.id });
+
+/** Names a message, unless it is its side's newest, which a step takes by default. */
+export function refUnlessNewest(messageId: number, context: ExportContext): MessageRef | undefined {
+  const target = context.message(messageId);
+  return target && context.isNewest(target) ? undefined : context.refOf(messageId);
+}
 
 /** Names an act's message, unless it is the user's last, which such a step takes by default. */
 export function refUnlessOwnLast(

@@ -55,7 +55,10 @@ export const vote = defineAction({
       describe: ({ options }, userName) =>
         `${userName} votes for ${options.map((text) => quote(text)).join(', ')}`,
       async perform({ options: wanted, message: ref }, chat, { call, waiter }) {
-        const target = await findNewest(waiter, chat, ref, { description: 'a poll', test: ({ poll }) => !!poll });
+        const target = await findNewest(waiter, chat, ref, {
+          description: 'a poll',
+          test: ({ poll }) => !!poll,
+        });
         const offered = target.poll?.options.map(({ text }) => text) ?? [];
         const missing = wanted.find((option) => !offered.includes(option));
         const listed = offered.map((text) => quote(text)).join(', ');

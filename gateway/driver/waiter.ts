@@ -78,7 +78,8 @@ export class Waiter {
   async forEndOrSchedule(patience: Patience): Promise<Ending> {
     const { monitor } = this;
     const ending = await this.forEnd(undefined, patience);
-    if (ending !== 'timed-out' || (monitor.queued > 0 && !monitor.faults.some(isWorthRetrying))) return ending;
+    if (ending !== 'timed-out' || (monitor.queued > 0 && !monitor.faults.some(isWorthRetrying)))
+      return ending;
     return monitor.wait({ finishing: { quietMs: () => LEAST_QUIET_MS }, timeoutMs: LEAST_QUIET_MS });
   }
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { STEPS, type Step } from '../../actions/index.ts';
+import { newestLabelsIn } from '../../actions/targets.ts';
 import type { GatewayEvent } from '../../api/events.ts';
 import type { BotInfo } from '../../api/schemas.ts';
 import { DEFAULT_STEP_TIMEOUT, type StepAnswer, type StepRequest } from '../../api/step-schemas.ts';
@@ -13,7 +14,7 @@ import type { Exchange } from '../../driver/exchange.ts';
 import { LEAST_QUIET_MS } from '../../driver/pace.ts';
 import type { Where } from '../../driver/participants.ts';
 import { Unmet, Waiter } from '../../driver/waiter.ts';
-import { labelsOf, quote } from '../../driver/wording.ts';
+import { quote } from '../../driver/wording.ts';
 import { attachDriver, type LiveGateway } from './attach.ts';
 import { findEdits } from './edits.ts';
 import { untilFinished } from './finishing.ts';
@@ -245,9 +246,7 @@ export class LiveBot {
 
 /** What the user can press, for someone who has asked for what is not there. */
 function offerIn({ participants: { current: chat } }: Driver): string {
-  const messages = [...(chat?.log.messages.values() ?? [])];
-  const newest = messages.findLast((message) => !message.isDeleted && labelsOf(message).length > 0);
-  const labels = [...(newest ? labelsOf(newest) : []), ...(chat ? keysOf(chat) : [])];
+  const labels = chat ? [...newestLabelsIn(chat.log), ...keysOf(chat)] : [];
   return labels.length > 0
     ? `The newest buttons are ${labels.map((label) => quote(label)).join(', ')}.`
     : 'The chat has no buttons.';

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { GatewayEvent } from '../../api/events.ts';
 import type { Reply, StepAnswer } from '../../api/step-schemas.ts';
 import type { Problem } from '../../core/errors.ts';
@@ -66,7 +67,7 @@ export class News {
   private since = emptyBatch();
   private crash?: Problem;
   private leftOutCount = 0;
-  private readonly looks = new Map<number, ReturnType<typeof lookOf>>();
+  private readonly looks = new LRUCache<number, ReturnType<typeof lookOf>>({ max: MAX_REMEMBERED });
 
   constructor(private readonly state: State) {}
 
@@ -201,9 +202,7 @@ export class News {
 
   private replaceLook(message: Message) {
     const [old, look] = [this.looks.get(message.id), lookOf(message)];
-    this.looks.delete(message.id);
-    if (this.looks.set(message.id, look).size > MAX_REMEMBERED)
-      this.looks.delete(this.looks.keys().next().value!);
+    this.looks.set(message.id, look);
     return { old, look };
   }
 

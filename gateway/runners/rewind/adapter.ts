@@ -1,11 +1,12 @@
 import type { MessageRef } from '../../actions/fields.ts';
 import type { Step } from '../../actions/index.ts';
+import { newestLabelsIn } from '../../actions/targets.ts';
 import type { Native } from '../../core/content.ts';
 import { refuse } from '../../core/errors.ts';
 import type { Message } from '../../core/message.ts';
 import type { Thread } from '../../core/model.ts';
 import { isFromBot, isFromUser, type ChatLog } from '../../driver/chat-log.ts';
-import { labelsOf, quote } from '../../driver/wording.ts';
+import { quote } from '../../driver/wording.ts';
 import type { Recording } from '../scenarios/export/recording.ts';
 import type { Turn } from '../scenarios/export/turns.ts';
 import { Counterparts, type Press } from './counterparts.ts';
@@ -78,14 +79,10 @@ function readdressed(payload: Native, ...threads: [from: Thread, to: Thread]): N
   );
 }
 
-function offerIn({ messages }: ChatLog): string {
-  const newest = [...messages.values()].findLast((each) => !each.isDeleted && labelsOf(each).length > 0);
-  return newest
-    ? labelsOf(newest)
-        .map((label) => quote(label))
-        .join(', ')
-    : 'no button';
-}
+const offerIn = (log: ChatLog) =>
+  newestLabelsIn(log)
+    .map((label) => quote(label))
+    .join(', ') || 'no button';
 
 function refTo(message: Message, log: ChatLog): MessageRef {
   const isBots = isFromBot(message);

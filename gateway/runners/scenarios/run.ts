@@ -154,27 +154,23 @@ export class Run {
   }
 
   /** Rejects if a fault that is still set has hit nothing, once the bot can make no more calls. */
-  private requireFaultsHit(kind?: string): Promise<void> {
-    return this.reporting(async () => {
-      const { faults, waiter, monitor } = this.driver;
-      const unused = () => faults.owed.find((step) => step.kind === (kind ?? step.kind));
-      if (unused()) await waiter.forEnd(() => !unused());
-      const step = unused();
-      if (step && monitor.crashes.length === 0)
-        throw new StepError(await this.describe(new Unmet(UNUSED_FAULT, 'a hit', '(nothing)')), step as Step);
-      if (step) await this.letCatchUp();
-    });
+  private async requireFaultsHit(kind?: string): Promise<void> {
+    const { faults, waiter, monitor } = this.driver;
+    const unused = () => faults.owed.find((step) => step.kind === (kind ?? step.kind));
+    if (unused()) await waiter.forEnd(() => !unused());
+    const step = unused();
+    if (step && monitor.crashes.length === 0)
+      throw new StepError(await this.describe(new Unmet(UNUSED_FAULT, 'a hit', '(nothing)')), step as Step);
+    if (step) await this.letCatchUp();
   }
 
   /** The same for the `model` and `http` steps. */
-  private requireRulesHit(verb?: 'model' | 'http'): Promise<void> {
-    return this.reporting(async () => {
-      if (this.rules.owed(verb)) await this.driver.waiter.forEnd(() => !this.rules.owed(verb));
-      const step = this.rules.owed(verb);
-      if (!step) return;
-      await this.letCatchUp();
-      throw new StepError(await this.describe(new Unmet(UNUSED_RULE, 'a call', '(nothing)')), step);
-    });
+  private async requireRulesHit(verb?: 'model' | 'http'): Promise<void> {
+    if (this.rules.owed(verb)) await this.driver.waiter.forEnd(() => !this.rules.owed(verb));
+    const step = this.rules.owed(verb);
+    if (!step) return;
+    await this.letCatchUp();
+    throw new StepError(await this.describe(new Unmet(UNUSED_RULE, 'a call', '(nothing)')), step);
   }
 
   readonly close = (): Promise<void> => {
