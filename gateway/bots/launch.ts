@@ -98,7 +98,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     monitor: context.monitor,
     leadPath: context.leadPath,
     ...context.routing,
-    proxy: { port: network.proxy.port, isInNamespace: namespace !== undefined },
+    proxy: { port: network.proxy.port, password: network.proxy.password, isInNamespace: namespace !== undefined },
     allow: allowedOf(bot),
     isDebugging: debug !== undefined,
     runFolder: context.isThrowaway ? dataFolder : undefined,

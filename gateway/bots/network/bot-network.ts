@@ -26,7 +26,7 @@ import { BlockedHosts, routeFor } from '../../network/routing.ts';
 import type { Debug } from '../status.ts';
 import type { Authority } from './authority.ts';
 import { Namespace } from './namespace.ts';
-import { isServedByTree } from './own-sockets.ts';
+import { isDialledByTree, isServedByTree } from './own-sockets.ts';
 import { BotProxy, join } from './proxy.ts';
 import { causeOf, fixFor, isInstall, platformRefusal, type Refused } from './refusals.ts';
 
@@ -86,6 +86,7 @@ export class BotNetwork {
   ) {
     this.proxy = new BotProxy(authority, {
       gatewayPort: host.gatewayPort,
+      isFromBot: (socket) => this.isFromBot(socket),
       isSimulated: (name) => this.isSimulated(name),
       routeFor: (name, path) => routeFor(this.run?.routing.routes ?? [], name, path),
       realTargetOf: (target) => ({
@@ -213,6 +214,12 @@ export class BotNetwork {
     return this.run?.routing.routes.some(({ host }) => host && new RegExp(host, 'i').test(name)) ?? false;
   }
 
+  private async isFromBot(socket: Socket): Promise<boolean> {
+    const { process: { pid } = {}, tree } = this.run ?? {};
+    const known = Array.from(tree?.processes ?? [], (each) => each.pid);
+    return pid !== undefined && isDialledByTree(pid, known, socket);
+  }
+
   /** The gateway, a debugger, or another of the bot's processes. */
   private async isOwn(target: Target): Promise<boolean> {
     const { process: { pid } = {}, tree, debug } = this.run ?? {};
@@ -270,7 +277,8 @@ export class BotNetwork {
   private async letOut(socket: Socket, target: Target): Promise<void> {
     const isForPlatform =
       this.isSimulated(target.host) || (this.realHosts.has(target.host) && target.port === 443);
-    if (isForPlatform || (await this.proxy.reads(target))) return this.proxy.accept(socket);
+    const isForProxy = isThisMachine(target.host) && target.port === this.proxy.port;
+    if (isForProxy || isForPlatform || (await this.proxy.reads(target))) return this.proxy.accept(socket);
     if (await this.refusalOf(target)) return void socket.resetAndDestroy();
     return join(socket, connect({ host: target.host, port: target.port ?? 0 }));
   }

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import http, { type IncomingMessage, type ServerResponse } from 'node:http';
 import https from 'node:https';
@@ -16,12 +17,19 @@ import {
   type Reach,
   type WebCall,
 } from '../../network/web-call.ts';
+import { proxyAuthorization } from '../redirect/settings.ts';
 import type { Authority } from './authority.ts';
 
 const TLS_HANDSHAKE = 0x16;
+/** Git sends the password only once it has been asked in this way. */
+const ASK_FOR_PASSWORD =
+  'HTTP/1.1 407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm="Threadlab"\r\n' +
+  'Content-Length: 0\r\nConnection: close\r\n\r\n';
 
 export interface ProxyRules {
   gatewayPort: number;
+  /** Whether one of the bot's processes holds the other end of a connection. */
+  isFromBot(socket: Socket): Promise<boolean>;
   /** Whether the gateway answers for that host, so that the proxy must read the calls to it. */
   isSimulated(host: string): boolean;
   routeFor(host: string, path: string): Route | undefined;
@@ -54,11 +62,20 @@ export function join(one: Socket, other: Socket): void {
 
 /**
  * One bot's way to the gateway and to the hosts that it is allowed. It takes CONNECT, plain proxied HTTP, and TLS
- * that is dialled straight at it.
+ * that is dialled straight at it. Any program on this machine can dial its port, so it serves a connection only if that
+ * gives its password, or else comes from one of the bot's processes, since Java sends none.
  */
 export class BotProxy {
-  private readonly listener = net.createServer((socket) => this.accept(socket)).unref();
+  readonly password = randomBytes(16).toString('hex');
+  private readonly listener = net
+    .createServer((socket) => {
+      this.unproven.add(socket);
+      this.accept(socket);
+    })
+    .unref();
   private readonly sockets = new Set<Socket>();
+  /** The connections to its port that are not yet known to be the bot's. */
+  private readonly unproven = new WeakSet<Socket>();
   private readonly agent = new http.Agent({ keepAlive: true });
   private readonly http = http.createServer({ requestTimeout: 0, keepAliveTimeout: 0 });
   private readonly tls: tls.Server;
@@ -114,20 +131,40 @@ export class BotProxy {
     return target.port === 443 && !net.isIP(target.host) && (await rules.reachOf(target)) === 'refused';
   }
 
-  /** Reads the calls on a connection, with or without TLS. */
+  /** Reads the calls on a connection, with or without TLS. One that is handed in from a namespace needs no password. */
   accept(socket: Socket): void {
+    if (socket.destroyed) return;
+    if (!this.sockets.has(socket)) socket.on('error', () => {}).on('close', () => this.sockets.delete(socket));
     this.sockets.add(socket);
-    socket.on('error', () => {}).on('close', () => this.sockets.delete(socket));
-    socket.setNoDelay().once('data', (first: Buffer) => {
+    socket.setNoDelay().once('data', async (first: Buffer) => {
+      // Python's preload leads sockets here that know of no proxy, and writes the password before their own bytes.
+      const { password } = this;
+      if (first.toString('latin1', 0, password.length) === password && this.unproven.delete(socket)) {
+        socket.pause().unshift(first.subarray(password.length));
+        return this.accept(socket);
+      }
       socket.pause().unshift(first);
-      if (first[0] === TLS_HANDSHAKE) return void this.tls.emit('connection', socket);
-      this.http.emit('connection', socket);
-      socket.resume();
+      if (first[0] !== TLS_HANDSHAKE) {
+        this.http.emit('connection', socket);
+        socket.resume();
+      } else if ((await this.admits(socket)) && !socket.destroyed) this.tls.emit('connection', socket);
+      else socket.destroy();
+      return undefined;
     });
     socket.resume();
   }
 
+  private async admits(socket: Socket, request?: IncomingMessage): Promise<boolean> {
+    if (!this.unproven.has(socket)) return true;
+    // The bot may send the password of a proxy of its own too.
+    const given = request?.headersDistinct['proxy-authorization'] ?? [];
+    const isBots = given.includes(proxyAuthorization(this)) || (await this.rules.isFromBot(socket));
+    if (isBots) this.unproven.delete(socket);
+    return isBots;
+  }
+
   private async tunnel(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
+    if (!(await this.admits(socket, request))) return void socket.resume().end(ASK_FOR_PASSWORD);
     const target = this.rules.realTargetOf(targetOfUrl(new URL(`https://${request.url}`)));
     const establish = () => socket.write('HTTP/1.1 200 Connection established\r\n\r\n');
     if (head.length > 0) socket.unshift(head);
@@ -137,7 +174,7 @@ export class BotProxy {
     }
     const refusal = await this.rules.refusalOf(target);
     // Most clients show only the status line of a proxy's answer.
-    if (refusal) return void socket.end(`HTTP/1.1 403 Refused by Threadlab\r\n\r\n${refusal}\n`);
+    if (refusal) return void socket.resume().end(`HTTP/1.1 403 Refused by Threadlab\r\n\r\n${refusal}\n`);
     const onward = net.connect(target);
     socket.on('close', () => onward.connecting && onward.destroy());
     await once(onward, 'connect');
@@ -148,6 +185,7 @@ export class BotProxy {
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { url: asked = '/', method = 'GET', socket } = request;
     const { rules } = this;
+    if (!(await this.admits(socket, request))) return void socket.end(ASK_FOR_PASSWORD);
     const isDirect = asked.startsWith('/');
     const isSecure = socket instanceof tls.TLSSocket;
     const seen = new URL(isDirect ? `http${isSecure ? 's' : ''}://${request.headers.host}${asked}` : asked);
@@ -155,15 +193,11 @@ export class BotProxy {
     const path = seen.pathname + seen.search;
     const url = origin && !isDirect ? new URL(`${origin}${path}`) : seen;
     const target = rules.realTargetOf(targetOfUrl(url));
-    // A web page can send such a request to any port of this machine.
-    const isExpected =
-      rules.isSimulated(target.host) || (rules.interceptsAddress(target) && !request.headers.origin);
-    if (isDirect && !isSecure && !isExpected) return void response.writeHead(400).end();
 
     const headers = withoutHopHeaders(request.headers);
     const { gatewayPort } = rules;
     const isForGateway = target.host === '127.0.0.1' && target.port === gatewayPort;
-    const route = isForGateway ? { path, ...headers } : rules.routeFor(target.host, path);
+    const route = isForGateway ? { path, authorization: headers.authorization } : rules.routeFor(target.host, path);
     let onward: http.ClientRequest;
     let body: Buffer | undefined;
     if (route) {
@@ -193,10 +227,12 @@ export class BotProxy {
     // The gateway must see a poll end when its bot hangs up, and the bot must see a fault that cuts the line.
     response.on('close', () => response.writableFinished || onward.destroy());
     onward.on('error', () => response.writableEnded || response.destroy());
-    onward.on('response', (answer) => {
-      response.writeHead(answer.statusCode ?? 502, withoutHopHeaders(answer.headers));
-      pipeline(answer, response, () => {});
-    });
-    return void (body ? onward.end(body) : request.pipe(onward));
+    if (socket.destroyed) return void onward.destroy();
+    if (body) onward.end(body);
+    else request.pipe(onward);
+    const [answer] = (await once(onward, 'response')) as [IncomingMessage];
+    // This throws at a status that Node reads but does not write, such as 000.
+    response.writeHead(answer.statusCode ?? 502, withoutHopHeaders(answer.headers));
+    return void pipeline(answer, response, () => {});
   }
 }

@@ -5,7 +5,7 @@ import { delimiter, join } from 'node:path';
 import { ALL_PLATFORMS } from '../../platforms/registry.ts';
 import { pythonFolderOf, withRedirect } from '../redirect/environment.ts';
 import { FROZEN_MS } from '../redirect/monitor-protocol.ts';
-import type { Redirect } from '../redirect/settings.ts';
+import { proxyAuthorization, type Redirect } from '../redirect/settings.ts';
 
 export function writePythonLoader(redirect: Redirect, assetFolder: string): void {
   const folder = pythonFolderOf(redirect);
@@ -14,6 +14,7 @@ export function writePythonLoader(redirect: Redirect, assetFolder: string): void
   const settings = {
     ...redirect,
     preloadFolder,
+    proxyAuthorization: proxyAuthorization(redirect.proxy),
     bytecodeFolder: join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'threadlab', 'bytecode'),
     childVariables: {
       fixed,

@@ -8,7 +8,7 @@ import {
   type Attempt,
 } from '../../network/intercepts.ts';
 import { routeFor, type Route } from '../../network/routing.ts';
-import type { Redirect } from './settings.ts';
+import { proxyAuthorization, type Redirect } from './settings.ts';
 
 const MAX_NOTED = 50;
 
@@ -56,7 +56,7 @@ export function webDetour(redirect: Redirect, method: string, url?: URL): Detour
   const { host, port } = targetOfUrl(url);
   if (host === '127.0.0.1' && [redirect.port, redirect.proxy.port].includes(port)) return undefined;
   if (matchesAny(readPatterns(redirect), comparableUrl(url))) {
-    const headers = { [ORIGIN_HEADER]: url.origin, host: url.host };
+    const headers = { [ORIGIN_HEADER]: url.origin, host: url.host, 'proxy-authorization': proxyAuthorization(redirect.proxy) };
     return { port: redirect.proxy.port, path: `http://${url.host}${url.pathname}${url.search}`, headers };
   }
   const request = { method, url: url.origin + url.pathname + url.search };

@@ -1,4 +1,4 @@
-import type { Redirect } from './settings.ts';
+import { proxyLogin, type Redirect } from './settings.ts';
 
 /** Holds what the proxy's variables replaced, as JSON. */
 const REPLACED = 'THREADLAB_REPLACED';
@@ -11,7 +11,7 @@ const BUNDLE_VARIABLES = [
 ];
 
 function variablesFor({ port, proxy }: Redirect, { JAVA_TOOL_OPTIONS = '' }: NodeJS.ProcessEnv) {
-  const url = `http://127.0.0.1:${proxy.port}`;
+  const url = `http://${proxyLogin(proxy)}@127.0.0.1:${proxy.port}`;
   // Outside a namespace, only the proxy keeps such a program from the servers on this machine.
   const direct = proxy.isInNamespace ? 'localhost,127.0.0.1,::1' : `127.0.0.1:${port}`;
   const proxies = Object.entries({ http_proxy: url, https_proxy: url, all_proxy: url, no_proxy: direct });

@@ -18,8 +18,7 @@ export interface Redirect extends Routing {
   port: number;
   /** Where each process reports what it is doing. */
   monitor: { port: number; secret: string };
-  /** It takes CONNECT, plain proxied HTTP, and TLS that is dialled straight at it. */
-  proxy: { port: number; isInNamespace: boolean } & TrustFiles;
+  proxy: { port: number; password: string; isInNamespace: boolean } & TrustFiles;
   /** What the bot may reach besides the gateway. The monitor is asked about anything else. */
   allow: Allowed;
   isDebugging?: boolean;
@@ -38,5 +37,10 @@ export interface Redirect extends Routing {
   /** The folder of the `node` shim, which must stay first on the PATH. */
   shimFolder?: string;
 }
+
+export const proxyLogin = ({ password }: { password: string }) => `threadlab:${password}`;
+
+export const proxyAuthorization = (proxy: { password: string }) =>
+  `Basic ${Buffer.from(proxyLogin(proxy)).toString('base64')}`;
 
 export const preloadOption = (path: string) => `--require "${path.replace(/["\\]/g, '\\$&')}"`;

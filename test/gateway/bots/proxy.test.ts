@@ -16,11 +16,12 @@ const HOST = 'api.telegram.org';
 const PATH = `/bot${BOT_TOKEN}/getMe`;
 
 /** Nothing is allowed, so the proxy dials only the gateway. */
-async function setUp(answer = (request, response) => response.end(request.url)) {
+async function setUp(answer = (request, response) => response.end(request.url), isFromBot = true) {
   const gateway = http.createServer(answer);
   const authority = await createAuthority();
   const proxy = new BotProxy(authority, {
     gatewayPort: await listening(gateway),
+    isFromBot: async () => isFromBot,
     isSimulated: (host) => host === HOST,
     routeFor: (host, path) => routeFor(PLATFORMS.telegram.routes('1:simulated'), host, path),
     refusalOf: async ({ host, port }) => `Not ${host}:${port}.`,
@@ -36,7 +37,7 @@ async function setUp(answer = (request, response) => response.end(request.url)) 
   const at = { host: '127.0.0.1', port: proxy.port };
   const secure = { ...at, servername: HOST, ca: authority.certificate, path: PATH, headers: { host: HOST } };
   const tunnel = (path) => once(http.request({ ...at, method: 'CONNECT', path }).end(), 'connect');
-  return { at, secure, tunnel, gateway };
+  return { at, secure, tunnel, gateway, password: proxy.password };
 }
 
 const answerOf = async (request) => text((await once(request, 'response'))[0]);
@@ -53,7 +54,7 @@ describe('a bot’s proxy', () => {
       assert.equal(await answerOf(send()), '/bot1:simulated~8123456789/getMe');
   });
 
-  it('refuses other hosts, and a request that a web page could send', async () => {
+  it('refuses other hosts', async () => {
     const { at, secure, tunnel } = await setUp();
     assert.equal((await tunnel('example.invalid:5432'))[0].statusCode, 403);
     // A web host may be a model, so its request is read before its connection is cut.
@@ -67,7 +68,14 @@ describe('a bot’s proxy', () => {
       await answerOf(http.get({ ...at, path: 'http://example.invalid/' })),
       'Not example.invalid:80.\n',
     );
-    assert.equal((await once(http.get({ ...at, path: PATH }), 'response'))[0].statusCode, 400);
+  });
+
+  it('takes TLS from an unknown process only after the password', async () => {
+    const { at, secure, password } = await setUp(undefined, false);
+    await assert.rejects(answerOf(https.get(secure)), { code: 'ECONNRESET' });
+    const socket = net.connect(at);
+    await new Promise((sent) => socket.write(password, sent));
+    assert.match(await answerOf(https.get({ ...secure, socket, agent: false })), /simulated/);
   });
 
   it('passes a hang-up on, in either direction', async () => {
@@ -80,6 +88,11 @@ describe('a bot’s proxy', () => {
     const failed = once(https.get(secure), 'error');
     (await once(gateway, 'request'))[1].destroy();
     assert.equal((await failed)[0].code, 'ECONNRESET');
+  });
+
+  it('outlives an answer with a status that cannot be passed on', async () => {
+    const { secure } = await setUp(({ socket }) => socket.end('HTTP/1.1 000 Odd\r\n\r\n'));
+    await assert.rejects(answerOf(https.get(secure)), /socket hang up/);
   });
 
   it('outlives bytes that make no sense', async () => {

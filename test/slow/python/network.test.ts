@@ -126,7 +126,7 @@ for (const [age, python] of Object.entries({ oldest: PYTHONS.oldest, newest: PYT
       assert.equal(await lab.run('os.getenv("HTTPS_PROXY")'), `= ${process.env.HTTPS_PROXY ?? 'None'}`);
       assert.match(
         await lab.run('subprocess.getoutput("echo $HTTPS_PROXY")'),
-        /^= http:\/\/127\.0\.0\.1:\d+$/,
+        /^= http:\/\/threadlab:\w+@127\.0\.0\.1:\d+$/,
       );
     });
 

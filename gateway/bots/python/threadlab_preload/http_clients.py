@@ -45,7 +45,7 @@ class _Redirect:
         if not absolute:
             return None
         host, path = canonical_host(absolute[1]), absolute[2]
-        added = {PID_HEADER: str(os.getpid())}
+        added = {PID_HEADER: str(os.getpid()), **self._policy.proxy_login}
         if not self._policy.is_for_platform(host, path):
             is_upgrade = any(name.lower() == "upgrade" for name in headers or ())
             wanted = None if is_upgrade else self._policy.intercepts.origin_of(method, url)
@@ -60,6 +60,7 @@ class _Redirect:
             original(connection, host, *args, **kwargs)
             if self._policy.is_platform(canonical_host(connection._tunnel_host)):
                 connection.host, connection.port = LOOPBACK, self._port
+                connection._tunnel_headers = {**connection._tunnel_headers, **self._policy.proxy_login}
 
     def patch_urllib(self, module: Any) -> None:
         @wrap(module.AbstractHTTPHandler, "do_open")

@@ -36,6 +36,8 @@ def is_address(host: str) -> bool:
 class Policy:
     def __init__(self, settings: Settings, monitor: Monitor, debugger_ports: Iterable[int]) -> None:
         self.proxy_port = settings["proxy"]["port"]
+        self.proxy_password = settings["proxy"]["password"]
+        self.proxy_login = {"Proxy-Authorization": settings["proxyAuthorization"]}
         self.intercepts = Intercepts(settings["interceptsPath"], (settings["port"], self.proxy_port))
         self._settings = settings
         self._monitor = monitor

@@ -14,6 +14,7 @@ class MonitorAddress(TypedDict):
 
 class Proxy(TypedDict):
     port: int
+    password: str
     caPath: str
 
 
@@ -71,6 +72,7 @@ class Settings(_Optional):
     port: int
     monitor: MonitorAddress
     proxy: Proxy
+    proxyAuthorization: str
     routes: list[Route]
     blocked: list[RealHosts]
     allow: Literal["open"] | list[str]

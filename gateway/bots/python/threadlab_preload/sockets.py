@@ -6,6 +6,7 @@ connection that follows is judged by its name and its port.
 
 from __future__ import annotations
 
+import _socket
 import errno
 import itertools
 import os
@@ -81,6 +82,19 @@ class Sockets:
         # The owner may have allowed it since it was given a placeholder.
         return (name if host in self._names_of_placeholders else host), port
 
+    def is_led_to_proxy(self, asked_port: int, port: int) -> bool:
+        return asked_port != port == self._policy.proxy_port
+
+    def dial_proxy(self, sock: socket.socket, address: Any) -> None:
+        """Connects at once, as loopback does, so that the proxy's password goes before the bot's own bytes."""
+        timeout = sock.gettimeout()
+        sock.setblocking(True)
+        try:
+            _socket.socket.connect(sock, address)
+            _socket.socket.sendall(sock, self._policy.proxy_password.encode())
+        finally:
+            sock.settimeout(timeout)
+
     def note_dialled(self, host: str | bytes, port: int) -> None:
         if self._policy.is_gateway(canonical_host(host), port):
             self._monitor.announce_bot()
@@ -122,7 +136,11 @@ class Sockets:
         @wrap(socket.socket, "connect", "connect_ex")
         def _connect(original: Function, sock: socket.socket, address: Any) -> Any:
             try:
-                return original(sock, self.address_for(sock, address))
+                target = self.address_for(sock, address)
+                if target is address or not self.is_led_to_proxy(address[1], target[1]):
+                    return original(sock, target)
+                self.dial_proxy(sock, target)
+                return None if original.__name__ == "connect" else 0
             except ConnectionRefusedError:
                 if original.__name__ == "connect":
                     raise

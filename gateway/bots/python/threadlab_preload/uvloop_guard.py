@@ -32,8 +32,13 @@ def guard_uvloop(sockets: Sockets, monitor: Monitor, protect: Protect) -> None:
             if host is not None or port is not None:
                 if kwargs.get("ssl") and kwargs.get("server_hostname") is None:
                     kwargs["server_hostname"] = host
-                host, port = sockets.destination(host or "localhost", _number_of(port))
+                asked_port = _number_of(port)
+                host, port = sockets.destination(host or "localhost", asked_port)
                 sockets.note_dialled(host, port)
+                if sockets.is_led_to_proxy(asked_port, port):
+                    kwargs["sock"] = socket.socket()
+                    sockets.dial_proxy(kwargs["sock"], (host, port))
+                    host = port = None
             return await original(loop, protocol_factory, host, port, **kwargs)
 
         @wrap(loop_class, "create_unix_connection")

@@ -38,9 +38,14 @@ def guard_windows_sockets(sockets: Sockets, policy: Policy, monitor: Monitor) ->
 
         @wrap(proactor, "connect")
         def _connect(original: Function, self: Any, sock: socket.socket, address: Any) -> Any:
-            address = sockets.address_for(sock, address)
-            sockets.note_dialled(*address[:2])
-            return original(self, sock, address)
+            target = sockets.address_for(sock, address)
+            sockets.note_dialled(*target[:2])
+            if not sockets.is_led_to_proxy(address[1], target[1]):
+                return original(self, sock, target)
+            sockets.dial_proxy(sock, target)
+            connected = self._loop.create_future()
+            connected.set_result(sock)
+            return connected
 
         @wrap(proactor, "sendto")
         def _sendto(
