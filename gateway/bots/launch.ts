@@ -21,7 +21,7 @@ import type { ProjectCopy } from './copy/project-copy.ts';
 import { withRedirect } from './redirect/environment.ts';
 import type { Redirect } from './redirect/settings.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
-import { findRuntime, hasPreload } from './runtime.ts';
+import { findRuntime, hasPreload, isIsolated } from './runtime.ts';
 import type { Debug } from './status.ts';
 
 /** Left alone, these tools call home at each start, and wait long before they give up on a refusal. */
@@ -208,23 +208,30 @@ function requireForeground(bot: BotConfig, runtime?: string): void {
 
 /** `obstacle` says why the bot has no network namespace, if it has none. */
 function requireAttachable(bot: BotConfig, runtime: string | undefined, obstacle?: string): void {
-  const notStarted = `${bot.name} was not started: ${runtime ? `it runs on ${runtime}` : 'its command does not tell what it runs on'}`;
+  const cause = isIsolated(runtime)
+    ? 'its command or a package script drops Threadlab’s preload'
+    : runtime && `it runs on ${runtime}`;
+  const notStarted = `${bot.name} was not started: ${cause ?? 'its command does not tell what it runs on'}`;
+  const keepPreload =
+    isIsolated(runtime) &&
+    `Set NODE_OPTIONS or PYTHONPATH only through "env" in ${CONFIG_FILE}, and run Python without -I, -E or -S.`;
   const needsPreload = bot.platforms.find((name) => !withPlaceholders([name]));
   if (needsPreload && runtime && runtime !== 'node')
     fail(
       'bot_failed',
-      `${notStarted}, where Threadlab cannot keep it from the real ${PLATFORMS[needsPreload].app}.`,
-      'Run it on Node.',
+      `${notStarted}, ${keepPreload ? 'so' : 'where'} Threadlab cannot keep it from the real ${PLATFORMS[needsPreload].app}.`,
+      keepPreload || 'Run it on Node.',
     );
   const given = new Set([bot.command ?? '', ...Object.values(bot.env)].flatMap(placeholdersIn));
   const platform = bot.platforms.find((name) => !given.has(`${name}.apiRoot`));
-  // A container gets none of the proxy's variables, so "open" would lead it to the real platform.
-  const canBeOpen = runtime !== 'docker';
+  // A container gets none of the proxy's variables, and Node and aiogram ignore them, so "open" would lead to the real platform.
+  const canBeOpen = runtime !== 'docker' && !keepPreload;
   if (!obstacle || !platform || (canBeOpen && bot.network === 'open')) return;
   const ways = [
     !runtime && 'If it runs on Node, name "node" in its command.',
-    withPlaceholders([platform]) &&
-      `Have the bot read its API address and token from the environment, and pass them in ${CONFIG_FILE}: ${accessSetting(platform)}.`,
+    keepPreload ||
+      (withPlaceholders([platform]) &&
+      `Have the bot read its API address and token from the environment, and pass them in ${CONFIG_FILE}: ${accessSetting(platform)}.`),
     canBeOpen && 'Or, if it obeys HTTPS_PROXY, set "network": "open".',
   ];
   fail(

@@ -207,6 +207,57 @@ describe('bot processes', () => {
     }
     for (const setting of [{ network: 'open' }, { env: { ROOT: '${telegram.apiRoot}' } }])
       assert.match((await start({ command: './bot', ...setting })).message, /exited with code 127/);
+
+    const { message, fix } = await start({ command: 'NODE_OPTIONS= ./node bot.js', network: 'open' });
+    assert.match(message, /was not started: .* drops Threadlab’s preload/);
+    assert.match(fix, /^Set NODE_OPTIONS or PYTHONPATH only through "env"/);
+  });
+
+  it('sees where a command or a script drops the preload', () => {
+    const scripts = {
+      path: 'export PYTHONPATH=src && python bot.py',
+      kept: 'PYTHONPATH=src:$PYTHONPATH python bot.py',
+      crossed: 'cross-env PYTHONPATH=src python bot.py',
+      preseeded: 'python -S seed.py',
+      seeded: 'node bot.js',
+    };
+    const folder = makeFolder({ 'package.json': { scripts } });
+    const commandsOn = {
+      'an isolated Python': [
+        'python -X dev -PE bot.py',
+        'sh -c "python3 -I bot.py"',
+        'python -I migrate.py && python bot.py',
+        'node web.js & python -I bot.py',
+        'env -i python bot.py',
+        'env -u PYTHONPATH python bot.py',
+        'npm run path',
+        'npm run seeded',
+      ],
+      python: ['PYTHONPATH=src python bot.py', 'python -m bot -I', 'npm run kept', 'npm run crossed'],
+      'an isolated Node': [
+        'NODE_OPTIONS=--no-warnings /usr/bin/node bot.js',
+        'unset NODE_OPTIONS; ./bin/node bot.js',
+        'export NODE_OPTIONS=; PATH=/opt/bin:$PATH tsx bot.ts',
+        'env -i node bot.js',
+      ],
+      node: [
+        'NODE_OPTIONS=--no-warnings node bot.js',
+        'NODE_OPTIONS="--no-warnings $NODE_OPTIONS" /usr/bin/node bot.js',
+        'NODE_OPTIONS=--no-warnings node build.js && /usr/bin/node bot.js',
+      ],
+    };
+    for (const [runtime, commands] of Object.entries(commandsOn))
+      for (const command of commands) assert.equal(findRuntime(command, folder), runtime, command);
+
+    const { platform } = process;
+    Object.defineProperty(process, 'platform', { value: 'win32' });
+    try {
+      const command = 'set "NODE_OPTIONS=--no-warnings" && node bot.js';
+      assert.equal(findRuntime(command, folder), 'an isolated Node');
+      assert.equal(findRuntime('cross-env NODE_OPTIONS=--no-warnings node bot.js', folder), 'node');
+    } finally {
+      Object.defineProperty(process, 'platform', { value: platform });
+    }
   });
 
   it('tells other runtimes from Node', () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { dialogue, ownersServer, runOffline } from '../../support/offline.ts';
 import { fixture, makeProject } from '../../support/workspace.ts';
 
-const { GO_BOTS, JS_RUNTIMES } = process.env;
+const { GO_BOTS, JS_RUNTIMES, PYTHON_OLDEST } = process.env;
 const ECHO = { 'héllo 😀': 'echo: héllo 😀' };
 
 async function assertPasses(files, options) {
@@ -91,6 +91,29 @@ describe('a command that names no runtime', () => {
       'bot.mjs': fixture('grammy-echo.mjs'),
       ...dialogue({ command: 'sh run.sh' }, ECHO),
     }));
+});
+
+describe('a command that drops the preload', () => {
+  if (!PYTHON_OLDEST || process.platform !== 'linux')
+    return void it('(skipped: on Linux, set PYTHON_OLDEST)');
+
+  it('runs Node in a namespace', () =>
+    assertPasses({
+      'bot.mjs': fixture('grammy-echo.mjs'),
+      ...dialogue({ command: `NODE_OPTIONS=--no-warnings "${process.execPath}" bot.mjs` }, ECHO),
+    }));
+
+  it('runs Python in a namespace', async () => {
+    const output = await assertPasses(
+      {
+        'bot.py': fixture('python/console_bot.py'),
+        'package.json': { scripts: { start: `export PYTHONPATH=src && "${PYTHON_OLDEST}" bot.py` } },
+        ...dialogue({ command: 'npm start' }, { 'urllib.request.urlopen("http://127.0.0.1:7001")': 'Error' }),
+      },
+      { beside: ownersServer(7001) },
+    );
+    assert.doesNotMatch(output, /REACHED/);
+  });
 });
 
 describe('curl, run by a Node bot', () => {
