@@ -28,10 +28,16 @@ describeWith(PYTHONS.oldest && PYTHONS.usual, 'the processes of a Python bot', (
     assert.deepEqual((await refusal(gateway.call('startBot', { name: 'shop' }))).output, ['sum 3']);
   });
 
-  for (const crash of ['1 / 0', '__import__("sys").exit("no")', '__import__("os")._exit(2)']) {
-    it(`tell of "${crash}", though a launcher starts the bot again at once`, async () => {
+  for (const [crash, python = PYTHON] of [
+    ['1 / 0'],
+    ['__import__("sys").exit("no")'],
+    ['__import__("os")._exit(2)'],
+    ['exit(1)'],
+    ['raise SystemExit(1)\n0', `"${PYTHONS.usual}"`],
+  ]) {
+    it(`tell of ${JSON.stringify(crash)}, though a launcher starts the bot again at once`, async () => {
       const launcher = 'import subprocess, sys\nwhile True: subprocess.run([sys.executable, "bot.py"])';
-      const folder = makePythonProject({ command: `${PYTHON} launcher.py` }, { 'launcher.py': launcher });
+      const folder = makePythonProject({ command: `${python} launcher.py` }, { 'launcher.py': launcher });
       const { gateway, id } = await openConsole(folder);
       await gateway.say(id, crash);
       assert.match((await failed(gateway)).problem.message, /exited, though its command is still running/);

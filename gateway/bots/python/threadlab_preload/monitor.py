@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import _socket
+import _sitebuiltins
 import atexit
 import contextlib
 import json
 import os
 import signal
 import sys
-from _thread import start_new_thread
+from _thread import get_ident, start_new_thread
 from select import select
 from typing import Any
 
@@ -21,6 +22,8 @@ _RELOADER_VARIABLES = ("WERKZEUG_RUN_MAIN", "RUN_MAIN")
 _RELOAD_CODE = 3
 # Once it has been asked for its tasks, the process looks at them this often, and tells of each change.
 _LOOK_EVERY_SECONDS = 0.025
+# Of the ids in `sys.monitoring`, debuggers, profilers and coverage have others reserved.
+_MONITORING_TOOL = 4
 
 
 def _encode(method: str, *args: object, **fields: str) -> bytes:
@@ -120,10 +123,30 @@ class Monitor:
     def _report_exit(self) -> None:
         """Python does not give an exit handler the code, so it is noted on the way there."""
 
+        main_thread = get_ident()
+
+        def note(code: object) -> None:
+            self._exit_code = code if isinstance(code, int) else int(code is not None)
+
         @wrap(sys, "exit")
         def _exit(original: Function, code: object = None) -> None:
-            self._exit_code = code if isinstance(code, int) else int(code is not None)
+            note(code)
             original(code)
+
+        @wrap(_sitebuiltins.Quitter, "__call__")
+        def _quit(original: Function, quitter: object, code: object = None) -> None:
+            note(code)
+            original(quitter, code)
+
+        def on_unwind(_code: object, _offset: int, error: BaseException) -> None:
+            if isinstance(error, SystemExit) and get_ident() == main_thread and not sys._getframe(1).f_back:
+                note(error.code)
+
+        # Nothing else shows a bare `raise SystemExit(1)`.
+        if sys.version_info >= (3, 12):
+            sys.monitoring.use_tool_id(_MONITORING_TOOL, "threadlab")
+            sys.monitoring.register_callback(_MONITORING_TOOL, sys.monitoring.events.PY_UNWIND, on_unwind)
+            sys.monitoring.set_events(_MONITORING_TOOL, sys.monitoring.events.PY_UNWIND)
 
         @wrap(os, "_exit")
         def _exit_at_once(original: Function, status: int) -> None:
