@@ -3,7 +3,7 @@ import { redirectBaileys } from './whatsapp/preload/baileys.ts';
 import { refuseWhatsAppWeb } from './whatsapp/preload/whatsapp-web.ts';
 
 /** For client libraries that need more than their calls rerouted. Each runs in every Node process of every bot. */
-export const PRELOADS: ((bot: { isDebugging?: boolean }) => void)[] = [
+export const PRELOADS: ((bot: { isDebugging?: boolean; files?: { base: string } }) => void)[] = [
   redirectBaileys,
   refuseGramJs,
   refuseWhatsAppWeb,

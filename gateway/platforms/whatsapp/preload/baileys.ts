@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { writeSync } from 'node:fs';
+import { promises, readFileSync, writeSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { AuthenticationCreds, SocketConfig } from '@whiskeysockets/baileys';
 import { handOverDictionary, type Sender } from './dictionary.ts';
@@ -18,14 +19,19 @@ const FOREIGN_CREDENTIALS =
   'Keep them for the real WhatsApp, and give the bot a separate, empty auth folder or database here, ' +
   'through "env" in threadlab.json, with "whatsapp" among its "platforms".\n';
 
+const unreadableCredentials = (path: string) =>
+  `Threadlab refused WhatsApp credentials that cannot be read, and changed nothing in them. Baileys would overwrite ${path}. ` +
+  'Repair that file, or give the bot a separate, empty auth folder.\n';
+
 const { reallyExit } = process as unknown as { reallyExit?(code: number): void };
 
 /** None of the bot's code may run: its error handling, exit handlers or own process.exit could delete the folder. */
-function exitAtOnce(code: number): never {
-  reallyExit?.call(process, code);
+function refuseAtOnce(message: string): never {
+  writeSync(2, message);
+  reallyExit?.call(process, EXIT_MISCONFIGURED);
   // A worker thread has no such function.
   process.kill(process.pid, 'SIGKILL');
-  throw new Error(FOREIGN_CREDENTIALS);
+  throw new Error(message);
 }
 
 interface Client extends EventEmitter, Sender {
@@ -40,8 +46,9 @@ interface Client extends EventEmitter, Sender {
  * was loaded. A socket that is missed here carries no card, so the gateway turns it away.
  * A bot that does not list WhatsApp gets this too: merely blocked, a socket with real credentials could make it delete them.
  */
-export function redirectBaileys({ isDebugging }: { isDebugging?: boolean }): void {
+export function redirectBaileys({ isDebugging, files }: { isDebugging?: boolean; files?: { base: string } }): void {
   if (isDebugging) silenceKeepAlive();
+  guardUnreadableCredentials(files?.base);
   const { setMaxListeners } = EventEmitter.prototype;
   EventEmitter.prototype.setMaxListeners = function (this: EventEmitter, count) {
     const { url, config } = this as Partial<Client>;
@@ -50,13 +57,36 @@ export function redirectBaileys({ isDebugging }: { isDebugging?: boolean }): voi
   };
 }
 
+/** Baileys takes a creds.json that it cannot read for none, and saves over it. Only in the bot's copy is that harmless. */
+function guardUnreadableCredentials(copyFolder?: string): void {
+  promises.readFile = new Proxy(promises.readFile, {
+    apply(original, self, args) {
+      const [path] = args;
+      const isLogin =
+        typeof path === 'string' &&
+        basename(path) === 'creds.json' &&
+        callingFiles().some((file) => file.endsWith('use-multi-file-auth-state.js'));
+      if (isLogin && !(copyFolder && resolve(path).startsWith(copyFolder)) && isUnreadable(path))
+        refuseAtOnce(unreadableCredentials(resolve(path)));
+      return Reflect.apply(original, self, args);
+    },
+  });
+}
+
+/** An empty file, as a kill in a save leaves it, has nothing to lose. */
+function isUnreadable(path: string): boolean {
+  try {
+    JSON.parse(readFileSync(path, 'utf8') || '{}');
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ENOENT';
+  }
+}
+
 function takeOver(client: Client): void {
   const { config } = client;
   const { creds } = config.auth;
-  if (creds.platform !== ISSUER && !isBlank(creds)) {
-    writeSync(2, FOREIGN_CREDENTIALS);
-    exitAtOnce(EXIT_MISCONFIGURED);
-  }
+  if (creds.platform !== ISSUER && !isBlank(creds)) refuseAtOnce(FOREIGN_CREDENTIALS);
   // From the start, so that credentials which are saved halfway through pairing are known again.
   creds.platform = ISSUER;
   const isPaired = Boolean(creds.account);

@@ -30,6 +30,14 @@ describe('a Baileys bot’s credentials', () => {
     });
   }
 
+  it('are refused, and left byte for byte, if a bot in place cannot read them', async () => {
+    const damaged = JSON.stringify(initAuthCreds(), BufferJSON.replacer).slice(0, -1);
+    const folder = makeBaileysWorkspace({ files: 'in-place' }, { 'auth/creds.json': damaged });
+    const { output } = await refusal((await serve(folder)).call('startBot', { name: 'shop' }));
+    assert.match(output.join('\n'), /cannot be read.*creds\.json\. Repair that file/);
+    assert.deepEqual(readAll(join(folder, 'auth')), { 'creds.json': damaged });
+  });
+
   it('are left out of its copy if they are real or unreadable, so that it pairs afresh', async () => {
     const me = { id: '15550100099:7@s.whatsapp.net', name: 'Owner' };
     const real = { ...initAuthCreds(), me, platform: 'android', account: { details: 'AAAA' } };
