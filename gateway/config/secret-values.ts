@@ -3,7 +3,7 @@ import { dirname, relative, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { isLoopback } from '../core/loopback.ts';
 import { PLATFORM_IDS } from '../core/platform-ids.ts';
-import { knownSecrets } from '../core/secrets.ts';
+import { knownCredentials, knownSecrets } from '../core/secrets.ts';
 import { DRILL_IDS } from './drill-ids.ts';
 import { withoutPlaceholders } from './placeholders.ts';
 
@@ -32,6 +32,9 @@ const URL_LOGIN = /:\/\/(?:([^\s/:@]*):(\S+)|([^\s/:@]+))@/g;
 const KEY = /^(?=.*\d)(?=.*[a-z])[\w+/.=-]{12,}$|^(?=.*[a-z].*[a-z])[a-z]{24,}$/i;
 /** The setting after which a connection string or a query has its password. */
 const PASSWORD_FIELD = /(?:password|pwd)"?\s*[=:]\s*"?([^\s;&"]+)/gi;
+const CREDENTIAL_NAME = /(TOKEN|KEY|SECRET|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|_HASH|_DSN)(_?\d+)?$/i;
+/** A password such as "postgres" is a word of a chat more often than it is the password. */
+const ORDINARY_WORD = /^[a-z]{1,11}$/;
 
 export const isPlainText = (text: string) =>
   text.split(/[\\/._:@~ -]/).every((word) => PLAIN_WORD.test(word));
@@ -76,9 +79,12 @@ export function learnSecret(value: string, folder: string, name?: string): void 
   const parts = [...lines, ...keys, text.replaceAll(' ', '+'), base64Of(text)];
   for (const part of parts) if (!isHarmless(part, folder)) knownSecrets.add(part);
   for (const key of keys) knownSecrets.addKey(key);
-  for (const password of passwordsIn(text))
-    if (password.length >= SHORTEST_PASSWORD && !SETTINGS.some((pattern) => pattern.test(password)))
-      knownSecrets.add(password);
+  const passwords = [...passwordsIn(text)].filter(
+    (password) => password.length >= SHORTEST_PASSWORD && !SETTINGS.some((pattern) => pattern.test(password)),
+  );
+  for (const password of passwords) knownSecrets.add(password);
+  for (const each of CREDENTIAL_NAME.test(name ?? '') ? [text, ...keys, ...passwords] : passwords)
+    if (each.length >= SHORTEST_SECRET && !ORDINARY_WORD.test(each)) knownCredentials.add(each);
 }
 
 function* passwordsIn(text: string): Generator<string> {

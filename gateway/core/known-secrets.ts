@@ -39,6 +39,10 @@ export class KnownSecrets {
   private readonly names = new Map<string, string | undefined>();
   private readonly fragments = new Set<string>();
 
+  get isEmpty(): boolean {
+    return this.names.size === 0;
+  }
+
   /** The first name that a value is given stands. */
   add(value: string, name?: string): void {
     this.names.set(value, this.names.get(value) ?? name);
@@ -51,7 +55,7 @@ export class KnownSecrets {
 
   /** In order, and with no overlap. */
   findIn(text: string): Found[] {
-    if (this.names.size === 0) return [];
+    if (this.isEmpty) return [];
     const merged: Found[] = [];
     for (const found of this.search(text, 0).toSorted((a, b) => a.start - b.start || b.end - a.end)) {
       const last = merged.at(-1);

@@ -23,13 +23,23 @@ export const SECRET_MARK = /\$?\$\{env\.\w+\}|\$\{secret\}/;
 /** The values of the variables of every bot that this process has had. They outlast a gateway, as its reports do. */
 export const knownSecrets = new KnownSecrets();
 
+/** Those that are surely keys or passwords. They are masked on disk even in a chat, where the rest may be mere words. */
+export const knownCredentials = new KnownSecrets();
+
+/** The fields of the record in which a bot's or a user's words can be, and whose schemas take any text. */
+const WORDING_FIELD =
+  /^(text|caption|body|question|explanation|title|description|name|url|app|data|pressed|copyText|inlineQuery|placeholder)$/;
+
+const asterisks = ({ start, end }: Found) => '*'.repeat(end - start);
+
 function replaceKnown(
+  secrets: KnownSecrets,
   text: string,
   replace: (found: Found) => string,
   keep = (part: string) => part,
 ): string {
   let [result, end] = ['', 0];
-  for (const found of knownSecrets.findIn(text)) {
+  for (const found of secrets.findIn(text)) {
     result += keep(text.slice(end, found.start)) + replace(found);
     end = found.end;
   }
@@ -43,7 +53,7 @@ export function maskTokenShapes(text: string): string {
 
 /** For logs and reports, where masking too much does no harm: the known secrets, and anything like a token. */
 export function maskForLog(text: string): string {
-  return maskTokenShapes(replaceKnown(text, ({ start, end }) => '*'.repeat(end - start)));
+  return maskTokenShapes(replaceKnown(knownSecrets, text, asterisks));
 }
 
 /**
@@ -52,6 +62,7 @@ export function maskForLog(text: string): string {
  */
 export function nameSecrets(text: string): string {
   return replaceKnown(
+    knownSecrets,
     text,
     ({ name }) => (name ? `\${env.${name}}` : '${secret}'),
     (part) => part.replace(/\$\{env\.\w+\}/g, '$$$&').replace(BEARER, '$1$${secret}'),
@@ -69,6 +80,22 @@ export function mapTexts<Value>(value: Value, rewrite: (text: string, field: str
 /** A copy of a report or a record that may be shown, or with `nameSecrets` saved. */
 export const maskAll = <Value>(value: Value, hide = maskForLog): Value =>
   mapTexts(value, (text, field) => (STRUCTURAL_FIELD.test(field) ? text : hide(text)));
+
+/** A part of the record as it may be written to disk. Whatever holds no credential is shared with the original. */
+export function maskForDisk<Value>(value: Value, field = ''): Value {
+  if (knownCredentials.isEmpty) return value;
+  if (typeof value === 'string' && WORDING_FIELD.test(field))
+    return replaceKnown(knownCredentials, value, asterisks) as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  let result = value;
+  for (const name in value) {
+    const masked = maskForDisk(value[name], name);
+    if (masked === value[name]) continue;
+    if (result === value) result = Object.assign(Array.isArray(value) ? [] : {}, value);
+    result[name] = masked;
+  }
+  return result;
+}
 
 /** For the record, where it does: only a token's exact length and mixed case, which no UUID or hash has. */
 export function maskTokens(text: string): string {

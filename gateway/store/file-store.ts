@@ -1,8 +1,9 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LowSync } from 'lowdb';
-import type { Change } from '../core/changes.ts';
+import type { Change, Snapshot } from '../core/changes.ts';
 import { failShuttingDown, messageOf } from '../core/errors.ts';
+import { maskForDisk } from '../core/secrets.ts';
 import { State, type Store } from '../core/state.ts';
 import { CheckpointFile, FORMAT_VERSION, openDatabase, type Checkpoint } from './checkpoint.ts';
 import { damaged, full, unwritable } from './errors.ts';
@@ -22,6 +23,10 @@ export interface FileStoreOptions {
 }
 
 const isErasure = ({ type }: Change) => type === 'erase' || type === 'clear-transcript';
+
+/** Settings are written as they are, since a webhook must work after a restart. */
+const changeOnDisk = (change: Change) => (change.type === 'setting' ? change : maskForDisk(change));
+const stateOnDisk = ({ settings, ...rest }: Snapshot) => ({ ...maskForDisk(rest), settings });
 
 /** A lowdb checkpoint with a journal in front of it. See docs/storage.md. */
 export class FileStore implements Store {
@@ -78,7 +83,7 @@ export class FileStore implements Store {
     // Only the checkpoint names the format, and an older Threadlab must see that before it can misread the journal.
     if (this.needsUpgrade && this.journal.isInPlace) this.purge();
     const entry = { seq: this.seq + 1, changes };
-    this.journal.append(entry);
+    this.journal.append({ ...entry, changes: changes.map(changeOnDisk) });
     this.apply(entry);
 
     // Waiting until the journal outgrows the checkpoint keeps the total work linear.
@@ -152,7 +157,7 @@ export class FileStore implements Store {
   }
 
   private checkpoint(): void {
-    this.database.data = { format: FORMAT_VERSION, seq: this.seq, state: this.state.snapshot() };
+    this.database.data = { format: FORMAT_VERSION, seq: this.seq, state: stateOnDisk(this.state.snapshot()) };
     this.database.write();
     this.needsUpgrade = false;
     this.syncedSeq = this.seq;

@@ -120,6 +120,28 @@ describe('a bot’s secrets', () => {
     assert.doesNotMatch(run.stdout, LEAK);
   });
 
+  it('are not stored with a chat if they are keys or passwords, though the chat shows them', async () => {
+    const bot = `import { Bot, InlineKeyboard } from 'grammy';
+      const { API_KEY, DB, SHOP } = process.env;
+      const reply_markup = new InlineKeyboard().url('Map', 'https://map.invalid/?key=' + encodeURIComponent(API_KEY));
+      const bot = new Bot('1:a');
+      bot.on('message', (c) => c.reply([SHOP, API_KEY, DB].join(' '), { reply_markup }));
+      await bot.start();`;
+    const env = { API_KEY: 'zulu/key', DB, SHOP: 'Rosebud' };
+    const folder = makeWorkspace({ command: 'node bot.mjs', env }, { 'bot.mjs': bot });
+    const stored = () => JSON.stringify(readAll(join(folder, '.threadlab')));
+    const gateway = await serve(folder, []);
+    const id = await gateway.mint();
+    assert.equal(await gateway.ask(id, 'hi'), `Rosebud zulu/key ${DB}`);
+    assert.doesNotMatch(stored(), LEAK);
+    await gateway.kill('SIGTERM');
+    assert.doesNotMatch(stored(), LEAK);
+    assert.equal(
+      (await (await serve(folder)).texts(id))[1],
+      'Rosebud ******** postgres://bot:*********@db.invalid/shop',
+    );
+  });
+
   it('are masked after an edit to .env, which a file watcher would load', async () => {
     const bot = `import { readFileSync } from 'node:fs';
       setInterval(() => console.log(readFileSync('.env', 'utf8')), 100);`;
