@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { openLab } from '../../../dist/index.js';
 import { exportThread } from '../../../gateway/runners/scenarios/export.ts';
 import { keepForSuite, onCleanup } from '../../support/cleanup.ts';
 import { serve } from '../../support/gateway.ts';
 import { runCli } from '../../support/processes.ts';
-import { BOT_TOKEN, fixture, makeWorkspace, writeFiles } from '../../support/workspace.ts';
+import { BOT_TOKEN, fixture, makeWorkspace, readAll, writeFiles } from '../../support/workspace.ts';
 
 const BOT = fixture('grammy-mini-app.mjs');
 const makeShop = (files = {}) => makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': BOT, ...files });
@@ -70,6 +71,18 @@ describe('the token that initData is signed with', () => {
       await lab.expect('Ordered');
     });
   }
+
+  it('leaves no valid hash in a log or on disk, if it may be real', async () => {
+    const tell = `bot.use((ctx) => (console.log('got', ctx.msg.text), ctx.reply(ctx.msg.text)));`;
+    const folder = makeShop({ 'bot.mjs': BOT.replace('new Bot(TOKEN);', `$& ${tell}`) });
+    const gateway = await serve(folder);
+    await gateway.call('startBot', { name: 'shop' });
+    const id = await gateway.mint();
+    const { initData } = await gateway.call('openApp', { id });
+    assert.equal(await gateway.ask(id, initData), initData);
+    await gateway.outputLine(/^got .*&hash=\*{64}$/);
+    assert.ok(!JSON.stringify(readAll(join(folder, '.threadlab'))).includes(initData.slice(-64)));
+  });
 
   it('is named as the cause where it cannot be found', async () => {
     const lab = await open(makeShop({ 'bot.mjs': withToken(`atob('${btoa(BOT_TOKEN)}')`) }));

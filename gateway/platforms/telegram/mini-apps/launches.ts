@@ -4,6 +4,7 @@ import { fail, refuse, ThreadlabError } from '../../../core/errors.ts';
 import type { InlineResult } from '../../../core/inline-queries.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Inbox, Thread } from '../../../core/model.ts';
+import { knownCredentials, knownSecrets } from '../../../core/secrets.ts';
 import type { Launch, MiniApps, Opening } from '../../shared/mini-apps.ts';
 import type { PlatformHost } from '../../shared/wire-platform.ts';
 import { profileOf } from '../bot-profile.ts';
@@ -147,8 +148,12 @@ export class Launches implements MiniApps, OpenMiniApps {
       wireUser(telegram, thread, thread.user),
       wireDate(telegram, telegram.core.clock.now(), bot),
     ];
+    const initData = signInitData(own ?? issued, user, queryId, date);
+    // The owner's real server would accept it, so its hash is as secret as a password.
+    if (own && own !== issued)
+      for (const secrets of [knownSecrets, knownCredentials]) secrets.add(new URLSearchParams(initData).get('hash')!);
     return {
-      initData: signInitData(own ?? issued, user, queryId, date),
+      initData,
       queryId,
       caveat: own ? undefined : UNKNOWN_TOKEN,
     };
