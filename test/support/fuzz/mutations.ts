@@ -36,6 +36,15 @@ export const byteDamage = fc
     return Buffer.concat([bytes.subarray(0, at), ...rest]);
   });
 
+/** Functions that put one of the words into a text, over some of it or not. A few repeat it, where a parser that backtracks would hang. */
+export const textDamage = (words) =>
+  fc
+    .tuple(fc.nat(), fc.constantFrom(...words), fc.constantFrom(0, 0, 1, 5), fc.nat(99))
+    .map(([place, word, length, chance]) => (text) => {
+      const at = place % (text.length + 1);
+      return text.slice(0, at) + word.repeat(chance ? 1 : 5000) + text.slice(at + length);
+    });
+
 const placesIn = (parent) =>
   Object.entries(parent).flatMap(([key, child]) => [
     [parent, key],
