@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
 /** The number of the system call `read`. */
 const READ = ({ x64: 0, arm64: 63 } as Record<string, number>)[process.arch];
-const LISTENER = /^ *\d+: \w+:(\w{4}) \S+ 0A (?:\S+ +){5}(\d+)/gm;
+const TCP_SOCKET = /^ *\d+: \w+:(\w{4}) \w+:(\w{4}) (\w\w)(?: +\S+){5} +(\d+)/gm;
 
 export const HAS_PROC = process.platform === 'linux';
 
@@ -29,12 +29,27 @@ export function familyOf(root: number): number[] {
   return pids;
 }
 
+/** The rows of /proc/net/tcp and tcp6. */
+export const parseSockets = (tables: string) =>
+  Array.from(tables.matchAll(TCP_SOCKET), ([, port = '', farPort = '', state, inode = '']) => ({
+    port: Number.parseInt(port, 16),
+    farPort: Number.parseInt(farPort, 16),
+    isListening: state === '0A',
+    inode,
+  }));
+
+/** Gives a test of whether one of the processes has a socket open. */
+export function socketsHeldBy(pids: number[]): (inode: string) => boolean {
+  const files = new Set(pids.flatMap((pid) => list(`${pid}/fd`).map((fd) => target(`${pid}/fd/${fd}`))));
+  return (inode) => files.has(`socket:[${inode}]`);
+}
+
 /** The TCP ports that the processes listen on, as far as this one can reach them. */
 export function portsOf(pids: number[]): number[] {
-  const files = new Set(pids.flatMap((pid) => list(`${pid}/fd`).map((fd) => target(`${pid}/fd/${fd}`))));
-  return [...(read('net/tcp') + read('net/tcp6')).matchAll(LISTENER)]
-    .filter(([, , inode]) => files.has(`socket:[${inode}]`))
-    .map(([, port = '']) => Number.parseInt(port, 16));
+  const isHeld = socketsHeldBy(pids);
+  return parseSockets(read('net/tcp') + read('net/tcp6'))
+    .filter(({ isListening, inode }) => isListening && isHeld(inode))
+    .map(({ port }) => port);
 }
 
 /** Whether the process stands in a read of the standard input that `root` was given, and not of some pipe. */

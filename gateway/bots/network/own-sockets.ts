@@ -1,32 +1,23 @@
 import { execFile } from 'node:child_process';
-import { readdir, readFile, readlink } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import pTimeout from 'p-timeout';
 import { pidtree } from 'pidtree';
 import type { Target } from '../../core/allowed.ts';
-import { familyOf, HAS_PROC } from '../proc.ts';
+import { familyOf, HAS_PROC, parseSockets, socketsHeldBy } from '../proc.ts';
 import { LISTING_LIMIT_MS } from '../redirect/monitor-protocol.ts';
 
-const TCP_SOCKET = /^ *\d+: \w+:(\w{4}) \w+:(\w{4}) (\w\w)(?: +\S+){5} +(\d+)/gm;
-const LISTENING = '0A';
 const UNIX_LISTENER = /^\S+ \S+ \S+ 00010000 \S+ \S+ +(\d+) (.+)$/gm;
 
 const table = (pid: number, name: string) => readFile(`/proc/${pid}/net/${name}`, 'utf8').catch(() => '');
 
 /** The TCP sockets in the network that a process sees. Only Linux tells. */
-async function listSockets(pid: number) {
-  const rows = (await Promise.all([table(pid, 'tcp'), table(pid, 'tcp6')])).join('\n').matchAll(TCP_SOCKET);
-  return Array.from(rows, ([, port = '', farPort = '', state, inode = '']) => ({
-    port: Number.parseInt(port, 16),
-    farPort: Number.parseInt(farPort, 16),
-    state,
-    inode,
-  }));
-}
+const listSockets = async (pid: number) =>
+  parseSockets((await Promise.all([table(pid, 'tcp'), table(pid, 'tcp6')])).join('\n'));
 
 export const listServers = async (pid: number) =>
-  (await listSockets(pid)).filter(({ state }) => state === LISTENING);
+  (await listSockets(pid)).filter(({ isListening }) => isListening);
 
 async function inodesAt(pid: number, { host, port }: Target): Promise<string[]> {
   if (port !== undefined)
@@ -35,27 +26,17 @@ async function inodesAt(pid: number, { host, port }: Target): Promise<string[]> 
   return rows.filter(([, , path]) => path === host).map(([, inode = '']) => inode);
 }
 
-async function openFilesOf(pid: number): Promise<string[]> {
-  const descriptors = await readdir(`/proc/${pid}/fd`).catch(() => []);
-  return Promise.all(descriptors.map((fd) => readlink(`/proc/${pid}/fd/${fd}`).catch(() => '')));
-}
-
-async function holdAll(pids: number[], inodes: string[]): Promise<boolean> {
-  const open = new Set((await Promise.all(pids.map(openFilesOf))).flat());
-  return inodes.length > 0 && inodes.every((inode) => open.has(`socket:[${inode}]`));
-}
-
 const listTree = (root: number) =>
   pTimeout(pidtree(root, { root: true }), { milliseconds: LISTING_LIMIT_MS }).catch((): number[] => []);
 
 /** Whether all that listens at a local address is a process or its descendants, with a preload or without. */
 export async function isServedByTree(root: number, target: Target): Promise<boolean> {
   const inodes = await inodesAt(root, target);
-  return inodes.length > 0 && holdAll(await listTree(root), inodes);
+  return inodes.length > 0 && inodes.every(socketsHeldBy(await listTree(root)));
 }
 
 /** The processes at the other end of a connection on loopback, as Windows' `netstat` or else `lsof` tells. */
-export async function listDiallers({ localPort, remotePort }: Socket): Promise<number[]> {
+async function listDiallers({ localPort, remotePort }: Socket): Promise<number[]> {
   const [program, args, row] =
     process.platform === 'win32'
       ? ['netstat', ['-ano'], String.raw`TCP +\S+:${remotePort} +\S+:${localPort} .* (\d+)\s*$`]
@@ -74,7 +55,7 @@ export async function isDialledByTree(root: number, known: number[], socket: Soc
     const inodes = (await listSockets(process.pid))
       .filter(({ port, farPort }) => port === remotePort && farPort === localPort)
       .map(({ inode }) => inode);
-    return holdAll([...known, ...familyOf(root)], inodes);
+    return inodes.length > 0 && inodes.every(socketsHeldBy([...known, ...familyOf(root)]));
   }
   const diallers = await listDiallers(socket);
   const isAmong = (pids: number[]) => diallers.some((pid) => pids.includes(pid));

@@ -175,6 +175,7 @@ export class BotProxy {
     const refusal = await this.rules.refusalOf(target);
     // Most clients show only the status line of a proxy's answer.
     if (refusal) return void socket.resume().end(`HTTP/1.1 403 Refused by Threadlab\r\n\r\n${refusal}\n`);
+    if (socket.destroyed) return;
     const onward = net.connect(target);
     socket.on('close', () => onward.connecting && onward.destroy());
     await once(onward, 'connect');

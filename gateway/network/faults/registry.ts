@@ -6,7 +6,7 @@ import type { Call } from '../traffic/schema.ts';
 import type { FaultHistory } from './history.ts';
 import type { Fault, FaultInput, FaultKind, HeldCalls } from './schema.ts';
 
-export const MAX_FAULTS = 1000;
+const MAX_FAULTS = 1000;
 
 /** What a fault's scope is compared with. */
 export type Subject = Pick<
