@@ -98,7 +98,11 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     monitor: context.monitor,
     leadPath: context.leadPath,
     ...context.routing,
-    proxy: { port: network.proxy.port, password: network.proxy.password, isInNamespace: namespace !== undefined },
+    proxy: {
+      port: network.proxy.port,
+      password: network.proxy.password,
+      isInNamespace: namespace !== undefined,
+    },
     allow: allowedOf(bot),
     isDebugging: debug !== undefined,
     runFolder: context.isThrowaway ? dataFolder : undefined,
@@ -231,7 +235,7 @@ function requireAttachable(bot: BotConfig, runtime: string | undefined, obstacle
     !runtime && 'If it runs on Node, name "node" in its command.',
     keepPreload ||
       (withPlaceholders([platform]) &&
-      `Have the bot read its API address and token from the environment, and pass them in ${CONFIG_FILE}: ${accessSetting(platform)}.`),
+        `Have the bot read its API address and token from the environment, and pass them in ${CONFIG_FILE}: ${accessSetting(platform)}.`),
     canBeOpen && 'Or, if it obeys HTTPS_PROXY, set "network": "open".',
   ];
   fail(

@@ -1,4 +1,5 @@
 import type { Native } from './content.ts';
+import { MAX_JSON_DEPTH } from './limits.ts';
 
 // Reading JSON whose shape nothing has checked.
 
@@ -21,6 +22,14 @@ export function mapMappings<Value>(value: Value, change: (copy: Native) => Nativ
   const entries = Object.entries(value).map(([name, inner]) => [name, mapMappings(inner, change)]);
   return change(Object.fromEntries(entries)) as Value;
 }
+
+/** Whether any part of it can be walked and made a text. `String` throws at an object that has a field named toString. */
+export const isReadable = (value: unknown, depthLeft = MAX_JSON_DEPTH): boolean =>
+  typeof value !== 'object' ||
+  value === null ||
+  (depthLeft > 0 &&
+    !Object.hasOwn(value, 'toString') &&
+    Object.values(value).every((inner) => isReadable(inner, depthLeft - 1)));
 
 /** The value, or undefined for a text that is no JSON. */
 export function parseJson(text: string | Buffer): unknown {

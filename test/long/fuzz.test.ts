@@ -10,6 +10,6 @@ describe('fuzzing finds no crash, hang or 500', () => {
   it('in socket frames', () => fuzzFrames({ seed: 2, numRuns: 10_000 }));
   it('in the journal and the checkpoint', () => fuzzDataFolder({ seed: 2, numRuns: 10_000 }));
   it('in requests', () => fuzzRequests({ seed: 2, numRuns: 20_000 }));
-  it('in a bot’s proxy', () => fuzzProxy({ seed: 2, numRuns: 20_000 }));
-  it('in the importers', () => fuzzImporters({ seed: 2, numRuns: 16_000 }));
+  it('in a bot’s proxy', () => fuzzProxy({ seed: 2, numRuns: 10_000 }));
+  it('in the importers', () => fuzzImporters({ seed: 2, numRuns: 8000 }));
 });

@@ -7,5 +7,5 @@ export const scenarioOf = (text, options) => parseScenario(importScenario(text, 
 export const stepsOf = (text, options) =>
   scenarioOf(text, options).steps.filter((step) => !step.do.startsWith('expect'));
 /** Each step's text, its time, or else its name. */
-export const outline = (text, options) => stepsOf(text, options).map((step) => step.text ?? step.by ?? step.do);
-
+export const outline = (text, options) =>
+  stepsOf(text, options).map((step) => step.text ?? step.by ?? step.do);

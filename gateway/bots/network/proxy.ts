@@ -134,7 +134,8 @@ export class BotProxy {
   /** Reads the calls on a connection, with or without TLS. One that is handed in from a namespace needs no password. */
   accept(socket: Socket): void {
     if (socket.destroyed) return;
-    if (!this.sockets.has(socket)) socket.on('error', () => {}).on('close', () => this.sockets.delete(socket));
+    if (!this.sockets.has(socket))
+      socket.on('error', () => {}).on('close', () => this.sockets.delete(socket));
     this.sockets.add(socket);
     socket.setNoDelay().once('data', async (first: Buffer) => {
       // Python's preload leads sockets here that know of no proxy, and writes the password before their own bytes.
@@ -198,7 +199,9 @@ export class BotProxy {
     const headers = withoutHopHeaders(request.headers);
     const { gatewayPort } = rules;
     const isForGateway = target.host === '127.0.0.1' && target.port === gatewayPort;
-    const route = isForGateway ? { path, authorization: headers.authorization } : rules.routeFor(target.host, path);
+    const route = isForGateway
+      ? { path, authorization: headers.authorization }
+      : rules.routeFor(target.host, path);
     let onward: http.ClientRequest;
     let body: Buffer | undefined;
     if (route) {

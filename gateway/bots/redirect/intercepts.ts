@@ -56,7 +56,11 @@ export function webDetour(redirect: Redirect, method: string, url?: URL): Detour
   const { host, port } = targetOfUrl(url);
   if (host === '127.0.0.1' && [redirect.port, redirect.proxy.port].includes(port)) return undefined;
   if (matchesAny(readPatterns(redirect), comparableUrl(url))) {
-    const headers = { [ORIGIN_HEADER]: url.origin, host: url.host, 'proxy-authorization': proxyAuthorization(redirect.proxy) };
+    const headers = {
+      [ORIGIN_HEADER]: url.origin,
+      host: url.host,
+      'proxy-authorization': proxyAuthorization(redirect.proxy),
+    };
     return { port: redirect.proxy.port, path: `http://${url.host}${url.pathname}${url.search}`, headers };
   }
   const request = { method, url: url.origin + url.pathname + url.search };

@@ -9,7 +9,7 @@ import type {
   Logged,
   LogImporter,
 } from '../../platforms/shared/import/importer.ts';
-import { isMapping, mapMappings } from '../../core/json.ts';
+import { isMapping, isReadable, mapMappings } from '../../core/json.ts';
 import { CUT, readLiteral, STRING } from './literals.ts';
 
 // Finds the payloads in a log, whatever a logger has put around them.
@@ -93,7 +93,7 @@ function payloadsInText(text: string, layer = 0): (Stretch & { found: Found[] })
     const source = text.slice(start, end);
     if (!WORTH_READING.test(source)) return [];
     const value = readStretch(source);
-    const found = nestsTooDeeply(value) ? [] : payloadsInValue(value, layer);
+    const found = isReadable(value) ? payloadsInValue(value, layer) : [];
     if (found.length > 0) return [{ start, end, found }];
     if (typeof value === 'object') return [];
     return payloadsInText(source.slice(1, -1), layer + 1).map((inner) => ({

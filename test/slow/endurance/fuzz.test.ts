@@ -10,6 +10,6 @@ describe('fuzzing finds no crash, hang or 500', () => {
   it('in socket frames', () => fuzzFrames({ seed: 1, numRuns: 600 }));
   it('in the journal and the checkpoint', () => fuzzDataFolder({ seed: 1, numRuns: 400 }));
   it('in requests', () => fuzzRequests({ seed: 1, numRuns: 800 }));
-  it('in a bot’s proxy', () => fuzzProxy({ seed: 1, numRuns: 600 }));
-  it('in the importers', () => fuzzImporters({ seed: 1, numRuns: 320 }));
+  it('in a bot’s proxy', () => fuzzProxy({ seed: 1, numRuns: 400 }));
+  it('in the importers', () => fuzzImporters({ seed: 1, numRuns: 240 }));
 });

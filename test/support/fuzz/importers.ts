@@ -15,7 +15,9 @@ import { byteDamage, textDamage, valueDamage } from './mutations.ts';
 const HANG_MS = 30_000;
 const WORDS = [
   ...`{ } [ ] ( ) " ' \` \\ \\u : , . / - + = < > @ # * 0 99 13/13/13 00:00 PM ٣ ३ 𝟙 é İ ß 🙂 \u200e \u202f \u0301 \ufeff \0 \x1b[ $\{env.A} __proto__
-    None [Object] Update( update_id: "message_id": wamid. @a_bot /a@ t.me/+ <attached: POLL: OPTION: location: .vcf`.split(/[ \n]+/),
+    None [Object] Update( update_id: "message_id": wamid. @a_bot /a@ t.me/+ <attached: POLL: OPTION: location: .vcf`.split(
+    /[ \n]+/,
+  ),
   ' ',
   '\n',
   '\r',
@@ -25,21 +27,31 @@ INFO {'update_id': 2, 'callback_query': {'id': '1', 'from': {'id': 55512, 'is_bo
 INFO b'{"update_id": 3, "inline_query": {"id": "1", "query": "t\\xc3\\xa9"}}'`;
 
 const some = (damage) => fc.array(damage, { minLength: 1, maxLength: 3 });
-const damaged = (damage, intact) => some(damage).map((harms) => harms.reduce((value, harm) => harm(value), intact));
+const damaged = (damage, intact) =>
+  some(damage).map((harms) => harms.reduce((value, harm) => harm(value), intact));
 const asLines = (write) => (values) => values.map((value) => write(value)).join('\n');
 
 /** For each format, files that are made from an intact one. */
 function damagedFiles() {
   const ofText = (text) => fc.oneof(damaged(textDamage(WORDS), text), damaged(byteDamage, Buffer.from(text)));
   const ofValue = (value, write) => fc.oneof(damaged(valueDamage, value).map(write), ofText(write(value)));
-  const payloadsIn = (name) => sample(name).match(/\{.*\}/g).map((line) => JSON.parse(line));
+  const payloadsIn = (name) =>
+    sample(name)
+      .match(/\{.*\}/g)
+      .map((line) => JSON.parse(line));
   const [updates, chat] = [payloadsIn('telegram.jsonl'), JSON.parse(sample('result.json'))];
   const archive = zipSync({ '_chat.txt': Buffer.from(sample('ios.txt')) }, { mtime: '2026-01-01' });
   return {
     'Telegram updates': ofValue(updates, asLines(JSON.stringify)),
-    'console.log': ofValue(updates, asLines((update) => `got ${inspect(update, { depth: null })}`)),
+    'console.log': ofValue(
+      updates,
+      asLines((update) => `got ${inspect(update, { depth: null })}`),
+    ),
     'Python’s objects': ofText(PYTHON_OBJECTS),
-    'Cloud API webhooks': fc.oneof(ofValue(payloadsIn('cloud.log'), asLines(JSON.stringify)), ofText(sample('cloud.log'))),
+    'Cloud API webhooks': fc.oneof(
+      ofValue(payloadsIn('cloud.log'), asLines(JSON.stringify)),
+      ofText(sample('cloud.log')),
+    ),
     'Telegram Desktop': fc.oneof(
       ...[chat, { ...chat, type: 'private_supergroup' }, { chats: { list: [chat] } }].map((root) =>
         ofValue(root, (value) => JSON.stringify(value)),

@@ -16,7 +16,9 @@ const PATIENCE_MS = 50;
 const AT_ONCE = 16;
 const PLATFORM = 'api.telegram.org';
 const WORDS = [
-  ...`: :: :0 :65536 [ ] [::1] / // @ % %00 %zz ? # * \\ .. é \0 http:// https:// ftp:// HTTP/1.0 HTTP/9.9 CONNECT`.split(' '),
+  ...`: :: :0 :65536 [ ] [::1] / // @ % %00 %zz ? # * \\ .. é \0 http:// https:// ftp:// HTTP/1.0 HTTP/9.9 CONNECT`.split(
+    ' ',
+  ),
   ' ',
   '\r\n',
   '\n',
@@ -47,14 +49,25 @@ function helloTo(servername) {
 function requestsTo(ports) {
   const servers = ports.map((port) => `127.0.0.1:${port}`);
   const body = '{"model":"gpt","messages":[{"role":"user","content":"hi"}]}';
-  const urls = [GET_ME, 'https://api.openai.com/v1/chat/completions', 'http://a.invalid/', ...servers.map((server) => `http://${server}/`)];
+  const urls = [
+    GET_ME,
+    'https://api.openai.com/v1/chat/completions',
+    'http://a.invalid/',
+    ...servers.map((server) => `http://${server}/`),
+  ];
   return [
-    ...[`${PLATFORM}:443`, 'a.invalid:443', 'a.invalid:5432', ...servers].map((target) => [`CONNECT ${target}`, target, '']),
-    ...urls.map((url) => new URL(url)).flatMap(({ href, host, pathname }) => [
-      [`GET ${href}`, host, ''],
-      [`POST ${href}`, host, body],
-      [`POST ${pathname}`, host, body],
+    ...[`${PLATFORM}:443`, 'a.invalid:443', 'a.invalid:5432', ...servers].map((target) => [
+      `CONNECT ${target}`,
+      target,
+      '',
     ]),
+    ...urls
+      .map((url) => new URL(url))
+      .flatMap(({ href, host, pathname }) => [
+        [`GET ${href}`, host, ''],
+        [`POST ${href}`, host, body],
+        [`POST ${pathname}`, host, body],
+      ]),
   ];
 }
 
@@ -68,16 +81,29 @@ export async function fuzzProxy(runs) {
   const intact = fc
     .tuple(fc.constantFrom(...requestsTo(ports)), fc.subarray(HEADERS, { maxLength: 2 }), fc.nat(9))
     .map(([[line, host, body], headers, chance]) =>
-      [`${line} HTTP/1.1`, `Host: ${host}`, ...(chance ? [login] : []), `Content-Length: ${body.length}`, ...headers, '', body].join('\r\n'),
+      [
+        `${line} HTTP/1.1`,
+        `Host: ${host}`,
+        ...(chance ? [login] : []),
+        `Content-Length: ${body.length}`,
+        ...headers,
+        '',
+        body,
+      ].join('\r\n'),
     );
   const harmed = (values, damage) =>
-    fc.tuple(values, fc.array(damage, { maxLength: 2 })).map(([value, harms]) => harms.reduce((each, harm) => harm(each), value));
+    fc
+      .tuple(values, fc.array(damage, { maxLength: 2 }))
+      .map(([value, harms]) => harms.reduce((each, harm) => harm(each), value));
   const hellos = await Promise.all([PLATFORM, 'a.invalid', 'api.openai.com', undefined].map(helloTo));
   const inputs = fc.record({
     way: fc.constantFrom('straight', 'straight', 'tunnel', 'TLS'),
     bytes: fc.oneof(
       harmed(intact, textDamage(WORDS)),
-      harmed(intact.map((text) => Buffer.from(text)), byteDamage),
+      harmed(
+        intact.map((text) => Buffer.from(text)),
+        byteDamage,
+      ),
       harmed(fc.constantFrom(...hellos), byteDamage),
     ),
     isPatient: fc.boolean(),
@@ -92,8 +118,13 @@ export async function fuzzProxy(runs) {
       line.write(`CONNECT ${PLATFORM}:443 HTTP/1.1\r\n${login}\r\n\r\n`);
       assert.match(String(await once(line, 'data')), /^HTTP\/1.1 200/);
     }
-    const socket = way === 'TLS' ? tls.connect({ socket: line, servername: PLATFORM, rejectUnauthorized: false }) : line;
-    if (way === 'TLS') await once(socket.on('error', () => {}), 'secureConnect');
+    const socket =
+      way === 'TLS' ? tls.connect({ socket: line, servername: PLATFORM, rejectUnauthorized: false }) : line;
+    if (way === 'TLS')
+      await once(
+        socket.on('error', () => {}),
+        'secureConnect',
+      );
     const answered = new Promise((resolve) => socket.on('data', resolve));
     await new Promise((sent) => socket.write(bytes, sent));
     if (isPatient) await Promise.race([answered, closed, delay(PATIENCE_MS)]);

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import _socket
 import _sitebuiltins
+import _socket
 import atexit
 import contextlib
 import json

@@ -3,7 +3,7 @@ import { refuse } from '../../../core/errors.ts';
 import { askForBot, findAnsweredName, findBot, isSameName, type Said } from '../../shared/import/find-bot.ts';
 import type { Conversation, ImportContext, Logged } from '../../shared/import/importer.ts';
 import { learnBotName } from '../../shared/import/personal-fields.ts';
-import { fieldsOf, isMapping, itemsOf, parseJson } from '../../../core/json.ts';
+import { fieldsOf, isMapping, isReadable, itemsOf, parseJson } from '../../../core/json.ts';
 import { botsNamedIn, readUpdates } from './updates.ts';
 
 // Telegram Desktop's result.json, as its export_output_json.cpp writes it. Each message becomes the update that the bot got.
@@ -252,6 +252,8 @@ export function readDesktopExport(text: string, context: ImportContext): Convers
         'Export the chat again, and wait until that has finished.',
       ),
   );
+  if (!isReadable(root))
+    refuse('This file has data that no Telegram Desktop export has.', 'Export the chat again.');
   const chats = itemsOf(fieldsOf(root.chats).list);
   if (!Array.isArray(root.messages) && chats.length === 0) return undefined;
 

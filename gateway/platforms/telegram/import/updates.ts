@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Username } from '../../../config/names.ts';
 import type { Native } from '../../../core/content.ts';
 import { isSameName } from '../../shared/import/find-bot.ts';
 import type {
@@ -53,7 +54,7 @@ function findBotUsername(updates: Native[], { botName }: ImportContext): string 
   const usernamesBy = (find: (update: Native) => unknown) =>
     updates
       .map((update) => fieldsOf(find(update)))
-      .filter(({ is_bot, username }) => is_bot && typeof username === 'string');
+      .filter(({ is_bot, username }) => is_bot && Username.safeParse(username).success);
   const bots = [
     ...usernamesBy(({ callback_query: query }) => fieldsOf(fieldsOf(query).message).from),
     ...usernamesBy(({ my_chat_member: change }) => fieldsOf(fieldsOf(change).new_chat_member).user),

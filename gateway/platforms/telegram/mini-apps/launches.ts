@@ -151,7 +151,8 @@ export class Launches implements MiniApps, OpenMiniApps {
     const initData = signInitData(own ?? issued, user, queryId, date);
     // The owner's real server would accept it, so its hash is as secret as a password.
     if (own && own !== issued)
-      for (const secrets of [knownSecrets, knownCredentials]) secrets.add(new URLSearchParams(initData).get('hash')!);
+      for (const secrets of [knownSecrets, knownCredentials])
+        secrets.add(new URLSearchParams(initData).get('hash')!);
     return {
       initData,
       queryId,

@@ -46,7 +46,13 @@ interface Client extends EventEmitter, Sender {
  * was loaded. A socket that is missed here carries no card, so the gateway turns it away.
  * A bot that does not list WhatsApp gets this too: merely blocked, a socket with real credentials could make it delete them.
  */
-export function redirectBaileys({ isDebugging, files }: { isDebugging?: boolean; files?: { base: string } }): void {
+export function redirectBaileys({
+  isDebugging,
+  files,
+}: {
+  isDebugging?: boolean;
+  files?: { base: string };
+}): void {
   if (isDebugging) silenceKeepAlive();
   guardUnreadableCredentials(files?.base);
   const { setMaxListeners } = EventEmitter.prototype;

@@ -280,6 +280,16 @@ describe('importing a log', () => {
     assert.throws(() => importScenario('[2026-01-01 10:00:00] INFO: started'), /no Telegram update/);
   });
 
+  it('reads on past a field named toString, and a bot with an impossible username', () => {
+    const from = { id: 9, is_bot: true, first_name: 'Tea', username: 'tea bot' };
+    const log = [said({ toString: 1 }), said('hi', { reply_to_message: { from } })];
+    const { notes, eventCount } = importScenario(log.map((update) => json(update)).join('\n'));
+    assert.deepEqual(
+      [eventCount, notes],
+      [1, ['Left out: payloads that are cut short or damaged (1, at line 1).']],
+    );
+  });
+
   it('keeps one person or the end, and refuses more than a scenario takes', () => {
     assert.equal(stepsOf(sample('telegram.jsonl'), { user: 'иван' }).length, 3);
     const many = Array.from({ length: 10_001 }, (_, id) => json({ update_id: id, poll: { id } })).join('\n');

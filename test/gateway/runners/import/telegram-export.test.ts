@@ -56,6 +56,14 @@ describe('importing a Telegram Desktop export', () => {
     );
   });
 
+  it('refuses a text that nests without end, or has a field named toString', () => {
+    for (const text of ['['.repeat(50_000) + ']'.repeat(50_000), '{"text":{"toString":1}}'])
+      assert.throws(
+        () => importScenario(`{"type":"bot_chat","messages":[{"from_id":"user1","text":${text}}]}`),
+        /no Telegram Desktop export has/,
+      );
+  });
+
   it('asks which of an account’s bots is meant, and refuses HTML or half a file', () => {
     const chat = JSON.parse(sample('result.json'));
     const account = json({ chats: { list: [{ ...chat, name: 'Other', messages: [] }, chat] } });
