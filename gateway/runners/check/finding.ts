@@ -100,12 +100,12 @@ export async function findingOf(
 ): Promise<Finding & { identity: string }> {
   const { log, driver } = scene;
   const { reason, expectation, hasExited, output = log.output } = outcome;
-  const { workspaceFolder, platform } = driver.options;
+  const { workspaceFolder } = driver.options;
   if (expectation) addExpectation(log, expectation);
   // A fault that had nothing to hit here is no part of the proof.
   const fitted = (step: Step) =>
     step.do === 'fault' && !driver.faults.hasHit(step) ? { ...step, optional: true } : step;
-  const scenario = scenarioOf(scene, `${id} on ${platform}`, bot, log.steps.map(fitted));
+  const scenario = scenarioOf(scene, id, bot, log.steps.map(fitted));
   const conversations: Conversation[] = [];
   for (const threadId of [...log.chats.keys()].slice(-CHATS_SHOWN)) {
     const { thread, messages, markers } = await driver.client('readMessages', {
