@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { preloadOption } from '../../gateway/bots/redirect/settings.ts';
@@ -54,10 +55,19 @@ export function printed(run, pattern) {
   });
 }
 
+function stateInProc(pid) {
+  try {
+    return /.*\) (\w)/s.exec(readFileSync(`/proc/${pid}/stat`, 'utf8'))[1];
+  } catch {
+    return '';
+  }
+}
+
 /** A zombie does not count: it only waits for a parent to collect it. */
 export function isRunning(pid) {
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
-  return /^[^Z]/.test(stdout.trim());
+  const { stdout, error } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
+  // Node's slim Docker images have no ps.
+  return /^[^Z]/.test(error?.code === 'ENOENT' ? stateInProc(pid) : stdout.trim());
 }
 
 /** No event tells of the end of someone else's child, so this polls. */
