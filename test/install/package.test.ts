@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { keepForSuite } from '../support/cleanup.ts';
 import { serve } from '../support/gateway.ts';
 import { launch, runNode } from '../support/processes.ts';
+import { makeBarePythonProject, PYTHONS } from '../support/python.ts';
 import { exampleFile, makeFolder, ROOT, writeFiles } from '../support/workspace.ts';
 
 // Not in the tests' usual environment, which would keep it from its registry.
@@ -72,6 +73,16 @@ for (const [source, locate] of Object.entries(SOURCES)) {
       const { code, stdout, stderr } = await threadlab('check', '--json', '--only', 'restart,blocked');
       const verdicts = JSON.parse(stdout).drills.map(({ id, verdict }) => `${id} ${verdict}`);
       assert.deepEqual([code, verdicts.toSorted()], [1, ['blocked fail', 'restart pass']], stderr);
+    });
+
+    it('checks a Python bot that has no config, and leaves nothing in its folder', async function () {
+      if (!PYTHONS.newest) this.skip();
+      const cwd = makeBarePythonProject();
+      const before = readdirSync(cwd);
+      const { code, stdout, stderr } = await runNode([bin(), 'check', '--json', '--only', 'rate-limit'], { cwd });
+      const verdicts = JSON.parse(stdout).drills.map(({ id, verdict }) => `${id} ${verdict}`);
+      assert.deepEqual([code, verdicts], [1, ['rate-limit fail']], stderr);
+      assert.deepEqual(readdirSync(cwd), before);
     });
 
     it('runs its scenario', async () => {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { serve } from './gateway.ts';
@@ -31,6 +32,13 @@ export const makePythonProject = (bot, files) =>
     'bot.py': fixture('python/console_bot.py'),
     ...files,
   });
+
+/** A python-telegram-bot project as its developer has it, with a virtual environment and no threadlab.json. */
+export function makeBarePythonProject() {
+  const cwd = makeFolder({ 'bot.py': fixture('python/ptb_bot.py'), 'requirements.txt': 'python-telegram-bot\n' });
+  execFileSync(PYTHONS.newest, ['-m', 'venv', '--system-site-packages', '--without-pip', '.venv'], { cwd });
+  return cwd;
+}
 
 /** Starts console_bot.py. `run` gives "= " and the value of its last line, or else the error. */
 export async function openConsole(folder) {
