@@ -1,9 +1,10 @@
-// Finds the processes below a bot's first one, for its watchdog.
+// Finds the processes below a bot's first one.
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import pTimeout from 'p-timeout';
 import { pidtree } from 'pidtree';
+import { familyOf, HAS_PROC } from './proc.ts';
 import { LISTING_LIMIT_MS } from './redirect/monitor-protocol.ts';
 
 /** Windows counts time in steps of 100 ns from 1601. */
@@ -62,6 +63,14 @@ async function listOnWindows(): Promise<Listed[]> {
   return all;
 }
 
+export const listBelow = (pid: number): Promise<number[]> =>
+  pidtree(pid).catch((error: NodeJS.ErrnoException) => {
+    if (error.message === 'No matching pid found') return [];
+    // Node's slim Docker images have no ps.
+    if (error.code === 'ENOENT' && HAS_PROC) return familyOf(pid).slice(1);
+    throw error;
+  });
+
 /** Remembers what it has found, since a process whose parent has ended can no longer be traced. */
 export class Descendants {
   pids: number[] = [];
@@ -91,10 +100,7 @@ export class Descendants {
     }
     // Other systems give an orphan a new parent, and use every other id before they use one again.
     if (root.endedAt !== undefined) return this.pids;
-    const found = await pidtree(root.pid).catch((error: Error) => {
-      if (error.message === 'No matching pid found') return [];
-      throw error;
-    });
+    const found = await listBelow(root.pid);
     return [...new Set([...this.pids, ...found])];
   }
 }

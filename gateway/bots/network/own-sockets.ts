@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import pTimeout from 'p-timeout';
-import { pidtree } from 'pidtree';
 import type { Target } from '../../core/allowed.ts';
+import { listBelow } from '../descendants.ts';
 import { familyOf, HAS_PROC, parseSockets, socketsHeldBy } from '../proc.ts';
 import { LISTING_LIMIT_MS } from '../redirect/monitor-protocol.ts';
 
@@ -27,7 +27,10 @@ async function inodesAt(pid: number, { host, port }: Target): Promise<string[]> 
 }
 
 const listTree = (root: number) =>
-  pTimeout(pidtree(root, { root: true }), { milliseconds: LISTING_LIMIT_MS }).catch((): number[] => []);
+  pTimeout(listBelow(root), { milliseconds: LISTING_LIMIT_MS }).then(
+    (pids) => [root, ...pids],
+    (): number[] => [],
+  );
 
 /** Whether all that listens at a local address is a process or its descendants, with a preload or without. */
 export async function isServedByTree(root: number, target: Target): Promise<boolean> {

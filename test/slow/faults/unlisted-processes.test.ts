@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { onCleanup } from '../../support/cleanup.ts';
 import { refusal, serve } from '../../support/gateway.ts';
@@ -40,5 +40,23 @@ describe('a kill, when processes cannot be listed,', () => {
     const { message } = await refusal(gateway.call('restartBot', KILL));
     assert.equal(message, `shop could not be stopped: its process ${pid} is still running.`);
     assert.equal((await gateway.bot()).state, 'failed');
+  });
+});
+
+describe('a kill, on a Linux that has no ps,', () => {
+  it('ends a child that has left the bot’s process group', async function () {
+    if (process.platform !== 'linux') this.skip();
+    const PATH = makeFolder();
+    symlinkSync(process.execPath, join(PATH, 'node'));
+    const child = `import { spawn } from 'node:child_process';
+      const options = { detached: true, stdio: 'ignore' };
+      console.log('child', spawn('/bin/sleep', ['600'], options).pid);`;
+    const folder = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': fixture('grammy-echo.mjs') + child });
+    const gateway = await serve(folder, undefined, { env: { ...TEST_ENV, PATH } });
+    await gateway.call('startBot', { name: 'shop' });
+    const pid = Number((await gateway.outputLine(/^child (\d+)/))[1]);
+    onCleanup(() => isRunning(pid) && process.kill(pid, 'SIGKILL'));
+    await gateway.call('stopBot', KILL);
+    await gone(pid);
   });
 });
