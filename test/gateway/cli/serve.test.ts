@@ -32,7 +32,7 @@ async function assertRefused(folder, pattern, ...args) {
 describe('threadlab serve', () => {
   it('starts the bots, and carries on when one fails', async () => {
     const bots = [
-      { name: 'broken', platforms: ['telegram'], command: 'exit 7' },
+      { name: 'broken', platforms: ['telegram'], command: 'exit 7', network: 'open' },
       { name: 'desk', platforms: ['telegram'], handler: './missing.ts' },
       { name: 'shop', platforms: ['telegram'], command: 'node bot.mjs' },
     ];
