@@ -13,7 +13,13 @@ const pagesIn = (folder) =>
 function read(page) {
   const [links, anchors] = [[], []];
   marked.walkTokens(marked.lexer(readFileSync(page, 'utf8')), ({ type, text, href }) => {
-    if (type === 'heading') anchors.push(text.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+    if (type === 'heading')
+      anchors.push(
+        text
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
     if (href && !/^\w+:/.test(href)) links.push(href);
   });
   return { links, anchors };

@@ -79,7 +79,9 @@ for (const [source, locate] of Object.entries(SOURCES)) {
       if (!PYTHONS.newest) this.skip();
       const cwd = makeBarePythonProject();
       const before = readdirSync(cwd);
-      const { code, stdout, stderr } = await runNode([bin(), 'check', '--json', '--only', 'rate-limit'], { cwd });
+      const { code, stdout, stderr } = await runNode([bin(), 'check', '--json', '--only', 'rate-limit'], {
+        cwd,
+      });
       const verdicts = JSON.parse(stdout).drills.map(({ id, verdict }) => `${id} ${verdict}`);
       assert.deepEqual([code, verdicts], [1, ['rate-limit fail']], stderr);
       assert.deepEqual(readdirSync(cwd), before);

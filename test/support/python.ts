@@ -35,7 +35,10 @@ export const makePythonProject = (bot, files) =>
 
 /** A python-telegram-bot project as its developer has it, with a virtual environment and no threadlab.json. */
 export function makeBarePythonProject() {
-  const cwd = makeFolder({ 'bot.py': fixture('python/ptb_bot.py'), 'requirements.txt': 'python-telegram-bot\n' });
+  const cwd = makeFolder({
+    'bot.py': fixture('python/ptb_bot.py'),
+    'requirements.txt': 'python-telegram-bot\n',
+  });
   execFileSync(PYTHONS.newest, ['-m', 'venv', '--system-site-packages', '--without-pip', '.venv'], { cwd });
   return cwd;
 }

@@ -169,7 +169,9 @@ describe('bot processes', () => {
 
   it('starts the command that was just saved', async () => {
     // An unknown program would otherwise need a network namespace, which not every system has.
-    const gateway = await serve(makeWorkspace({ command: 'no-such-program', network: 'open' }, { 'bot.mjs': ECHO }));
+    const gateway = await serve(
+      makeWorkspace({ command: 'no-such-program', network: 'open' }, { 'bot.mjs': ECHO }),
+    );
     assert.match((await refusal(gateway.call('startBot', SHOP))).fix, /Correct "command"/);
     writeFiles(gateway.folder, {
       'threadlab.json': { bots: [{ ...SHOP, platforms: ['telegram'], command: 'node bot.mjs' }] },

@@ -51,7 +51,10 @@ describe('a kill, on a Linux that has no ps,', () => {
     const child = `import { spawn } from 'node:child_process';
       const options = { detached: true, stdio: 'ignore' };
       console.log('child', spawn('/bin/sleep', ['600'], options).pid);`;
-    const folder = makeWorkspace({ command: 'node bot.mjs' }, { 'bot.mjs': fixture('grammy-echo.mjs') + child });
+    const folder = makeWorkspace(
+      { command: 'node bot.mjs' },
+      { 'bot.mjs': fixture('grammy-echo.mjs') + child },
+    );
     const gateway = await serve(folder, undefined, { env: { ...TEST_ENV, PATH } });
     await gateway.call('startBot', { name: 'shop' });
     const pid = Number((await gateway.outputLine(/^child (\d+)/))[1]);

@@ -103,6 +103,12 @@ describe('a command that drops the preload', () => {
       ...dialogue({ command: `NODE_OPTIONS=--no-warnings "${process.execPath}" bot.mjs` }, ECHO),
     }));
 
+  it('runs under a task runner that keeps nothing but the PATH', () =>
+    assertPasses({
+      'bot.mjs': fixture('grammy-echo.mjs'),
+      ...dialogue({ command: 'env -i PATH="$PATH" node bot.mjs' }, ECHO),
+    }));
+
   it('runs Python in a namespace', async () => {
     const output = await assertPasses(
       {
