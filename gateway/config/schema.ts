@@ -123,9 +123,9 @@ const Bot = z.strictObject({
     .describe('The bot runs in a private copy of its project. With "in-place", it changes your own files.'),
   clock: z
     .enum(['simulated', 'real'])
-    .optional()
+    .default('simulated')
     .describe(
-      'With "simulated", time that passes fires a Node or Python bot’s timers. "real" leaves its clock alone, and is the default if it runs in place, or is allowed a host and has no "setup".',
+      'Time that passes moves a Node or Python bot’s own clock, and fires its timers. "real" leaves it alone.',
     ),
   setup: Text.optional().describe(
     'A shell command that runs before each scenario and check, as the bot would.',

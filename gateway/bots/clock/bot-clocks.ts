@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import PQueue from 'p-queue';
 import { CONFIG_FILE } from '../../config/file.ts';
-import { isSealed, type BotConfig } from '../../config/schema.ts';
+import type { BotConfig } from '../../config/schema.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Core } from '../../core/core.ts';
 import type { ClockNote, Platform } from '../../core/model.ts';
@@ -25,12 +25,6 @@ const DATABASE_TIME =
 
 /** Runs that share this have a clock alike. */
 const runKey = ({ name, command, clock }: BotConfig) => JSON.stringify([name, command, clock]);
-
-/** What of its owner's a bot's clean-up jobs could harm. A database that `setup` prepares is one for tests. */
-function realDataOf(bot: BotConfig): string | undefined {
-  if (bot.files === 'in-place') return 'in your own files';
-  return isSealed(bot) || bot.setup ? undefined : 'on a host that it is allowed';
-}
 
 interface Parts {
   core: Core;
@@ -67,12 +61,7 @@ export class BotClocks {
     if (bot.clock === 'real') return `${CONFIG_FILE} sets its "clock" to "real"`;
     if (!isManaged(bot)) return 'it is started by hand';
     const canMove = this.seenClocks.get(runKey(bot)) ?? this.expectsClock(bot);
-    if (!canMove) return 'it runs on neither Node nor Python';
-    const data = bot.clock === 'simulated' ? undefined : realDataOf(bot);
-    return (
-      data &&
-      `its clean-up jobs could delete real data ${data} (if there is none, set "clock": "simulated" in ${CONFIG_FILE})`
-    );
+    return canMove ? undefined : 'it runs on neither Node nor Python';
   }
 
   /** Before the bot has run. A command that does not tell its runtime has a lead only if an earlier run had a clock. */

@@ -63,7 +63,6 @@ export interface BotOverrides {
   command?: string;
   cwd?: string;
   files?: 'copy' | 'in-place';
-  clock?: 'simulated' | 'real';
   setup?: string;
   network?: 'open' | { allow: string[] };
   input?: string[];

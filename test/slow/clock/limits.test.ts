@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { HOUR, openClockLab, unmet } from '../../support/clock.ts';
+import { HOUR, openClockLab } from '../../support/clock.ts';
 import { serve } from '../../support/gateway.ts';
 import { runCli } from '../../support/processes.ts';
 import { fixture, makeWorkspace, writeFiles } from '../../support/workspace.ts';
@@ -23,23 +23,6 @@ describe('what an advance does not move', () => {
       /a\.chat\.yaml:2: shop’s own clock and timers did not move, because .*"clock" to "real"/,
     );
   });
-
-  const network = { allow: ['localhost:1'] };
-  for (const [title, settings, moves] of [
-    ['is a bot that is allowed a host', { network }, false],
-    ['is a bot that runs in place, even with a setup', { files: 'in-place', setup: 'exit 0' }, false],
-    ['is no such bot whose database has a setup', { network, setup: 'exit 0' }, true],
-    ['is no such bot whose clock is set to simulated', { network, clock: 'simulated' }, true],
-  ]) {
-    it(title, async () => {
-      const lab = await openClockLab(evaluator(settings));
-      await lab.run(`setTimeout(() => (globalThis.isCleaned = true), ${HOUR})`);
-      await lab.advance('2h');
-      await lab.say(`await say('cleaned: ' + Boolean(globalThis.isCleaned))`);
-      await lab.expect(`cleaned: ${moves}`);
-      if (!moves) await unmet(lab.expect('never', { timeout: '1ms' }), /set "clock": "simulated"/);
-    });
-  }
 
   it('is a database’s own time, and the lead outlasts the gateway', async () => {
     const folder = evaluator({}, { 'due.mjs': `export const DUE = 'SELECT * FROM notes WHERE at < now()';` });
