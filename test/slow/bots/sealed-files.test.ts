@@ -2,18 +2,18 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { stableHome } from '../../../../gateway/bots/copy/places.ts';
-import { onCleanup } from '../../../support/cleanup.ts';
-import { eventually, makeLinks, snapshot } from '../../../support/copy.ts';
-import { refusal, serve } from '../../../support/gateway.ts';
-import { CLI, gone, launch, runCli, runNode, TEST_ENV } from '../../../support/processes.ts';
+import { stableHome } from '../../../gateway/bots/copy/places.ts';
+import { onCleanup } from '../../support/cleanup.ts';
+import { eventually, makeLinks, snapshot } from '../../support/copy.ts';
+import { refusal, serve } from '../../support/gateway.ts';
+import { CLI, gone, launch, runCli, runNode, TEST_ENV } from '../../support/processes.ts';
 import {
   makeFolder,
   makeHandlerWorkspace,
   makeWorkspace,
   ROOT,
   writeFiles,
-} from '../../../support/workspace.ts';
+} from '../../support/workspace.ts';
 
 /** It counts messages in a file, as a bot with a JSON database does. */
 const COUNTER = `import { readFileSync, renameSync, writeFileSync } from 'node:fs';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { runCli } from '../support/processes.ts';
-import { freePort } from '../support/webhook.ts';
-import { exampleFile, makeProject, ROOT } from '../support/workspace.ts';
+import { runCli } from '../../support/processes.ts';
+import { freePort } from '../../support/webhook.ts';
+import { exampleFile, makeProject, ROOT } from '../../support/workspace.ts';
 
 describe('the examples’ scenarios', () => {
   for (const [example, platforms] of Object.entries({
