@@ -5,7 +5,7 @@ import type { Fault } from '../network/faults/schema.ts';
 import type { BotMonitor, Ending, Finishing, Wait } from './monitor.ts';
 import { LEAST_QUIET_MS, type Pace } from './pace.ts';
 
-export const DEFAULT_TIMEOUT = '10s';
+const DEFAULT_TIMEOUT = '10s';
 
 /** How long a step, or by default a whole run, waits. */
 export interface Patience {

@@ -15,7 +15,7 @@ import { Verdicts } from './verdicts.ts';
 
 /** As a multiple of the time that a first answer may take, within bounds. */
 const LONGEST_CHECK = { timeouts: 60, leastMs: 10 * 60_000, mostMs: 24 * 3_600_000 };
-export const DEFAULT_BUDGET_MS = 45_000;
+const DEFAULT_BUDGET_MS = 45_000;
 /** The drills mostly wait, so there are more copies than processors. A bot that is slow to start gets fewer. */
 const COPIES = { usual: 3, whenHeavy: 2, heavyStartMs: 2500 };
 

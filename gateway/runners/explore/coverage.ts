@@ -90,7 +90,7 @@ export class Coverage {
     const tries = waiting.filter(({ drill }) => isTry(drill)).length;
     return [
       waiting.length > 0 &&
-        `The budget ran out with ${countOf(waiting.length - tries, 'action')} and ${countOf(tries, 'try', 'tries')} to go. Raise --budget to go further.`,
+        `The budget ran out with ${countOf(waiting.length - tries, 'action')} and ${countOf(tries, 'try', 'tries')} to go. To go further, run "threadlab check" with a larger --budget.`,
       this.turnsAllAway && `${TURNS_ALL_AWAY.message} ${TURNS_ALL_AWAY.fix}`,
       unsampled > 0 && `Of long lists, ${countOf(unsampled, 'button was', 'buttons were')} not pressed.`,
       beyondLimits > 0 &&
