@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { serve } from '../../../support/gateway.ts';
-import { BOT_SECRET, BOT_TOKEN, makeWorkspace, readAll } from '../../../support/workspace.ts';
+import { serve } from '../../support/gateway.ts';
+import { BOT_SECRET, BOT_TOKEN, makeWorkspace, readAll } from '../../support/workspace.ts';
 
 const OTHER_SECRET = 'AAGanotherFalseSecret_'.padEnd(35, 'y');
 const OTHER_TOKEN = `7000000001:${OTHER_SECRET}`;

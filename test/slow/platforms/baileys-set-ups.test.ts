@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { proposeConfig, renderConfig } from '../../../../gateway/config/propose.ts';
-import { KeyPair } from '../../../../gateway/platforms/whatsapp/crypto/keys.ts';
-import { makeBaileysWorkspace, startPuppet } from '../../../support/baileys.ts';
-import { fixture, makeFolder, ROOT } from '../../../support/workspace.ts';
+import { proposeConfig, renderConfig } from '../../../gateway/config/propose.ts';
+import { KeyPair } from '../../../gateway/platforms/whatsapp/crypto/keys.ts';
+import { makeBaileysWorkspace, startPuppet } from '../../support/baileys.ts';
+import { fixture, makeFolder, ROOT } from '../../support/workspace.ts';
 
 const PAIRING_PHONE = '15550100077';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { parseConfig } from '../../../../../gateway/config/load.ts';
-import { serve } from '../../../../support/gateway.ts';
-import { settledAs, webhookServer } from '../../../../support/webhook.ts';
+import { parseConfig } from '../../../gateway/config/load.ts';
+import { serve } from '../../support/gateway.ts';
+import { settledAs, webhookServer } from '../../support/webhook.ts';
 import {
   BOT_SECRET,
   BOT_TOKEN,
@@ -10,7 +10,7 @@ import {
   readAll,
   USERS,
   writeFiles,
-} from '../../../../support/workspace.ts';
+} from '../../support/workspace.ts';
 
 const PRODUCTION = 'https://shop.invalid/hook?from=telegram';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { makeBaileysWorkspace, startPuppet } from '../../../support/baileys.ts';
+import { makeBaileysWorkspace, startPuppet } from '../../support/baileys.ts';
 
 describe('a Baileys backlog', () => {
   it('reaches the handler though the bot is restarted as soon as it has confirmed it', async () => {

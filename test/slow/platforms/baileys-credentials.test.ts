@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { BufferJSON, initAuthCreds } from '@whiskeysockets/baileys';
-import { makeBaileysWorkspace, sendText, startPuppet } from '../../../support/baileys.ts';
-import { refusal, serve } from '../../../support/gateway.ts';
-import { readAll } from '../../../support/workspace.ts';
+import { makeBaileysWorkspace, sendText, startPuppet } from '../../support/baileys.ts';
+import { refusal, serve } from '../../support/gateway.ts';
+import { readAll } from '../../support/workspace.ts';
 
 describe('a Baileys bot’s credentials', () => {
   for (const platform of ['whatsapp', 'telegram']) {

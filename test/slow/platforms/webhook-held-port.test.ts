@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { portsInNetstat } from '../../../../../gateway/network/held-ports.ts';
-import { onCleanup } from '../../../../support/cleanup.ts';
-import { refusal, serve } from '../../../../support/gateway.ts';
-import { runCli } from '../../../../support/processes.ts';
-import { freePort } from '../../../../support/webhook.ts';
-import { makeWorkspace } from '../../../../support/workspace.ts';
+import { portsInNetstat } from '../../../gateway/network/held-ports.ts';
+import { onCleanup } from '../../support/cleanup.ts';
+import { refusal, serve } from '../../support/gateway.ts';
+import { runCli } from '../../support/processes.ts';
+import { freePort } from '../../support/webhook.ts';
+import { makeWorkspace } from '../../support/workspace.ts';
 
 /** It registers first, and outlives a port that is taken. */
 const BOT = `

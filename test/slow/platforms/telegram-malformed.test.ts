@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { METHODS } from '../../../../gateway/platforms/telegram/methods/index.ts';
-import { serve } from '../../../support/gateway.ts';
-import { makeWorkspace, ROOT } from '../../../support/workspace.ts';
+import { METHODS } from '../../../gateway/platforms/telegram/methods/index.ts';
+import { serve } from '../../support/gateway.ts';
+import { makeWorkspace, ROOT } from '../../support/workspace.ts';
 
 /** Every word in quotes in the platform's source, and so every parameter, field and type that it knows. */
 function vocabulary() {
