@@ -33,8 +33,8 @@ const KEY = /^(?=.*\d)(?=.*[a-z])[\w+/.=-]{12,}$|^(?=.*[a-z].*[a-z])[a-z]{24,}$/
 /** The setting after which a connection string or a query has its password. */
 const PASSWORD_FIELD = /(?:password|pwd)"?\s*[=:]\s*"?([^\s;&"]+)/gi;
 const CREDENTIAL_NAME = /(TOKEN|KEY|SECRET|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|_HASH|_DSN)(_?\d+)?$/i;
-/** A password such as "postgres" is a word of a chat more often than it is the password. */
-const ORDINARY_WORD = /^[a-z]{1,11}$/;
+/** A password such as "postgres" or "123456" is a part of a chat more often than it is the password. */
+const ORDINARY_WORD = /^([a-z_]{1,11}|\d{1,11})$/;
 
 export const isPlainText = (text: string) =>
   text.split(/[\\/._:@~ -]/).every((word) => PLAIN_WORD.test(word));

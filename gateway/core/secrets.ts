@@ -26,9 +26,9 @@ export const knownSecrets = new KnownSecrets();
 /** Those that are surely keys or passwords. They are masked on disk even in a chat, where the rest may be mere words. */
 export const knownCredentials = new KnownSecrets();
 
-/** The fields of the record in which a bot's or a user's words can be, and whose schemas take any text. */
+/** The fields of the record that hold a bot's or a user's words. A button's data is not one, since a press needs it whole. */
 const WORDING_FIELD =
-  /^(text|caption|body|question|explanation|title|description|name|url|app|data|pressed|copyText|inlineQuery|placeholder)$/;
+  /^(text|caption|body|question|explanation|title|description|name|url|app|copyText|inlineQuery|query|switch_inline_query\w*|placeholder)$/;
 
 const asterisks = ({ start, end }: Found) => '*'.repeat(end - start);
 
@@ -89,7 +89,7 @@ export function maskForDisk<Value>(value: Value, field = ''): Value {
   if (typeof value !== 'object' || value === null) return value;
   let result = value;
   for (const name in value) {
-    const masked = maskForDisk(value[name], name);
+    const masked = maskForDisk(value[name], Array.isArray(value) ? field : name);
     if (masked === value[name]) continue;
     if (result === value) result = Object.assign(Array.isArray(value) ? [] : {}, value);
     result[name] = masked;

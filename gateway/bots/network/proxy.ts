@@ -140,7 +140,8 @@ export class BotProxy {
     socket.setNoDelay().once('data', async (first: Buffer) => {
       // Python's preload leads sockets here that know of no proxy, and writes the password before their own bytes.
       const { password } = this;
-      if (first.toString('latin1', 0, password.length) === password && this.unproven.delete(socket)) {
+      if (first.toString('latin1', 0, password.length) === password) {
+        this.unproven.delete(socket);
         socket.pause().unshift(first.subarray(password.length));
         return this.accept(socket);
       }

@@ -60,6 +60,9 @@ describe('the redirect', () => {
       },
     ));
 
+  it('survives a task runner that keeps nothing but the PATH', () =>
+    assertChats({ command: 'env -i PATH="$PATH" node bot.cjs' }, { 'bot.cjs': selfStubbed(grammy) }));
+
   for (const [how, code] of Object.entries({
     child:
       "require('node:child_process').spawn(process.execPath, ['bot.cjs'], { env: {}, stdio: 'inherit' })",

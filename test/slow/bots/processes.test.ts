@@ -221,6 +221,7 @@ describe('bot processes', () => {
       path: 'export PYTHONPATH=src && python bot.py',
       kept: 'PYTHONPATH=src:$PYTHONPATH python bot.py',
       crossed: 'cross-env PYTHONPATH=src python bot.py',
+      watched: 'PYTHONPATH=. nodemon --exec python3 bot.py',
       preseeded: 'python -S seed.py',
       seeded: 'node bot.js',
     };
@@ -236,7 +237,7 @@ describe('bot processes', () => {
         'npm run path',
         'npm run seeded',
       ],
-      python: ['PYTHONPATH=src python bot.py', 'python -m bot -I', 'npm run kept', 'npm run crossed'],
+      python: ['PYTHONPATH=src python bot.py', 'python -m bot -I', 'npm run kept', 'npm run crossed', 'npm run watched', 'unset VIRTUAL_ENV && PYTHONPATH=src python bot.py'],
       'an isolated Node': [
         'NODE_OPTIONS=--no-warnings /usr/bin/node bot.js',
         'unset NODE_OPTIONS; ./bin/node bot.js',
@@ -245,6 +246,7 @@ describe('bot processes', () => {
       ],
       node: [
         'NODE_OPTIONS=--no-warnings node bot.js',
+        'env -i PATH="$PATH" node bot.js',
         'NODE_OPTIONS="--no-warnings $NODE_OPTIONS" /usr/bin/node bot.js',
         'NODE_OPTIONS=--no-warnings node build.js && /usr/bin/node bot.js',
       ],

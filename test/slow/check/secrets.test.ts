@@ -142,6 +142,36 @@ describe('a bot’s secrets', () => {
     );
   });
 
+  it('leave buttons, numbers and file ids whole across a restart', async () => {
+    const bot = `import { Bot, InlineKeyboard } from 'grammy';
+      const { API_KEY } = process.env;
+      const bot = new Bot('1:a');
+      bot.hears('photo', async (c) => {
+        const { photo } = await c.replyWithPhoto('https://map.invalid/a.png?key=' + API_KEY);
+        await c.reply(photo[0].file_id);
+      });
+      bot.hears('order', (c) => c.reply('Order 1234567', { reply_markup: new InlineKeyboard().text('Pay', API_KEY) }));
+      bot.on('message', (c) => c.replyWithPhoto(c.msg.text).then(() => 'Sent', () => 'Refused').then((text) => c.reply(text)));
+      await bot.start();`;
+    const env = { API_KEY: 'zulu-key-7', DB_PASSWORD: '123456' };
+    const folder = makeWorkspace({ command: 'node bot.mjs', env }, { 'bot.mjs': bot });
+    const first = await serve(folder, []);
+    const id = await first.mint();
+    await first.ask(id, 'photo');
+    await first.drained();
+    const fileId = (await first.texts(id)).at(-1);
+    await first.ask(id, 'order');
+    await first.drained();
+    await first.kill('SIGTERM');
+
+    const second = await serve(folder, []);
+    const { text, buttons } = (await second.call('readMessages', { id })).messages.at(-1);
+    assert.deepEqual([text, buttons[0][0].data], ['Order 1234567', 'zulu-key-7']);
+    await second.ask(id, fileId);
+    await second.drained();
+    assert.equal((await second.texts(id)).at(-1), 'Sent');
+  });
+
   it('are masked after an edit to .env, which a file watcher would load', async () => {
     const bot = `import { readFileSync } from 'node:fs';
       setInterval(() => console.log(readFileSync('.env', 'utf8')), 100);`;

@@ -103,12 +103,6 @@ describe('a command that drops the preload', () => {
       ...dialogue({ command: `NODE_OPTIONS=--no-warnings "${process.execPath}" bot.mjs` }, ECHO),
     }));
 
-  it('runs under a task runner that keeps nothing but the PATH', () =>
-    assertPasses({
-      'bot.mjs': fixture('grammy-echo.mjs'),
-      ...dialogue({ command: 'env -i PATH="$PATH" node bot.mjs' }, ECHO),
-    }));
-
   it('runs Python in a namespace', async () => {
     const output = await assertPasses(
       {
@@ -119,6 +113,20 @@ describe('a command that drops the preload', () => {
       { beside: ownersServer(7001) },
     );
     assert.doesNotMatch(output, /REACHED/);
+  });
+});
+
+describe('a Python bot that a shell script starts', () => {
+  if (!PYTHON_OLDEST || process.platform !== 'linux')
+    return void it('(skipped: on Linux, set PYTHON_OLDEST)');
+
+  it('reaches the platform through a plain socket', () => {
+    const getMe = `(c := __import__("http.client").client.HTTPSConnection("api.telegram.org")).request("GET", "/bot1:a/getMe") or c.getresponse().status`;
+    return assertPasses({
+      'bot.py': fixture('python/console_bot.py'),
+      'run.sh': `exec "${PYTHON_OLDEST}" bot.py`,
+      ...dialogue({ command: 'sh run.sh' }, { [getMe]: '= 200' }),
+    });
   });
 });
 

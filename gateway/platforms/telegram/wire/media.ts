@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { FileKind, type Media, type Native } from '../../../core/content.ts';
 import type { Message } from '../../../core/message.ts';
+import { maskForDisk } from '../../../core/secrets.ts';
 import type { Telegram } from '../call.ts';
 import type { MessageNative } from './native.ts';
 
@@ -20,7 +21,8 @@ const UNKNOWN_SIDE = 512;
 
 export const sha256 = (data: Uint8Array | string) => createHash('sha256').update(data).digest('hex');
 
-export const digestOf = ({ file, url = '' }: Media) => file?.id ?? sha256(url);
+/** A URL counts as it is stored, so that its file's id outlasts a restart. */
+export const digestOf = ({ file, url = '' }: Media) => file?.id ?? sha256(maskForDisk(url, 'url'));
 
 export function encodeFileId({ botId, kind, messageId, digest }: FileReference): string {
   const head = Buffer.alloc(DIGEST_AT);
