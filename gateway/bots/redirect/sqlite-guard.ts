@@ -5,6 +5,8 @@ import { pathIn } from '../copy/places.ts';
 
 /** The flag of the `sqlite3` package. */
 const OPEN_READONLY = 1;
+/** Since version 13 it ships its builds, each named for its system. */
+const BETTER_SQLITE = /better_sqlite3\.node$|[/\\]better-sqlite3[/\\]prebuilds[/\\]/;
 /** A statement that opens a second file. One that is given its path as a parameter is not seen. */
 const OTHER_FILE = /\b(?:attach(?:\s+database)?|vacuum(?:\s+\w+)?\s+into)\s*(['"])((?:\1\1|(?!\1).)+)\1/gi;
 
@@ -59,7 +61,7 @@ export function guardSqlite(refuse: Refuse, base: string): void {
     apply(dlopen, self, args: [{ exports?: Holder }, string]) {
       Reflect.apply(dlopen, self, args);
       const [{ exports }, file] = args;
-      if (file.endsWith('better_sqlite3.node'))
+      if (BETTER_SQLITE.test(file))
         guard(
           guardDatabase(exports, 'Database', (given) => given[3]),
           'backup',

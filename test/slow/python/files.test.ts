@@ -101,6 +101,10 @@ for (const [age, python] of Object.entries({ oldest: PYTHONS.oldest, newest: PYT
         'os.path.dirname(stock.__file__) + "/zones.db"',
       ])
         assert.equal(await run(`sqlite3.connect(${open}).execute("select * from t").fetchone()`), '= (7,)');
+
+      await run('sqlite3.connect("shop.db", isolation_level=None).execute("insert into t values (8)")');
+      const reader = 'sqlite3.connect((owner / "shop.db").as_uri() + "?mode=ro", uri=True)';
+      assert.equal(await run(`${reader}.execute("select * from t").fetchall()`), '= [(7,), (8,)]');
     });
   });
 }

@@ -47,6 +47,7 @@ def _comparable(path: str) -> str:
 
 class OwnersTree:
     def __init__(self, files: Files, own_folders: list[str | None]) -> None:
+        self._base = files["base"]
         self._roots = [files["owner"], *files["others"]]
         # Threadlab's own folders can lie within the owner's, and so can the temporary one.
         folders = map(os.path.realpath, filter(None, [files["base"], *own_folders]))
@@ -55,6 +56,9 @@ class OwnersTree:
     def has(self, real_path: str) -> bool:
         is_owners = any(is_inside(real_path, root) for root in self._roots)
         return is_owners and not any(is_inside(real_path, folder) for folder in self._writable)
+
+    def copy_of(self, real_path: str) -> str:
+        return os.path.join(self._base, real_path.replace(":", "", os.name == "nt").lstrip(os.sep))
 
     def _is_above(self, real_path: str) -> bool:
         return any(is_inside(root, real_path) for root in self._roots)

@@ -58,11 +58,16 @@ def guard_sqlite(tree: OwnersTree) -> None:
         def _(original: Function, database: Any, *args: Any, **kwargs: Any) -> Any:
             found = owners_file(database)
             is_read = found and (found[1].get("mode") == "ro" or "site-packages" in found[0].split(os.sep))
-            # A package may come with a database. Even a reader makes files beside it, unless it is immutable.
+            # Even a reader makes files beside a database, unless that is immutable, which ignores its write-ahead
+            # log. So it reads the copy, if there is one. A database that comes with a package has none.
             if found and is_read and os.path.isfile(found[0]):
                 from pathlib import Path
 
-                database = f"{Path(found[0]).as_uri()}?mode=ro&immutable=1"
+                copy = Path(tree.copy_of(found[0]))
+                if copy.is_file() and not tree.has(os.path.realpath(copy)):
+                    database = f"{copy.as_uri()}?mode=ro"
+                else:
+                    database = f"{Path(found[0]).as_uri()}?mode=ro&immutable=1"
                 args, kwargs = args[:_URI_ARGUMENT], {**kwargs, "uri": True}
             try:
                 connection = original(database, *args, **kwargs)

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { guardSqlite } from '../../../../gateway/bots/redirect/sqlite-guard.ts';
 import { makeFolder } from '../../../support/workspace.ts';
 
-/** The add-on needs a compiler, so this has only the order of its arguments, as in better-sqlite3 12. */
-function loadGuarded(base) {
+/** The add-on needs a compiler, so this has only the order of its arguments, as in better-sqlite3 12 and 13. */
+function loadGuarded(base, file = 'better_sqlite3.node') {
   const { dlopen } = process;
   const module = {};
   class Database {
@@ -18,7 +18,7 @@ function loadGuarded(base) {
   process.dlopen = () => (module.exports = { Database });
   try {
     guardSqlite((path) => (path.startsWith('/own/') ? new Error(`Refused ${path}`) : undefined), base);
-    process.dlopen(module, 'better_sqlite3.node');
+    process.dlopen(module, file);
   } finally {
     process.dlopen = dlopen;
   }
@@ -34,6 +34,11 @@ describe('the guard of SQLite’s add-ons', () => {
     assert.throws(() => db.exec("select 1; attach database '/own/it''s.db' as own"), /it's\.db/);
     assert.throws(() => db.prepare("VACUUM INTO '/own/b.db'"), /b\.db/);
     assert.throws(() => db.backup({}, 'main', '/own/c.db'), /c\.db/);
+  });
+
+  it('knows the builds that better-sqlite3 13 ships', () => {
+    const Database = loadGuarded(makeFolder(), '/bot/node_modules/better-sqlite3/prebuilds/linux-x64.node');
+    assert.throws(() => new Database('/own/a.db'), /Refused/);
   });
 
   it('gives a reader the copy', () => {
