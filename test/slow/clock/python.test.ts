@@ -38,6 +38,16 @@ for (const [name, python, env] of RUNS) {
       assert.deepEqual(await lab.texts(6), ['sleep', 'Timer', 'asyncio', 'wait_for', 'queue', 'call_at']);
     });
 
+    it('moves past a sleep that never ends', async () => {
+      await lab.run(
+        'async def forever(): await asyncio.sleep(float("inf"))',
+        'start(forever)',
+        'threading.Timer(HOUR, say, ["Timer"]).start()',
+      );
+      await lab.advance('2h');
+      assert.deepEqual(await lab.texts(1), ['Timer']);
+    });
+
     it('shows a timer its own time, on every clock and on the wire', async () => {
       await lab.run(
         'D = datetime.datetime',

@@ -56,7 +56,7 @@ class Timer:
 
     @property
     def name(self) -> str:
-        return f"a timer of {round(self.seconds * 1000)} ms"
+        return f"a timer of {self.seconds * 1000:.0f} ms"
 
     def fire(self) -> None:
         """Any thread may call this."""
