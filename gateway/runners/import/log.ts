@@ -87,6 +87,9 @@ function payloadsInValue(value: unknown, layer: number): Found[] {
   return payloadsInValue(Object.values(value), layer);
 }
 
+const isPlainField = (value: unknown) =>
+  typeof value === 'string' ? value !== CUT && !WORTH_READING.test(value) : typeof value !== 'object';
+
 function payloadsInText(text: string, layer = 0): (Stretch & { found: Found[] })[] {
   if (layer > MAX_LAYERS || !WORTH_READING.test(text)) return [];
   return stretchesIn(text).flatMap(({ start, end }) => {
@@ -95,6 +98,8 @@ function payloadsInText(text: string, layer = 0): (Stretch & { found: Found[] })
     const value = readStretch(source);
     const found = isReadable(value) ? payloadsInValue(value, layer) : [];
     if (found.length > 0) return [{ start, end, found }];
+    // A logger's own record may name an update's id. It holds no payload, and is not damaged either.
+    if (isMapping(value) && Object.values(value).every(isPlainField)) return [{ start, end, found }];
     if (typeof value === 'object') return [];
     return payloadsInText(source.slice(1, -1), layer + 1).map((inner) => ({
       ...inner,

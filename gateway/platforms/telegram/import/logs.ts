@@ -16,6 +16,11 @@ const ALWAYS_SENT: Record<string, Native> = {
   message_reaction: { old_reaction: [], new_reaction: [] },
   message_reaction_count: { reactions: [] },
 };
+/** It prints a member's status by its own name for it. */
+const STATUSES = new Map([
+  ['banned', 'kicked'],
+  ['owner', 'creator'],
+]);
 const DATE = /(^|_)date$/;
 
 const isUnsent = (name: string, value: unknown) =>
@@ -26,6 +31,7 @@ function wireValue(name: string, value: unknown, owner: Native): unknown {
   if (isMapping(value) && Object.hasOwn(ALWAYS_SENT, name)) return { ...ALWAYS_SENT[name], ...value };
   if (DATE.test(name) && /^\d+(\.\d+)?$/.test(String(value))) return epochSeconds(Math.floor(Number(value)));
   if (typeof value !== 'string') return value;
+  if (name === 'status' && 'user' in owner) return STATUSES.get(value) ?? value;
   const isPeerId = name === 'id' && ('first_name' in owner || 'type' in owner) && !('question' in owner);
   const isNumber = isPeerId || /^(message_id|offset|length)$/.test(name);
   if (isNumber && /^-?\d+$/.test(value) && !('query' in owner)) return Number(value);

@@ -63,6 +63,21 @@ describe('importing a log', () => {
   for (const [name, text] of Object.entries(forms))
     it(`reads ${name}`, () => assert.equal(withoutNotes(importScenario(text).yaml), withoutNotes(yaml)));
 
+  it('gives a member’s status the name that Telegram has for it', () => {
+    const user = "User(first_name='Tea', id=77712, is_bot=True)";
+    const [{ payload }] = stepsOf(
+      `Update(my_chat_member=ChatMemberUpdated(chat=Chat(id=-55512, title='Club', type=<ChatType.GROUP>), date=1767225600, from_user=User(first_name='Lu', id=55512, is_bot=False), new_chat_member=ChatMemberBanned(status=<ChatMemberStatus.BANNED>, user=${user}), old_chat_member=ChatMemberOwner(status=<ChatMemberStatus.OWNER>, user=${user})), update_id=1)`,
+    );
+    const { old_chat_member: before, new_chat_member: after } = payload.my_chat_member;
+    assert.deepEqual([before.status, after.status], ['creator', 'kicked']);
+  });
+
+  it('takes a logger’s record that only names an update for no damage', () => {
+    const log = [said('hi'), { level: 30, update_id: 1, msg: 'handled' }];
+    const { notes, eventCount } = importScenario(log.map((line) => json(line)).join('\n'));
+    assert.deepEqual([eventCount, notes], [1, []]);
+  });
+
   it('reads the objects of python-telegram-bot', () => {
     const [{ payload }] = stepsOf(
       `INFO Update(message=Message(channel_chat_created=False, chat=Chat(id=55512, type=<ChatType.PRIVATE>), date=datetime.datetime(2026, 1, 1, 0, 0, tzinfo=<UTC>), entities=(MessageEntity(length=2, offset=0, type=<MessageEntityType.BOLD>),), from_user=User(first_name='Lu', id=55512, is_bot=False), message_id=9, reply_markup=InlineKeyboardMarkup(inline_keyboard=((InlineKeyboardButton(text='A'),),)), text='(a\\U000e0041'\n '\\xa0<b>'), update_id=1)`,
