@@ -70,7 +70,12 @@ function bodyOf(response: IncomingMessage, signal?: AbortSignal): ReadableStream
 async function fetchGateway(detour: Detour, request: Request, signal?: AbortSignal) {
   try {
     const body = request.body ? Buffer.from(await request.arrayBuffer()) : undefined;
-    const options = { method: request.method, headers: Object.fromEntries(request.headers), signal };
+    // node:http gives the body of a DELETE no length by itself.
+    const headers = {
+      ...Object.fromEntries(request.headers),
+      ...(body && { 'content-length': body.length }),
+    };
+    const options = { method: request.method, headers, signal };
     const call = requestGateway(detour, options).on('error', () => {});
     const [response] = (await once(call.end(body), 'response')) as [IncomingMessage];
     const isEmpty = NO_BODY.includes(response.statusCode ?? 0) && response.resume();

@@ -205,6 +205,14 @@ describe('a Node bot’s calls to models and other hosts', () => {
     assert.equal((await run(`await fetch('https://rates.example/gbp')`)).code, 'ECONNREFUSED');
   });
 
+  it('keep the body of a DELETE', async () => {
+    await gateway.call('stubHttp', { url: 'b.example/item', body: 'gone' });
+    const call = `fetch('https://b.example/item', { method: 'DELETE', body: 'item seven' })`;
+    assert.equal(await run(`return (await ${call}).text()`), 'gone');
+    const { id } = (await gateway.call('listCalls', {})).calls.findLast(({ method }) => method === 'DELETE');
+    assert.match(JSON.stringify((await gateway.call('readCall', { id })).request), /item seven/);
+  });
+
   it('meet a stub’s status, redirect and count, and the faults', async () => {
     const stub = (rule) => gateway.call('stubHttp', rule);
     await stub({ url: 'a.example/new', status: 204 });
