@@ -1,4 +1,5 @@
 import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { parseJson } from '../../core/json.ts';
 import { ifReadable } from './reading.ts';
 
 /** What Threadlab last put at one path. If the copy's stamp has changed since, the bot has written there. */
@@ -19,9 +20,9 @@ export class Manifest {
   /** Only a copy that outlives its gateway needs a `file`. */
   constructor(private readonly file?: string) {
     if (!file) return;
-    // A kill can leave the last line unfinished.
-    const lines = (ifReadable(() => readFileSync(file, 'utf8')) ?? '').split('\n').slice(0, -1);
-    for (const line of lines) this.apply(JSON.parse(line));
+    // A kill or a full disk can leave a line unfinished.
+    const lines = (ifReadable(() => readFileSync(file, 'utf8')) ?? '').split('\n').map(parseJson);
+    for (const line of lines) if (line) this.apply(line as Line);
     this.rewrite();
   }
 

@@ -1,5 +1,5 @@
 // What a fresh clone lacks, because its owner keeps it out of version control. It is made only in the copy.
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, posix, relative } from 'node:path';
 import ignore from 'ignore';
 import type { Project, Source } from '../../config/detect/project.ts';
@@ -19,7 +19,7 @@ interface MissingFile {
   text: string;
 }
 
-export interface Lack {
+interface Lack {
   output: string[];
   project: Project;
   /** The bot's folder in the copy. */
@@ -32,7 +32,7 @@ export function supplyMissingFile({ output, project, folder, token }: Lack): str
   const text = output.slice(-100).join('\n');
   const isNew = (path: string) =>
     !isAbsolute(path) &&
-    isWithin(join(folder, path), folder) &&
+    isWithin(realPlaceOf(join(folder, path)), realpathSync(folder)) &&
     !existsSync(join(folder, path)) &&
     !project.has(path);
 
@@ -54,6 +54,10 @@ export function supplyMissingFile({ output, project, folder, token }: Lack): str
   writeFileSync(join(folder, file.path), file.text, { flag: 'wx' });
   return `It lacked the file ${file.path}, so it was started again with one in its copy that holds the simulator’s token.`;
 }
+
+/** Where a new file would be, as far as its folders exist. An installed package in the copy is a link to the owner's. */
+const realPlaceOf = (path: string): string =>
+  existsSync(path) ? realpathSync(path) : realPlaceOf(dirname(path));
 
 const fromProject = (path: string, { folder }: Project) =>
   (isAbsolute(path) ? relative(folder, path) : join(path)).replaceAll('\\', '/');
