@@ -5,7 +5,7 @@ import pTimeout from 'p-timeout';
 import split2 from 'split2';
 import { Emitter } from '../core/events.ts';
 import type { StopSignal } from '../core/model.ts';
-import { isGone } from './copy/homes.ts';
+import { isGone } from '../machine.ts';
 import type { Launch } from './launch.ts';
 import type { NodeProcess, ProcessTree } from './process-monitor.ts';
 import {

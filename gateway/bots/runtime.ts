@@ -87,7 +87,8 @@ function findIsolated(words: string[], runtime: string | undefined, isScript: bo
   if (ISOLATED_PYTHON.test(step)) return ISOLATED.python;
   // What follows cross-env is set by a Node process, whose preload puts both variables back.
   const [text = ''] = step.split(/\bcross-env\b/);
-  const unsets = (name: string) => new RegExp(`(^| )((unset|--unset)( \\w+)* |-u ?)${name}(?![\\w=])`).test(text);
+  const unsets = (name: string) =>
+    new RegExp(`(^| )((unset|--unset)( \\w+)* |-u ?)${name}(?![\\w=])`).test(text);
   const overwrites = (name: string) => new RegExp(`(^| )${name}=(?!.*\\b${name}\\b(?!=))`).test(text);
   const isEmptied = EMPTY_ENVIRONMENT.test(text);
   // The launch mends a PYTHONPATH in the command itself, but not one in a package script.

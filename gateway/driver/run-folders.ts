@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, mkdtempSync, readdirSync, readlinkSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isGone } from '../bots/copy/homes.ts';
+import { isGone } from '../machine.ts';
 import { removePath } from '../remove-path.ts';
 
 const PID_NAMESPACE = '/proc/self/ns/pid';

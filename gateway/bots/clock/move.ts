@@ -11,7 +11,7 @@ const DELIVERY_MS = 25;
 const RENEW_POLLS_MS = 2000;
 const REOPEN_POLLS_MS = 1000;
 
-export interface MovingProcess {
+interface MovingProcess {
   clock: ProcessClock;
   isBot: boolean;
   /** The bot's lead, as the gateway has it. */

@@ -1,6 +1,7 @@
 // Keeps a real login out of the copy, so that the bot logs in afresh and can never use it.
 import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { parseJson } from '../../core/json.ts';
 import { ALL_PLATFORMS } from '../../platforms/registry.ts';
 import { headOf, ifReadable } from './reading.ts';
 
@@ -8,13 +9,7 @@ const LOGINS = ALL_PLATFORMS.flatMap(({ savedLogin }) => savedLogin ?? []);
 const MAX_LOGIN_BYTES = 2 ** 26;
 const HEAD_BYTES = 4096;
 
-function readJson(file: string): unknown {
-  try {
-    return JSON.parse(ifReadable(() => readFileSync(file, 'utf8')) ?? '');
-  } catch {
-    return undefined;
-  }
-}
+const readJson = (file: string) => parseJson(ifReadable(() => readFileSync(file, 'utf8')) ?? '');
 
 /** The names in a folder, less a login that is real or cannot be read, and the keys that belong to it. */
 export function withoutCredentials(folder: string, names: Set<string>): string[] {

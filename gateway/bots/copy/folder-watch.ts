@@ -2,7 +2,7 @@ import { watch, type FSWatcher } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isWithin } from './places.ts';
 
-export interface FolderListener {
+interface FolderListener {
   /** Without a name, anything in the folder may have changed. */
   onEvent(event: string, name: string | null): void;
   onError(): void;

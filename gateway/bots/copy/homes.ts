@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail } from '../../core/errors.ts';
+import { isGone } from '../../machine.ts';
 import { removePath } from '../../remove-path.ts';
 import { copiesFolder, stableHome, type Purpose } from './places.ts';
 
@@ -42,14 +43,6 @@ export function removeAbandonedHomes(): void {
     } catch {
       // Another run is removing it too, or a file in it is still open. A later run tries again.
     }
-  }
-}
-
-export function isGone(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ESRCH';
   }
 }
 

@@ -1,12 +1,11 @@
 // Where copies are, and how a path in one relates to the owner's. The editor's debugger uses this too.
 import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, parse, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { cacheFolder } from '../../machine.ts';
 
-export const copiesFolder = () =>
-  join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'threadlab', 'copies');
+export const copiesFolder = () => join(cacheFolder(), 'copies');
 
 /** A debug session has one path mapping, so the test runs that it starts all use one folder. */
 export type Purpose = 'serve' | 'debug';

@@ -10,7 +10,7 @@ import { Mirror, type WrittenFile } from './mirror.ts';
 import { baseOf, copiesFolder, isWithin, pathIn, withOwnersPaths } from './places.ts';
 import { SizeLimit } from './size-limit.ts';
 
-export interface CopyOptions {
+interface CopyOptions {
   /** A private folder for the copy. */
   home: string;
   /** Whether the copy outlives this process. */

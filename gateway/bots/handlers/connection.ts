@@ -8,7 +8,7 @@ import { channelOptions, TURN_METHODS, type GatewayCalls, type HostCalls, type R
 
 const FROZEN_AFTER_MS = 3000;
 
-export interface ConnectionEvents {
+interface ConnectionEvents {
   /** Rewrites the paths that the host names, which are those of its copy. */
   withOwnersPaths(text: string): string;
   onLoaded(files: string[], isReady: boolean): void;

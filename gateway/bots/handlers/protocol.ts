@@ -8,10 +8,7 @@ export const TURN_METHODS = {
   transcripts: ['append', 'list', 'count', 'delete'],
 } as const;
 
-export type TurnData = Pick<
-  Turn,
-  'message' | 'platform' | 'threadId' | 'userKey' | 'attempt' | 'context' | 'sent'
->;
+type TurnData = Pick<Turn, 'message' | 'platform' | 'threadId' | 'userKey' | 'attempt' | 'context' | 'sent'>;
 
 /** What the gateway asks of the process that hosts a handler. */
 export interface HostCalls {

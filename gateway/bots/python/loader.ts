@@ -1,7 +1,7 @@
 // Writes the folder through which a bot's Python processes load the preload. See sitecustomize.py.
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { cacheFolder } from '../../machine.ts';
 import { ALL_PLATFORMS } from '../../platforms/registry.ts';
 import { pythonFolderOf, withRedirect } from '../redirect/environment.ts';
 import { FROZEN_MS } from '../redirect/monitor-protocol.ts';
@@ -15,7 +15,7 @@ export function writePythonLoader(redirect: Redirect, assetFolder: string): void
     ...redirect,
     preloadFolder,
     proxyAuthorization: proxyAuthorization(redirect.proxy),
-    bytecodeFolder: join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'threadlab', 'bytecode'),
+    bytecodeFolder: join(cacheFolder(), 'bytecode'),
     childVariables: {
       fixed,
       prefixed: {

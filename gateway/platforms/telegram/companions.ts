@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { BotConfig } from '../../config/schema.ts';
 import type { BotState } from '../../core/bot-status.ts';
+import { isGone } from '../../machine.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 import { TelegramError } from './errors.ts';
 import type { Settings } from './settings.ts';
@@ -66,7 +67,7 @@ export class Companions {
     const isListening = LISTENING.test(caller.method);
     if (!this.keysOf(bot).includes(key)) {
       // A file watcher may have started the bot again with another token.
-      if (run.main && run.main.key !== key && hasEnded(run.main.pid)) run.main = undefined;
+      if (run.main && run.main.key !== key && run.main.pid && isGone(run.main.pid)) run.main = undefined;
       // A token that only sends, as for a log, often calls before the bot's own does.
       if (!run.main && caller.method.startsWith('send')) return bot;
       if ((run.main?.key ?? key) === key) return this.asMain(bot, { key, pid: caller.pid }, isListening);
@@ -136,13 +137,5 @@ export class Companions {
     const run = this.runs.get(bot) ?? { isListening: false, newcomers: new Set(), waiters: [] };
     this.runs.set(bot, run);
     return run;
-  }
-}
-
-function hasEnded(pid: number | undefined): boolean {
-  try {
-    return pid !== undefined && !process.kill(pid, 0);
-  } catch {
-    return true;
   }
 }

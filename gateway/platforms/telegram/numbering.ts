@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../../core/errors.ts';
 import type { Delivery } from '../../core/user-events.ts';
+import { cacheFolder } from '../../machine.ts';
 import type { PlatformHost } from '../shared/wire-platform.ts';
 
 /**
@@ -48,9 +48,8 @@ export class Numbering {
     private readonly host: PlatformHost,
     private readonly kind: 'update' | 'message',
   ) {
-    const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
     const workspace = createHash('sha256').update(realpathSync(host.workspace.folder)).digest('hex');
-    this.path = join(cache, 'threadlab', 'ids', `${workspace.slice(0, 32)}-${kind}.json`);
+    this.path = join(cacheFolder(), 'ids', `${workspace.slice(0, 32)}-${kind}.json`);
   }
 
   /** The first of `count` ids for a bot. It follows `last`, unless another run has gone past that. */

@@ -237,7 +237,14 @@ describe('bot processes', () => {
         'npm run path',
         'npm run seeded',
       ],
-      python: ['PYTHONPATH=src python bot.py', 'python -m bot -I', 'npm run kept', 'npm run crossed', 'npm run watched', 'unset VIRTUAL_ENV && PYTHONPATH=src python bot.py'],
+      python: [
+        'PYTHONPATH=src python bot.py',
+        'python -m bot -I',
+        'npm run kept',
+        'npm run crossed',
+        'npm run watched',
+        'unset VIRTUAL_ENV && PYTHONPATH=src python bot.py',
+      ],
       'an isolated Node': [
         'NODE_OPTIONS=--no-warnings /usr/bin/node bot.js',
         'unset NODE_OPTIONS; ./bin/node bot.js',

@@ -3,14 +3,7 @@ import { join } from 'node:path';
 import { parseConfig } from '../../../gateway/config/load.ts';
 import { serve } from '../../support/gateway.ts';
 import { settledAs, webhookServer } from '../../support/webhook.ts';
-import {
-  BOT_SECRET,
-  BOT_TOKEN,
-  makeWorkspace,
-  readAll,
-  USERS,
-  writeFiles,
-} from '../../support/workspace.ts';
+import { BOT_SECRET, BOT_TOKEN, makeWorkspace, readAll, USERS, writeFiles } from '../../support/workspace.ts';
 
 const PRODUCTION = 'https://shop.invalid/hook?from=telegram';
 
