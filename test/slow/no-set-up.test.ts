@@ -85,7 +85,7 @@ describe('a bot with no config', () => {
     });
     const options = ['--only', 'offline-fresh', '--save', 'found', '--input', '1', '--input', '2'];
     assert.equal((await check(folder, ...options, '--', 'node', 'shop.mjs')).drills.length, 1);
-    assert.match((await runCli(folder, 'test')).stdout, /✗ offline-fresh on telegram/);
+    assert.match((await runCli(folder, 'test')).stdout, /✗ offline-fresh \(telegram\)/);
   });
 
   it('gets as long to start as --timeout says, and advice that needs no config', async () => {

@@ -209,8 +209,8 @@ describe('a Node bot’s calls to models and other hosts', () => {
     await gateway.call('stubHttp', { url: 'b.example/item', body: 'gone' });
     const call = `fetch('https://b.example/item', { method: 'DELETE', body: 'item seven' })`;
     assert.equal(await run(`return (await ${call}).text()`), 'gone');
-    const { id } = (await gateway.call('listCalls', {})).calls.findLast(({ method }) => method === 'DELETE');
-    assert.match(JSON.stringify((await gateway.call('readCall', { id })).request), /item seven/);
+    const logged = (await gateway.call('listCalls', {})).calls.findLast(({ method }) => method === 'DELETE');
+    assert.match(JSON.stringify((await gateway.call('readCall', { id: logged.id })).request), /item seven/);
   });
 
   it('meet a stub’s status, redirect and count, and the faults', async () => {
