@@ -21,7 +21,7 @@ export const Change = z.discriminatedUnion('type', [
     type: z.literal('transcribe'),
     entry: TranscriptEntry,
     at: z.int(),
-    keep: z.int(),
+    keep: z.int().min(0),
     expiresAt: z.int(),
   }),
   z.object({ type: z.literal('retranscribe'), userKey: UserKey, entryId: z.string(), text: z.string() }),

@@ -171,6 +171,24 @@ describe('the file store', () => {
     ],
     ['a garbled last line', (lines) => ({ 'journal.jsonl': `${lines.join('\n')}{"seq\n` }), /line 4/],
     [
+      'a transcript that is to keep fewer than no entries',
+      (lines) => {
+        const entry = {
+          id: 'e',
+          userKey: 'ada',
+          role: 'user',
+          text: 'a',
+          platform: 'telegram',
+          bot: 'shop',
+          threadId: 't',
+          timestamp: 1,
+        };
+        const changes = [{ type: 'transcribe', entry, at: 1, keep: -1, expiresAt: 2 }];
+        return { 'journal.jsonl': `${lines.join('\n')}${JSON.stringify({ seq: 4, changes })}\n` };
+      },
+      /line 4.*keep/,
+    ],
+    [
       'a wrong field',
       (lines) => ({ 'journal.jsonl': lines.join('\n').replace('"text":"b"', '"text":7') }),
       /line 3.*text/,
