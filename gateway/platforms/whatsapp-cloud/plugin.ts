@@ -84,11 +84,15 @@ export async function serveGraphApi(app: FastifyInstance, host: PlatformHost): P
   });
 }
 
-/** Clients write null for a field that they leave out, and send a DELETE with this type and no body. */
+/** Clients write null for a field that they leave out. An object with a field named toString cannot be put into a refusal. */
+const withoutUnusable = (name: string, value: unknown) =>
+  name === 'toString' ? undefined : (value ?? undefined);
+
+/** Clients send a DELETE with this type and no body. */
 function readJson(text: string): unknown {
   const json = quoteLongIntegers(text || '{}', TEXT_OR_NUMBER);
   try {
-    if (!nestsTooDeeply(JSON.parse(json))) return JSON.parse(json, (_key, value) => value ?? undefined);
+    if (!nestsTooDeeply(JSON.parse(json))) return JSON.parse(json, withoutUnusable);
   } catch {
     invalidParameter('The body is not valid JSON');
   }

@@ -37,6 +37,11 @@ describe('the Cloud API', () => {
     assert.match(`${hi.item.id} ${hi.item.from_user_id} ${hi.item.timestamp}`, /^wamid\.\S+ US\.\d+ \d{10}$/);
   });
 
+  it('refuses a type that is an object, whatever its fields are named', async () => {
+    const { status } = await send({ type: 'interactive', interactive: { type: { toString: 1 } } });
+    assert.equal(status, 400);
+  });
+
   it('puts around a raw value or change only what it lacks, and posts a raw body as it is', async () => {
     const valueOf = (name) => ({ messages: [{ id: name, from: hi.item.from, type: 'order' }] });
     async function postOf(payload, name) {
