@@ -43,7 +43,7 @@ for (const [age, python] of Object.entries({ oldest: PYTHONS.oldest, newest: PYT
 
     it('are not the ones that it writes to', async () => {
       assert.equal(await run('pathlib.Path("data/users.json").write_text("[]")'), '= 2');
-      assert.equal(await run('sqlite3.connect("shop.db").execute("drop table t").rowcount'), '= -1');
+      assert.equal(await run('sqlite3.connect("shop.db").execute("create table u(a)").rowcount'), '= -1');
       assert.equal(await run('pathlib.Path("new").touch()', 'shutil.rmtree("data")'), '= None');
     });
 
