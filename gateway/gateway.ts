@@ -365,6 +365,7 @@ async function assemble(
       tasks: () => web.withOpenCalls(name, supervisor.bot(name).tree?.tasks),
       missed: () => botNetworks.missedBy(name),
       refreshTasks: async () => supervisor.bot(name).tree?.refresh(),
+      readOutput: () => supervisor.bot(name).readOutput(),
       canMoveClock: () => clocks.obstacleOf(name) === undefined,
       leadMs: () => core.clock.leadOf(name),
       skip: (skip) => clocks.skip(name, skip),

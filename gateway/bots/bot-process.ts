@@ -10,6 +10,7 @@ import type { Launch } from './launch.ts';
 import type { NodeProcess, ProcessTree } from './process-monitor.ts';
 import {
   END_LIMIT_MS,
+  readPipes,
   type Exit,
   type StopOrder,
   type WatchdogCalls,
@@ -94,6 +95,7 @@ export class BotProcess {
         signalAll: (signal) => this.signalAll(signal),
       },
       {
+        timeout: -1,
         eventNames: ['launch', 'stop', 'typeLine', 'relay'],
         // A watchdog that cannot be reached has exited, which `gone` reports.
         post: (frame) => child.send(frame, () => {}),
@@ -121,6 +123,11 @@ export class BotProcess {
 
   typeLine(line: string): void {
     void this.watchdog.typeLine(line);
+  }
+
+  /** Output comes by way of the watchdog, so a call that the bot made later can overtake it. */
+  async readOutput(): Promise<void> {
+    await Promise.race([this.watchdog.flushOutput().then(readPipes), this.gone]);
   }
 
   relay(message: unknown): Promise<void> {

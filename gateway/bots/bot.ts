@@ -209,6 +209,12 @@ export class Bot {
     run.startUp.answer(line);
   }
 
+  /** The last lines, once all that it has printed so far has come in. */
+  async readOutput(): Promise<string[]> {
+    await this.run?.process.readOutput();
+    return this.output;
+  }
+
   note(text: string): void {
     this.log(`[Threadlab] ${text}`);
     this.host.onNote?.(maskForLog(text));

@@ -36,6 +36,8 @@ export interface BotInspector {
   /** The hosts that it was refused in any run, and may have needed. */
   missed(): Refused[];
   refreshTasks(): Promise<void>;
+  /** Settles once all that it has printed so far has been told as events. */
+  readOutput(): Promise<unknown>;
   canMoveClock(): boolean;
   /** How far its own clock is ahead of real time. */
   leadMs(): number;

@@ -1,8 +1,15 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { StopSignal } from '../core/model.ts';
 import type { Launch } from './launch.ts';
 
 /** A process that has been killed and is still there after this long counts as not stopped. */
 export const END_LIMIT_MS = 5000;
+
+/** Settles once this process has read what is waiting in its pipes. The first turn may have polled them already. */
+export async function readPipes(): Promise<void> {
+  await nextTurn();
+  await nextTurn();
+}
 
 export interface StopOrder {
   signal: StopSignal;
@@ -24,6 +31,8 @@ export interface WatchdogCalls {
   stop(order: StopOrder): void;
   /** Writes to the command's standard input. */
   typeLine(line: string): void;
+  /** Settles once all that the bot has printed so far is passed on. */
+  flushOutput(): Promise<void>;
   relay(message: unknown): void;
 }
 

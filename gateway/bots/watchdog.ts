@@ -8,6 +8,7 @@ import { Descendants, type Root } from './descendants.ts';
 import type { Launch } from './launch.ts';
 import {
   END_LIMIT_MS,
+  readPipes,
   type StopOrder,
   type WatchdogCalls,
   type WatchdogReports,
@@ -19,7 +20,7 @@ const IS_WINDOWS = process.platform === 'win32';
 // Once the gateway is gone its pipes fail, and the bot must still be ended.
 for (const out of [process.stdout, process.stderr]) out.on('error', () => {});
 
-let watched: Omit<WatchdogCalls, 'launch'> | undefined;
+let watched: Omit<WatchdogCalls, 'launch' | 'flushOutput'> | undefined;
 const gateway = createBirpc<WatchdogReports, WatchdogCalls>(
   {
     launch(launch) {
@@ -31,6 +32,7 @@ const gateway = createBirpc<WatchdogReports, WatchdogCalls>(
     },
     stop: (order) => void watched?.stop(order),
     typeLine: (line) => watched?.typeLine(line),
+    flushOutput,
     relay: (message) => watched?.relay(message),
   },
   {
@@ -40,6 +42,13 @@ const gateway = createBirpc<WatchdogReports, WatchdogCalls>(
     on: (listener) => process.on('message', listener),
   },
 );
+
+async function flushOutput(): Promise<void> {
+  await readPipes();
+  await Promise.all(
+    [process.stdout, process.stderr].map((out) => new Promise((done) => out.write('', done))),
+  );
+}
 
 function failToSpawn({ message }: Error): void {
   process.stderr.write(`${message}\n`, () => process.exit(1));
@@ -119,9 +128,7 @@ function watch({ command, nodeArgs, cwd, env }: Launch): typeof watched {
         `[Threadlab] Its processes could not be listed (${descendants.failure}), so a detached child may live on.\n`,
       );
     await gateway.exited({ code, signal: signalName, notStopped });
-    await Promise.all(
-      [process.stdout, process.stderr].map((out) => new Promise((done) => out.write('', done))),
-    );
+    await flushOutput();
     process.exit(0);
   }
   const killAll = () => (killing ??= kill());

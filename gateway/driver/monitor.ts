@@ -156,7 +156,21 @@ export class BotMonitor {
     this.signal?.removeEventListener('abort', this.onChange);
   }
 
-  async wait({ until, lookAgainAt, finishing, isForOutput, skipsSleeps, timeoutMs }: Wait): Promise<Ending> {
+  async wait(wait: Wait): Promise<Ending> {
+    const ending = await this.watch(wait);
+    // What it has printed is part of what it has done.
+    if (wait.finishing && ending !== 'met') await this.inspector.readOutput();
+    return ending;
+  }
+
+  private async watch({
+    until,
+    lookAgainAt,
+    finishing,
+    isForOutput,
+    skipsSleeps,
+    timeoutMs,
+  }: Wait): Promise<Ending> {
     const [startedAt, firstSkip] = [Date.now(), this.skips.length];
     const maySkip = skipsSleeps && this.canMoveClock;
     let [extraMs, hadMoreComing, workEndedAt, triedSkipAt] = [0, false, 0, 0];

@@ -25,6 +25,7 @@ const fromOutside = (): BotInspector => ({
   tasks: () => undefined,
   missed: () => [],
   refreshTasks: async () => {},
+  readOutput: async () => {},
   canMoveClock: () => false,
   leadMs: () => 0,
   skip: async () => ({ skippedMs: 0 }),

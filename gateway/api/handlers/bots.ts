@@ -24,8 +24,8 @@ export const BOT_ROUTES = [
     summary: 'The last lines of a bot’s current or last run',
     params: ByName,
     output: z.object({ lines: z.array(z.string()) }),
-    apply: ({ name }, { supervisor, workspace }) => ({
-      lines: supervisor.bot(workspace.bot(name).name).output,
+    apply: async ({ name }, { supervisor, workspace }) => ({
+      lines: await supervisor.bot(workspace.bot(name).name).readOutput(),
     }),
   }),
   defineRoute({
