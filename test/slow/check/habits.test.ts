@@ -22,6 +22,7 @@ describe('threadlab check, on what users do over time and together', function ()
       ['warn', 'group', /ignored "\/\w+@shop_bot"/],
       ['warn', 'shapes', /^After an edit of "\/\w+".*TypeError/],
     ],
+    'old-subscriber': [['warn', 'group', /timers kept writing to the old group/]],
     'one-choice': [['fail', 'two-users', /chose "\w+" and another user "(\w+)".* "The \1 is yours\."/]],
     'stops-at-blocked,forgets-subscribers': [
       ['fail', 'time', /a user who had blocked it, and .* then got nothing/],

@@ -1,4 +1,4 @@
-import { escapePattern } from '../../../driver/patterns.ts';
+import { escapePattern } from '../../../core/wording.ts';
 import { quote } from '../../check/drill.ts';
 import { fail } from '../../check/outcome.ts';
 import { expectationOf, goesAsUsual, type Edge, type Graph } from '../graph.ts';

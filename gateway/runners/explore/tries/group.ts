@@ -1,14 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { isFromBot } from '../../../driver/chat-log.ts';
-import { describeRefusal, hasEffect } from '../../../driver/symptoms.ts';
-import { causeOfRefusal } from '../../check/advice.ts';
+import { hasEffect } from '../../../driver/symptoms.ts';
 import { Judged } from '../../check/outcome.ts';
-import { judge } from '../judge.ts';
 import { describeMove, isCommand, say, type Move } from '../move.ts';
 import type { Stage } from '../stage.ts';
-import { halves, type Trial } from '../trial.ts';
-import { Walker, type Turn } from '../walker.ts';
+import { Walker } from '../walker.ts';
 import { byUsername, underOtherAddress } from './group-addresses.ts';
+import { upgrade } from './group-upgrade.ts';
 import { act, openGroup } from './in-group.ts';
 import { asFarAsItGoes, type Try } from './try.ts';
 
@@ -118,53 +116,6 @@ const comingsAndGoings = (first: Move[]) => ({
     await owner.do(step('removal', { do: 'member', status: 'kicked' }));
   },
 });
-
-/** A send to the old group is refused, whichever chat the user is in. It is made good by one to the new group. */
-function requireFollowed(stage: Stage, { wave, exchange }: Turn, old: Walker, upgraded: Walker): void {
-  const calls = [...wave.strayCalls, ...exchange.calls.values()];
-  const sendsTo = ({ chat }: Walker) =>
-    calls.filter(({ isSend, threadIds }) => isSend && threadIds.includes(chat.id));
-  const refused = sendsTo(old).find(({ status = 0 }) => status >= 400);
-  if (!refused || sendsTo(upgraded).some(({ id, status = 400 }) => id > refused.id && status < 400)) return;
-  throw new Judged({
-    verdict: 'fail',
-    reason: `After ${stage.charge.after}, a message for the group was lost: ${describeRefusal(refused)}.`,
-    expectation: upgraded.oneMore(),
-    ...causeOfRefusal(refused),
-    output: wave.output,
-  });
-}
-
-/** Commands in the group may have it store the group's id, and commands in private may have it write there. */
-function upgrade(first: Move[], before: Move[], after: Move[]): Trial {
-  return {
-    drill: 'group',
-    rank: 0,
-    isExclusive: true,
-    spoils: true,
-    parts: () => [
-      ...halves(after).map((part) => upgrade(first, before, part)),
-      ...halves(before).map((part) => upgrade(first, part, after)),
-    ],
-    async run(stage) {
-      const { owner, alone } = await openGroup(stage, first, { kind: 'group' });
-      for (const move of before) await act(stage, owner, move, `${describeMove(move)} in a group`);
-      stage.charge = { drill: 'group', after: 'its group became a supergroup' };
-      await owner.do(step('an upgrade', { do: 'upgrade' }));
-      const upgraded = await owner.in(owner.chat.name);
-      for (const walker of [alone, upgraded])
-        for (const move of after) {
-          stage.charge = {
-            drill: 'group',
-            after: `its group became a supergroup, and then ${describeMove(move)}`,
-          };
-          const turn = await walker.do(move);
-          requireFollowed(stage, turn, owner, upgraded);
-          await judge(stage, turn, { onError: 'warn' });
-        }
-    },
-  };
-}
 
 export const group: Try = {
   id: 'group',

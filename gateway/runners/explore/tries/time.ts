@@ -1,4 +1,3 @@
-import prettyMs from 'pretty-ms';
 import type { Step } from '../../../actions/index.ts';
 import type { Exchange } from '../../../driver/exchange.ts';
 import { describeRefusal } from '../../../driver/symptoms.ts';
@@ -12,11 +11,9 @@ import { describeMove } from '../move.ts';
 import type { Stage } from '../stage.ts';
 import { halves, type Trial } from '../trial.ts';
 import { Lost, type Walker } from '../walker.ts';
+import { leap, LEAPS } from './leaps.ts';
 import { asFarAsItGoes, together, walkThrough, type Try } from './try.ts';
 
-/** In minutes. Each is taken only if the one before drew few messages, and suggests that it will not take long. */
-const LEAPS = [1, 10, 60, 4 * 60, 20 * 60, 24 * 60];
-const MAX_LEAP_MS = 12_000;
 const MAX_MESSAGES_PER_USER = 10;
 const MAX_USERS = 12;
 const MAX_RETURNING = 4;
@@ -86,19 +83,8 @@ async function arrive(stage: Stage, edges: Edge[]): Promise<Waiting[]> {
 
 /** Says whether all of the time has passed. The drill is skipped if not even an hour has. */
 async function letTimePass(stage: Stage, users: Waiting[], since = ''): Promise<boolean> {
-  for (const [index, minutes] of LEAPS.entries()) {
-    const [startedAt, notes, by] = [Date.now(), stage.driver.clockNotes.size, prettyMs(minutes * 60_000)];
-    stage.charge = { drill: 'time', after: `${by} more had passed${since && ` since ${since}`}` };
-    await stage.perform({ do: 'advance', by });
-    // A short leap's time is mostly that of any step, so it says little of the next one's.
-    const growth = minutes < 60 ? 2 : (LEAPS[index + 1] ?? 0) / minutes;
-    const isSlow = (Date.now() - startedAt) * growth > MAX_LEAP_MS;
-    await stage.rest();
-    const isBusy = isSlow || users.some(({ heard }) => heard > MAX_MESSAGES_PER_USER);
-    if (!isBusy && stage.driver.clockNotes.size === notes) continue;
-    return minutes < 60 ? skip(TOO_BUSY) : minutes === LEAPS.at(-1);
-  }
-  return true;
+  const minutes = await leap(stage, () => users.some(({ heard }) => heard > MAX_MESSAGES_PER_USER), since);
+  return minutes < 60 ? skip(TOO_BUSY) : minutes === LEAPS.at(-1);
 }
 
 function requirePromisesKept(stage: Stage, users: Waiting[], wasRestarted: boolean): void {
