@@ -96,7 +96,7 @@ function textsIn(request: unknown): string[] {
   );
 }
 
-/** A refusal that the bot did not make good, by showing the same words in another way. */
+/** A refusal, or a send that was accepted and not delivered, that the bot did not make good with the same words. */
 export async function costlyRefusal(
   exchange: Exchange,
   requestOf: (call: Call) => Promise<unknown>,
@@ -104,7 +104,8 @@ export async function costlyRefusal(
   const calls = [...exchange.calls.values()];
   const shown = shownIn(exchange);
   const seen = new Set(shown.flatMap(({ text }) => wordsOf(text)));
-  for (const refused of exchange.refusals) {
+  const undelivered = exchange.sends.filter(({ status, reason }) => status === 200 && reason !== undefined);
+  for (const refused of [...exchange.refusals, ...undelivered]) {
     if (refused.faultId || HARMLESS.test(refused.reason ?? '')) continue;
     const isMessage = refused.isSend || CHANGES_MESSAGE.test(refused.method);
     const hasApologised = saying(exchange, APOLOGY) !== undefined;

@@ -49,6 +49,16 @@ describe('a scenario on the Cloud API', () => {
     await assert.rejects(lab.expect('two'), { name: 'AssertionError' });
   });
 
+  it('counts a reply that is accepted and never delivered as a refused call', async () => {
+    const steps = (wait) =>
+      `steps:\n  - stop\n  - say: rice\n  - advance: ${wait}\n  - start\n  - expect no: refused-call\n`;
+    const folder = await diary();
+    writeFiles(folder, { 'late.chat.yaml': steps('25h'), 'soon.chat.yaml': steps('23h') });
+    const { stdout } = await runCli(folder, 'test');
+    assert.match(stdout, /late\.chat\.yaml:6: Expected no refused-call, but .*131047/, stdout);
+    assert.match(stdout, /✓ soon/, stdout);
+  });
+
   it('is exported with its flows, unsupported messages and templates’ buttons', async () => {
     const gateway = await serve(await diary());
     await gateway.call('startBot', { name: 'shop' });
