@@ -14,6 +14,7 @@ import type { BotConfig } from '../config/schema.ts';
 import { fail, refuse } from '../core/errors.ts';
 import type { Routing } from '../network/hosts.ts';
 import { PLATFORMS } from '../platforms/registry.ts';
+import { isIsolated } from './isolation.ts';
 import { allowedOf, type BotNetwork } from './network/bot-network.ts';
 import type { OwnPorts } from './own-ports.ts';
 import { keepingPythonLoader, writePythonLoader } from './python/loader.ts';
@@ -21,7 +22,7 @@ import type { ProjectCopy } from './copy/project-copy.ts';
 import { withRedirect } from './redirect/environment.ts';
 import type { Redirect } from './redirect/settings.ts';
 import { writeRedirectFiles } from './redirect-files.ts';
-import { findRuntime, hasPreload, isIsolated } from './runtime.ts';
+import { findRuntime, hasPreload } from './runtime.ts';
 import type { Debug } from './status.ts';
 
 /** Left alone, these tools call home at each start, and wait long before they give up on a refusal. */

@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { parse } from 'shell-quote';
 import { readPackageJson } from '../config/package-json.ts';
+import { findIsolated, isIsolated } from './isolation.ts';
 
 const RUNTIME = /^(node|tsx|ts-node|bunx?|deno|go|cargo|ruby|bundle|php|java|dotnet|docker|pm2|forever)$/;
 const ON_NODE =
@@ -9,17 +10,8 @@ const SCRIPT_FILE = /\.[cm]?[jt]s$/;
 /** These steps run no bot. */
 const BUILT_IN = /^(echo|printf|true|false|exit|wait|sleep|rm|done|fi)$/;
 const ON_PYTHON = /^(python[\d.]*|py|uv|poetry|pipenv|uvicorn|gunicorn|hypercorn|flask|fastapi)$/;
-/** With these options, Python ignores PYTHONPATH or `sitecustomize`. */
-const ISOLATED_PYTHON = /(^|[ /])(python[\d.]*|py)(\.exe)?( -[WX] \S+| -\S+)* -[bBdiOPqRsuvx]*[EIS]/;
-const EMPTY_ENVIRONMENT = /(^|[ /])env (-i|-|--ignore-environment) /;
-/** These get past the `node` that each launch puts first on the PATH, and that mends NODE_OPTIONS. */
-const OTHER_NODE = /(\/node|(^|[ /])nodejs)( |$)/;
-const SAME_PATH = /(^| )PATH=\{?PATH\b/;
-/** Each is a Node process, whose preload puts PYTHONPATH back for what it starts. */
-const NODE_LAUNCHER = /\b(nodemon|npm|pnpm|yarn)\b/;
 /** What these steps set lasts for the rest of the command. */
 const SETS_VARIABLES = /^(export|set|unset|\w+=.*)$/;
-const ISOLATED = { node: 'an isolated Node', python: 'an isolated Python' };
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn)$/;
 const FOLDER_OPTION = /^(--prefix|--cwd|--dir|-C)$/;
 
@@ -42,9 +34,6 @@ export function findRuntime(command: string, cwd: string, depth = 0): string | u
   }
   return hasPreload(runtime) ? (isolated ?? runtime) : runtime;
 }
-
-/** Whether it is a Node or a Python that its command keeps from loading the preload. */
-export const isIsolated = (runtime?: string) => runtime === ISOLATED.node || runtime === ISOLATED.python;
 
 /** Whether a preload holds the bot, so that it needs no network namespace. */
 export const hasPreload = (runtime?: string) => runtime === 'node' || runtime === 'python';
@@ -80,24 +69,6 @@ function runtimeOfStep(words: string[], cwd: string, depth: number): string | un
   // Without such a script, "npm start" runs server.js, and "pnpm tsx" the program of that name.
   const isNode = names.some((name) => ON_NODE.test(name)) || words.join(' ') === 'npm start';
   return isNode ? 'node' : undefined;
-}
-
-function findIsolated(words: string[], runtime: string | undefined, isScript: boolean): string | undefined {
-  const step = words.join(' ');
-  if (ISOLATED_PYTHON.test(step)) return ISOLATED.python;
-  // What follows cross-env is set by a Node process, whose preload puts both variables back.
-  const [text = ''] = step.split(/\bcross-env\b/);
-  const unsets = (name: string) =>
-    new RegExp(`(^| )((unset|--unset)( \\w+)* |-u ?)${name}(?![\\w=])`).test(text);
-  const overwrites = (name: string) => new RegExp(`(^| )${name}=(?!.*\\b${name}\\b(?!=))`).test(text);
-  const isEmptied = EMPTY_ENVIRONMENT.test(text);
-  // The launch mends a PYTHONPATH in the command itself, but not one in a package script.
-  const dropsPath = unsets('PYTHONPATH') || (isScript && overwrites('PYTHONPATH'));
-  if (runtime === 'python' && (isEmptied || (dropsPath && !NODE_LAUNCHER.test(text)))) return ISOLATED.python;
-  const hasOtherPath = (isEmptied || /(^| )PATH=/.test(text)) && !SAME_PATH.test(text);
-  const isUnmended = process.platform === 'win32' || hasOtherPath || OTHER_NODE.test(text);
-  const dropsOptions = isEmptied || unsets('NODE_OPTIONS') || overwrites('NODE_OPTIONS');
-  return runtime === 'node' && isUnmended && dropsOptions ? ISOLATED.node : undefined;
 }
 
 function stepsOf(command: string): string[][] {
