@@ -69,11 +69,11 @@ export interface Route<
   /** The query of a GET or a DELETE, and the body of a POST. */
   input?: Input;
   output?: Output;
-  /** `callerGone` aborts if the connection closes before the answer. */
+  /** `callerGone` gives a signal that aborts if the connection closes before the answer. */
   apply(
     input: Named<z.output<Params>> & Named<z.output<Input>>,
     services: Services,
-    callerGone?: AbortSignal,
+    callerGone?: () => AbortSignal,
   ): Answer<z.output<Output>>;
 }
 

@@ -56,7 +56,7 @@ export async function apiPlugin(
         (await route.apply(
           { ...(input && (request[source] as object)), ...(request.params as object) },
           services,
-          signalOfLeaving(reply),
+          () => signalOfLeaving(reply),
         )) ?? {},
     });
   }

@@ -10,9 +10,9 @@ export const SHELL_ROUTES = [
     summary: 'Performs a scenario’s action, starting the bot if need be. Answers once the bot has finished',
     input: StepRequest,
     output: StepAnswer,
-    apply(fields, { shell }, signal) {
+    apply(fields, { shell }, callerGone) {
       if (!shell) refuse('This gateway performs no steps.', 'Use that of "threadlab serve".');
-      const request = { ...fields, signal };
+      const request = { ...fields, signal: callerGone?.() };
       return shell.perform(request);
     },
   }),
