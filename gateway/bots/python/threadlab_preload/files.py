@@ -58,7 +58,8 @@ class OwnersTree:
         return is_owners and not any(is_inside(real_path, folder) for folder in self._writable)
 
     def copy_of(self, real_path: str) -> str:
-        return os.path.join(self._base, real_path.replace(":", "", os.name == "nt").lstrip(os.sep))
+        path = real_path.replace(":", "", 1) if os.name == "nt" else real_path
+        return os.path.join(self._base, path.lstrip(os.sep))
 
     def _is_above(self, real_path: str) -> bool:
         return any(is_inside(root, real_path) for root in self._roots)
