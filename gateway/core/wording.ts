@@ -12,3 +12,6 @@ export const speltOut = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).
 
 /** Nothing that a user or a bot wrote may steer a terminal. */
 export const printable = (text: string) => text.replaceAll('\r\n', '\n').replace(/[^\P{Cc}\n\t]/gu, speltOut);
+
+/** A text as a part of a regular expression. */
+export const escapePattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

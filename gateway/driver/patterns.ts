@@ -30,8 +30,6 @@ export const plainFields = (fields: object): Record<string, unknown> =>
       .map(([name, value]) => [name, plainValue(value)]),
   );
 
-export const escapePattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-
 export const isPattern = (text: string) => BETWEEN_SLASHES.test(text);
 
 /** Takes it with or without slashes. Throws a SyntaxError. */

@@ -1,7 +1,7 @@
 import { nameSecrets, SECRET_MARK } from '../core/secrets.ts';
+import { escapePattern } from '../core/wording.ts';
 import type { Activity, Exchange } from './exchange.ts';
 import { LONG_QUIET_MS } from './pace.ts';
-import { escapePattern } from './patterns.ts';
 
 /** Messages that are closer together than this are parts of one answer. */
 const LEAST_PERIOD_MS = 400;

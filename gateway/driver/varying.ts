@@ -1,4 +1,5 @@
 import { SECRET_MARK } from '../core/secrets.ts';
+import { escapePattern } from '../core/wording.ts';
 import type { TextTest } from './patterns.ts';
 
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}';
@@ -26,16 +27,14 @@ const ANY = new RegExp(
   'g',
 );
 
-const escape = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll('\n', '\\n');
+const escape = (text: string) => escapePattern(text).replaceAll('\n', '\\n');
 
 export const varyingPartsOf = (text: string) => text.match(ANY) ?? [];
 
 /** The exact text, or a pattern if it has ids, dates, times or secrets in it. What a user typed does not vary. */
 export function testFor(text: string, typed: Set<string>): TextTest {
   if (SECRET_MARK.test(text)) {
-    const between = text
-      .split(SECRET_MARK)
-      .map((part) => testFor(part, typed).matches?.toString().slice(1, -1) ?? escape(part));
+    const between = text.split(SECRET_MARK).map((part) => patternFor(part, typed));
     return { matches: `^${between.join('[^]+')}$` };
   }
   let [pattern, end] = ['', 0];
@@ -46,3 +45,7 @@ export function testFor(text: string, typed: Set<string>): TextTest {
   }
   return end === 0 ? { equals: text } : { matches: `^${pattern}${escape(text.slice(end))}$` };
 }
+
+/** The same as a part of a pattern. */
+export const patternFor = (text: string, typed: Set<string>) =>
+  testFor(text, typed).matches?.slice(1, -1) ?? escape(text);

@@ -3,6 +3,7 @@ import type { HttpRule } from '../config/rules.ts';
 import { parseJson } from '../core/json.ts';
 import { nestsTooDeeply } from '../core/limits.ts';
 import { maskForLog } from '../core/secrets.ts';
+import { escapePattern } from '../core/wording.ts';
 import { addressOf, comparableUrl, type Intercepts } from '../network/intercepts.ts';
 import type { WebCall } from '../network/web-call.ts';
 import type { OpenCall } from './open-call.ts';
@@ -15,11 +16,7 @@ const PARTS = /^(?:(https?):\/\/)?([^/?:]*)(?::(\d+|\*))?([^#]*)/i;
 const SECRET_NAME = /key|token|secret|passw|auth|sig(nature)?$|appid|credential/i;
 const MAX_URL_LENGTH = 2000;
 
-const globPattern = (glob: string, any: string) =>
-  glob
-    .split(/\*+/)
-    .map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'))
-    .join(any);
+const globPattern = (glob: string, any: string) => glob.split(/\*+/).map(escapePattern).join(any);
 
 /** What a stub's URL matches. Both Node and Python read these patterns. */
 export function interceptsOf({ url }: Pick<HttpRule, 'url'>): Intercepts {

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { join, parse, sep } from 'node:path';
 import { describeProblem, messageOf, ThreadlabError } from '../../core/errors.ts';
+import { escapePattern } from '../../core/wording.ts';
 import type { SealedFiles } from '../redirect/settings.ts';
 import { removePath } from '../../remove-path.ts';
 import { EditWatch } from './edit-watch.ts';
@@ -23,8 +24,7 @@ const IS_WINDOWS = process.platform === 'win32';
 /** On Windows a path is written with either slash, or with doubled backslashes in a quoted value. */
 const SEPARATOR = IS_WINDOWS ? String.raw`(?:/|\\\\?)` : '/';
 
-const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-const patternOf = (path: string) => path.split(sep).map(escaped).join(SEPARATOR);
+const patternOf = (path: string) => path.split(sep).map(escapePattern).join(SEPARATOR);
 const comparable = (text: string) => (IS_WINDOWS ? text.replace(/[/\\]+/g, sep).toLowerCase() : text);
 
 /** The private copy of a project in which its bots run. The owner's edits flow in, and nothing flows back. */

@@ -2,7 +2,7 @@ import { posix, resolve } from 'node:path';
 import { Project, type Source } from '../../config/detect/project.ts';
 import type { BotConfig } from '../../config/schema.ts';
 import type { Platform } from '../../core/model.ts';
-import { escapePattern } from '../../driver/patterns.ts';
+import { escapePattern } from '../../core/wording.ts';
 import { BOT_LIBRARIES } from '../../platforms/bot-libraries.ts';
 import type { Advice, BotLibrary } from '../../platforms/definition.ts';
 

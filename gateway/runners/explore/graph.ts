@@ -1,8 +1,8 @@
 import type { Step } from '../../actions/index.ts';
 import { nameSecrets } from '../../core/secrets.ts';
-import { escapePattern } from '../../driver/patterns.ts';
+import { escapePattern } from '../../core/wording.ts';
 import { hasEffect, shownIn } from '../../driver/symptoms.ts';
-import { testFor } from '../../driver/varying.ts';
+import { patternFor, testFor } from '../../driver/varying.ts';
 import { isQuestion } from './answers.ts';
 import { isGuess, keyOf, type Move } from './move.ts';
 import { STAND_IN, type View } from './screen.ts';
@@ -145,9 +145,7 @@ export function expectationOf({ turn, walker }: Pick<Edge, 'turn' | 'walker'>, a
   // The stand-in model's answer follows from the prompt, which holds the marker.
   const parts = text.split(new RegExp([...names, walker!.marker, STAND_IN.source].join('|'), 'i'));
   if (parts.length === 1) return { do: 'expect', ...testFor(text, new Set()), as };
-  const patterns = parts.map(
-    (part) => testFor(part, new Set()).matches?.slice(1, -1) ?? escapePattern(part).replaceAll('\n', '\\n'),
-  );
+  const patterns = parts.map((part) => patternFor(part, new Set()));
   return { do: 'expect', matches: `^${patterns.join('.+')}$`, as };
 }
 

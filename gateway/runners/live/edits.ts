@@ -1,9 +1,9 @@
 import { posix, resolve } from 'node:path';
+import { escapePattern } from '../../core/wording.ts';
 import { Project } from '../../config/detect/project.ts';
 import { buildRunBy, expandScripts } from '../../config/detect/scripts.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import type { BotConfig } from '../../config/schema.ts';
-import { escapePattern } from '../../driver/patterns.ts';
 
 const MAX_FOLDERS = 400;
 const MAX_FILES = 5000;

@@ -1,3 +1,4 @@
+import { escapePattern } from '../../../core/wording.ts';
 import { standInUrl } from '../stand-ins.ts';
 import { digitsOf } from './digits.ts';
 import { findAnsweredName, findBot, type Said } from './find-bot.ts';
@@ -50,7 +51,7 @@ function mentionOf(messages: Said[], bot: string | undefined): RegExp | undefine
   );
   const names = [bot, PHONE.test(bot) && digitsOf(bot), answered]
     .filter((name) => typeof name === 'string')
-    .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' ', '\\s'));
+    .map((name) => escapePattern(name).replaceAll(' ', '\\s'));
   return new RegExp(`(?<!\\S)@(?:${names.join('|')})(?![\\p{L}\\p{N}_])`, 'u');
 }
 

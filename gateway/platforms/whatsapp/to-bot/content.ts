@@ -2,6 +2,7 @@ import { isViewOnce } from '../../../core/forms.ts';
 import { isChannel, senderOf } from '../../../core/membership.ts';
 import type { Message } from '../../../core/message.ts';
 import type { Thread } from '../../../core/model.ts';
+import { escapePattern } from '../../../core/wording.ts';
 import { wireTypeOf } from '../../shared/whatsapp-rules.ts';
 import { wireSeconds, type Link } from '../link.ts';
 import { addressingOf, chatJidOf, idFrom, jidOf, STATUS_JID } from '../wire/addresses.ts';
@@ -108,7 +109,7 @@ function wrap(stored: Message, message: proto.IMessage): proto.IMessage {
 /** In a group, "@" and the bot's name does what picking the bot from the app's list would. */
 function findMentions(link: Link, thread: Thread, text: string) {
   const jid = jidOf(link.ownNumber, addressingOf(thread));
-  const name = new RegExp(`(?<!\\S)@${thread.bot.replace(/[.+]/g, '\\$&')}(?![\\p{L}\\p{N}_])`, 'gu');
+  const name = new RegExp(`(?<!\\S)@${escapePattern(thread.bot)}(?![\\p{L}\\p{N}_])`, 'gu');
   const mentioning = thread.group ? text.replace(name, `@${jid.split('@')[0]}`) : text;
   return { mentioning, mentionedJid: mentioning === text ? [] : [jid] };
 }

@@ -1,7 +1,7 @@
+import { escapePattern } from '../../../core/wording.ts';
 import { allowAnswer, comesAbout } from '../answers.ts';
 import { quote, type Drill } from '../drill.ts';
 import type { Chat } from '../../../driver/chat-log.ts';
-import { escapePattern } from '../../../driver/patterns.ts';
 import { fail, skip } from '../outcome.ts';
 import type { Session } from '../session.ts';
 
