@@ -45,6 +45,7 @@ export class StartUp {
   /** The prompts that a person has answered, which takes a while. */
   private readonly asked: string[] = [];
   /** It has crashed under a file watcher, unless another process comes. */
+  private isClosed = false;
   private earlyCrash?: NodeJS.Timeout;
   /** Runs out if it does not connect. */
   private readonly patience: NodeJS.Timeout;
@@ -58,7 +59,7 @@ export class StartUp {
     private readonly replayed: string[] | undefined,
     private readonly host: StartUpHost,
   ) {
-    this.patience = setTimeout(() => this.onSilence(), config.startTimeout);
+    this.patience = setTimeout(() => void this.onSilence(), config.startTimeout);
     this.watch = new StartWatch(process, tree, replayed ?? config.input ?? [], config.startTimeout, {
       isConnected: () => this.isConnected,
       onPrompt: (text) => void this.onPrompt(text),
@@ -112,6 +113,7 @@ export class StartUp {
   }
 
   close(): void {
+    this.isClosed = true;
     clearTimeout(this.patience);
     this.forgetCrash();
     this.watch.close();
@@ -132,9 +134,10 @@ export class StartUp {
   }
 
   /** It is left running: it may yet connect, and its output shows where it is stuck. */
-  private onSilence(): void {
+  private async onSilence(): Promise<void> {
     const { host } = this;
-    if (this.isConnected || host.isStopping() || this.question || host.isDebugging()) return;
+    await this.process.readOutput();
+    if (this.isClosed || this.isConnected || host.isStopping() || this.question || host.isDebugging()) return;
     if (this.state === 'failed') return;
     if (this.watch.prompt) this.watch.report();
     // A bot may complain of its token, and stay up for its web server's sake.

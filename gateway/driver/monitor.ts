@@ -159,8 +159,13 @@ export class BotMonitor {
   async wait(wait: Wait): Promise<Ending> {
     const ending = await this.watch(wait);
     // What it has printed is part of what it has done.
-    if (wait.finishing && ending !== 'met') await this.inspector.readOutput();
+    if (wait.finishing && ending !== 'met') await this.readOutput();
     return ending;
+  }
+
+  /** Settles once all that it has printed so far has been told as events. */
+  async readOutput(): Promise<void> {
+    await this.inspector.readOutput();
   }
 
   private async watch({

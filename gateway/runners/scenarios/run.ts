@@ -188,6 +188,8 @@ export class Run {
     // Under a fault the answer may never come, and to stop a bot at work is a test of its own.
     if (isAnswerOwed && monitor.faults.length === 0 && timing !== 'interruption') await waiter.forPause();
     await this.letCatchUp(isAnswerOwed);
+    // An error that it has printed belongs to the last action, and not to this one.
+    if (scope === 'chat') await monitor.readOutput();
     if (step.do === 'clear faults') await this.requireFaultsHit(step.kind);
     if (step.do === 'clear model') await this.requireRulesHit('model');
     if (step.do === 'clear http') await this.requireRulesHit('http');
