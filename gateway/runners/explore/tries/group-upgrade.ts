@@ -45,9 +45,14 @@ async function requireJobsFollowed(stage: Stage, old: Walker, upgraded: Walker):
     (event) => event.type === 'call' && event.call.isSend && sends.set(event.call.id, event.call),
   );
   const lost = () => lostAmong([...sends.values()], old, upgraded);
-  await leap(stage, () => lost().length > 1 || sends.size > ENOUGH_SENDS, UPGRADED).finally(unsubscribe);
-  const [, again] = lost();
-  if (!again) return;
+  // It grows with each leap in which another send is lost.
+  const totals = new Set([0]);
+  const repeats = () => totals.add(lost().length).size > 2;
+  await leap(stage, () => repeats() || (lost().length === 0 && sends.size > ENOUGH_SENDS), UPGRADED).finally(
+    unsubscribe,
+  );
+  const again = lost().at(-1);
+  if (!again || !repeats()) return;
   stage.charge = { drill: 'group', after: UPGRADED };
   throw new Judged({
     verdict: 'warn',
