@@ -137,9 +137,9 @@ describe('bot processes', () => {
 
   it('reports a bot that never connects, and can still stop it', async () => {
     const files = { 'bot.mjs': "console.log('waiting for the database'); setInterval(() => {}, 1000);" };
-    const gateway = await serve(makeWorkspace({ command: 'node bot.mjs', startTimeout: '2s' }, files));
+    const gateway = await serve(makeWorkspace({ command: 'node bot.mjs', startTimeout: '5s' }, files));
     const problem = await refusal(gateway.call('startBot', SHOP));
-    assert.match(problem.message, /has not asked for updates in 2 seconds/);
+    assert.match(problem.message, /has not asked for updates in 5 seconds/);
     assert.deepEqual(problem.output, ['waiting for the database']);
     const { state, pid } = await gateway.bot();
     assert.equal(state, 'stalled');
@@ -151,7 +151,7 @@ describe('bot processes', () => {
     const files = {
       'bot.mjs': 'try { null.start(); } catch (e) { console.log(e); } setInterval(() => {}, 1000);',
     };
-    const gateway = await serve(makeWorkspace({ command: 'node bot.mjs', startTimeout: '2s' }, files));
+    const gateway = await serve(makeWorkspace({ command: 'node bot.mjs', startTimeout: '5s' }, files));
     assert.match((await refusal(gateway.call('startBot', SHOP))).fix, /^Fix the TypeError in its output/);
   });
 

@@ -62,14 +62,14 @@ describe('threadlab mcp', () => {
   it('runs a scenario and the check beside that bot, with progress', async () => {
     const progress = [];
     const [test, check] = await Promise.all([
-      agent.call('test', { scenario: '- say: hi\n- expect: Goodbye\n  timeout: 1s' }),
+      agent.call('test', { scenario: '- say: hi\n- expect: You said hi\n- expect: Goodbye\n  timeout: 1s' }),
       agent.call(
         'check',
         { only: ['blocked'], probe: 'hi' },
         { onprogress: (each) => progress.push(each), timeout: 170_000 },
       ),
     ]);
-    assert.match(test.text, /<stdin>:2: Expected[^]*You said hi[^]*1 failed$/);
+    assert.match(test.text, /<stdin>:3: Expected[^]*You said hi[^]*1 failed$/);
     assert.match(check.text, /^fail blocked \(shop on telegram\)[^]*Cure: /);
     assert.ok(test.isError && check.isError && progress.length > 0);
   });

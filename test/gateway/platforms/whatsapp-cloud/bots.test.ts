@@ -69,7 +69,7 @@ describe('unmodified Cloud API bots', () => {
   });
 
   it('one that fails the handshake is sent nothing, and is reported', async () => {
-    const { gateway, id } = await serveBot(example, { env: { VERIFY_TOKEN: 'another' }, startTimeout: '1s' });
+    const { gateway, id } = await serveBot(example, { env: { VERIFY_TOKEN: 'another' }, startTimeout: '4s' });
     await gateway.say(id, 'hi');
     assert.match((await refusal(gateway.call('startBot', SHOP))).fix, /verifyToken/);
     await gateway.outputLine(/failed verification.*403/);

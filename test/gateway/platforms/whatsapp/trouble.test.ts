@@ -90,6 +90,7 @@ describe('a Baileys bot in trouble', () => {
     await gateway.call('startBot', { name: 'shop' });
     const live = await gateway.say(id, 'live');
     await gateway.replyAfter(live, 'echo live');
+    await bot.upsertOf(live);
     const seen = bot
       .all('upsert')
       .filter(({ key }) => [old, recent, live].some(({ platformId }) => platformId === key.id));
