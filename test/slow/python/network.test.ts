@@ -176,6 +176,30 @@ describeWith(PYTHON, 'the network of Python drivers that are written in C', () =
     });
   }
 
+  it('holds for mysql-connector-python', async () => {
+    const run = (args) =>
+      lab.run('import mysql.connector', `mysql.connector.connect(user="shop", use_pure=False, ${args})`);
+    assert.match(await run(`port=${lab.port}`), blocked(`localhost:${lab.port}`));
+    assert.match(await run(`pool_size=1, port=${lab.port}`), blocked(`localhost:${lab.port}`));
+    assert.match(await run(`host="localhost", unix_socket=${py(lab.path)}`), blocked(lab.path));
+    assert.match(await run('host="db.example.invalid"'), blocked('db.example.invalid:3306'));
+    assert.match(await run(`port=${lab.allowed}`), /Lost connection/);
+  });
+
+  it('holds for pymssql and pyodbc', async () => {
+    const run = (call) => lab.run('import pymssql, pyodbc', call);
+    for (const [call, target] of [
+      [`pymssql.connect("localhost:${lab.port}")`, `localhost:${lab.port}`],
+      [`pymssql.connect(host=".", port=${lab.port})`, `localhost:${lab.port}`],
+      ['pymssql.connect(server=r"db.example.invalid\\SHOP")', 'db.example.invalid:1433'],
+      ['pyodbc.connect("Driver={A Driver};SERVER=tcp:db.example.invalid,1500;")', 'db.example.invalid:1500'],
+      [`pyodbc.connect("Driver=A; Port=${lab.port}", host="localhost")`, `localhost:${lab.port}`],
+      ['pyodbc.connect("DSN=Shop")', 'shop.odbc.invalid'],
+    ])
+      assert.match(await run(call), blocked(target));
+    assert.match(await run(`pyodbc.connect("Driver=A;Server=localhost,${lab.allowed}")`), /Can't open lib/);
+  });
+
   it('holds for uvloop', async () => {
     await lab.run(
       'import uvloop',

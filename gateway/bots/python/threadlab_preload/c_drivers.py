@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 import socket
 from collections.abc import Mapping
 from typing import Any
@@ -14,12 +15,19 @@ from .sockets import Sockets
 _POSTGRES_PORT = "5432"
 # libpq is built to use one of these when it is given no host.
 _POSTGRES_FOLDERS = ("/var/run/postgresql", "/tmp")
+# SQL Server's clients write an address as tcp:host\instance,port, and only the host is required.
+_SERVER = re.compile(r"(?:tcp:)?(\[.*\]|[^\\,:]*)(?:\\[^,:]*)?(?:[,:] *(\d+))?", re.IGNORECASE)
+_ODBC_FIELD = re.compile(r"([^=;]+)=\s*(?:\{((?:[^}]|\}\})*)\}|([^;]*))")
+_ODBC_HOST_FIELDS = ("server", "servername", "host", "hostname", "address", "addr", "data source")
 
 
 def guard_c_drivers(sockets: Sockets) -> None:
     after_import("psycopg2", lambda module: _guard_psycopg2(module, sockets))
     after_import("psycopg", lambda module: _guard_psycopg3(module, sockets))
     after_import("MySQLdb.connections", lambda module: _guard_mysqlclient(module, sockets))
+    after_import("mysql.connector.connection_cext", lambda module: _guard_mysql_connector(module, sockets))
+    after_import("pymssql", lambda module: _guard_pymssql(module, sockets))
+    after_import("pyodbc", lambda module: _guard_pyodbc(module, sockets))
     after_import("pycares", lambda module: _guard_pycares(module, sockets))
     after_import("aiohttp.resolver", _resolve_in_python)
 
@@ -98,15 +106,62 @@ def _guard_mysqlclient(connections: Any, sockets: Sockets) -> None:
             **dict(zip(("host", "user", "password", "database", "port", "unix_socket"), args)),
             **kwargs,
         }
-        host = params.get("host") or "localhost"
         try:
-            if host == "localhost" and params.get("unix_socket"):
-                sockets.check_path(params["unix_socket"])
-            else:
-                sockets.check(host, int(params.get("port") or 3306))
+            _check_mysql(params.get("host"), params.get("port"), params.get("unix_socket"), sockets)
         except ConnectionRefusedError as refusal:
             raise connections.OperationalError(2002, refusal.strerror) from None
         original(connection, *args, **kwargs)
+
+
+def _guard_mysql_connector(extension: Any, sockets: Sockets) -> None:
+    @wrap(extension.CMySQLConnection, "_open_connection")
+    def _(original: Function, connection: Any) -> None:
+        # Outside Windows, the connector uses a socket that it is given, whatever the host is.
+        path = connection._unix_socket if os.name == "posix" else None
+        try:
+            _check_mysql(None if path else connection._host, connection._port, path, sockets)
+        except ConnectionRefusedError as refusal:
+            raise extension.OperationalError(refusal.strerror, 2003) from None
+        original(connection)
+
+
+def _check_mysql(host: str | None, port: int | str | None, path: str | None, sockets: Sockets) -> None:
+    if path and host in (None, "", "localhost"):
+        sockets.check_path(path)
+    else:
+        sockets.check(host or "localhost", int(port or 3306))
+
+
+def _check_server(server: str, port: int | str | None, sockets: Sockets, error: type[Exception]) -> None:
+    parts = _SERVER.match(server.strip())
+    host, own_port = parts.groups() if parts else (server, None)
+    try:
+        sockets.check("localhost" if host in (".", "(local)") else host, int(own_port or port or 1433))
+    except ConnectionRefusedError as refusal:
+        raise error(refusal.strerror) from None
+
+
+def _guard_pymssql(pymssql: Any, sockets: Sockets) -> None:
+    @wrap(pymssql, "connect")
+    def _(original: Function, *args: Any, **kwargs: Any) -> Any:
+        server = kwargs.get("host") or (args[0] if args else kwargs.get("server", "."))
+        _check_server(server, kwargs.get("port"), sockets, pymssql.OperationalError)
+        return original(*args, **kwargs)
+
+
+def _guard_pyodbc(pyodbc: Any, sockets: Sockets) -> None:
+    @wrap(pyodbc, "connect")
+    def _(original: Function, *args: Any, **kwargs: Any) -> Any:
+        text = ";".join([*filter(None, args), *(f"{name}={value}" for name, value in kwargs.items())])
+        # Of two fields with one name, ODBC takes the first.
+        found = reversed(_ODBC_FIELD.findall(text))
+        fields = {name.strip().lower(): (braced or bare).strip() for name, braced, bare in found}
+        server = next(filter(None, map(fields.get, _ODBC_HOST_FIELDS)), None)
+        source = fields.get("dsn") or fields.get("filedsn")
+        # A data source's host is in the system's settings, and must not pass for this machine.
+        if server := server or (source and re.sub(r"\W", "-", source) + ".odbc.invalid"):
+            _check_server(server, fields.get("port"), sockets, pyodbc.OperationalError)
+        return original(*args, **kwargs)
 
 
 def _guard_pycares(pycares: Any, sockets: Sockets) -> None:
