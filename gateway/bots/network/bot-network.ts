@@ -28,7 +28,7 @@ import type { Authority } from './authority.ts';
 import { Namespace } from './namespace.ts';
 import { isDialledByTree, isServedByTree } from './own-sockets.ts';
 import { BotProxy, join } from './proxy.ts';
-import { causeOf, fixFor, isInstall, platformRefusal, type Refused } from './refusals.ts';
+import { causeOf, fixFor, isInstall, isTelemetry, platformRefusal, type Refused } from './refusals.ts';
 
 /** A namespace can take connections only on ports that are known beforehand: those of mail, databases and queues. */
 const USUAL_PORTS = [
@@ -70,7 +70,7 @@ export class BotNetwork {
   namespace?: Namespace | string;
   /** Whether a bot on Node runs in the namespace too, for the sake of its native clients. */
   holdsNode = false;
-  /** The refusals of all runs, but for web hosts that the bot tried only as it started, as telemetry does. */
+  /** The refusals of all runs, but for telemetry: known hosts, and web hosts that the bot tried only as it started. */
   readonly missed = new Map<string, Refused>();
   private opening?: Promise<Namespace | string>;
   private run?: Run;
@@ -182,7 +182,8 @@ export class BotNetwork {
       this.host.onRefused(entry);
     }
     const isWebHost = !isLocal && entry === entryFor({ host: target.host });
-    if (refusals.has(entry) && !(isWebHost && this.host.isStarting())) this.missed.set(entry, refused);
+    const isNeeded = !isTelemetry(target.host) && !(isWebHost && this.host.isStarting());
+    if (refusals.has(entry) && isNeeded) this.missed.set(entry, refused);
     this.host.web.logRefusal(this.host.bot, target, message);
     return message;
   }

@@ -4,6 +4,9 @@ const REGISTRY =
   /(^|\.)(npmjs\.(org|com)|yarnpkg\.com|jsr\.io|deno\.land|pypi\.org|pythonhosted\.org|golang\.org|crates\.io|maven\.(apache\.)?org|gradle\.org|rubygems\.org|packagist\.org|nuget\.org)$/;
 const INSTALLS =
   /\b((npm|pnpm|yarn|bun|deno|pip3?|poetry|pipenv|bundle|composer) (i|ci|add|install)|uv sync|go (get|mod download)|cargo fetch)(\s|$)/;
+/** Error trackers, analytics and log collectors, at their makers' addresses or the owner's own. */
+const TELEMETRY =
+  /(^|\.)(sentry|glitchtip|bugsnag|rollbar|honeybadger|airbrake|raygun|posthog|mixpanel|amplitude|segment|google-analytics|plausible|datadoghq|newrelic|nr-data|applicationinsights|honeycomb|logtail|betterstackdata|logfire-\w+|smith\.langchain|hc-ping|cronitor)\./;
 
 /** A connection that the bot's settings do not allow. */
 export interface Refused {
@@ -15,6 +18,8 @@ export interface Refused {
 }
 
 export const isInstall = (host: string, command = '') => REGISTRY.test(host) || INSTALLS.test(command);
+
+export const isTelemetry = (host: string) => TELEMETRY.test(host);
 
 export const causeOf = (entries: string[]) =>
   `Threadlab refused a connection to ${new Intl.ListFormat('en-GB').format(entries)}.`;

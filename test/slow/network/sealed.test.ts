@@ -295,6 +295,18 @@ describe('the check of a bot that lacks a host', () => {
     assert.ok(notJudged[0].problem.fix.includes(`--allow ${host}`));
   });
 
+  it('still fails a bot that reports each of its errors to a tracker', async () => {
+    const { drills } = await check(`bot.on('message', async (ctx) => {
+        try {
+          await ctx.reply(ctx.msg.text.trim());
+        } catch (error) {
+          await fetch('https://sentry.example.invalid', { method: 'POST' }).catch(() => {});
+          throw error;
+        }
+      });`);
+    assert.equal(drills[0].verdict, 'fail');
+  });
+
   it('still fails a bot whose only refusal was its telemetry', async () => {
     const { drills } = await check(`await fetch('https://example.invalid').catch(() => {});
       bot.on('message', (ctx) => ctx.reply(ctx.msg.text.trim()));`);
