@@ -6,6 +6,7 @@ import { badContent, badRequest } from './errors.ts';
 import type { Fields } from './fields.ts';
 import { KEPT_FILES } from './kept-files.ts';
 import type { Params, Upload } from './params.ts';
+import { kindOfRealFile } from './real-file-ids.ts';
 import { withFields } from './sending.ts';
 import { decodeFileId, digestOf, sha256 } from './wire/media.ts';
 import { nativeOf } from './wire/message.ts';
@@ -45,6 +46,7 @@ interface KnownFile {
   known?: Native;
   /** Who first sent it, so that erasing them reaches every message that uses it. */
   originUser?: string;
+  caveat?: string;
 }
 
 /** What a parameter names: a part by "attach://", a remote file, or else the upload of that name. */
@@ -75,7 +77,7 @@ export function readFileContent(
 ): Content & { media: Media } {
   const { numbers = [], texts = [], canBeSpoiler, isCaptionless } = FILE_KINDS[kind];
   const wording = isCaptionless ? { text: '', spans: [] } : readCaption(call, params, tooLong);
-  const { media, known, originUser }: KnownFile =
+  const { media, known, originUser, caveat }: KnownFile =
     typeof input === 'string' ? resolveRemote(call, kind, input) : { media: describeUpload(kind, input) };
   const given = [
     ...numbers.map((name) => [
@@ -90,6 +92,7 @@ export function readFileContent(
     {
       media,
       ...(originUser && { originUser }),
+      ...(caveat && { caveat }),
       ...captionFields({ media, native: { file } }, wording, params),
     },
     canBeSpoiler && params.boolean('has_spoiler') ? { has_media_spoiler: true } : {},
@@ -133,12 +136,19 @@ function resolveRemote(call: Call, kind: FileKind, reference: string): KnownFile
     if (/^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname)) badContent('wrong HTTP URL specified');
     return { media: { kind, url: url.href } };
   }
-  const found = findByFileId(call, reference) ?? badContent(whyUnknown(reference));
+  const found = findByFileId(call, reference) ?? standInFor(reference) ?? badContent(whyUnknown(reference));
   // Every kind but a photo is a document to TDLib, and is sent as what it is.
   if ((found.media.kind === 'photo') !== (kind === 'photo')) {
     badContent(`can't use file of type ${FILE_KINDS[found.media.kind].name} as ${FILE_KINDS[kind].name}`);
   }
   return found;
+}
+
+function standInFor(fileId: string): KnownFile | undefined {
+  const kind = decodeFileId(fileId) ? undefined : kindOfRealFile(fileId);
+  return (
+    kind && { media: { kind }, caveat: 'This file is on Telegram’s servers, so its id could not be checked.' }
+  );
 }
 
 function whyUnknown(fileId: string): string {

@@ -52,6 +52,18 @@ describe('Telegram files', () => {
     assert.equal(status, 404);
   });
 
+  it('are stood in for if their id is one of Telegram’s own', async () => {
+    const body = Array(40).fill(7);
+    const idOf = (type, version) =>
+      Buffer.from([type, 0, 2, 2, 2, 0, 3, ...body, 54, version]).toString('base64url');
+    const { message_id: id, photo } = await chat.api.sendPhoto(chat.id, idOf(2, 4), { caption: 'Welcome' });
+    assert.match((await chat.stored(id)).caveat, /on Telegram’s servers/);
+    assert.ok((await chat.api.sendPhoto(chat.id, photo[0].file_id)).photo);
+    assert.ok((await chat.api.sendSticker(chat.id, idOf(8, 4))).sticker);
+    assert.match(await refusalOf(chat.api.sendPhoto(chat.id, idOf(4, 4))), /type Video as Photo/);
+    assert.match(await refusalOf(chat.api.sendPhoto(chat.id, idOf(2, 9))), /Wrong last symbol/);
+  });
+
   it('come from the user as a photo in several sizes, or as a document', async () => {
     await chat.act('sendFile', { name: 'a.png', base64: PNG.toString('base64'), text: 'see /help' });
     await chat.act('sendFile', { name: 'notes.txt', base64: btoa('notes') });
