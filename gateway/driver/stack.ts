@@ -10,6 +10,8 @@ const PYTHON_FRAME = /^\s+File "(.+)", line (\d+)/;
 /** Node's, the head of its uncaught error, Go's and Rust's. */
 const FRAME =
   /(?:^\s+at (?:.*? \(|async )?|^|^\t|panicked at )((?:file:\/\/(?:\/[A-Za-z]:)?|\/|[A-Za-z]:\\|src\/)[^:]*\.\w+):(\d+)/;
+/** The field in which a logger's JSON has a stack on one line. */
+const LOGGED_STACK = /"(?:stack(?:_?trace)?|exc_info|exception|traceback)": ?"((?:[^"\\]|\\.)*)/i;
 const INSTALLED = /(^|[/\\])(node_modules|site-packages|dist-packages|vendor|\.venv|\.cargo)[/\\]/;
 
 type Location = { file: string; line: number };
@@ -25,8 +27,23 @@ export interface PrintedError {
   hasStack: boolean;
 }
 
+export const loggedStackIn = (line: string) =>
+  LOGGED_STACK.exec(line)?.[1]
+    ?.replace(/\\(["\\n])/g, (_, letter) => (letter === 'n' ? '\n' : letter))
+    .split('\n');
+
 /** The first error in a bot's output. `folder` is the owner's. */
 export function findError(output: string[], folder: string): PrintedError | undefined {
+  const plain = plainError(output, folder);
+  if (plain?.hasStack) return plain;
+  for (const [index, line] of output.entries()) {
+    const logged = plainError(loggedStackIn(line) ?? [], folder);
+    if (logged?.hasStack) return { ...logged, index };
+  }
+  return plain;
+}
+
+function plainError(output: string[], folder: string): PrintedError | undefined {
   const traceback = output.findIndex((line) => line.startsWith('Traceback (most recent call last)'));
   if (traceback >= 0) return pythonError(output, traceback, folder);
   const isNamed = (line: string) => ERROR_LINE.test(line) && !/^\s+(at|throw|return|const|if) /.test(line);

@@ -1,10 +1,8 @@
-import { findError } from './stack.ts';
+import { findError, loggedStackIn } from './stack.ts';
 
 /** What only a stack has: Python's heading, which rich puts in a box, a frame of Node's or Java's, and Go's heading. */
 const STACK =
   /Traceback \(most recent call last\)\W*$|(?:^\s|\s\s)at \S.*(?:\D:\d+:\d+\)?|\.\w+:\d+\))[ {,"}]*$|^goroutine \d+ \[running\]/;
-/** The field in which a logger's JSON has a stack on one line. */
-const LOGGED_STACK = /"(?:stack(?:_?trace)?|exc_info|exception|traceback)": ?"((?:[^"\\]|\\.)*)/i;
 /** Node gives these a stack too, though nothing was thrown. */
 const REMARK = /^Trace\b|^\(node:\d+\) (?!Unhandled)/;
 const KEPT_LINES = { before: 20, after: 200 };
@@ -16,8 +14,7 @@ export class ThrownError {
   private isInRemark = false;
 
   onOutput(given: string): void {
-    const logged = LOGGED_STACK.exec(given)?.[1];
-    for (const line of logged?.replaceAll('\\"', '"').split('\\n') ?? [given]) this.take(line);
+    for (const line of loggedStackIn(given) ?? [given]) this.take(line);
   }
 
   /** Undefined if nothing was thrown. */

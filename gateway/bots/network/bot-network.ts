@@ -171,6 +171,7 @@ export class BotNetwork {
     const refused = refusals.get(entry) ?? {
       entry,
       isInstall: !isLocal && isInstall(target.host, this.host.config().command),
+      isWebHost: !isLocal && entry === entryFor({ host: target.host }),
       firstAt: now,
       lastAt: now,
     };
@@ -181,8 +182,7 @@ export class BotNetwork {
       this.host.tell(message);
       this.host.onRefused(entry);
     }
-    const isWebHost = !isLocal && entry === entryFor({ host: target.host });
-    const isNeeded = !isTelemetry(target.host) && !(isWebHost && this.host.isStarting());
+    const isNeeded = !isTelemetry(target.host) && !(refused.isWebHost && this.host.isStarting());
     if (refusals.has(entry) && isNeeded) this.missed.set(entry, refused);
     this.host.web.logRefusal(this.host.bot, target, message);
     return message;

@@ -13,6 +13,8 @@ export interface Refused {
   /** What would allow it, in "network.allow". */
   entry: string;
   isInstall: boolean;
+  /** It is on another machine, at a port of the web's. */
+  isWebHost: boolean;
   firstAt: number;
   lastAt: number;
 }

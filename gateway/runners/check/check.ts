@@ -3,7 +3,6 @@ import { PROBE_DRILL_IDS, type DrillId } from '../../config/drill-ids.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { fail, ThreadlabError, type Problem } from '../../core/errors.ts';
 import { hasMetAnotherRun } from '../../driver/side-by-side.ts';
-import { TURNS_ALL_AWAY } from '../explore/coverage.ts';
 import { Explorer } from '../explore/explorer.ts';
 import type { BotReference } from './finding.ts';
 import { Labs, type LabOptions } from './lab.ts';
@@ -96,8 +95,8 @@ async function runAll(
   }
   if (explorer.excusedExit && !verdicts.hasFailure)
     fail('bot_failed', explorer.excusedExit, 'Give the bot what it lacks, and check it again.');
-  if (explorer.turnsAllAway && !verdicts.hasFailure)
-    fail('bot_failed', TURNS_ALL_AWAY.message, TURNS_ALL_AWAY.fix);
+  const { barrier } = explorer;
+  if (barrier && !verdicts.hasFailure) fail('bot_failed', barrier.message, barrier.fix);
   if (verdicts.hasJudgedTooLittle)
     fail(
       'bot_failed',

@@ -108,7 +108,10 @@ class Lane {
     else if (attempt.mayBeChance && id !== 'silence') attempt = await this.secondOpinion(id, attempt);
     if (attempt.hasExited || attempt.isDeaf) attempt = await this.clearOfSteps(id, attempt);
     // Silence is judged on what all the drills saw.
-    attempt = excuseMissed(attempt, monitor.missed, id === 'silence' ? 0 : startedAt);
+    attempt = excuseMissed(attempt, monitor.missed, {
+      startedAt: id === 'silence' ? 0 : startedAt,
+      output: session.log.output,
+    });
     // What is only a warning here must not come back as a failure of silence.
     if (attempt.verdict === 'warn' || session.bot.expect[id] === 'accepted') session.excuseAll();
     await this.conclude(id, attempt, startedAt);
@@ -163,7 +166,10 @@ class Lane {
     }
     await this.verdicts.find(
       'actions',
-      excuseMissed(plain, session.driver.monitor.missed, log.startedAt),
+      excuseMissed(plain, session.driver.monitor.missed, {
+        startedAt: log.startedAt,
+        output: session.log.output,
+      }),
       session.scene,
       drill.advice,
     );
@@ -187,7 +193,7 @@ class Lane {
     const late = excuseMissed(
       { ...first, verdict, reason, output },
       session.driver.monitor.missed,
-      suspect.log.startedAt,
+      suspect.log,
     );
     await this.conclude(suspect.id, late, Date.now());
     session.log = log;

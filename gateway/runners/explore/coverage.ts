@@ -1,18 +1,29 @@
 import type { DrillId } from '../../config/drill-ids.ts';
 import { CONFIG_FILE } from '../../config/file.ts';
+import type { Problem } from '../../core/errors.ts';
 import { countOf } from '../../core/wording.ts';
 import type { PlatformDefinition } from '../../platforms/definition.ts';
 import type { Outcome } from '../check/outcome.ts';
 import type { Verdicts } from '../check/verdicts.ts';
 import { turnsAway } from './entry.ts';
+import { LIST_CHAT, missedLookupIn } from './lacks.ts';
 import type { Result } from './scheduler.ts';
 import type { Trial } from './trial.ts';
 import { TRIES } from './tries/index.ts';
 import type { Walk } from './walk.ts';
 
-export const TURNS_ALL_AWAY = {
+/** A gate has one screen that asks to join, and may have one more for its button. */
+const GATE_SCREENS = 2;
+
+const TURNS_ALL_AWAY = {
   message: 'The bot turned every user away, so nothing behind that was checked.',
   fix: `Pin a user whom it lets in, under "users" in ${CONFIG_FILE}, and the check writes as them.`,
+};
+
+const KEEPS_ALL_AT_GATE = {
+  message:
+    'The bot asks whether each user is in a chat that the lab does not have, so nothing behind that was checked.',
+  fix: LIST_CHAT,
 };
 
 const isTry = (id: DrillId) => TRIES.some((each) => each.id === id);
@@ -41,10 +52,13 @@ export class Coverage {
     return { actions: this.walk.graph.tried.length, tries };
   }
 
-  /** All that the bot has shown is that the writer has no access. */
-  get turnsAllAway(): boolean {
+  /** Present if all that the bot has shown is that the writer has no access. */
+  get barrier(): Pick<Problem, 'message' | 'fix'> | undefined {
     const { screens } = this.walk.graph;
-    return screens.length > 0 && screens.every(({ text }) => turnsAway(text));
+    if (screens.length === 0) return undefined;
+    const isGated = screens.every(({ way: { turn } }) => turn && missedLookupIn(turn.wave));
+    if (isGated && screens.length <= GATE_SCREENS) return KEEPS_ALL_AT_GATE;
+    return screens.every(({ text }) => turnsAway(text)) ? TURNS_ALL_AWAY : undefined;
   }
 
   count({ drill }: Trial, ending: Result | 'clean' | 'lost' | 'dropped'): void {
@@ -87,11 +101,12 @@ export class Coverage {
 
   leftOut(waiting: Trial[]): string[] {
     const { unsampled, avoided, beyondLimits, lost } = this.walk.leftOut;
+    const { barrier } = this;
     const tries = waiting.filter(({ drill }) => isTry(drill)).length;
     return [
       waiting.length > 0 &&
         `The budget ran out with ${countOf(waiting.length - tries, 'action')} and ${countOf(tries, 'try', 'tries')} to go. To go further, run "threadlab check" with a larger --budget.`,
-      this.turnsAllAway && `${TURNS_ALL_AWAY.message} ${TURNS_ALL_AWAY.fix}`,
+      barrier !== undefined && `${barrier.message} ${barrier.fix}`,
       unsampled > 0 && `Of long lists, ${countOf(unsampled, 'button was', 'buttons were')} not pressed.`,
       beyondLimits > 0 &&
         `${countOf(beyondLimits, 'path was', 'paths were')} cut short, being too long or too wide.`,

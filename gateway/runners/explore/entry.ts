@@ -5,7 +5,7 @@ import { quote } from '../check/drill.ts';
 import { Judged } from '../check/outcome.ts';
 import { SENTENCE } from './answers.ts';
 import type { Edge } from './graph.ts';
-import { lackIn } from './judge.ts';
+import { lackIn } from './lacks.ts';
 import { say, textOf, type Move } from './move.ts';
 import type { Trial } from './trial.ts';
 import { Walker } from './walker.ts';

@@ -3,7 +3,7 @@ import { PLATFORMS } from '../../platforms/registry.ts';
 import { ADVICE } from '../check/advice.ts';
 import type { BotReference } from '../check/finding.ts';
 import type { Labs } from '../check/lab.ts';
-import { excuseMissed } from '../check/missed-hosts.ts';
+import { excuseEarlierMissed } from '../check/missed-hosts.ts';
 import type { CheckEvent } from '../check/report.ts';
 import { pinnedFor } from '../check/testers.ts';
 import type { Verdicts } from '../check/verdicts.ts';
@@ -57,8 +57,8 @@ export class Explorer {
     this.isWanted = needsDialogue || SCREEN_DRILL_IDS.some((id) => only.includes(id));
   }
 
-  get turnsAllAway(): boolean {
-    return this.isWanted && this.coverage.turnsAllAway;
+  get barrier(): Coverage['barrier'] {
+    return this.isWanted ? this.coverage.barrier : undefined;
   }
 
   /** How long the bot took to start. */
@@ -196,7 +196,11 @@ export class Explorer {
       const { drill } = result;
       if (!wants(result)) return;
       const usual = TRIES.find(({ id }) => id === drill)?.advice ?? ADVICE.unhandled;
-      const outcome = excuseMissed(result, stage.driver.monitor.missed, 0);
+      const outcome = excuseEarlierMissed(
+        result,
+        stage.driver.monitor.missed,
+        result.output ?? stage.driver.log.output,
+      );
       if (outcome.isExcused && outcome.hasExited) this.excusedExit ??= outcome.reason;
       await verdicts.find(drill, outcome, stage.scene, usual, {
         isUnproven,

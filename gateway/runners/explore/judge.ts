@@ -17,20 +17,16 @@ import {
   webhookError,
   type Symptom,
 } from '../../driver/symptoms.ts';
-import { describeNotSimulated } from '../../driver/wording.ts';
-import type { Call } from '../../network/traffic/schema.ts';
 import { ADVICE, causeOfRefusal } from '../check/advice.ts';
 import { quote } from '../check/drill.ts';
-import { describeRefused } from '../check/missed-hosts.ts';
 import { Judged, webhookOutcome, type Outcome } from '../check/outcome.ts';
 import { findError, gistOf } from '../../driver/stack.ts';
+import { lackIn } from './lacks.ts';
 import type { Stage } from './stage.ts';
 import type { Turn } from './walker.ts';
 
 /** Buttons that are there only to be read, as a calendar's weekdays are. */
 const LABEL_ONLY = /no_?op|ignore|none|null|nothing|dummy|empty|blank|header|disabled|current|^[\W_]*$/i;
-/** A request that names no chat at all is the bot's own mistake. */
-const MALFORMED = /empty|required|invalid parameter|undefined|query is too old/i;
 /** An apology that says what to type is the right answer to a wrong input. */
 const GUIDANCE = /usage|please (enter|send|use|provide|type)|must be|format|e\.g\.|invalid|введи/i;
 /** The bot may never have been meant for groups. */
@@ -54,40 +50,6 @@ export interface Duty {
 export const isLabelOnly = ({ move: { step, label } }: Pick<Turn, 'move'>) =>
   step.do === 'press' &&
   (LABEL_ONLY.test(step.button) || (/^[\s\d/.|·•—–-]*$/.test(label) && label.includes('/')));
-
-/** A call to a chat that only production has. */
-const lacksChat = ({ platform, threadIds, status = 0, reason = '', isSend }: Call) =>
-  platform &&
-  threadIds.length === 0 &&
-  status >= 400 &&
-  !MALFORMED.test(reason) &&
-  (isSend || /not found/i.test(reason));
-
-/** What the lab did not give the bot during a turn, with the setting that would. */
-export function lackIn(
-  { driver, tempo }: Stage,
-  { wave, exchange }: Pick<Turn, 'wave' | 'exchange'>,
-): string | undefined {
-  const hosts = driver.monitor.missed
-    .filter(({ lastAt }) => lastAt >= wave.startedAt)
-    .map(({ entry }) => entry);
-  if (hosts.length > 0) return describeRefused(hosts).advice;
-  const { status: denial = 0 } = webhookError(exchange) ?? {};
-  if ((denial === 401 || denial === 403) && !tempo.hasSeenAnswer)
-    return `Its webhook answers ${denial} to everything. Give it the secret that it checks: "webhook" in threadlab.json, or --app-secret.`;
-  const calls = [...exchange.calls.values(), ...wave.strayCalls];
-  const unknown = calls.find(
-    ({ status, faultId, direction }) => direction === 'from-bot' && status === 501 && !faultId,
-  );
-  if (unknown) return describeNotSimulated({ method: unknown.method, reason: unknown.reason ?? '' });
-  if (calls.some(({ reason = '' }) => reason.includes('wrong file identifier/HTTP URL')))
-    return 'The bot sent a file by an id that only the real platform knows.';
-  const stray = wave.strayCalls.find(lacksChat);
-  return (
-    stray &&
-    `The bot called ${stray.method} for a chat that the lab does not have: ${stray.reason} List that chat under "users" or "chats" in threadlab.json.`
-  );
-}
 
 /** Throws the worst thing that is wrong with a turn, if anything is. */
 export async function judge(stage: Stage, turn: Turn, duty: Duty): Promise<void> {

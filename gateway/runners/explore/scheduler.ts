@@ -6,7 +6,7 @@ import { identityOf } from '../check/finding.ts';
 import type { Labs } from '../check/lab.ts';
 import { BotDeaf, BotExited, exitOutcome, Judged, type Outcome } from '../check/outcome.ts';
 import type { Move } from './move.ts';
-import { lackIn } from './judge.ts';
+import { lackIn } from './lacks.ts';
 import { Stage, type Charge, type Mode } from './stage.ts';
 import { Tempo } from './tempo.ts';
 import type { Trial } from './trial.ts';
