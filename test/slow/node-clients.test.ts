@@ -95,4 +95,12 @@ async function assertRefused(platform, source, line) {
        await new web.Client({ authStrategy: new web.LocalAuth() }).initialize();`,
       /^Threadlab cannot run whatsapp-web\.js/,
     ));
+
+  it('so is WPPConnect', () =>
+    assertRefused(
+      'whatsapp',
+      `import { create } from '@wppconnect-team/wppconnect';
+       await create({ session: 'shop' });`,
+      /^Threadlab cannot run wppconnect/,
+    ));
 });

@@ -5,9 +5,10 @@ export const EXIT_MISCONFIGURED = 78;
 
 /** A Node client that reaches its platform in a way that is not simulated. */
 interface RefusedClient {
-  /** The CommonJS file that exports its class. */
+  /** A CommonJS file of the client's. */
   file: RegExp;
-  classIn(exports: never): { prototype: object } | undefined;
+  /** What has the method, among that file's exports. */
+  ownerIn(exports: never): object | undefined;
   /** The asynchronous method with which it first reaches out. */
   method: string;
   message: string;
@@ -16,13 +17,13 @@ interface RefusedClient {
 }
 
 /** In a bot's process, ends the bot with one line as it begins to use the client. */
-export function refuseClient({ file, classIn, method, message, alternatives = [] }: RefusedClient): void {
+export function refuseClient({ file, ownerIn, method, message, alternatives = [] }: RefusedClient): void {
   async function refuse(): Promise<never> {
     writeSync(2, `${message}\n`);
     if (!dependsOnAny(alternatives)) process.exit(EXIT_MISCONFIGURED);
     throw new Error(message);
   }
-  onLoad<never>(file, (exports) => Object.assign(classIn(exports)?.prototype ?? {}, { [method]: refuse }));
+  onLoad<never>(file, (exports) => Object.assign(ownerIn(exports) ?? {}, { [method]: refuse }));
 }
 
 function dependsOnAny(packages: string[]): boolean {

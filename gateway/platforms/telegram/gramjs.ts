@@ -5,7 +5,7 @@ import { CLIENT_PACKAGES } from './packages.ts';
 export const refuseGramJs = () =>
   refuseClient({
     file: /[/\\]telegram[/\\]client[/\\]TelegramClient\.js$/,
-    classIn: ({ TelegramClient }: { TelegramClient?: { prototype: object } }) => TelegramClient,
+    ownerIn: ({ TelegramClient }: { TelegramClient?: { prototype: object } }) => TelegramClient?.prototype,
     method: 'connect',
     message: 'Threadlab cannot run GramJS: it speaks MTProto, and only Telegram’s Bot API is simulated.',
     alternatives: CLIENT_PACKAGES,
