@@ -92,7 +92,7 @@ export function planLaunch(bot: BotConfig, context: LaunchContext): Launch {
     ELECTRON_RUN_AS_NODE: undefined,
   };
   const runtime = bot.command === undefined ? 'node' : findRuntime(bot.command, cwd);
-  const isHeld = needsNamespace(runtime) || (runtime === 'node' && network.holdsNode);
+  const isHeld = needsNamespace(runtime) || (hasPreload(runtime) && network.holdsPreloaded);
   const namespace = isHeld && typeof network.namespace === 'object' ? network.namespace : undefined;
   const target = {
     port,

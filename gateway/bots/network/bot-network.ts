@@ -68,8 +68,8 @@ export class BotNetwork {
   readonly proxy: BotProxy;
   /** For a bot that no preload holds: its namespace, or why it has none. */
   namespace?: Namespace | string;
-  /** Whether a bot on Node runs in the namespace too, for the sake of its native clients. */
-  holdsNode = false;
+  /** Whether a bot on Node or Python runs in the namespace too, for the sake of its native clients. */
+  holdsPreloaded = false;
   /** The refusals of all runs, but for telemetry: known hosts, and web hosts that the bot tried only as it started. */
   readonly missed = new Map<string, Refused>();
   private opening?: Promise<Namespace | string>;
@@ -159,7 +159,7 @@ export class BotNetwork {
     if (platform) return this.tellOnce(platformRefusal(platform));
     const isLocal = isOnThisMachine(target);
     if (isAllowed(this.allowed, target)) {
-      if (this.holdsNode && this.namespace instanceof Namespace && target.port && !isLocal)
+      if (this.holdsPreloaded && this.namespace instanceof Namespace && target.port && !isLocal)
         await this.namespace.openExit(target.port);
       return undefined;
     }

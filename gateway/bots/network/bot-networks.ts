@@ -4,6 +4,7 @@ import type { BotConfig } from '../../config/schema.ts';
 import type { WebAnswers } from '../../network/web-call.ts';
 import { runsInNamespace, runtimeOf } from '../launch.ts';
 import { guessServerPorts } from '../own-ports.ts';
+import { hasPreload } from '../runtime.ts';
 import type { Authority } from './authority.ts';
 import { BotNetwork } from './bot-network.ts';
 import { findNativeClient, requireDatabasesAllowed } from './native-clients.ts';
@@ -37,16 +38,17 @@ export class BotNetworks {
     const opening = this.opening.get(bot.name) ?? this.open(bot);
     this.opening.set(bot.name, opening);
     const network = await opening;
-    const client =
-      runtimeOf(bot, workspaceFolder) === 'node' ? findNativeClient(bot, workspaceFolder) : undefined;
+    const client = hasPreload(runtimeOf(bot, workspaceFolder))
+      ? findNativeClient(bot, workspaceFolder)
+      : undefined;
     // A handler's host has no shell to enter a namespace from, and a debugger could not reach into one.
-    network.holdsNode = client !== undefined && !bot.handler && !isDebugging;
-    const needsNamespace = network.holdsNode || runsInNamespace(bot, workspaceFolder);
+    network.holdsPreloaded = client !== undefined && !bot.handler && !isDebugging;
+    const needsNamespace = network.holdsPreloaded || runsInNamespace(bot, workspaceFolder);
     await network.prepare(
       needsNamespace,
       needsNamespace && hasOwnPorts ? guessServerPorts(bot, workspaceFolder) : new Set(),
     );
-    if (client && !(network.holdsNode && typeof network.namespace === 'object'))
+    if (client && !(network.holdsPreloaded && typeof network.namespace === 'object'))
       requireDatabasesAllowed(bot, workspaceFolder, client);
   }
 

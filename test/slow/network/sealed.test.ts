@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
+import { findNativeClient } from '../../../gateway/bots/network/native-clients.ts';
 import { readText } from '../../../gateway/config/file.ts';
 import { onCleanup } from '../../support/cleanup.ts';
 import { refusal, serve } from '../../support/gateway.ts';
@@ -238,6 +239,22 @@ describe('a Node bot with a client that its preload cannot see into', () => {
       assert.equal(code, 0, output);
       assert.deepEqual(output.match(/REACHED .*/g), ['REACHED /127.0.0.1:7001', 'REACHED /own']);
     });
+
+  it('is known by the packages of its workspace, and by the folder that its command enters', () => {
+    const folder = makeFolder({
+      'apps/bot/package.json': { dependencies: { db: '*' } },
+      'apps/site/package.json': { dependencies: { grammy: '*' } },
+      'packages/db/package.json': { dependencies: { '@prisma/client': '6' } },
+      'node_modules/grammy/package.json': { devDependencies: { prisma: '6' } },
+    });
+    symlinkSync(join(folder, 'packages/db'), join(folder, 'node_modules/db'), 'junction');
+    assert.deepEqual(
+      [{ cwd: 'apps/bot' }, { command: 'npm --prefix apps/bot start' }, { cwd: 'apps/site' }].map((bot) =>
+        findNativeClient(bot, folder),
+      ),
+      ['@prisma/client', '@prisma/client', undefined],
+    );
+  });
 
   it('is not started without a namespace until its database is allowed', async () => {
     const start = async (bot) => {

@@ -4,9 +4,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { keepForSuite, onCleanup } from '../../support/cleanup.ts';
+import { dialogue, ownersServer, runOffline } from '../../support/offline.ts';
 import { listening } from '../../support/processes.ts';
 import { describeWith, makePythonProject, openConsole, py, PYTHON, PYTHONS } from '../../support/python.ts';
-import { makeFolder } from '../../support/workspace.ts';
+import { fixture, makeFolder } from '../../support/workspace.ts';
 
 const IMPORTS = 'import _socket, asyncio, http.client, os, socket, ssl, subprocess, sys';
 const GET_ME = '/bot8123456789:short/getMe';
@@ -241,3 +242,25 @@ describeWith(PYTHON, 'the network of Python drivers that are written in C', () =
     assert.equal(answer, '= True');
   });
 });
+
+describeWith(
+  process.platform === 'linux' && PYTHON,
+  'a Python bot that runs a database’s own programs',
+  () => {
+    it('reaches only what is allowed with them', async () => {
+      const get = (port) => `urllib.request.urlopen("http://localhost:${port}/own").read()`;
+      const dump = (port) =>
+        `__import__("subprocess").run(["bash", "-c", "printf 'GET /dump${port} HTTP/1.0\\r\\n\\r\\n' > /dev/tcp/127.0.0.1/${port}; sleep 0.5"]) and "done"`;
+      const bot = { command: `"${PYTHON}" bot.py`, network: { allow: ['localhost:7001'] } };
+      const folder = makeFolder({
+        'bot.py': fixture('python/console_bot.py'),
+        'backup.py': 'import os\nos.system(f"PGPASSWORD={password} /usr/bin/pg_dump shop")',
+        ...dialogue(bot, { [dump(7001)]: '= done', [dump(7002)]: '= done', [get(7001)]: 'stock' }),
+      });
+      const beside = [ownersServer(7001), ownersServer(7002)].join(' && ');
+      const { code, output } = await runOffline(folder, ['test'], { beside });
+      assert.equal(code, 0, output);
+      assert.deepEqual(output.match(/REACHED .*/g), ['REACHED /dump7001', 'REACHED /own']);
+    });
+  },
+);
