@@ -15,9 +15,9 @@ const PACKAGE =
   /^(prisma|@prisma\/client|pg-native|libpq|oracledb|odbc|msnodesqlv8|ibm_db|libsql|@libsql\/client|couchbase|zeromq|node-rdkafka)$/;
 const PYTHON_IMPORT =
   /^[ \t]*(?:from|import) (prisma|mariadb|oracledb|cx_Oracle|libsql|confluent_kafka|zmq)\b/m;
-/** At the start of a command, where variables, sudo or a path may come first. */
+/** At the start of a command, where variables, sudo or a path may come first. A text that is only compared is none. */
 const PROGRAM =
-  /(?:^|["'`&|;] *)(?:\w+=\S{0,80} |sudo (?:-u \w+ )?){0,5}(?:\/[\w./]{0,80}\/)?(psql|pg_dump|pg_restore|mysql|mysqldump|mariadb|mongosh|mongodump|mongorestore|redis-cli|ssh|scp|rsync)[ "'`]/;
+  /(?:^|(?<![=!]= ?)["'`&|;] *)(?:\w+=\S{0,80} |sudo (?:-u \w+ )?){0,5}(?:\/[\w./]{0,80}\/)?(psql|pg_dump|pg_restore|mysql|mysqldump|mariadb|mongosh|mongodump|mongorestore|redis-cli|ssh|scp|rsync)[ "'`]/;
 const RUNS_PROGRAMS = /child_process|execa|shelljs|subprocess|\bos\.(system|popen)/;
 const DEFAULT_PORTS: Record<string, number> = {
   postgres: 5432,

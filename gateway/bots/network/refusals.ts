@@ -6,7 +6,7 @@ const INSTALLS =
   /\b((npm|pnpm|yarn|bun|deno|pip3?|poetry|pipenv|bundle|composer) (i|ci|add|install)|uv sync|go (get|mod download)|cargo fetch)(\s|$)/;
 /** Error trackers, analytics and log collectors, at their makers' addresses or the owner's own. */
 const TELEMETRY =
-  /(^|\.)(sentry|glitchtip|bugsnag|rollbar|honeybadger|airbrake|raygun|posthog|mixpanel|amplitude|segment|google-analytics|plausible|datadoghq|newrelic|nr-data|applicationinsights|honeycomb|logtail|betterstackdata|logfire-\w+|smith\.langchain|hc-ping|cronitor)\./;
+  /(^|\.)(sentry|glitchtip|bugsnag|rollbar|honeybadger|airbrake|raygun|posthog|mixpanel|amplitude|segment|google-analytics|datadoghq|newrelic|nr-data|applicationinsights|honeycomb|logtail|betterstackdata|logfire-\w+|smith\.langchain|hc-ping|cronitor)\./;
 
 /** A connection that the bot's settings do not allow. */
 export interface Refused {

@@ -144,11 +144,11 @@ function resolveRemote(call: Call, kind: FileKind, reference: string): KnownFile
   return found;
 }
 
+/** Like a file that is given by URL, it is known by its address alone. */
 function standInFor(fileId: string): KnownFile | undefined {
   const kind = decodeFileId(fileId) ? undefined : kindOfRealFile(fileId);
-  return (
-    kind && { media: { kind }, caveat: 'This file is on Telegram’s servers, so its id could not be checked.' }
-  );
+  const caveat = 'This file is on Telegram’s servers, so its id could not be checked.';
+  return kind && { media: { kind, url: `tg:file/${fileId}` }, caveat };
 }
 
 function whyUnknown(fileId: string): string {

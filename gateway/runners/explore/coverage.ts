@@ -14,6 +14,7 @@ import type { Walk } from './walk.ts';
 
 /** A gate has one screen that asks to join, and may have one more for its button. */
 const GATE_SCREENS = 2;
+const ASKS_TO_JOIN = /join|subscri|channel|подпи|канал|obuna|kanal|canal|gabung|عضو|اشترا|t\.me\//i;
 
 const TURNS_ALL_AWAY = {
   message: 'The bot turned every user away, so nothing behind that was checked.',
@@ -57,7 +58,8 @@ export class Coverage {
     const { screens } = this.walk.graph;
     if (screens.length === 0) return undefined;
     const isGated = screens.every(({ way: { turn } }) => turn && missedLookupIn(turn.wave));
-    if (isGated && screens.length <= GATE_SCREENS) return KEEPS_ALL_AT_GATE;
+    const asksToJoin = screens.some(({ text }) => ASKS_TO_JOIN.test(text));
+    if (isGated && asksToJoin && screens.length <= GATE_SCREENS) return KEEPS_ALL_AT_GATE;
     return screens.every(({ text }) => turnsAway(text)) ? TURNS_ALL_AWAY : undefined;
   }
 

@@ -13,6 +13,8 @@ const MALFORMED = /empty|required|invalid parameter|undefined|query is too old/i
 /** The words of a refusal as libraries throw it, and the fields that a sent message would have had. */
 const OF_REFUSED_SEND =
   /not found|bad ?request|forbidden|\b40[03]\b|\bresult\b|message_?id|'(messages|key)'/i;
+/** How Node and Java print the error that another wraps. */
+const CAUSE = /^\s*(\[cause\]|Caused by):/;
 
 export const LIST_CHAT = 'List that chat under "users" or "chats" in threadlab.json.';
 
@@ -31,7 +33,9 @@ export const missedLookupIn = ({ strayCalls }: Wave) =>
 /** Bots tell an admin of their errors, so a send that was refused does not excuse an error of another kind. */
 function missedChatIn({ strayCalls, output }: Wave): Call | undefined {
   const error = findError(output, '');
-  const isOwnError = error?.hasStack && !OF_REFUSED_SEND.test(error.message);
+  const causes = output.filter((line) => CAUSE.test(line));
+  const isOwnError =
+    error?.hasStack && ![error.message, ...causes].some((line) => OF_REFUSED_SEND.test(line));
   return strayCalls.find((call) => lacksChat(call) && !(call.isSend && isOwnError));
 }
 

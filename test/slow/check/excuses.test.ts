@@ -52,6 +52,7 @@ describe('what the lab lacks', function () {
   for (const [need, boom] of Object.entries({
     'an admin’s chat': `(await bot.api.sendMessage(${ADMIN}, 'An order'), context.reply('Sent'))`,
     'the message to an admin': `context.reply('No. ' + (await bot.api.sendMessage(${ADMIN}, 'An order').catch(() => {})).message_id)`,
+    'an admin’s chat, though it is wrapped': `bot.api.sendMessage(${ADMIN}, 'An order').catch((cause) => Promise.reject(new Error('No manager', { cause })))`,
     'a web host': `context.reply((await ${FETCH}.catch(() => {})).statusText)`,
   }))
     it(`excuses an error for want of ${need}`, async () => {
@@ -59,12 +60,18 @@ describe('what the lab lacks', function () {
       assert.deepEqual([findingsOf(run), run.having('skipped')], [[], ['actions']], run.stderr);
     });
 
+  const gate = (onError) => `bot.use(async (context, next) => {
+    const member = await bot.api.getChatMember('@shopnews', context.from.id).catch(() => ${onError});
+    return member ? next() : context.reply('Join @shopnews first');
+  });`;
+
+  it('leaves a bot judged whose gate stands open when its channel is missing', async () => {
+    const run = await checkWith({ before: gate(true), boom: `context.reply('Boom')` });
+    assert.deepEqual([run.code, run.having('pass')], [0, ['actions']], run.stderr);
+  });
+
   it('leaves a bot unjudged that keeps everyone at the gate of its channel', async () => {
-    const before = `bot.use(async (context, next) => {
-      const member = await bot.api.getChatMember('@shopnews', context.from.id).catch(() => {});
-      return member ? next() : context.reply('Join @shopnews first');
-    });`;
-    const { code, notJudged } = await checkWith({ before });
+    const { code, notJudged } = await checkWith({ before: gate(false) });
     assert.equal(code, 2);
     assert.match(notJudged[0].problem.fix, /"chats"/);
   });

@@ -195,6 +195,7 @@ describeWith(PYTHON, 'the network of Python drivers that are written in C', () =
       ['pymssql.connect(server=r"db.example.invalid\\SHOP")', 'db.example.invalid:1433'],
       ['pyodbc.connect("Driver={A Driver};SERVER=tcp:db.example.invalid,1500;")', 'db.example.invalid:1500'],
       [`pyodbc.connect("Driver=A; Port=${lab.port}", host="localhost")`, `localhost:${lab.port}`],
+      ['pyodbc.connect("Driver={PostgreSQL Unicode};Server=db.example.invalid")', 'db.example.invalid:5432'],
       ['pyodbc.connect("DSN=Shop")', 'shop.odbc.invalid'],
     ])
       assert.match(await run(call), blocked(target));

@@ -16,8 +16,9 @@ _POSTGRES_PORT = "5432"
 # libpq is built to use one of these when it is given no host.
 _POSTGRES_FOLDERS = ("/var/run/postgresql", "/tmp")
 # SQL Server's clients write an address as tcp:host\instance,port, and only the host is required.
-_SERVER = re.compile(r"(?:tcp:)?(\[.*\]|[^\\,:]*)(?:\\[^,:]*)?(?:[,:] *(\d+))?", re.IGNORECASE)
+_SERVER = re.compile(r"(?:(?:tcp|np|lpc):)?(\[.*\]|[^\\,:]*)(?:\\[^,:]*)?(?:[,:] *(\d+))?", re.IGNORECASE)
 _ODBC_FIELD = re.compile(r"([^=;]+)=\s*(?:\{((?:[^}]|\}\})*)\}|([^;]*))")
+_ODBC_PORTS = {"postgres": 5432, "psql": 5432, "mysql": 3306, "maria": 3306}
 _ODBC_HOST_FIELDS = ("server", "servername", "host", "hostname", "address", "addr", "data source")
 
 
@@ -160,7 +161,8 @@ def _guard_pyodbc(pyodbc: Any, sockets: Sockets) -> None:
         source = fields.get("dsn") or fields.get("filedsn")
         # A data source's host is in the system's settings, and must not pass for this machine.
         if server := server or (source and re.sub(r"\W", "-", source) + ".odbc.invalid"):
-            _check_server(server, fields.get("port"), sockets, pyodbc.OperationalError)
+            ports = (port for name, port in _ODBC_PORTS.items() if name in fields.get("driver", "").lower())
+            _check_server(server, fields.get("port") or next(ports, None), sockets, pyodbc.OperationalError)
         return original(*args, **kwargs)
 
 

@@ -59,6 +59,12 @@ describe('Telegram files', () => {
     const { message_id: id, photo } = await chat.api.sendPhoto(chat.id, idOf(2, 4), { caption: 'Welcome' });
     assert.match((await chat.stored(id)).caveat, /on Telegram’s servers/);
     assert.ok((await chat.api.sendPhoto(chat.id, photo[0].file_id)).photo);
+    const next = await chat.api.editMessageMedia(chat.id, id, {
+      type: 'photo',
+      media: idOf(2, 2),
+      caption: 'Welcome',
+    });
+    assert.notEqual(next.photo[0].file_unique_id, photo[0].file_unique_id);
     assert.ok((await chat.api.sendSticker(chat.id, idOf(8, 4))).sticker);
     assert.match(await refusalOf(chat.api.sendPhoto(chat.id, idOf(4, 4))), /type Video as Photo/);
     assert.match(await refusalOf(chat.api.sendPhoto(chat.id, idOf(2, 9))), /Wrong last symbol/);
