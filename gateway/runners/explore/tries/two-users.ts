@@ -3,6 +3,7 @@ import { isFromBot } from '../../../driver/chat-log.ts';
 import { shownIn } from '../../../driver/symptoms.ts';
 import { quote } from '../../check/drill.ts';
 import { fail } from '../../check/outcome.ts';
+import { MARKERS } from '../../check/testers.ts';
 import { expectationOf, type Edge } from '../graph.ts';
 import { describeMove } from '../move.ts';
 import type { Stage } from '../stage.ts';
@@ -29,6 +30,15 @@ function requireUnseen(writer: Walker, reader: Walker): void {
     `What ${writer.chat.userName} wrote in private was shown to ${reader.chat.userName}: ${quote(leak.text, 100)}.`,
     { do: 'expect', as: reader.user.key, not: `/${writer.marker}/i`, early: true, optional: true },
     { ...LEAK, verdict: isSharing ? 'warn' : 'fail' },
+  );
+}
+
+/** State that all share may be overwritten by a third user, which hides what two do to each other. */
+function seesStranger({ last, marker }: Walker): boolean {
+  const text = last.view?.text ?? '';
+  return (
+    !PUBLIC.test(text) &&
+    (text.match(MARKERS) ?? []).some((each) => each.trim().toLowerCase() !== marker.toLowerCase())
   );
 }
 
@@ -109,6 +119,7 @@ const inTurn = (tour: Edge) => ({
         const isOverheard = (await overheard(actor, edge, [other])).length > 0;
         requireUnseen(other, actor);
         requireUnseen(actor, other);
+        if (stage.mode === 'crowd' && seesStranger(actor)) throw new Lost('The crowd has disturbed it.');
         if (isOverheard && edge.parent) return requireNoBroadcast(stage, edge);
       }
       if (pair[0].screenKey !== pair[1].screenKey) await requireUndisturbed(stage, edge, pair);
