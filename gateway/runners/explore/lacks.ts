@@ -15,6 +15,8 @@ const OF_REFUSED_SEND =
   /not found|bad ?request|forbidden|\b40[03]\b|\bresult\b|message_?id|'(messages|key)'/i;
 /** How Node and Java print the error that another wraps. */
 const CAUSE = /^\s*(\[cause\]|Caused by):/;
+const ERROR_HEAD = /^(?!\s).*(Error|Exception)\b/;
+const REFUSED_HOST = /Threadlab refused a connection to (\S+)\. /;
 
 export const LIST_CHAT = 'List that chat under "users" or "chats" in threadlab.json.';
 
@@ -37,6 +39,14 @@ function missedChatIn({ strayCalls, output }: Wave): Call | undefined {
   const isOwnError =
     error?.hasStack && ![error.message, ...causes].some((line) => OF_REFUSED_SEND.test(line));
   return strayCalls.find((call) => lacksChat(call) && !(call.isSend && isOwnError));
+}
+
+/** A host that is no lack otherwise, being tried only at the start, is one if its refusal is the error that ended the bot. */
+export function fatalLackIn(output: string[] = []): string | undefined {
+  const printed = output.filter((line) => !line.startsWith('[Threadlab]'));
+  const last = printed.findLastIndex((line) => ERROR_HEAD.test(line));
+  const host = last < 0 ? undefined : REFUSED_HOST.exec(printed.slice(last).join('\n'))?.[1];
+  return host && describeRefused([host]).advice;
 }
 
 /** What the lab did not give the bot during a turn, with the setting that would. */

@@ -6,7 +6,7 @@ import { identityOf } from '../check/finding.ts';
 import type { Labs } from '../check/lab.ts';
 import { BotDeaf, BotExited, exitOutcome, Judged, type Outcome } from '../check/outcome.ts';
 import type { Move } from './move.ts';
-import { lackIn } from './lacks.ts';
+import { fatalLackIn, lackIn } from './lacks.ts';
 import { Stage, type Charge, type Mode } from './stage.ts';
 import { Tempo } from './tempo.ts';
 import type { Trial } from './trial.ts';
@@ -223,7 +223,7 @@ export class Scheduler {
     if (!(error instanceof BotExited)) throw error;
     const { wave, charge } = stage;
     const [exchange] = wave.exchanges.slice(-1);
-    const lack = exchange && lackIn(stage, { wave, exchange });
+    const lack = (exchange && lackIn(stage, { wave, exchange })) ?? fatalLackIn(error.problem.output);
     if (lack)
       return {
         verdict: 'skipped',

@@ -60,6 +60,14 @@ describe('what the lab lacks', function () {
       assert.deepEqual([findingsOf(run), run.having('skipped')], [[], ['actions']], run.stderr);
     });
 
+  it('excuses an exit that the refusal of a host at the start brings about later', async () => {
+    const before = `const quote = await ${FETCH}.catch((error) => error);
+      bot.catch(({ error }) => { throw quote; });`;
+    const run = await checkWith({ before });
+    assert.deepEqual([run.code, findingsOf(run)], [2, []], run.stderr);
+    assert.match(run.notJudged[0].problem.message, /--allow quotes\.example\.invalid/);
+  });
+
   const gate = (onError) => `bot.use(async (context, next) => {
     const member = await bot.api.getChatMember('@shopnews', context.from.id).catch(() => ${onError});
     return member ? next() : context.reply('Join @shopnews first');
