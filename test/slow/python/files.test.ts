@@ -8,6 +8,7 @@ import {
   makePythonProject,
   openConsole,
   py,
+  PYTHON,
   PYTHONS,
 } from '../../support/python.ts';
 import { writeFiles } from '../../support/workspace.ts';
@@ -108,3 +109,24 @@ for (const [age, python] of Object.entries({ oldest: PYTHONS.oldest, newest: PYT
     });
   });
 }
+
+describeWith(PYTHON, 'the owner’s SQLite file, under Prisma’s client for Python', () => {
+  // Generating a client and running its engine need downloads, so the test ends at what the engine is given.
+  it('is not the one that the engine is given', async () => {
+    const folder = makePythonProject({ command: `"${PYTHON}" bot.py` }, { 'prisma/dev.db': '' });
+    const { run } = await openConsole(folder);
+    const source = {
+      name: 'db',
+      url: 'file:./dev.db',
+      source_file_path: join(folder, 'prisma/schema.prisma'),
+    };
+    const answer = await run(
+      'import os, prisma._base_client as base',
+      `Generated = type("Generated", (base.BasePrisma,), {"_default_datasource": ${py(source)}})`,
+      'client = Generated(use_dotenv=False, log_queries=False, datasource=None, connect_timeout=None, http=None)',
+      'client._active_provider = "sqlite"',
+      'client._prepare_connect_args()[1][0]["url"] == "file:" + os.path.realpath("prisma/dev.db")',
+    );
+    assert.equal(answer, '= True');
+  });
+});

@@ -77,5 +77,18 @@ def guard_sqlite(tree: OwnersTree) -> None:
             connection.set_authorizer(authorize)
             return connection
 
+    def patch_prisma(client: Any) -> None:
+        """Its engine is another program, and is given the file beside the schema that the owner generated it from."""
+
+        @wrap(client.BasePrisma, "_prepare_connect_args")
+        def _(original: Function, *args: Any, **kwargs: Any) -> Any:
+            timeout, sources = original(*args, **kwargs)
+            for source in sources or ():
+                path, mark, options = source["url"].removeprefix("file:").partition("?")
+                if os.path.isabs(path) and tree.has(real := os.path.realpath(path)):
+                    source["url"] = f"file:{tree.copy_of(real)}{mark}{options}"
+            return timeout, sources
+
     sys.addaudithook(audit)
+    after_import("prisma._base_client", patch_prisma)
     after_import("sqlite3.dbapi2", patch)
