@@ -92,17 +92,18 @@ function trackChildren(): void {
 }
 
 const resources = createHook({
-  init(id, type, _, resource: { ondone?: unknown }) {
+  init(id, type, _, resource: { ondone?: unknown; buffer?: unknown }) {
     if (SCHEDULING.has(type) || resource instanceof AsyncResource) return;
     if (type === 'Immediate') return void activity.immediates++;
     if (type === 'PROCESSWRAP' || type === 'WORKER') activity.processes++;
     if (type !== 'WRITEWRAP') activity.operations++;
     if (!UNLISTED_JOB.test(type) || type.startsWith('HTTP')) return;
     const endsAt = realNow() + UNLISTED_JOB_MS;
-    // A synchronous call of node:crypto or node:zlib makes a resource too, which gets no callback.
-    const isUnused = () =>
-      type === 'ZLIB' ? !Reflect.get(resource, 'buffer') : type.endsWith('REQUEST') && !resource.ondone;
-    track(id, { kind: 'wait', name: 'native code', isOver: () => isUnused() || realNow() > endsAt });
+    const job = { kind: 'wait', name: 'native code', isOver: () => realNow() > endsAt } as const;
+    // A stream of node:zlib calls back after each of its jobs, and holds a buffer while it has another.
+    if (type === 'ZLIB') return track(resource, { ...job, isDormant: () => !resource.buffer });
+    // A synchronous call of node:crypto makes a resource too, which gets no callback.
+    track(id, { ...job, isOver: () => job.isOver() || (type.endsWith('REQUEST') && !resource.ondone) });
   },
   after: (id) => void entries.delete(id),
 });

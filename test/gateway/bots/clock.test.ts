@@ -63,7 +63,8 @@ describe('a Node bot’s clock', () => {
       setTimeout(async () => {
         await require('node:fs/promises').readFile('bot.mjs');
         await promisify(require('node:crypto').pbkdf2)('a', 'b', 100_000, 32, 'sha256');
-        await promisify(require('node:zlib').gzip)(Buffer.alloc(1e7));
+        // Random bytes do not shrink, so they take many jobs in the thread pool.
+        await promisify(require('node:zlib').gzip)(require('node:crypto').randomBytes(1e7));
         await promisify(require('node:child_process').exec)('exit 0');
         await say('first');
       }, ${HOUR});
