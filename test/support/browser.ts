@@ -10,7 +10,7 @@ import { workbenchView } from './workbench-view.ts';
 const PAGE_OPTIONS = { viewport: { width: 1200, height: 760 }, locale: 'en-GB' };
 
 /** Chromium from the CHROMIUM variable or the PATH; failing those, an installed Google Chrome. */
-function launchOptions() {
+export function launchOptions() {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
   const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
   return {

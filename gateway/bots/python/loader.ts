@@ -3,6 +3,7 @@ import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { cacheFolder } from '../../machine.ts';
 import { ALL_PLATFORMS } from '../../platforms/registry.ts';
+import { browserFlags } from '../redirect/browsers.ts';
 import { pythonFolderOf, withRedirect } from '../redirect/environment.ts';
 import { FROZEN_MS } from '../redirect/monitor-protocol.ts';
 import { proxyAuthorization, type Redirect } from '../redirect/settings.ts';
@@ -15,6 +16,7 @@ export function writePythonLoader(redirect: Redirect, assetFolder: string): void
     ...redirect,
     preloadFolder,
     proxyAuthorization: proxyAuthorization(redirect.proxy),
+    browserFlags: browserFlags(redirect.proxy),
     bytecodeFolder: join(cacheFolder(), 'bytecode'),
     childVariables: {
       fixed,

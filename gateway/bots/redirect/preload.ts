@@ -1,5 +1,6 @@
 import { syncBuiltinESMExports } from 'node:module';
 import { PRELOADS } from '../../platforms/preloads.ts';
+import { leadBrowsersToProxy } from './browsers.ts';
 import { protectChildren } from './children.ts';
 import { installClock } from './clock/clock.ts';
 import { simulationVariables, withRedirect } from './environment.ts';
@@ -28,6 +29,7 @@ export function install(redirect: Redirect): void {
   guardDatagrams(redirect);
   if (redirect.files) guardWrites(redirect.files, redirect);
   protectChildren((env) => withRedirect(env, redirect));
+  leadBrowsersToProxy(redirect.proxy);
   redirectHttp(redirect);
   redirectFetch(redirect);
   redirectUndici(redirect);

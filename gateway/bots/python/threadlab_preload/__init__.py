@@ -6,6 +6,7 @@ import importlib
 import os
 import sys
 
+from .browsers import guard_owners_browser, lead_browsers_to_proxy
 from .bytecode import cache_bytecode_apart
 from .c_drivers import guard_c_drivers
 from .children import leave_proxy, protect_children, protector, proxies_of_owner
@@ -56,6 +57,8 @@ def install(settings: Settings) -> None:
         guard_windows_sockets(sockets, policy, monitor)
     trust_authority(settings["proxy"]["caPath"])
     redirect_http_clients(policy)
+    lead_browsers_to_proxy(settings["browserFlags"])
+    guard_owners_browser(policy)
     for library in settings["refusedLibraries"]:
         refuse_library(library)
     for strict in settings["strictLibraries"]:

@@ -73,6 +73,7 @@ class Settings(_Optional):
     monitor: MonitorAddress
     proxy: Proxy
     proxyAuthorization: str
+    browserFlags: list[str]
     routes: list[Route]
     blocked: list[RealHosts]
     allow: Literal["open"] | list[str]
