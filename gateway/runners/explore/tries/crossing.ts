@@ -10,6 +10,8 @@ import { walkThrough, walkUpTo } from './try.ts';
 // Two users choose differently on one screen. If the bot keeps one choice for all, the first goes on with the second's.
 
 const MAX_CROSSINGS = 8;
+/** In a crowd, shared state can skew the crossing just as it skewed the exploring. So the likeliest go alone. */
+const ALONE = 4;
 const CONTROLS = 5;
 
 interface Crossing {
@@ -33,8 +35,9 @@ async function crossed(stage: Stage, { last, choice, other }: Crossing): Promise
   return first;
 }
 
-const crossing = (each: Crossing) => ({
+const crossing = (each: Crossing, index: number) => ({
   family: 'two-users',
+  isExclusive: index < ALONE,
   async run(stage: Stage) {
     const { last, choice, other } = each;
     if (stage.mode === 'crowd') {
