@@ -9,7 +9,7 @@ describe('the chat from the keyboard alone', () => {
     );
     for (let n = 1; n <= 80; n++)
       await api.sendMessage(account, `Offer ${n}`, { reply_markup: new InlineKeyboard().text(`Take ${n}`) });
-    await chat.sees('Offer 80');
+    await chat.bubble('Offer 80').waitFor();
     const press = async (...keys) => {
       for (const key of keys) await page.keyboard.press(key);
     };
